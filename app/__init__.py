@@ -1,0 +1,1 @@
+"""The front ends: the `bzsl` command and the dashboard."""

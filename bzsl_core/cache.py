@@ -1,0 +1,78 @@
+"""A thread-safe cache that is bounded in bytes."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+Value = TypeVar("Value")
+
+_BYTES_PER_ENTRY = 2048  # A key and its bookkeeping, so that tiny values are bounded too.
+
+
+def size_in_bytes(value: object) -> int:
+    """The bytes of array data that a value holds."""
+    if hasattr(value, "nbytes"):
+        return int(value.nbytes)
+    if is_dataclass(value):
+        return sum(size_in_bytes(getattr(value, field.name)) for field in fields(value))
+    if isinstance(value, list | tuple):
+        return sum(map(size_in_bytes, value))
+    return 0
+
+
+class ByteCache:
+    """Keeps the most recently used values. Threads that want the same value compute it once."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self._values: LRUCache[Hashable, tuple[Any, int]] = LRUCache(budget, lambda item: item[1])
+        self._in_progress: dict[Hashable, Future[tuple[Any] | None]] = {}
+        self._waiting: Counter[Hashable] = Counter()
+        self._lock = threading.Lock()
+
+    @property
+    def used(self) -> int:
+        return int(self._values.currsize)
+
+    def __contains__(self, key: Hashable) -> bool:
+        with self._lock:
+            return key in self._values
+
+    def is_awaited(self, key: Hashable) -> bool:
+        """Whether a thread is blocked on another's computation of this value."""
+        return key in self._waiting
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        while True:
+            with self._lock:
+                if key in self._values:
+                    return self._values[key][0]
+                running = self._in_progress.get(key)
+                if running is None:
+                    self._in_progress[key] = Future()
+                    break
+                self._waiting[key] += 1
+            outcome = running.result()
+            if outcome is not None:
+                return outcome[0]
+        return self._compute(key, compute)
+
+    def _compute(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        # A failure may be one visitor's interruption, so waiters retry instead of inheriting it.
+        outcome = None
+        try:
+            outcome = (compute(),)
+            size = size_in_bytes(outcome[0]) + _BYTES_PER_ENTRY
+            if size <= self.budget:
+                with self._lock:
+                    self._values[key] = (outcome[0], size)
+            return outcome[0]
+        finally:
+            with self._lock:
+                self._waiting.pop(key, None)
+                self._in_progress.pop(key).set_result(outcome)
