@@ -1,0 +1,1 @@
+"""Class statistics, meta-classes, predictives, densities and the estimator."""

@@ -1,0 +1,122 @@
+"""The posterior predictives (equations 3 and 5 to 8), for every way of scoring them.
+
+Class c's predictive is a Student-t with
+
+    mean   a − t·δ
+    scale  (Σ0 + pooled scatters + r·δδᵀ) · inflation / ν
+    ν      the prior's degrees of freedom + evidence
+
+The anchor a is the class's own mean, or its members' plain mean if it has no rows, and
+δ = a − μ̄. Neither a nor the pooled scatters depend on κ0, κ1, m, s or ρ, which is what the
+Explorer's fast path builds on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import betaln, gammaln
+
+from ..errors import InputError
+from ..params import Params
+from ..types import Floats, Ints
+from .training import Training
+
+
+@dataclass(frozen=True)
+class Pools:
+    """Whose rows stand behind each of some classes' predictives. Fixed once K is."""
+
+    classes: Ints  # (C,)
+    members: Ints  # (C, K), in class order, so that equal sets give equal sums
+    counts: Ints  # (C,) the class's own rows, n
+    anchors: Floats  # (C, D)
+
+    def contributors(self, position: int) -> list[int]:
+        """The classes whose scatters are pooled."""
+        own = [int(self.classes[position])] if self.counts[position] else []
+        return [*self.members[position].tolist(), *own]
+
+
+@dataclass(frozen=True)
+class Predictives:
+    pools: Pools
+    offsets: Floats  # (C, D) δ
+    shrinkage: Floats  # (C,) t = κ̃ / (n + κ̃)
+    inflation: Floats  # (C,) 1 + 1 / (n + κ̃)
+    evidence: Floats  # (C,) n + Σ (n_i − 1)
+    member_weights: Floats  # (C, K) each member's share of μ̄ at ρ = 0
+    global_weights: Floats  # (C,) μ0's share
+
+    @property
+    def means(self) -> Floats:
+        return self.pools.anchors - self.shrinkage[:, None] * self.offsets
+
+    @property
+    def offset_weights(self) -> Floats:
+        """r = n·t, so that S_μ = r·δδᵀ. It is an outer product, as in the paper."""
+        return self.pools.counts * self.shrinkage
+
+
+def form_pools(
+    training: Training, params: Params, classes: Ints | None = None, own_rows: bool = True
+) -> Pools:
+    """With `own_rows=False`, each class is treated as unseen, which leaves its meta-class."""
+    if classes is None:
+        classes = np.arange(len(training.counts))
+    meta_classes = training.neighbors.meta_classes(params.n_neighbors, params.ties)
+    members = np.sort(meta_classes.members[classes], axis=1)
+    counts = training.counts[classes] * own_rows
+    plain = _mix(training, members, np.full(members.shape, 1 / max(1, members.shape[1])))
+    anchors = np.where(counts[:, None] > 0, training.means[classes], plain)
+    return Pools(classes, members, counts, anchors)
+
+
+def form_predictives(training: Training, pools: Pools, params: Params) -> Predictives:
+    member_counts = training.counts[pools.members]
+    weights = 1 / (1 / member_counts + 1 / params.kappa1)
+    precision = weights.sum(axis=1) + params.kappa0  # κ̄
+    member_weights, global_weights = weights / precision[:, None], params.kappa0 / precision
+    # With no meta-class layer, a class hangs directly from the global prior.
+    strength = 1 / (1 / precision + 1 / params.kappa1) if pools.members.size else precision  # κ̃
+
+    rho = params.prototype_weight
+    local_means = _mix(training, pools.members, (1 - rho) * member_weights)
+    local_means += np.outer((1 - rho) * global_weights, training.global_mean)
+    if rho:
+        prototypes = training.prototypes.predict(params.prototype_kernel, params.prototype_ridge)
+        local_means += rho * prototypes[pools.classes]
+    return Predictives(
+        pools=pools,
+        offsets=np.subtract(pools.anchors, local_means, out=local_means),
+        shrinkage=strength / (pools.counts + strength),
+        inflation=1 + 1 / (pools.counts + strength),
+        evidence=(pools.counts + (member_counts - 1).sum(axis=1)).astype(float),
+        member_weights=member_weights,
+        global_weights=global_weights,
+    )
+
+
+def _mix(training: Training, members: Ints, weights: Floats) -> Floats:
+    """Σ_k weights[c, k] · means[members[c, k]], without a (C, K, D) array."""
+    starts = np.arange(len(members) + 1) * members.shape[1]
+    shape = (len(members), len(training.means))
+    return sparse.csr_array((weights.ravel(), members.ravel(), starts), shape) @ training.means
+
+
+def wishart_prior(params: Params, dimension: int) -> tuple[float, float]:
+    """λ in Σ0 = λ·Σ̄, chosen so that the expected covariance is Σ̄/s, and m − D + 1."""
+    m = max(params.m_ratio * dimension, dimension + 2) if params.m is None else params.m
+    if m < dimension + 2:
+        raise InputError(
+            f"m is {m:g}, but the model has D = {dimension} dimensions and needs m ≥ D + 2. "
+            f"Use an m of at least {dimension + 2}, or give the ratio m/D instead."
+        )
+    return (m - dimension - 1) / params.s, m - dimension + 1
+
+
+def log_normalizer(dof: Floats, inflation: Floats, dimension: int) -> Floats:
+    """A predictive's log-density at its mean, but for −½·log|Σ0 + pooled scatters + S_μ|."""
+    # betaln keeps the precision that a difference of two huge log-gammas would lose.
+    log_gamma_ratio = gammaln(dimension / 2) - betaln(dof / 2, dimension / 2)
+    return log_gamma_ratio - dimension / 2 * np.log(np.pi * inflation)

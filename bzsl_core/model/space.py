@@ -1,0 +1,149 @@
+"""The space that the model works in: centred, scaled, reduced by PCA, and whitened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from scipy import linalg
+
+from ..errors import InputError
+from ..parallel import blocks
+from ..types import Components, Floats
+
+MAX_AUTO_COMPONENTS = 500
+MAX_DIMENSION = 4096
+_ROWS_AT_ONCE = 4096
+_SINGULAR = 1e-11  # An eigenvalue this far below the largest is rounding error.
+_CROWDED = 0.7  # Past this share of N − C dimensions, Σ̄ is too poorly known to whiten by.
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """The map x ↦ ((x − center) / scale) · basis · whitener. Either matrix may be absent.
+
+    Adding `log_jacobian` to a log-density here gives the log-density before whitening.
+    """
+
+    center: Floats  # (F,)
+    scale: Floats  # (F,)
+    basis: Floats | None = None  # (F, P) principal axes
+    whitener: Floats | None = None  # (P, D)
+    log_jacobian: float = 0.0
+    notices: tuple[str, ...] = ()
+    warning: str = ""
+
+    @property
+    def dimension(self) -> int:
+        matrices = self._matrices
+        return matrices[-1].shape[1] if matrices else len(self.center)
+
+    @property
+    def _matrices(self) -> list[Floats]:
+        return [matrix for matrix in (self.basis, self.whitener) if matrix is not None]
+
+    def transform(self, features: Floats) -> Floats:
+        """(N, F) → (N, D), in float64."""
+        mapped = np.empty((len(features), self.dimension))
+        for rows in blocks(len(features), _ROWS_AT_ONCE):
+            block = features[rows] - self.center
+            block /= self.scale
+            for matrix in self._matrices:
+                block = block @ matrix
+            mapped[rows] = block
+        return mapped
+
+    def unwhitener(self) -> Floats | None:
+        """(D, P): back to the coordinates before whitening, where variance has its usual sense."""
+        return None if self.whitener is None else np.linalg.pinv(self.whitener)
+
+
+def checked_components(n_components: object) -> Components:
+    if n_components is None:
+        return None
+    if isinstance(n_components, str) and n_components == "auto":
+        return "auto"
+    if isinstance(n_components, Integral) and int(n_components) >= 1:
+        return int(n_components)
+    raise InputError(
+        f"The PCA dimension is {n_components!r}. Use a whole number of at least 1, 'auto', or "
+        "no PCA (None in Python, 0 in a flag)."
+    )
+
+
+def components_to_keep(
+    n_components: Components, covariance_type: str, n_features: int, spare_rows: int
+) -> int | None:
+    """The PCA dimension, or None to skip PCA. `spare_rows` is N − C, the rank that Σ̄ can reach."""
+    asked = n_features if n_components is None else n_components
+    if covariance_type == "full" and asked != "auto" and min(asked, n_features) > MAX_DIMENSION:
+        raise InputError(
+            f"A full covariance is limited to {MAX_DIMENSION} dimensions. "
+            "Keep fewer with PCA, or use the diagonal model."
+        )
+    if n_components is None or (n_components == "auto" and covariance_type == "diag"):
+        return None
+    if n_components == "auto":
+        n_components = max(1, min(MAX_AUTO_COMPONENTS, spare_rows // 3))
+    # A mere rotation leaves the full model as it is, and would blur features in small units.
+    if n_components >= n_features and covariance_type == "full":
+        return None
+    return min(n_components, n_features)
+
+
+def crowding_warning(dimension: int, spare_rows: int) -> str:
+    if dimension <= max(1, _CROWDED * spare_rows):
+        return ""
+    return (
+        f"{dimension} dimensions is close to or above the {spare_rows} that the training rows can "
+        "support, so the shared covariance is almost singular and H may collapse. "
+        f"Keep about {max(1, spare_rows // 3)} with PCA, or use 'auto'."
+    )
+
+
+def principal_axes(scatter: Floats, count: int) -> Floats:
+    """The `count` leading eigenvectors of a scatter matrix, as columns, less any null ones."""
+    values, vectors = linalg.eigh(scatter, driver="evd")
+    real = np.count_nonzero(values > _SINGULAR * values[-1])
+    return np.ascontiguousarray(vectors[:, ::-1][:, : max(1, min(count, real))])
+
+
+def principal_axes_of_rows(centered: Floats, count: int) -> Floats:
+    """Exact PCA, through the Gram matrix when that is the smaller one."""
+    if len(centered) >= centered.shape[1]:
+        return principal_axes(centered.T @ centered, count)
+    axes = centered.T @ principal_axes(centered @ centered.T, count)
+    return axes / np.maximum(np.linalg.norm(axes, axis=0), np.finfo(float).tiny)
+
+
+def whitening(covariance: Floats, magnitude: Floats) -> tuple[Floats, float, list[int]]:
+    """W with WᵀΣ̄W = I, the log-Jacobian −½·log|Σ̄|, and the columns that do not vary.
+
+    Singular directions are judged on the correlation matrix, and a column's deviation against
+    its own `magnitude`, so that units play no part.
+    """
+    deviation = np.sqrt(np.diag(covariance))
+    varies = deviation > _SINGULAR * magnitude
+    require_variation(bool(varies.any()))
+    deviation = deviation[varies]
+    correlation = covariance[np.ix_(varies, varies)] / np.outer(deviation, deviation)
+    values, vectors = linalg.eigh(correlation, driver="evd")
+    kept = values > _SINGULAR * values[-1]
+    whitener = np.zeros((len(covariance), kept.sum()))
+    whitener[varies] = vectors[:, kept] / np.sqrt(values[kept]) / deviation[:, None]
+    log_jacobian = -np.log(deviation).sum() - 0.5 * np.log(values[kept]).sum()
+    return whitener, float(log_jacobian), np.flatnonzero(~varies).tolist()
+
+
+def require_variation(any_feature_varies: bool) -> None:
+    if not any_feature_varies:
+        raise InputError(
+            "No feature varies within a seen class, so there is no covariance to learn. "
+            "Give at least one class two different training rows."
+        )
+
+
+def dropped_columns_notice(columns: Sequence[int], names: Sequence[str] | None) -> str:
+    listed = [repr(names[column]) if names else f"column {column + 1}" for column in columns]
+    more = f" and {len(listed) - 20} more" if len(listed) > 20 else ""
+    return f"Dropped, as constant within every seen class: {', '.join(listed[:20])}{more}."
