@@ -1,0 +1,1 @@
+"""The Dataset record, its splits, and one reader a format."""
