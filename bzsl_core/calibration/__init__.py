@@ -1,0 +1,1 @@
+"""Prior correction and calibrated stacking, on any score matrix."""

@@ -1,0 +1,100 @@
+"""Prior correction for any classifier, in scikit-learn's style."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from ..datasets.checks import class_indices
+from ..errors import InputError
+from ..params import Params
+from ..types import Floats
+from .scores import are_probabilities, as_logits
+from .terms import fit_terms
+
+
+class PriorCorrection(BaseEstimator):
+    """Moves a model's scores from the prior that it learned to the one that it will meet.
+
+        corrected = score/T + α·log(Pᵗ(y)/Pᵐ(y)) + β·log P(𝒴)
+
+    Classes are the columns of the scores: their names in a DataFrame, or else 0, 1, 2…
+
+    unseen         The unseen classes, as a list or a mask. Only β needs them.
+    temperature    T. By default it is fitted by minimum log loss.
+    target_prior   Pᵗ: "observed" in the labels, "uniform", or one weight a class.
+    probabilities  Whether the scores are probabilities or logits. By default, rows in [0, 1]
+                   that sum to 1 count as probabilities.
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 1.0,
+        beta: float = 0.0,
+        unseen: Any = None,
+        temperature: float | None = None,
+        target_prior: Any = "observed",
+        probabilities: bool | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.beta = beta
+        self.unseen = unseen
+        self.temperature = temperature
+        self.target_prior = target_prior
+        self.probabilities = probabilities
+
+    def fit(self, scores: Any, y: Any) -> Self:
+        """Fit on (N, C) scores of labelled rows that the model was not trained on."""
+        params = Params(
+            alpha=self.alpha,
+            beta=self.beta,
+            temperature=self.temperature,
+            target_prior=self.target_prior,
+        )
+        logits = as_logits(scores, self.probabilities)
+        classes = pd.Index(getattr(scores, "columns", range(logits.shape[1])))
+        if classes.has_duplicates:
+            raise InputError("Two columns of the scores have one name. Give each class its own.")
+        labels = class_indices(y, classes, len(logits), "scores")
+        unseen = np.asarray([] if self.unseen is None else self.unseen)
+        if unseen.dtype != bool or unseen.shape != classes.shape:
+            listed = class_indices(unseen.ravel(), classes, unseen.size, "scores")
+            unseen = np.isin(np.arange(len(classes)), listed)
+        if params.beta and not unseen.any():
+            raise InputError("β weighs seen against unseen classes. Name the unseen classes.")
+        terms = fit_terms(logits, labels, ~unseen, params.temperature, params.target_prior)
+        self._probabilities = self.probabilities
+        if self.probabilities is None:
+            self._probabilities = are_probabilities(np.asarray(scores, dtype=float))
+        self._named = isinstance(scores, pd.DataFrame)
+        self.classes_ = classes.to_numpy()
+        self.temperature_ = terms.temperature
+        self.target_prior_ = terms.target_prior
+        self.model_prior_ = terms.model_prior
+        self.adjustment_ = terms.adjustment(params.alpha, params.beta)
+        return self
+
+    def transform(self, scores: Any) -> Floats:
+        """(N, C) corrected logits, in the order of `classes_`. Their softmax is the posterior."""
+        check_is_fitted(self)
+        if self._named and isinstance(scores, pd.DataFrame):
+            for name in pd.Index(self.classes_).symmetric_difference(scores.columns, sort=False):
+                raise InputError(
+                    f"Column {name!r} is in only one of these scores and those given to fit. "
+                    "Give both the same classes."
+                )
+            scores = scores[self.classes_]
+        logits = as_logits(scores, self._probabilities)
+        if logits.shape[1] != len(self.classes_):
+            raise InputError(
+                f"The scores have {logits.shape[1]} columns, but the correction was fitted on "
+                f"{len(self.classes_)}. Give both the same classes."
+            )
+        return logits / self.temperature_ + self.adjustment_
+
+    def predict(self, scores: Any) -> Any:
+        best = self.transform(scores).argmax(axis=1)
+        return self.classes_[best]
