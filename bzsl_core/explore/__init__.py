@@ -1,0 +1,1 @@
+"""The cached Explorer, and the analyses built on it."""

@@ -1,0 +1,177 @@
+"""One data set's scores at any setting, each stage cached on only what it depends on.
+
+training statistics   PCA dimension, covariance type
+distance table        + K, tie rule
+distances q           + λ, from m and s
+log-likelihoods       + κ0, κ1, ρ
+correction terms      + T, target prior
+result                + α, β
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cache import ByteCache, size_in_bytes
+from ..calibration.cross_fit import CrossFit
+from ..calibration.decide import decide
+from ..datasets.dataset import Dataset
+from ..metrics import Result, score_predictions
+from ..model.catalog import class_scores, effective, model_of, with_twins_equal
+from ..model.full import FullDensities
+from ..model.meta_classes import MetaClasses
+from ..model.predictives import form_pools, wishart_prior
+from ..model.space import checked_components
+from ..model.training import Training, fit_training
+from ..params import Params, is_corrected
+from ..types import Components, Floats, Ints
+from .move import scores_from_table
+from .resolvent import SCALE_RANGE
+from .table import DistanceTable, build_table
+
+DEFAULT_BUDGET = 1500 * 2**20
+
+_FLOAT64_WORK = 2e7  # classes × rows × dimensions that are still quick in float64
+# float32 loses a row's place in its class once classes are this many variances apart.
+_FLOAT32_SEPARATION = 30.0
+_FLOAT32_RANGE = (1e-10, 1e10)
+
+
+class Caches:
+    """One memory budget, split so that a sweep's many scores never push a table out."""
+
+    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+        self.scores = ByteCache(min(budget // 8, 128 * 2**20))
+        self.results = ByteCache(min(budget // 32, 32 * 2**20))
+        self.fits = ByteCache(budget - self.scores.budget - self.results.budget)
+
+
+@dataclass(frozen=True)
+class Fit:
+    training: Training
+    rows: Floats  # the test rows in the model's space, in float32 where that is safe and pays
+
+
+class Evaluator:
+    """Holds no state but its caches, so it is cheap to make and safe to share between threads.
+
+    The arrays that it returns are shared with the caches, and read-only.
+    """
+
+    def __init__(
+        self, data: Dataset, n_components: Components = "auto", caches: Caches | None = None
+    ) -> None:
+        self.data = data
+        self.n_components = checked_components(n_components)
+        self.caches = caches or Caches()
+        # Private caches need no digest, and hashing a large data set takes a while.
+        self._identity = (data.digest if caches else None, self.n_components)
+
+    def evaluate(self, params: Params) -> Result:
+        return self.caches.results.get(
+            self._result_key(params),
+            lambda: score_predictions(self.data.test_labels, self.predict(params), self.data.seen),
+        )
+
+    def has_result(self, params: Params) -> bool:
+        return self._result_key(params) in self.caches.results
+
+    def predict(self, params: Params) -> Ints:
+        """(N,) class indices, after the cross-fitted correction if it is on."""
+        if is_corrected(params):
+            return self.cross_fit(params).predict(self.scores(params), params.alpha, params.beta)
+        return decide(self.scores(params))
+
+    def cross_fit(self, params: Params) -> CrossFit:
+        calibration = (params.temperature, params.target_prior)
+        labels, seen = self.data.test_labels, self.data.seen
+        return self.caches.scores.get(
+            self.key("correction", effective(params), *calibration),
+            lambda: CrossFit.fit(self.scores(params), labels, seen, *calibration),
+        )
+
+    def scores(self, params: Params) -> Floats:
+        """(N, C) log-likelihoods of the test rows, before any correction."""
+        key = self.key("scores", effective(params))
+        return self.caches.scores.get(key, lambda: self._score(params))
+
+    def fit(self, params: Params) -> Fit:
+        kind = params.covariance_type
+        return self.caches.fits.get(self.key("fit", kind), lambda: self._fit(kind))
+
+    def meta_classes(self, params: Params) -> MetaClasses:
+        params = effective(params)
+        return self.fit(params).training.neighbors.meta_classes(params.n_neighbors, params.ties)
+
+    def table_key(self, params: Params) -> Hashable:
+        params = effective(params)
+        return self.key("table", params.n_neighbors, params.ties)
+
+    def table(
+        self, params: Params, pause: Callable[[], None] = lambda: None
+    ) -> DistanceTable | None:
+        """The table for this K; None if the model has no use for one or it is over budget."""
+        if model_of(params).densities is not FullDensities:
+            return None
+        fit = self.fit(params)
+
+        def build() -> DistanceTable | None:
+            pools = form_pools(fit.training, effective(params))
+            # The table must not push out the statistics that it is used with.
+            budget = self.caches.fits.budget - size_in_bytes(fit) - 2**16
+            return build_table(fit.training, pools, fit.rows, budget, pause)
+
+        return self.caches.fits.get(self.table_key(params), build)
+
+    def key(self, *parts: Hashable) -> Hashable:
+        """A cache key for something derived from this data set at this PCA dimension."""
+        return (self._identity, *parts)
+
+    def _result_key(self, params: Params) -> Hashable:
+        correction = (params.alpha, params.beta, params.temperature, params.target_prior)
+        return self.key(effective(params), is_corrected(params) and correction)
+
+    def _fit(self, covariance_type: str) -> Fit:
+        data = self.data
+        training = fit_training(
+            data.X_train,
+            data.train_labels,
+            data.attributes.to_numpy(),
+            covariance_type,
+            self.n_components,
+            data.standardize,
+            data.feature_names,
+        )
+        rows = training.space.transform(data.X_test)
+        return Fit(training, rows.astype(np.float32) if _suits_float32(training, rows) else rows)
+
+    def _score(self, params: Params) -> Floats:
+        scores = self._score_from_table(params)
+        if scores is None:
+            fit = self.fit(params)
+            scores = class_scores(fit.training, params, fit.rows)
+        scores.flags.writeable = False
+        return scores
+
+    def _score_from_table(self, params: Params) -> Floats | None:
+        table = self.table(params)
+        if table is None:
+            return None
+        fit = self.fit(params)
+        scale, _ = wishart_prior(params, fit.training.dimension)
+        if not SCALE_RANGE[0] <= scale <= SCALE_RANGE[1]:
+            return None
+        key = (self.table_key(params), scale)
+        distances = self.caches.scores.get(key, lambda: table.distances(scale))
+        scores = scores_from_table(fit.training, table, distances, effective(params))
+        return with_twins_equal(scores, fit.training, params)
+
+
+def _suits_float32(training: Training, rows: Floats) -> bool:
+    if len(training.counts) * rows.size <= _FLOAT64_WORK:
+        return False
+    variance = training.mean_variance if training.covariance_type == "diag" else 1.0
+    separation = np.square(training.means).mean(axis=1).max() / variance
+    in_range = _FLOAT32_RANGE[0] < max(rows.max(), -rows.min()) < _FLOAT32_RANGE[1]
+    return bool(in_range and separation < _FLOAT32_SEPARATION)

@@ -1,0 +1,52 @@
+"""The public face of the fast path."""
+
+import warnings
+
+import numpy as np
+
+from ..datasets.dataset import Dataset
+from ..errors import InputError
+from ..metrics import Result
+from ..params import DEFAULTS, Params
+from ..types import Components, Floats
+from .evaluator import DEFAULT_BUDGET, Caches, Evaluator
+
+
+class Explorer:
+    """Scores a data set's test rows at many settings without refitting. Safe across threads.
+
+    `n_components` is the PCA dimension: a number, "auto", or None for no PCA. The caches hold at
+    most `memory_budget` bytes; a setting whose table would not fit is scored directly.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        n_components: Components = "auto",
+        *,
+        memory_budget: int = DEFAULT_BUDGET,
+    ) -> None:
+        if not isinstance(data, Dataset):
+            raise InputError("Explorer needs a Dataset: use load_dataset or Dataset.from_arrays.")
+        if not memory_budget >= 0:
+            raise InputError(f"memory_budget is {memory_budget!r}. Give a number of bytes.")
+        self._evaluator = Evaluator(data, n_components)
+        self._evaluator.caches = Caches(int(memory_budget))
+
+    def evaluate(self, params: Params = DEFAULTS) -> Result:
+        """U, S, H and A in percent, NaN where no test row stands behind a score.
+
+        With α or β set, the correction is cross-fitted on the test labels, so the result is not
+        strictly zero-shot.
+        """
+        self._warn(params)
+        return self._evaluator.evaluate(params)
+
+    def log_likelihood(self, params: Params = DEFAULTS) -> Floats:
+        """(test rows, classes), before any correction."""
+        self._warn(params)
+        return self._evaluator.scores(params).astype(np.float64)
+
+    def _warn(self, params: Params) -> None:
+        if warning := self._evaluator.fit(params).training.space.warning:
+            warnings.warn(warning, stacklevel=3)

@@ -1,0 +1,1 @@
+"""Fitted models that leave the dashboard: making, storing and applying them."""
