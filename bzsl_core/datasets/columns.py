@@ -51,7 +51,8 @@ def value_columns(
 
     A column whose header is in `keep` is a measurement whatever it looks like.
     """
-    candidates, ignored = [], []
+    candidates: list[int] = []
+    ignored: list[int] = []
     for column, header in enumerate(grid.header):
         if column in taken or (is_unnamed(header) and not any(grid.texts(column))):
             continue
@@ -63,7 +64,7 @@ def value_columns(
     values = numbers.values
     counts_rows = np.isin(values[0], (0, 1)) & (np.diff(values, axis=0) == 1).all(axis=0)
     counts_rows &= len(values) >= _SHORTEST_COUNTER
-    counts_rows &= np.array([grid.header[column] not in keep for column in candidates], dtype=bool)
+    counts_rows &= np.array([grid.header[column] not in keep for column in candidates], np.bool_)
     ignored += numbers.take(counts_rows).columns
     if ignored:
         which = listed([repr(grid.header[column] or "(unnamed)") for column in sorted(ignored)])

@@ -32,7 +32,8 @@ def read_new_rows(path: Path, feature_names: tuple[str, ...] | None, n_features:
             features = features.T
         return NewRows(features, [str(row + 1) for row in range(len(features))], [])
 
-    grid, notices = read_grid(path, "samples"), []
+    grid = read_grid(path, "samples")
+    notices: list[str] = []
     if feature_names:
         columns = names.positions(feature_names, grid.header)
         for missing in np.array(feature_names, dtype=object)[columns < 0]:

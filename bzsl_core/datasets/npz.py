@@ -15,7 +15,7 @@ from .draft import Draft
 def read_npz_dataset(path: Path, fill_gaps: bool = False) -> Draft:
     file = read_npz(path)
     features, attributes = file.matrix("features", fill_gaps), file.matrix("attributes", gaps=True)
-    limits.check_table(*features.shape, file.file)
+    limits.check_table(len(features), features.shape[1], file.file)
     limits.require_at_most(len(attributes), limits.MAX_CLASSES, "classes", file.file)
     classes = class_names(file, len(attributes))
     labels = class_positions(file, "labels", classes)

@@ -59,7 +59,7 @@ def _from_table(path: Path, notices: list[str]) -> _Contents:
     numbers = value_columns(grid, [label_column], notices, keep=in_use)
     classes = list(headers_of(numbers))
     labels = names.positions(given, classes)
-    for row in np.flatnonzero(labels < 0):
+    for row in np.flatnonzero(labels < 0).tolist():
         raise InputError(
             f"{grid.place(row, label_column)} holds {given[row]!r}, but no column of scores has "
             "that name. Head each column with its class's name."

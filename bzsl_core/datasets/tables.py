@@ -99,12 +99,12 @@ def attribute_table(grid: Grid, fill_gaps: bool, notices: list[str]) -> pd.DataF
     limits.require_at_most(len(grid.cells), limits.MAX_CLASSES, "classes", grid.file)
     name_column = class_column(grid, index_will_do=True)
     classes = pd.Index(grid.texts(name_column))
-    for row in np.flatnonzero(classes.duplicated()):
+    for row in np.flatnonzero(classes.duplicated()).tolist():
         raise InputError(
             f"{grid.place(row, name_column)} repeats class {classes[row]!r}. Keep one row a class."
         )
     numbers = value_columns(grid, (name_column, grid.column("role")), notices)
-    is_categorical = numbers.is_text.any(axis=0)
+    is_categorical = np.asarray(numbers.is_text.any(axis=0))
     for position in np.flatnonzero(is_categorical):
         is_categorical[position] = _holds_words(grid.texts(numbers.columns[position]))
     numeric = numbers.take(~is_categorical)

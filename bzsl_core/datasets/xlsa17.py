@@ -35,7 +35,7 @@ def read_xlsa17(features_path: Path, splits_path: Path, fill_gaps: bool = False)
             f"{samples.file}: features has shape {samples['features'].shape}, but there are "
             f"{len(labels)} labels. Give one label an example."
         )
-    limits.check_table(*features.shape, samples.file)
+    limits.check_table(len(features), features.shape[1], samples.file)
     base = 0 if labels.min() == 0 else 1
     classes = _class_names(splits, int(labels.max()) + 1 - base)
     _require_in_range(samples, "labels", labels, base, len(classes), f"classes in {splits.file}")

@@ -68,7 +68,7 @@ class Neighbors:
         members = self.ranking[:, :size].astype(np.intp)
         unseen = np.flatnonzero(~self.seen)
         if ties == "closest":
-            totals = np.array([self.distances(c, members[c]).sum() for c in unseen])
+            totals = np.array([self.distances(c, members[c]).sum() for c in unseen.tolist()])
             unseen = unseen[np.argsort(_snap(totals), kind="stable")]
         holders: dict[frozenset[int], int] = {}
         displaced, twins = {}, {}

@@ -43,7 +43,7 @@ class Training:
     @cached_property
     def mean_variance(self) -> float:
         """v̄, the mean of Σ̄'s diagonal, for the diagonal model."""
-        classes = np.flatnonzero(self.neighbors.seen & (self.counts > 1))
+        classes = np.flatnonzero(self.neighbors.seen & (self.counts > 1)).tolist()
         return float(np.mean([self.scatters[c].mean() / (self.counts[c] - 1) for c in classes]))
 
     @cached_property
@@ -129,7 +129,7 @@ def whitened(training: Training, feature_names: Sequence[str] | None = None) -> 
     """Move full-covariance statistics to the space where Σ̄, the mean class covariance, is I."""
     counts, space = training.counts, training.space
     covariance = np.zeros((training.dimension, training.dimension))
-    for c in np.flatnonzero(counts > 1):
+    for c in np.flatnonzero(counts > 1).tolist():
         covariance += training.scatters[c].T @ training.scatters[c] / (counts[c] - 1)
     covariance /= np.count_nonzero(counts > 1)
     whitener, log_jacobian, constant = spaces.whitening(

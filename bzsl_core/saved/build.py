@@ -31,7 +31,8 @@ def build_model(
             "Set α or β and keep the test rows out of training, or save without the correction."
         )
     validation = Validation(data, evaluator.n_components, evaluator.caches)
-    temperature, adjustment = params.temperature, np.zeros(len(data.seen))
+    temperature = params.temperature
+    adjustment: Floats = np.zeros(len(data.seen))
     if with_correction:
         scores = evaluator.scores(params)
         terms = fit_terms(scores, data.test_labels, data.seen, temperature, params.target_prior)
