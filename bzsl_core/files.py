@@ -15,6 +15,14 @@ def cache_folder() -> Path:
     return Path(os.environ.get("BZSL_CACHE_DIR") or user_cache_path("bzsl"))
 
 
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {error.strerror}. Choose another place.") from None
+    return folder
+
+
 @contextmanager
 def written_atomically(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. It replaces `path` only if all goes well."""

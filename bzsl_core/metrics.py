@@ -24,6 +24,10 @@ def by_letter(result: Result) -> dict[str, float]:
     return dict(zip("USHA", astuple(result), strict=True))
 
 
+def json_scores(result: Result) -> dict[str, float | None]:
+    return {key: None if math.isnan(score) else score for key, score in by_letter(result).items()}
+
+
 def harmonic_mean(unseen: float, seen: float) -> float:
     return 0.0 if unseen + seen == 0 else 2 * unseen * seen / (unseen + seen)
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import pooch
 
 from ..errors import InputError
-from ..files import cache_folder, reading
+from ..files import cache_folder, make_folder, reading
 from ..types import Progress, no_progress
 from . import limits
 from .xlsa17 import FEATURES_FILE, SPLITS_FILE, read_xlsa17
@@ -66,8 +66,7 @@ def fetch(name: str, mirror: str | None = None, progress: Progress = no_progress
 
 
 def _install(archive: Path, inner: str, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent) as staging:
+    with TemporaryDirectory(dir=make_folder(target.parent)) as staging:
         folder = Path(staging) / target.name
         folder.mkdir()
         with reading(archive, "the benchmark's archive"), zipfile.ZipFile(archive) as opened:

@@ -11,8 +11,6 @@ result                + α, β
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..cache import ByteCache, size_in_bytes
 from ..calibration.cross_fit import CrossFit
 from ..calibration.decide import decide
@@ -23,7 +21,7 @@ from ..model.full import FullDensities
 from ..model.meta_classes import MetaClasses
 from ..model.predictives import form_pools, wishart_prior
 from ..model.space import checked_components
-from ..model.training import Training, fit_training
+from ..model.training import Training, fit_training, in_working_precision
 from ..params import Params, is_corrected
 from ..types import Components, Floats, Ints
 from .move import scores_from_table
@@ -31,11 +29,6 @@ from .resolvent import SCALE_RANGE
 from .table import DistanceTable, build_table
 
 DEFAULT_BUDGET = 1500 * 2**20
-
-_FLOAT64_WORK = 2e7  # classes × rows × dimensions that are still quick in float64
-# float32 loses a row's place in its class once classes are this many variances apart.
-_FLOAT32_SEPARATION = 30.0
-_FLOAT32_RANGE = (1e-10, 1e10)
 
 
 class Caches:
@@ -143,8 +136,7 @@ class Evaluator:
             data.standardize,
             data.feature_names,
         )
-        rows = training.space.transform(data.X_test)
-        return Fit(training, rows.astype(np.float32) if _suits_float32(training, rows) else rows)
+        return Fit(training, in_working_precision(training, training.space.transform(data.X_test)))
 
     def _score(self, params: Params) -> Floats:
         scores = self._score_from_table(params)
@@ -166,12 +158,3 @@ class Evaluator:
         distances = self.caches.scores.get(key, lambda: table.distances(scale))
         scores = scores_from_table(fit.training, table, distances, effective(params))
         return with_twins_equal(scores, fit.training, params)
-
-
-def _suits_float32(training: Training, rows: Floats) -> bool:
-    if len(training.counts) * rows.size <= _FLOAT64_WORK:
-        return False
-    variance = training.mean_variance if training.covariance_type == "diag" else 1.0
-    separation = np.square(training.means).mean(axis=1).max() / variance
-    in_range = _FLOAT32_RANGE[0] < max(rows.max(), -rows.min()) < _FLOAT32_RANGE[1]
-    return bool(in_range and separation < _FLOAT32_SEPARATION)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ..datasets.dataset import Dataset
 from ..errors import InputError
-from ..files import cache_folder, written_atomically
+from ..files import cache_folder, make_folder, written_atomically
 from ..metrics import Result
 from ..params import Params, changed_fields
 from ..types import Progress, no_progress
 from .evaluator import Caches
-from .tuning import GRID, Plan, Search, Trial, tune
+from .tuning import GRID, Plan, Search, Trial, Validator, tune
+from .validation import Validation
 
 FORMAT_VERSION = 1
 MAX_BYTES = 64 * 2**20
@@ -34,11 +35,12 @@ class SearchStore:
         caches: Caches | None = None,
         progress: Progress = no_progress,
         search: Search | None = None,
+        validate: Validator = Validation,
     ) -> Search:
         """The stored search, or a new one, which is then stored."""
         if stored := self.load(data, plan):
             return stored
-        search = tune(data, plan, caches, progress, search)
+        search = tune(data, plan, caches, progress, search, validate)
         self.save(data, plan, search)
         return search
 
@@ -66,7 +68,7 @@ class SearchStore:
         entry = {"version": FORMAT_VERSION, "checksum": _hash(trials), "trials": trials}
         # A full or read-only disk must not cost the user the search that just ran.
         with suppress(OSError, InputError):
-            self._folder.mkdir(parents=True, exist_ok=True)
+            make_folder(self._folder)
             with written_atomically(self._path(data, plan)) as temporary:
                 temporary.write_text(json.dumps(entry), encoding="utf-8")
             self._trim()

@@ -1,5 +1,7 @@
 """Scores on the validation task, which holds no test row."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from ..calibration.terms import fit_temperature
@@ -31,6 +33,9 @@ class Validation:
     def evaluate(self, params: Params) -> Result:
         """Each score's mean over the folds."""
         return mean_result([fold.evaluate(self.adapted(params)) for fold in self.folds])
+
+    def evaluate_each(self, settings: Sequence[Params]) -> Iterator[Result]:
+        return map(self.evaluate, settings)
 
     def temperature(self, params: Params) -> float:
         """The T at which probabilities are best calibrated on the validation rows."""

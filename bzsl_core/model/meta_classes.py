@@ -30,6 +30,7 @@ class Neighbors:
     def __init__(self, attributes: Floats, seen: Bools) -> None:
         self.attributes = np.ascontiguousarray(attributes, dtype=np.float64)
         self.seen = seen
+        self._choosing = ~seen
         self._formed: dict[tuple[int, str], MetaClasses] = {}
 
     @property
@@ -50,6 +51,12 @@ class Neighbors:
         for_each(rank, blocks(len(ranking), 256))
         return ranking
 
+    def among(self, classes: Bools) -> "Neighbors":
+        """The same, but only these classes take part in the tie rule."""
+        others = Neighbors(self.attributes, self.seen)
+        others._choosing = self._choosing & classes
+        return others
+
     def distances(self, c: int, others: Ints) -> Floats:
         return np.linalg.norm(self.attributes[others] - self.attributes[c], axis=1)
 
@@ -66,7 +73,7 @@ class Neighbors:
 
     def _form(self, size: int, ties: str) -> MetaClasses:
         members = self.ranking[:, :size].astype(np.intp)
-        unseen = np.flatnonzero(~self.seen)
+        unseen = np.flatnonzero(self._choosing)
         if ties == "closest":
             totals = np.array([self.distances(c, members[c]).sum() for c in unseen.tolist()])
             unseen = unseen[np.argsort(_snap(totals), kind="stable")]

@@ -14,6 +14,11 @@ from .meta_classes import Neighbors
 from .prototypes import Prototypes
 from .space import FeatureSpace
 
+_FLOAT64_WORK = 2e7  # classes × rows × dimensions that are still quick in float64
+# float32 loses a row's place in its class once classes are this many variances apart.
+_FLOAT32_SEPARATION = 30.0
+_FLOAT32_RANGE = (1e-10, 1e10)
+
 
 @dataclass(frozen=True, eq=False)
 class Training:
@@ -30,6 +35,10 @@ class Training:
     counts: Ints  # (C,)
     means: Floats  # (C, D); zero for a class with no rows
     scatters: Sequence[Floats]
+
+    def __getstate__(self) -> dict[str, object]:
+        """What travels to a cluster's workers; the cached prototypes hold a lock."""
+        return {name: value for name, value in vars(self).items() if name != "prototypes"}
 
     @property
     def dimension(self) -> int:
@@ -153,3 +162,13 @@ def whitened(training: Training, feature_names: Sequence[str] | None = None) -> 
     )
     scatters = [root @ whitener for root in training.scatters]
     return replace(training, space=space, means=training.means @ whitener, scatters=scatters)
+
+
+def in_working_precision(training: Training, rows: Floats) -> Floats:
+    """Rows of the model's space, in float32 where that is safe and pays."""
+    if len(training.counts) * rows.size <= _FLOAT64_WORK:
+        return rows
+    variance = training.mean_variance if training.covariance_type == "diag" else 1.0
+    separation = np.square(training.means[training.counts > 0]).mean(axis=1).max() / variance
+    in_range = _FLOAT32_RANGE[0] < max(rows.max(), -rows.min()) < _FLOAT32_RANGE[1]
+    return rows.astype(np.float32) if in_range and separation < _FLOAT32_SEPARATION else rows

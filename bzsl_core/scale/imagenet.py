@@ -1,0 +1,142 @@
+"""The files of the ImageNet benchmark. Class id i in them is class i − 1 here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from ..datasets.arrays import Arrays, read_mat
+from ..datasets.layout import IMAGENET_SPLITS
+from ..datasets.published import IMAGENET_TABLE
+from ..errors import InputError
+from ..files import reading
+from ..types import Bools, Floats, Ints
+from .shards import BIN_HEADER_BYTES, BinRows, MatRows, Piece
+
+SPLITS = tuple(IMAGENET_TABLE)
+TRAINING_FILE = "ILSVRC2012_res101_feature.mat"
+VECTORS_FILE = "ImageNet_w2v.mat"
+TEST_FOLDER = "res101_1crop_feature"
+SIMULATED_MARK = "SIMULATED"  # A file of this name marks a folder's results as simulated.
+
+
+@dataclass(frozen=True)
+class ImageNet:
+    attributes: Floats  # (C, A)
+    described: Bools  # the classes that have a word vector; the others take no part
+    splits: Bools  # (9, C), in the order of SPLITS
+    train_counts: Ints
+    n_features: int
+    training: MatRows
+    tests: tuple[Piece, ...]
+    files: tuple[Path, ...]
+    simulated: bool
+    notices: tuple[str, ...]
+
+
+def is_imagenet(folder: Path) -> bool:
+    try:
+        return (folder / IMAGENET_SPLITS).is_file()
+    except OSError:
+        return False
+
+
+def open_imagenet(folder: Path) -> ImageNet:
+    """Check every file's header, so that a long run does not fail near its end."""
+    folder = folder.resolve()
+    attributes, described = _word_vectors(folder / VECTORS_FILE)
+    listed = read_mat(folder / IMAGENET_SPLITS, SPLITS)
+    splits = np.array([_class_mask(listed, split, len(described)) for split in SPLITS])
+    training, n_features, counts = _labelled_rows(folder / TRAINING_FILE, "", len(described))
+    seen_tests, n_test_features, _ = _labelled_rows(folder / TRAINING_FILE, "_val", len(described))
+    _require_width(f"features_val in {TRAINING_FILE}", n_test_features, n_features)
+    for c in np.flatnonzero((counts > 0) & ~described):
+        raise InputError(f"{VECTORS_FILE} has no vector for training class {c + 1}. Add one.")
+    for c in np.flatnonzero((counts > 0) & splits.any(axis=0)):
+        raise InputError(
+            f"Class {c + 1} is in a test split of {IMAGENET_SPLITS}, but has training rows. "
+            "Check that class ids start at 1 in both files."
+        )
+
+    notices = []
+    if dropped := np.count_nonzero(splits.any(axis=0) & ~described):
+        notices.append(f"{dropped} test classes have no word vector, and are left out.")
+    splits &= described
+    paths = {c: folder / TEST_FOLDER / f"{c + 1}.bin" for c in np.flatnonzero(splits.any(axis=0))}
+    unseen = [_class_rows(path, int(c), n_features) for c, path in paths.items() if path.is_file()]
+    if not unseen:
+        raise InputError(f"{folder / TEST_FOLDER} holds no <class id>.bin of any split. Add them.")
+    if missing := len(paths) - len(unseen):
+        notices.append(
+            f"{missing} test classes have no file in {TEST_FOLDER}. They compete but are not "
+            "scored, so these figures are not comparable with published ones."
+        )
+    tests: tuple[Piece, ...] = (seen_tests, *unseen)
+    files = (folder / VECTORS_FILE, folder / IMAGENET_SPLITS, *(piece.path for piece in tests))
+    simulated = (folder / SIMULATED_MARK).exists()
+    return ImageNet(
+        attributes, described, splits, counts, n_features, training, tests, files, simulated,
+        tuple(notices),
+    )  # fmt: skip
+
+
+def _word_vectors(path: Path) -> tuple[Floats, Bools]:
+    file = read_mat(path, ("w2v", "wnids", "no_w2v_loc"))
+    vectors = file.matrix("w2v", gaps=True)
+    n_classes = len(file.vector("wnids")) if "wnids" in file else max(vectors.shape)
+    if n_classes not in vectors.shape:
+        raise InputError(
+            f"{path.name}: w2v has shape {vectors.shape}, but there are {n_classes} wnids. "
+            "Give one vector a class."
+        )
+    vectors = vectors if len(vectors) == n_classes else vectors.T
+    described = np.isfinite(vectors.sum(axis=1))
+    if "no_w2v_loc" in file:
+        described &= ~_class_mask(file, "no_w2v_loc", n_classes)
+    return np.where(described[:, None], vectors, 0), described
+
+
+def _class_mask(file: Arrays, key: str, n_classes: int) -> Bools:
+    return _class_counts(file, key, n_classes) > 0
+
+
+def _class_counts(file: Arrays, key: str, n_classes: int) -> Ints:
+    ids = file.whole_numbers(key)
+    for entry in np.flatnonzero((ids < 1) | (ids > n_classes)):
+        raise InputError(
+            f"{file.file}: entry {entry + 1} of {key} is {ids[entry]}. "
+            f"Use class ids from 1 to {n_classes}, as in {VECTORS_FILE}."
+        )
+    return np.bincount(ids - 1, minlength=n_classes)
+
+
+def _labelled_rows(path: Path, suffix: str, n_classes: int) -> tuple[MatRows, int, Ints]:
+    """The rows, their number of features, and how many each class has."""
+    counts = _class_counts(read_mat(path, (f"labels{suffix}",)), f"labels{suffix}", n_classes)
+    with reading(path, "an HDF5 file"), h5py.File(path) as file:
+        height, width = file[f"features{suffix}"].shape
+    if (n_rows := int(counts.sum())) not in (height, width):
+        raise InputError(
+            f"{path.name}: features{suffix} is {height} × {width}, but there are {n_rows} labels. "
+            "Give one label an example."
+        )
+    by_column = height != n_rows
+    return MatRows(path, 0, n_rows, suffix, by_column), height if by_column else width, counts
+
+
+def _class_rows(path: Path, label: int, n_features: int) -> BinRows:
+    with reading(path, "a file of features"):
+        n_rows, width = np.fromfile(path, "<i4", 2).tolist()
+        if path.stat().st_size != BIN_HEADER_BYTES + 8 * n_rows * width:
+            raise ValueError(f"its size is not that of the {n_rows} × {width} values it declares")
+    _require_width(path.name, width, n_features)
+    return BinRows(path, 0, n_rows, label, n_features)
+
+
+def _require_width(what: str, width: int, n_features: int) -> None:
+    if width != n_features:
+        raise InputError(
+            f"{what} has {width} features, and the training rows have {n_features}. "
+            "Use features from one network."
+        )

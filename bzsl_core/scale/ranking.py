@@ -1,0 +1,53 @@
+"""Each row's best classes, from blocks of classes. No rows × classes matrix ever exists."""
+
+import numpy as np
+from numba import njit
+
+from ..model.catalog import densities_of
+from ..model.training import Training
+from ..parallel import blocks
+from ..params import Params
+from ..types import Bools, Floats, Ints, Progress, no_progress
+
+_CLASSES_AT_ONCE = 128
+
+
+def top_classes(
+    training: Training,
+    params: Params,
+    rows: Floats,
+    searches: Bools,
+    k: int,
+    progress: Progress = no_progress,
+) -> Ints:
+    """(searches, N, k) classes, best first, and −1 where a search has fewer than k.
+
+    Each row of `searches` marks the classes that compete in it. The first class wins a tie.
+    """
+    best = np.full((len(searches), k, len(rows)), -np.inf)
+    winners = np.full(best.shape, -1, dtype=np.int32)
+    candidates = np.flatnonzero(searches.any(axis=0))
+    for block in blocks(len(candidates), _CLASSES_AT_ONCE):
+        classes = candidates[block]
+        scores = densities_of(training, params, classes).log_density(rows)
+        _insert(np.ascontiguousarray(scores.T), classes, searches, best, winners)
+        progress(block.stop / len(candidates))
+    return winners.transpose(0, 2, 1)
+
+
+@njit(nogil=True, cache=True)
+def _insert(by_class: Floats, classes: Ints, searches: Bools, best: Floats, winners: Ints) -> None:
+    for position in range(len(classes)):
+        c, scores = classes[position], by_class[position]
+        for search in range(len(searches)):
+            if not searches[search, c]:
+                continue
+            kept, names = best[search], winners[search]
+            last = len(kept) - 1
+            for n in range(len(scores)):
+                if scores[n] > kept[last, n]:
+                    place = last
+                    while place and scores[n] > kept[place - 1, n]:
+                        kept[place, n], names[place, n] = kept[place - 1, n], names[place - 1, n]
+                        place -= 1
+                    kept[place, n], names[place, n] = scores[n], c

@@ -1,0 +1,100 @@
+"""The paper's Table 4 from a tally, and the file that carries it to the Compare page."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..datasets.published import IMAGENET_TABLE
+from ..errors import InputError
+from ..files import reading
+from ..metrics import Result, harmonic_mean, json_scores, mean_of_known, percent
+from ..params import Params
+from .imagenet import SPLITS, ImageNet
+from .tally import TOP, Tally
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2**20
+PROTOCOLS = {
+    "per_image": "Per image, searching all classes (as the paper states)",
+    "per_class": "Per class, searching the seen classes and the split's",
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    params: Params
+    result: Result  # top-1, searching all classes
+    splits: dict[str, dict[str, list[float]]]  # split → protocol → top-1, top-5 and top-10
+    simulated: bool
+    notices: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, files: ImageNet, params: Params, tally: Tally) -> Self:
+        splits = {}
+        for search, (split, classes) in enumerate(zip(SPLITS, files.splits, strict=True), 1):
+            rows = tally.rows[classes]
+            per_image = percent(tally.hits[0][:, classes].sum(axis=1), rows.sum())
+            per_class = map(mean_of_known, percent(tally.hits[search][:, classes], rows))
+            splits[split] = {"per_image": per_image.tolist(), "per_class": list(per_class)}
+        accuracy, seen = percent(tally.hits[0, 0], tally.rows), files.train_counts > 0
+        scores = mean_of_known(accuracy[~seen]), mean_of_known(accuracy[seen])
+        per_row = float(100 * tally.hits[0, 0].sum() / tally.rows.sum())
+        result = Result(*scores, harmonic_mean(*scores), per_row)
+        return cls(name, params, result, splits, files.simulated, files.notices)
+
+    def table(self, protocol: str) -> pd.DataFrame:
+        return _table({split: self.splits[split][protocol] for split in SPLITS})
+
+    def published_table(self) -> pd.DataFrame:
+        kind = self.params.covariance_type
+        return _table({split: list(IMAGENET_TABLE[split][kind]) for split in SPLITS})
+
+    def as_json(self) -> dict[str, Any]:
+        splits = {
+            split: {key: [None if math.isnan(v) else v for v in row] for key, row in rows.items()}
+            for split, rows in self.splits.items()
+        }
+        return {
+            "format_version": FORMAT_VERSION,
+            "data": self.name,
+            **json_scores(self.result),
+            "params": asdict(self.params),
+            "splits": splits,
+            "simulated": self.simulated,
+            "notices": self.notices,
+        }
+
+
+def _table(rows: dict[str, list[float]]) -> pd.DataFrame:
+    columns = [f"top-{k}" for k in TOP]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("split")
+
+
+def read_report(path: Path) -> Report:
+    with reading(path, "the output of `bzsl eval IMAGENET --json`"):
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError("it is far too large")
+        saved = json.loads(path.read_bytes())
+        if saved["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path.name} was written by a newer bzsl. Upgrade bzsl to open it.")
+        splits = {
+            split: {
+                key: np.array(saved["splits"][split][key], float).reshape(len(TOP)).tolist()
+                for key in PROTOCOLS
+            }
+            for split in SPLITS
+        }
+        return Report(
+            str(saved["data"]),
+            Params(**saved["params"]),
+            Result(*np.array([saved[letter] for letter in "USHA"], float).tolist()),
+            splits,
+            bool(saved["simulated"]),
+            tuple(map(str, saved["notices"])),
+        )

@@ -1,0 +1,47 @@
+"""Scores of many settings, computed by a cluster's workers."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+
+from ..datasets.dataset import Dataset
+from ..datasets.splits import validation_tasks
+from ..explore.evaluator import Caches, Evaluator
+from ..explore.validation import Validation
+from ..metrics import Result, mean_result
+from ..params import Params
+from ..types import Components
+from .runners import Runner
+
+#: A PCA dimension, a validation fold (None for the test rows), and settings that share a table.
+Batch = tuple[Components, int | None, list[Params]]
+
+
+class ClusterValidation(Validation):
+    """One task for each fold and K, since that is what a distance table serves."""
+
+    def __init__(
+        self, runner: Runner, data: Dataset, n_components: Components, caches: Caches
+    ) -> None:
+        super().__init__(data, n_components, caches)
+        self._runner, self._data, self._n_components = runner, data, n_components
+
+    def evaluate_each(self, settings: Sequence[Params]) -> Iterator[Result]:
+        adapted = map(self.adapted, settings)
+        groups = [list(group) for _, group in groupby(adapted, lambda p: p.n_neighbors)]
+        folds = range(len(self.folds))
+        batches: list[Batch] = [(self._n_components, f, group) for group in groups for f in folds]
+        outcomes = self._runner.map(evaluate_batch, self._data, batches)
+        for _ in groups:
+            yield from map(mean_result, zip(*(next(outcomes) for _ in folds), strict=True))
+
+
+@cache
+def _worker_caches() -> Caches:
+    return Caches()
+
+
+def evaluate_batch(data: Dataset, batch: Batch) -> list[Result]:
+    n_components, fold, settings = batch
+    task = data if fold is None else validation_tasks(data)[fold]
+    return list(map(Evaluator(task, n_components, _worker_caches()).evaluate, settings))
