@@ -5,8 +5,8 @@ paid for once. Then each slider in turn is tried along its whole range, from the
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -31,6 +31,8 @@ PCA_GRID = (16, 32, 64, 128, 256)
 _PROTOTYPE_PARAMETERS = ("prototype_weight", "prototype_kernel", "prototype_ridge")
 _REFINEMENT_ROUNDS = 2
 _GRID_SHARE = 0.85  # of the work, for the progress bar
+
+Validator = Callable[[Dataset, Components, Caches], Validation]
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,16 @@ def tune(
     caches: Caches | None = None,
     progress: Progress = no_progress,
     search: Search | None = None,
+    validate: Validator = Validation,
 ) -> Search:
     """Run a plan. To keep the trials of a search that `progress` stops, pass in a Search."""
     search, caches = search or Search(), caches or Caches()
+    if plan.prototypes:
+        # One set of validation classes favours a ridge that suits those few; folds are steadier.
+        data = replace(data, validation_classes=data.validation_classes[:0])
     dimensions = _dimensions(data, plan, caches)
     for done, n_components in enumerate(dimensions):
-        validation = Validation(data, n_components, caches)
+        validation = validate(data, n_components, caches)
         for share, trial in _trials(validation, plan, n_components):
             search.trials.append(trial)
             progress((done + share) / len(dimensions))
@@ -111,10 +117,11 @@ def _trials(
     tried: dict[Params, Trial] = {}
 
     def run(settings: list[Params], start: float, span: float) -> Iterator[tuple[float, Trial]]:
-        for position, params in enumerate(settings):
-            if (key := effective(params)) not in tried:
-                tried[key] = Trial(params, n_components, validation.evaluate(params))
-                yield start + span * position / len(settings), tried[key]
+        new = {effective(params): params for params in settings if effective(params) not in tried}
+        results = validation.evaluate_each(list(new.values()))
+        for position, (key, result) in enumerate(zip(new, results, strict=True)):
+            tried[key] = Trial(new[key], n_components, result)
+            yield start + span * position / len(new), tried[key]
 
     yield from run(_grid(plan, validation.max_neighbors), 0, _GRID_SHARE)
     names = plan.searched[::-1] * _REFINEMENT_ROUNDS
