@@ -200,3 +200,19 @@ DEFAULTS = Params()
 def changed_fields(params: Params) -> dict[str, Any]:
     """The fields that are not at their defaults."""
     return {name: value for name, value in vars(params).items() if value != vars(DEFAULTS)[name]}
+
+
+def parse_target_prior(text: str) -> str | tuple[float, ...]:
+    """Read "observed", "uniform", or weights between commas, from a flag or a link."""
+    try:
+        target: Any = [float(weight) for weight in text.split(",")]
+    except ValueError:
+        target = text
+    return checked_target_prior(target)
+
+
+def as_text(value: Any) -> str:
+    """A field's value as `Parameter.parse` and `parse_target_prior` read it back, exactly."""
+    if isinstance(value, tuple):
+        return ",".join(map(as_text, value))
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")

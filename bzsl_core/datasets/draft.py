@@ -87,7 +87,7 @@ class Draft:
             train_rows=split.train_rows,
             test_rows=split.test_rows,
             validation_classes=self._validation_classes(split.train_rows, notices),
-            notices=tuple(notices),
+            notices=tuple(dict.fromkeys(notices)),
             **self.details,
         )
 

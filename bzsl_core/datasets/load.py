@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,6 +17,7 @@ from .draft import Draft
 from .grid import read_grid
 from .layout import read_paths
 from .published import benchmark_of
+from .splits import stratified_sample
 from .tables import attribute_table
 
 Source: TypeAlias = str | os.PathLike[str]
@@ -31,6 +32,7 @@ def load_dataset(
     standardize: bool | None = None,
     fill_gaps: bool = False,
     seed: int = 0,
+    sample: float = 1.0,
 ) -> Dataset:
     """Load a built-in or fetched set by name, or a folder, a zip, a file or a pair of files.
 
@@ -40,34 +42,68 @@ def load_dataset(
     standardize  Whether models scale features on the training rows. By default, for tables only.
     fill_gaps    Fill missing values with means instead of refusing them.
     seed         For whatever part of the split the file leaves open.
+    sample       The share of each class's rows to keep, for a set that is too large.
 
     The result's `notices` say what was assumed or repaired.
     """
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed is {seed!r}. Use a whole number of at least 0.")
-    table = Path(attributes) if attributes and os.path.isfile(attributes) else None  # noqa: PTH113
-    sources = [source] if isinstance(source, str | os.PathLike) else list(source)
-    draft = _read(sources, table, fill_gaps)
-    chosen = None
-    if table:
-        chosen = table.stem
-        draft.attributes[chosen] = read_side_information(
-            table, draft.classes, fill_gaps, draft.notices
-        )
-    elif attributes:
-        chosen = str(attributes)
-        if chosen not in draft.attributes:
+    is_file = attributes is not None and os.path.isfile(attributes)  # noqa: PTH113
+    request = Request(
+        paths=(source,) if isinstance(source, str | os.PathLike) else tuple(source),
+        tables=(attributes,) if attributes and is_file else (),
+        attributes=str(attributes) if attributes and not is_file else None,
+        normalize=normalize,
+        unseen=(unseen,) if isinstance(unseen, str) else None if unseen is None else tuple(unseen),
+        standardize=standardize,
+        fill_gaps=fill_gaps,
+        seed=seed,
+        sample=sample,
+    )
+    return request.load()
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `load_dataset`, as a value.
+
+    Files of side information are in `tables`, and `attributes` is only ever a name, so a link may
+    set every field but the first two without reaching the disk.
+    """
+
+    paths: tuple[Source, ...]
+    tables: tuple[Source, ...] = ()
+    attributes: str | None = None  # by default, the first of `tables`, or else the file's own
+    normalize: str | None = None
+    unseen: tuple[str, ...] | None = None
+    standardize: bool | None = None
+    fill_gaps: bool = False
+    seed: int = 0
+    sample: float = 1.0
+
+    def load(self) -> Dataset:
+        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
+            raise InputError(f"The seed is {self.seed!r}. Use a whole number of at least 0.")
+        if not 0 < self.sample <= 1:
+            raise InputError(f"The sample is {self.sample!r}. Use a share above 0, up to 1.")
+        tables = [Path(table) for table in self.tables]
+        draft = _read(list(self.paths), tables[0] if tables else None, self.fill_gaps)
+        for table in tables:
+            draft.attributes[table.stem] = read_side_information(
+                table, draft.classes, self.fill_gaps, draft.notices
+            )
+        chosen = self.attributes or (tables[0].stem if tables else None)
+        if chosen and chosen not in draft.attributes:
             raise InputError(
                 f"{chosen!r} is neither a file nor side information in this data set, which has: "
                 f"{', '.join(draft.attributes)}."
             )
-    if unseen is not None:
-        draft.choose_unseen([unseen] if isinstance(unseen, str) else list(map(str, unseen)), seed)
-    if standardize is not None:
-        draft.details["standardize"] = standardize
-    data = draft.finish(chosen, normalize, fill_gaps, seed)
-    benchmark = benchmark_of(data)
-    return replace(data, credit=benchmark.credit) if benchmark else data
+        if self.unseen is not None:
+            draft.choose_unseen(list(map(str, self.unseen)), self.seed)
+        if self.standardize is not None:
+            draft.details["standardize"] = self.standardize
+        data = draft.finish(chosen, self.normalize, self.fill_gaps, self.seed)
+        if benchmark := benchmark_of(data):
+            data = replace(data, credit=benchmark.credit)
+        return data if self.sample == 1 else stratified_sample(data, self.sample)
 
 
 def _read(sources: list[Source], attributes: Path | None, fill_gaps: bool) -> Draft:

@@ -59,7 +59,8 @@ class Evaluator:
         self.n_components = checked_components(n_components)
         self.caches = caches or Caches()
         # Private caches need no digest, and hashing a large data set takes a while.
-        self._identity = (data.digest if caches else None, self.n_components)
+        content = (data.digest, hash(data.feature_names)) if caches else None
+        self._identity = (content, self.n_components)
 
     def evaluate(self, params: Params) -> Result:
         return self.caches.results.get(

@@ -1,6 +1,7 @@
 """The public face of the fast path."""
 
 import warnings
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..metrics import Result
 from ..params import DEFAULTS, Params
 from ..types import Components, Floats
 from .evaluator import DEFAULT_BUDGET, Caches, Evaluator
+from .validation import Validation
 
 
 class Explorer:
@@ -42,10 +44,19 @@ class Explorer:
         self._warn(params)
         return self._evaluator.evaluate(params)
 
+    def validate(self, params: Params = DEFAULTS) -> Result:
+        """The same scores on the validation task, which holds no test row. Choose settings here."""
+        return self._validation.evaluate(params)
+
     def log_likelihood(self, params: Params = DEFAULTS) -> Floats:
         """(test rows, classes), before any correction."""
         self._warn(params)
         return self._evaluator.scores(params).astype(np.float64)
+
+    @cached_property
+    def _validation(self) -> Validation:
+        evaluator = self._evaluator
+        return Validation(evaluator.data, evaluator.n_components, evaluator.caches)
 
     def _warn(self, params: Params) -> None:
         if warning := self._evaluator.fit(params).training.space.warning:

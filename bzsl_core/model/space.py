@@ -147,3 +147,9 @@ def dropped_columns_notice(columns: Sequence[int], names: Sequence[str] | None) 
     listed = [repr(names[column]) if names else f"column {column + 1}" for column in columns]
     more = f" and {len(listed) - 20} more" if len(listed) > 20 else ""
     return f"Dropped, as constant within every seen class: {', '.join(listed[:20])}{more}."
+
+
+def parse_components(text: str) -> Components:
+    """Read the PCA dimension from a flag or a link, where 0 means no PCA."""
+    is_number = text.isascii() and text.isdigit() and len(text) < 10
+    return checked_components((int(text) or None) if is_number else text)
