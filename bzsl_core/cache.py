@@ -62,15 +62,19 @@ class ByteCache:
                 return outcome[0]
         return self._compute(key, compute)
 
+    def put(self, key: Hashable, value: object) -> None:
+        size = size_in_bytes(value) + _BYTES_PER_ENTRY
+        with self._lock:
+            self._values.pop(key, None)
+            if size <= self.budget:
+                self._values[key] = (value, size)
+
     def _compute(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         # A failure may be one visitor's interruption, so waiters retry instead of inheriting it.
         outcome = None
         try:
             outcome = (compute(),)
-            size = size_in_bytes(outcome[0]) + _BYTES_PER_ENTRY
-            if size <= self.budget:
-                with self._lock:
-                    self._values[key] = (outcome[0], size)
+            self.put(key, outcome[0])
             return outcome[0]
         finally:
             with self._lock:

@@ -17,6 +17,7 @@ ORIGINS = {
     "validation": "chosen by hand on validation",
     "test": "chosen by hand on test rows",
     "published": "as published by the authors",
+    "lesson": "chosen by hand on test rows, to illustrate a lesson",
     "defaults": "at their defaults",
     "given": "given by hand, on rows unknown",
 }

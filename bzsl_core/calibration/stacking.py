@@ -1,12 +1,12 @@
 """Calibrated stacking (Chao et al. 2016): subtract γ from every seen class's score."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..metrics import Result
-from ..types import Floats
+from ..types import Bools, Floats
 from .decide import decide
 from .study import Scored
 
@@ -64,3 +64,13 @@ def best_gamma(curves: Sequence[SeenUnseenCurve]) -> tuple[float, float]:
 
 def stacked_result(scored: Scored, gamma: float) -> Result:
     return scored.result(decide(scored.scores, -gamma * scored.seen))
+
+
+def cross_fitted_stacking(scored: Scored, second_fold: Bools) -> Result:
+    """For scores that come with no validation task: each fold takes its γ from the other."""
+    gammas = []
+    for other in (second_fold, ~second_fold):
+        half = replace(scored, scores=scored.scores[other], labels=scored.labels[other])
+        curve = seen_unseen_curve(half)
+        gammas.append(best_gamma([curve])[0] if curve else 0.0)
+    return scored.result(decide(scored.scores, -np.outer(gammas, scored.seen), second_fold))

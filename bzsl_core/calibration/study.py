@@ -64,15 +64,18 @@ def _merit(result: Result) -> float:
 
 
 def strength_map(
-    scored: Scored, fit: CrossFit, alphas: Sequence[float], betas: Sequence[float]
+    scored: Scored,
+    fit: CrossFit,
+    alphas: Sequence[float],
+    betas: Sequence[float],
+    progress: Progress = no_progress,
 ) -> Floats:
     """(βs, αs): H over all rows. Its best cell saw every label, so it is exploratory."""
-    return np.array(
-        [
-            [_merit(scored.result(fit.predict(scored.scores, alpha, beta))) for alpha in alphas]
-            for beta in betas
-        ]
-    )
+    rows = []
+    for beta in betas:
+        rows.append([_merit(scored.result(fit.predict(scored.scores, a, beta))) for a in alphas])
+        progress(len(rows) / len(betas))
+    return np.array(rows)
 
 
 def ablation_tables(

@@ -18,6 +18,7 @@ from .grid import read_text
 
 FEATURES_FILE, SPLITS_FILE = "res101.mat", "att_splits.mat"
 NAME_FILES = ("predicates.txt", "attributes.txt")
+_SIMULATED_KEY = "bzsl_simulated"  # so that the mark survives `bzsl convert`
 _INDEX_KEYS = ("trainval_loc", "train_loc", "val_loc", "test_seen_loc", "test_unseen_loc")
 
 
@@ -42,6 +43,7 @@ def read_xlsa17(features_path: Path, splits_path: Path, fill_gaps: bool = False)
     draft = Draft(features, labels - base, _attribute_tables(splits, classes, splits_path.parent))
     if not base:
         draft.notices.append(f"The labels in {samples.file} start at 0, and were read so.")
+    draft.details["simulated"] = _SIMULATED_KEY in splits
     _apply_splits(draft, splits)
     return draft
 
@@ -174,6 +176,7 @@ def write_xlsa17(data: Dataset, validation_classes: Ints, folder: Path) -> None:
         "att": data.attributes.to_numpy().T,
         "allclasses_names": np.array(data.class_names, dtype=object)[:, None],
         **{key: indices[:, None] + 1 for key, indices in zip(_INDEX_KEYS, rows, strict=True)},
+        **({_SIMULATED_KEY: 1} if data.simulated else {}),
     }
     samples = {"features": features.T, "labels": data.labels[:, None] + 1}
     for file, arrays in ((FEATURES_FILE, samples), (SPLITS_FILE, splits)):

@@ -1,6 +1,7 @@
 """Scores on the validation task, which holds no test row."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -21,11 +22,15 @@ class Validation:
     ) -> None:
         caches = caches or Caches()
         self.folds = [Evaluator(task, n_components, caches) for task in validation_tasks(data)]
+        self._seen = data.seen
         self._fewest_seen = min(int(fold.data.seen.sum()) for fold in self.folds)
         self.max_neighbors = max_neighbors(self._fewest_seen)
 
     def adapted(self, params: Params) -> Params:
-        """The nearest setting that fits the validation task, which has fewer seen classes."""
+        """The nearest setting that fits the validation task, which has fewer classes."""
+        target = params.target_prior
+        if isinstance(target, tuple) and len(target) == len(self._seen):
+            params = params.replace(target_prior=tuple(compress(target, self._seen)))
         if params.n_neighbors < self._fewest_seen:
             return params
         return params.replace(n_neighbors=self._fewest_seen - 1)

@@ -1,0 +1,75 @@
+"""One run of the dashboard: read the URL, draw the sidebar and a page, and write the URL."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
+
+import streamlit as st
+
+from bzsl_core.errors import InputError
+
+from .hosting.host import Host
+from .state.session import Session
+from .state.view import View
+from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
+from .widgets import gates, sidebar
+from .widgets.controls import current_session
+from .widgets.text import show_error
+
+#: By path. The first is also the site's root.
+PAGES: dict[str, tuple[str, Callable[[View], None]]] = {
+    "explore": ("Explore", explore.show),
+    "confusion": ("Confusion", confusion.show),
+    "meta-classes": ("Meta-classes", meta_classes.show),
+    "tune": ("Tune", tune.show),
+    "correction": ("Prior correction", correction.show),
+    "compare": ("Compare", compare.show),
+    "data": ("Data", data.show),
+}
+_STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf-8')}</style>"
+
+
+def show(host: Host) -> None:
+    st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide")
+    st.html(_STYLE)
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session(host)
+    session = current_session()
+    session.follow(st.query_params.to_dict())
+    pages = {
+        path: st.Page(partial(_with_sidebar, session, draw), title=title, url_path=path)
+        for path, (title, draw) in PAGES.items()
+    }
+    pages["learn"] = st.Page(partial(learn.show, session), title="Learn", url_path="learn")
+    session.kept["pages"] = pages
+    page = st.navigation(list(pages.values()), position="top")
+    # It keeps its place when empty, so that a message does not remount the charts below it.
+    messages = st.container()
+    with host.warmer.busy():
+        try:
+            page.run()
+        except InputError as error:
+            show_error(str(error))
+        except MemoryError:
+            show_error("Out of memory. Keep fewer PCA dimensions, or a sample on the Data page.")
+    with messages:
+        while session.problems:
+            show_error(session.problems.pop(0))
+    _write_address(session)
+
+
+def _with_sidebar(session: Session, draw: Callable[[View], None]) -> None:
+    sidebar.choose_data(session)
+    if gates.asks_for_uploads(session):
+        return
+    with st.spinner("Loading the data…"):
+        view = View.of(session)
+    sidebar.choose_setting(view)
+    _write_address(session)
+    if draw is data.show or not gates.offers_sample(view):
+        draw(view)
+
+
+def _write_address(session: Session) -> None:
+    if (query := session.address()) != st.query_params.to_dict():
+        st.query_params.from_dict(query)

@@ -1,0 +1,87 @@
+"""Start Streamlit with settings that suit a local tool."""
+
+import os
+import socket
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from bzsl_core.datasets.limits import MAX_UPLOAD_MB
+from bzsl_core.errors import InputError
+
+from .. import dashboard
+from .host import Host
+
+_USUAL_PORTS = range(8501, 8601)
+_BROWSER_DELAY_SECONDS = 0.5
+
+_CONFIG: dict[str, Any] = {
+    "browser.gatherUsageStats": False,
+    "client.disableDataExport": True,  # Our own downloads keep users' text from being formulas.
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "global.developmentMode": False,
+    "logger.hideWelcomeMessage": True,  # It would look up this machine's public address.
+    "logger.level": "warning",
+    "runner.postScriptGC": False,  # A full collection costs more than a slider move.
+    "server.fileWatcherType": "none",
+    "server.headless": True,  # No email prompt; we open the browser ourselves.
+    "server.maxUploadSize": MAX_UPLOAD_MB,
+    "theme.baseFontSize": 15,
+    "theme.light.primaryColor": "#5b4bb7",
+    "theme.dark.primaryColor": "#8f82e0",
+}
+
+
+def free_port(address: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    if wanted is not None and not 0 < wanted < 2**16:
+        raise InputError(f"--port is {wanted}. Use a number from 1 to 65535.")
+    for port in _USUAL_PORTS if wanted is None else [wanted]:
+        try:
+            socket.create_server((address, port), family=family).close()
+        except OSError as error:
+            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "Unknown host"
+        else:
+            return port
+    raise InputError(f"Cannot listen on {address}:{port}: {reason}. Use another --port or --host.")
+
+
+def serve(host: Host, address: str, port: int, open_browser: bool) -> None:
+    """Block until the server is stopped."""
+    name = "localhost" if address in ("0.0.0.0", "::") else address
+    url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+    @asynccontextmanager
+    async def lifespan(app: st.App) -> AsyncIterator[None]:
+        print(f"bzsl is at {url} (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            threading.Timer(_BROWSER_DELAY_SECONDS, webbrowser.open, [url]).start()
+        yield
+        host.jobs.stop_all()
+
+    def main() -> None:
+        dashboard.show(host)
+
+    config = _CONFIG | {"server.address": address, "server.port": port}
+    config["browser.serverAddress"] = name
+    if host.is_local:
+        # Otherwise a web page could point a name of its own at loopback, and open local files.
+        config["server.allowedHosts"] = list({"localhost", "127.0.0.1", "::1", address})
+    app = st.App(main, routes=[Route("/bzsl/plotly.min.js", _plotly_js)], lifespan=lifespan)
+    with suppress(KeyboardInterrupt):
+        app.run(config=config)
+
+
+def _plotly_js(request: Request) -> FileResponse:
+    """From the installed package, so that charts work offline."""
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))

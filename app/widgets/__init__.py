@@ -1,0 +1,1 @@
+"""Pieces of Streamlit layout that pages share."""

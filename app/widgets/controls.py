@@ -1,0 +1,92 @@
+"""Widgets whose value lives in the session's link, so that it outlives the widget."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from bzsl_core.errors import InputError
+from bzsl_core.params import as_text
+
+from ..state.session import Session
+
+_ABSENT = object()
+
+
+def current_session() -> Session:
+    return st.session_state["session"]
+
+
+def go_to(page: str) -> NoReturn:
+    session = current_session()
+    st.switch_page(session.kept["pages"][page], query_params=session.address())
+
+
+def guarded(action: Callable[..., object]) -> Callable[..., None]:
+    """A callback whose InputError becomes a message on the page."""
+
+    def callback(*values: Any) -> None:
+        try:
+            action(*values)
+        except InputError as error:
+            current_session().problems.append(str(error))
+
+    return callback
+
+
+def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, and report what the user sets."""
+    # Setting an equal value would pull the handle back from under a user who is still moving it.
+    if st.session_state.get(key, _ABSENT) != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": guarded(lambda: on_change(st.session_state[key]))}
+
+
+def linked(key: str, options: Sequence[str], default: str | None = None) -> str:
+    """The link's value if it is one of the options, and else the default or the first."""
+    value = current_session().link.get(key, "")
+    return value if value in options else options[0] if default is None else default
+
+
+def _to_link(key: str, value: Any, encode: Callable[[Any], str] = str) -> dict[str, Any]:
+    return bound(f"link-{key}", value, lambda new: current_session().put(key, encode(new)))
+
+
+def select(
+    label: str, key: str, options: Mapping[str, str], default: str | None = None, **style: Any
+) -> str:
+    """`options` maps each value to its text, which a select box never reads as Markdown."""
+    value = linked(key, list(options), default)
+    st.selectbox(label, list(options), format_func=options.get, **_to_link(key, value), **style)
+    return value
+
+
+def segments(
+    label: str, key: str, options: Mapping[str, str], default: str | None = None, **style: Any
+) -> str:
+    value = linked(key, list(options), default)
+    binding = _to_link(key, value)
+    st.segmented_control(
+        label, list(options), format_func=options.get, required=True, **binding, **style
+    )
+    return value
+
+
+def toggle(label: str, key: str, default: bool = False, **style: Any) -> bool:
+    value = linked(key, ["0", "1"], str(int(default))) == "1"
+    st.toggle(label, **_to_link(key, value, lambda on: str(int(on))), **style)
+    return value
+
+
+def slider(label: str, key: str, stops: Sequence[float], default: float) -> float:
+    value = float(linked(key, list(map(as_text, stops)), as_text(default)))
+    st.select_slider(label, stops, format_func=as_text, **_to_link(key, value, as_text))
+    return value
+
+
+def tabs(key: str, titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+    """The open tab's name and container. Only that tab is drawn."""
+    name, names = linked(key, list(titles)), {title: name for name, title in titles.items()}
+    containers = st.tabs(list(names), **_to_link(key, titles[name], names.__getitem__))
+    return name, containers[list(titles).index(name)]

@@ -1,0 +1,61 @@
+"""Questions that come before any page: missing uploads, and data over the memory budget."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from bzsl_core.errors import InputError
+from bzsl_core.explore.budget import bytes_needed, share_that_fits
+
+from ..state.session import Session
+from ..state.view import View
+from .controls import guarded
+
+
+def store(session: Session, files: Sequence[UploadedFile]) -> str:
+    """Keep uploaded files for this visitor, and return their key."""
+    contents = {file.name: file.getvalue() for file in files}
+    if len(contents) < len(files):
+        raise InputError("Two of the files have the same name. Remove the older one.")
+    return session.upload(contents)
+
+
+def asks_for_uploads(session: Session) -> bool:
+    if not (missing := session.missing_uploads()):
+        return False
+    is_data = missing[0] == session.link["data"]
+    st.info(
+        f"This link was made on uploaded {'data' if is_data else 'side information'}, which a "
+        "link does not carry. Upload the same files to open it, or choose another data set."
+    )
+    files = st.file_uploader("The link's files", accept_multiple_files=True, key=missing[0])
+    if st.button("Open", type="primary", disabled=not files):
+        if store(session, files) not in missing:
+            raise InputError(
+                "These are not the files that the link was made on. Upload those, or choose a "
+                "data set and open these on the Data page."
+            )
+        st.rerun()
+    return True
+
+
+def offers_sample(view: View) -> bool:
+    session, budget = view.session, view.workspace.caches.fits.budget
+    if "sample" in session.link or (needed := bytes_needed(view.data)) <= budget:
+        return False
+    share = view.workspace.request.sample * share_that_fits(view.data, budget)
+    st.warning(
+        f"Live sliders on this data set need about {needed / 2**20:,.0f} MB, and the budget is "
+        f"{budget / 2**20:,.0f} MB. A stratified sample keeps every class and stays quick. With "
+        "all rows, each move refits the model. `bzsl serve --memory` raises the budget."
+    )
+    with st.container(horizontal=True):
+        st.button(
+            f"Use a {share:.0%} stratified sample",
+            type="primary",
+            on_click=guarded(lambda: session.change_data(sample=f"{share:g}")),
+        )
+        current = f"{view.workspace.request.sample:g}"
+        st.button("Use all rows", on_click=session.put, args=("sample", current))
+    return True

@@ -1,0 +1,60 @@
+"""Progress for work in the foreground, and for jobs in the queue."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from bzsl_core.types import Progress
+
+from ..hosting.jobs import Job
+from .controls import current_session
+from .text import show_error
+
+_QUIET_SECONDS = 0.5
+_SECONDS_BETWEEN_UPDATES = 0.2
+_POLL_SECONDS = 0.7
+
+
+@contextmanager
+def working(text: str) -> Iterator[Progress]:
+    """Shows a bar once the work has taken half a second. Each update lets a new move cut in."""
+    slot, due = st.empty(), time.monotonic() + _QUIET_SECONDS
+    is_shown = False
+
+    def progress(share: float) -> None:
+        nonlocal due, is_shown
+        if time.monotonic() > due:
+            slot.progress(min(share, 1.0), text)
+            due, is_shown = time.monotonic() + _SECONDS_BETWEEN_UPDATES, True
+
+    with st.spinner(text):
+        yield progress
+    if is_shown:
+        slot.empty()
+
+
+def is_running(job: Job | None) -> bool:
+    """Also shows the job's progress, or the error that ended it."""
+    if job is None:
+        return False
+    if not job.ended.is_set():
+        _watch(job)
+        return True
+    if job.error:
+        show_error(job.error)
+    return False
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _watch(job: Job) -> None:
+    if job.ended.is_set():
+        st.rerun()
+    queue = current_session().host.jobs
+    text = f"{job.label}: {job.share:.0%}"
+    if ahead := queue.ahead_of(job):
+        text = f"{job.label} is waiting, in place {ahead} of the queue"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(job.share, 1.0), "Stopping…" if job.stopped else text)
+        st.button("Stop", key=f"stop-{job.label}", on_click=queue.stop, args=(job,))
