@@ -26,6 +26,12 @@ def confusion_cells(labels: Ints, predictions: Ints, n_classes: int) -> pd.DataF
     return table.sort_values(["percent", "rows"], ascending=False, kind="stable", ignore_index=True)
 
 
+def most_confused(cells: pd.DataFrame, count: int) -> list[int]:
+    """The first `count` classes to appear in the largest errors of `confusion_cells`."""
+    errors = cells[cells["true"] != cells["predicted"]]
+    return pd.unique(errors[["true", "predicted"]].to_numpy().ravel())[:count].tolist()
+
+
 def class_table(
     labels: Ints, predictions: Ints, seen: Bools, names: tuple[str, ...]
 ) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from bzsl_core.files import written_atomically
 from bzsl_core.metrics import Result
 from bzsl_core.types import Progress
 
-from ..export.tables import aligned_text, results_table
+from ..export.tables import aligned_text, interval_text, results_table
 
 _STEPS = 1000
 _SECONDS_BETWEEN_LOG_LINES = 30
@@ -45,7 +45,7 @@ def known_intervals(intervals: Intervals) -> Intervals:
 
 
 def print_intervals(title: str, intervals: Intervals) -> None:
-    if ranges := [f"{k} {low:.1f} to {high:.1f}" for k, (low, high) in intervals.items()]:
+    if ranges := [f"{letter} {interval_text(ends)}" for letter, ends in intervals.items()]:
         print(f"{title}, {LEVEL}% bootstrap interval: {', '.join(ranges)}")
 
 

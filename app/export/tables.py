@@ -24,6 +24,10 @@ def score_text(score: float) -> str:
     return "n/a" if pd.isna(score) else f"{score:.1f}"
 
 
+def interval_text(ends: tuple[float, float]) -> str:
+    return "n/a" if pd.isna(ends[0]) else "{:.1f} to {:.1f}".format(*ends)
+
+
 def results_table(results: Mapping[str, Result], label: str) -> pd.DataFrame:
     return pd.DataFrame([{label: name, **by_letter(result)} for name, result in results.items()])
 

@@ -8,12 +8,15 @@ import numpy as np
 
 from ..metrics import Result
 from ..model.catalog import model_of
+from ..model.full import FullDensities
 from ..params import PARAMETERS, Params, max_neighbors
 from ..types import Floats, Progress, no_progress
+from .evaluator import Evaluator
 
 Evaluate = Callable[[Params], Result]
 
 _MOST_CELLS_A_SIDE = 13
+_QUICK_TABLE = 2e9  # multiplications
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,15 @@ def stops(name: str, n_seen: int, current: float | None = None) -> tuple[float, 
     if name == "n_neighbors":
         values = values[: max_neighbors(n_seen)]
     return values if current is None or current in values else tuple(sorted((*values, current)))
+
+
+def is_at_hand(evaluator: Evaluator, params: Params) -> bool:
+    """False if this setting would first need a new table that takes a while to build."""
+    fit = evaluator.fit(params)
+    is_small = len(evaluator.data.seen) * fit.rows.size * fit.training.dimension < _QUICK_TABLE
+    if is_small or model_of(params).densities is not FullDensities:
+        return True
+    return evaluator.has_result(params) or evaluator.table_key(params) in evaluator.caches.fits
 
 
 def moved(params: Params, name: str, value: float) -> Params:

@@ -1,0 +1,66 @@
+"""What every figure shares: its record, its colours, and safe text."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+# After Okabe and Ito's colour-blind-safe set, at a lightness that suits both themes.
+UNSEEN, SEEN, HARMONIC, NEUTRAL = "#e07b00", "#2e86d1", "#009e73", "#8a8a8a"
+GROUP_COLORS = {"unseen": UNSEEN, "seen": SEEN}
+#: Each score's field, colour, marker and line, so that colour is never the only cue.
+SCORE_STYLES = {
+    "U": ("unseen", UNSEEN, "triangle-up", "dash"),
+    "S": ("seen", SEEN, "square", "dot"),
+    "H": ("harmonic", HARMONIC, "circle", "solid"),
+}
+CLICKABLE = "clickable"  # A trace with this `meta` reports a clicked point's customdata.
+
+
+@dataclass(frozen=True)
+class Scrub:
+    """The figure has one frame for each value."""
+
+    label: str
+    values: Sequence[float]
+    position: int
+
+
+@dataclass(frozen=True)
+class Chart:
+    figure: go.Figure
+    table: pd.DataFrame  # the numbers drawn
+    description: str  # for those who cannot see it
+    scrub: Scrub | None = None
+
+
+def plain(text: str) -> str:
+    """Plotly reads some HTML in every label."""
+    return html.escape(text, quote=False)
+
+
+def faded(color: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(color[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def new_figure(traces: Sequence[Any], height: int = 400, **layout: Any) -> go.Figure:
+    """The page supplies the template. Zoom lasts for as long as `uirevision` stays the same."""
+    defaults = {
+        "template": {},
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hovermode": "closest",
+        "uirevision": "kept",
+    }
+    return go.Figure(list(traces), defaults | layout)
+
+
+def category_axis(names: Sequence[str], title: str = "", **more: Any) -> dict[str, Any]:
+    """Plotly thins the labels to fit, and shows more on zooming in."""
+    order = {"type": "category", "categoryorder": "array", "categoryarray": list(names)}
+    return {"title": {"text": title}, "showgrid": False, **order, **more}

@@ -1,0 +1,55 @@
+"""Why one example got its class."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bzsl_core.explore.explanation import Explanation
+from bzsl_core.types import Floats
+
+from .chart import NEUTRAL, Chart, category_axis, new_figure, plain
+
+_PARTS = {"distance": ("#7565cc", ""), "volume": (NEUTRAL, "/"), "correction": ("#cc79a7", ".")}
+_PIXEL = 12
+
+
+def explanation_chart(explanation: Explanation, names: Sequence[str]) -> Chart:
+    table = pd.DataFrame(
+        {
+            "class": [names[c] + " (true)" * (c == explanation.true_class)
+                      for c in explanation.classes.tolist()],
+            **{part: getattr(explanation, part) for part in _PARTS},
+            "score": explanation.total,
+        }
+    )  # fmt: skip
+    labels = table["class"].map(plain).tolist()
+    behind = {part: (table[part] - table[part][0]).tolist() for part in (*_PARTS, "score")}
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": part.capitalize(),
+            "x": behind[part],
+            "marker": {"color": color, "pattern": {"shape": shape, "fillmode": "overlay"}},
+        }
+        for part, (color, shape) in _PARTS.items()
+    ]
+    marker = {"symbol": "diamond", "size": 11, "color": "white", "line": {"width": 2}}
+    traces.append({"name": "Sum", "x": behind["score"], "mode": "markers", "marker": marker})
+    figure = new_figure(
+        [trace | {"y": labels, "hovertemplate": "%{x:.2f}"} for trace in traces],
+        260,
+        barmode="relative",
+        xaxis={"title": {"text": "Score less the winner's (nats)"}, "zeroline": True},
+        yaxis=category_axis(labels, autorange="reversed"),
+    )
+    description = f"The parts of the top classes' scores. {table['class'][0]} wins."
+    return Chart(figure, table, description)
+
+
+def picture(pixels: Floats) -> NDArray[np.uint8]:
+    """Dark ink on white, enlarged without blurring."""
+    ink = (pixels - pixels.min()) / (np.ptp(pixels) or 1)
+    return np.kron(255 * (1 - ink), np.ones((_PIXEL, _PIXEL))).astype(np.uint8)
