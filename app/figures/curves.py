@@ -84,7 +84,12 @@ def _traces(curve: Curve, axes: str, with_legend: bool, size: int = 7) -> list[d
         ring = {"symbol": "star-open", "size": 3 * size, "color": HARMONIC, "line": {"width": 2}}
         point = {"x": [curve.values[best]], "y": [curve.results[best].harmonic], "marker": ring}
         traces.append(point | {"name": "Best H", "mode": "markers", "hoverinfo": "skip"})
-    shared = {"type": "scatter", "xaxis": f"x{axes}", "yaxis": f"y{axes}", "showlegend": with_legend}
+    shared = {
+        "type": "scatter",
+        "xaxis": f"x{axes}",
+        "yaxis": f"y{axes}",
+        "showlegend": with_legend,
+    }
     return [trace | shared | {"legendgroup": trace["name"]} for trace in traces]
 
 

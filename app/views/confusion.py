@@ -56,7 +56,9 @@ def _groups(view: View, evaluator: Evaluator, params: Params) -> None:
     stages = {"uncorrected": params.replace(alpha=0, beta=0)}
     stages |= {"corrected": params} if is_corrected(params) else {}
     labels, seen = evaluator.data.test_labels, evaluator.data.seen
-    shares = {name: outcome_shares(labels, evaluator.predict(p), seen) for name, p in stages.items()}
+    shares = {
+        name: outcome_shares(labels, evaluator.predict(p), seen) for name, p in stages.items()
+    }
     show_chart("outcomes", outcomes_chart(shares), view.provenance())
     if not is_corrected(params):
         st.caption("Move α or β to see the corrected shares beside these.")
@@ -86,7 +88,9 @@ def _matrix(
 
     pairs = cells[["true", "predicted"]].head(_LISTED_CELLS).to_numpy().tolist()
     options = {"": "Choose a cell, or click one"}
-    options |= {f"{t}-{p}": f"{names[t]} → {names[p]}" for t, p in [*filter(None, [selected]), *pairs]}
+    options |= {
+        f"{t}-{p}": f"{names[t]} → {names[p]}" for t, p in [*filter(None, [selected]), *pairs]
+    }
     left, right = st.columns(2)
     with left:
         controls.select("Cell", key, options)

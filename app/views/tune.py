@@ -81,7 +81,9 @@ def _search(view: View) -> Search | None:
     )
     if search and search.trials:
         if prototypes and len(data.validation_classes):
-            st.caption("This search scores on folds of classes, not on the file's validation split.")
+            st.caption(
+                "This search scores on folds of classes, not on the file's validation split."
+            )
         return search
     if not running:
         symbols = ", ".join(PARAMETERS[name].symbol for name in plan.searched)
@@ -111,7 +113,9 @@ def _choice(view: View, search: Search) -> None:
 
 
 def _trials(view: View, search: Search) -> None:
-    names = [name for name in PARAMETERS if len({getattr(t.params, name) for t in search.trials}) > 1]
+    names = [
+        name for name in PARAMETERS if len({getattr(t.params, name) for t in search.trials}) > 1
+    ]
     table = pd.DataFrame(
         {PARAMETERS[name].symbol: getattr(trial.params, name) for name in names}
         | {"PCA": str(trial.n_components or "none"), **by_letter(trial.result)}

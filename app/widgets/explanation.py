@@ -52,5 +52,7 @@ def _verdict(explanation: Explanation, names: tuple[str, ...]) -> str:
     verdict = f"Right: {winner} wins." if is_right else f"Wrong: {true} was taken for {winner}."
     flip = f"For {rival} to overtake, it needs {explanation.margin:.2f} more nats"
     if explanation.way_to_rival is not None:
-        flip += f", or the example must move {explanation.way_to_rival:.0%} of the way to its centre"
+        flip += (
+            f", or the example must move {explanation.way_to_rival:.0%} of the way to its centre"
+        )
     return f"{verdict} {flip}."

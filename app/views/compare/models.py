@@ -26,7 +26,9 @@ def show(view: View) -> None:
         rows: list[Row] = []
 
         def work(progress: Progress) -> None:
-            for row in compare_models(data, n_components, ties, session.host.spare_caches, progress):
+            for row in compare_models(
+                data, n_components, ties, session.host.spare_caches, progress
+            ):
                 rows.append(row)
 
         session.start("compare", Job("The comparison", subject, rows), work)

@@ -72,7 +72,9 @@ def _row(label: str, view: View) -> dict[str, object]:
 def _gains(view: View, name: str, pinned: View) -> None:
     data = view.evaluators[0].data
     before, after = (v.evaluators[0].predict(v.adapted(v.params)) for v in (pinned, view))
-    old, new = (class_table(data.test_labels, p, data.seen, data.class_names) for p in (before, after))
+    old, new = (
+        class_table(data.test_labels, p, data.seen, data.class_names) for p in (before, after)
+    )
     table = new.assign(change=new["accuracy"] - old["accuracy"])
     change = difference_intervals(data.test_labels, before, after, data.seen)["H"]
     st.caption(

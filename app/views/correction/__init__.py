@@ -81,7 +81,9 @@ def _search(view: View, subject: Subject) -> None:
         show_table(results_table(results, ""))
         folds = "; ".join(f"α = {alpha:g}, β = {beta:g}" for alpha, beta in search.choices)
         letter = "S" if scored.seen.all() else "H"
-        change = difference_intervals(scored.labels, before, search.predictions, scored.seen)[letter]
+        change = difference_intervals(scored.labels, before, search.predictions, scored.seen)[
+            letter
+        ]
         st.caption(
             f"Algorithm 1 tries α and β from 0 to 1.9, and chose for its two folds: {folds}. "
             f"It changes {letter} by {interval_text(change)} ({LEVEL}% paired interval)."
@@ -114,7 +116,9 @@ def _ablations(view: View, subject: Subject) -> None:
     titles = ("Each term on and off", "The two halves of the ratio")
     tables = ablation_tables(subject.scored, subject.fit, alpha, beta)
     note = f"{subject.provenance} Ablations at α = {alpha:g}, β = {beta:g}."
-    for number, (column, title, results) in enumerate(zip(st.columns(2), titles, tables, strict=True)):
+    for number, (column, title, results) in enumerate(
+        zip(st.columns(2), titles, tables, strict=True)
+    ):
         with column:
             st.markdown(f"**{title}**")
             show_table(results_table(results, "Terms"), f"ablation-{number + 1}", note)

@@ -68,7 +68,9 @@ def _own(view: View) -> Subject:
 
     def stack() -> tuple[str, Result]:
         adapted = view.validation.adapted(view.params)
-        folds = [scored_test_rows(fold.data, fold.scores(adapted)) for fold in view.validation.folds]
+        folds = [
+            scored_test_rows(fold.data, fold.scores(adapted)) for fold in view.validation.folds
+        ]
         curves = [curve for fold in folds if (curve := seen_unseen_curve(fold))]
         gamma = best_gamma(curves)[0] if curves else 0.0
         return f"γ = {gamma:.3g}, from validation", stacked_result(scored, gamma)

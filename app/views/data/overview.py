@@ -22,7 +22,8 @@ def show(view: View) -> None:
     st.markdown(
         f"**{literal(data.name)}**: {data.features.shape[1]:,} features and "
         f"{data.attributes.shape[1]:,} attributes"
-        + " :violet-badge[Simulated data]" * data.simulated
+        + " :violet-badge[Simulated data]"
+        * data.simulated
     )
     source = ", ".join(map(str, view.public_request.paths))
     show_notes([data.credit or f"Read from {source}.", *data.notices])

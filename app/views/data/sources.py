@@ -63,7 +63,9 @@ def show_benchmarks(view: View) -> None:
     if is_running(session.job("fetch", name)):
         return
     if name in ready:
-        st.button("Open", type="primary", on_click=controls.guarded(session.open_data), args=(name,))
+        st.button(
+            "Open", type="primary", on_click=controls.guarded(session.open_data), args=(name,)
+        )
     elif not session.host.is_local:
         st.info(f"Ask whoever runs this server to run `bzsl fetch {name}`.")
     else:
