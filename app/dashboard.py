@@ -30,7 +30,9 @@ _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf
 
 
 def show(host: Host) -> None:
-    st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide")
+    st.set_page_config(
+        page_title="bzsl", page_icon=":material/waves:", layout="wide", initial_sidebar_state=325
+    )
     st.html(_STYLE)
     if "session" not in st.session_state:
         st.session_state["session"] = Session(host)

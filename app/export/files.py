@@ -47,7 +47,8 @@ def xlsa17_zip(data: Dataset) -> bytes:
 
 def template_files() -> dict[str, str]:
     """A small simulated pair of tables that loads as it is."""
-    rng, samples, classes = np.random.default_rng(0), [], []
+    rng, classes = np.random.default_rng(0), []
+    samples: list[list[object]] = []
     for name, (role, traits, means) in _TEMPLATE_CLASSES.items():
         classes.append([name, role, *traits])
         for row in range(_TEMPLATE_ROWS):

@@ -53,7 +53,8 @@ def hierarchy_chart(
     colors, rim = [color for color, _ in _FAMILY_STYLES], {"color": "white", "width": 1}
     styles: list[dict[str, Any]] = [
         *(
-            {"name": "Examples", "showlegend": not j, "marker": {"color": faded(c, 0.4), "symbol": s}}
+            {"name": "Examples", "showlegend": not j,
+             "marker": {"color": faded(c, 0.4), "symbol": s}}
             for j, (c, s) in enumerate(_FAMILY_STYLES)
         ),
         {"mode": "lines", "line": {"color": NEUTRAL, "width": 1}, "showlegend": False},

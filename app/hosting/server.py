@@ -50,7 +50,7 @@ def free_port(address: str, wanted: int | None) -> int:
         try:
             socket.create_server((address, port), family=family).close()
         except OSError as error:
-            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "Unknown host"
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
         else:
             return port
     raise InputError(f"Cannot listen on {address}:{port}: {reason}. Use another --port or --host.")

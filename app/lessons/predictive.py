@@ -74,7 +74,7 @@ def regions_at(params: Params) -> Regions:
             for c, mean in enumerate(densities.means)
         ]
 
-    xs, ys = (np.linspace(*ends, count) for ends, count in zip(_BOUNDS.T, _GRID, strict=True))
+    xs, ys = (np.linspace(_BOUNDS[0, d], _BOUNDS[1, d], _GRID[d]) for d in range(2))
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     winners = class_scores(training, params, space.transform(points)).argmax(axis=1)
     global_prior = ellipses(params.replace(ablation="flat", kappa0=1))[-1]

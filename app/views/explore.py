@@ -44,7 +44,7 @@ def _followed_slider(view: View) -> str:
     symbols = {name: PARAMETERS[name].symbol for name in (*sliders, along)}
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         controls.segments("Along", "along", symbols, along, label_visibility="collapsed")
-        if st.button("🐋 See the blue whale"):
+        if st.button("See the blue whale", icon=":material/waves:"):
             _open_blue_whale(view)
     return along
 

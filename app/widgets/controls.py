@@ -58,7 +58,9 @@ def select(
 ) -> str:
     """`options` maps each value to its text, which a select box never reads as Markdown."""
     value = linked(key, list(options), default)
-    st.selectbox(label, list(options), format_func=options.get, **_to_link(key, value), **style)
+    st.selectbox(
+        label, list(options), format_func=options.__getitem__, **_to_link(key, value), **style
+    )
     return value
 
 
@@ -68,7 +70,7 @@ def segments(
     value = linked(key, list(options), default)
     binding = _to_link(key, value)
     st.segmented_control(
-        label, list(options), format_func=options.get, required=True, **binding, **style
+        label, list(options), format_func=options.__getitem__, required=True, **binding, **style
     )
     return value
 

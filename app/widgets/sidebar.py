@@ -21,28 +21,30 @@ def choose_data(session: Session) -> None:
     names = {name: name for name in session.host.offered}
     names |= {key: session.uploads.label(key) for key in session.uploads.opened}
     current = session.link["data"]
+    names.setdefault(current, "Choose a data set")
     st.sidebar.selectbox(
         "Data set",
         list(names),
-        index=None,
         format_func=names.__getitem__,
-        placeholder="Choose a data set",
         label_visibility="collapsed",
-        **controls.bound(
-            "data",
-            current if current in names else None,
-            lambda name: name and session.open_data(name),
-        ),
+        **controls.bound("data", current, session.open_data),
     )
 
 
 def choose_setting(view: View) -> None:
     session = view.session
     with st.sidebar:
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
+        with st.container(
+            horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+        ):
             rows = {"validation": "Validation", "test": "Test"}
             controls.segments("Score on", "rows", rows, view.rows, label_visibility="collapsed")
-            st.button("Reset", on_click=lambda: session.apply(session.opening()))
+            st.button(
+                "Reset",
+                type="tertiary",
+                icon=":material/undo:",
+                on_click=lambda: session.apply(session.opening()),
+            )
         st.caption(
             "Held-out training rows: safe to tune on."
             if view.on_validation
