@@ -22,6 +22,7 @@ from .chart import (
     plain,
 )
 
+_MOST_LABELLED = 40
 _MOST_TILED = 60  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
 
 
@@ -87,7 +88,9 @@ def matrix_chart(
 
     edge, end = seen[order].sum() - 0.5, len(order) - 0.5
     line = {"type": "line", "line": {"color": NEUTRAL, "width": 1.5}}
-    ticks = {"tickfont": {"size": 11}}
+    ticks: dict[str, Any] = {"tickfont": {"size": 11}}
+    if len(order) <= _MOST_LABELLED:
+        ticks = {"tickfont": {"size": min(12, 350 // len(order))}, "dtick": 1}
     figure = new_figure(
         traces,
         460,

@@ -54,7 +54,7 @@ def contour_chart(
         },
     ]
     traces = [
-        {"mode": "lines", "hoverinfo": "skip"} | style | layer
+        {"mode": "lines", "hoverinfo": "skip", "zorder": 1} | style | layer
         for style, layer in zip(styles, _moving_layers(contours), strict=True)
     ]
     samples = {c: sample for c in shown if (sample := plane.clouds[c].sample)}
@@ -122,7 +122,7 @@ def _points(
 ) -> dict[str, Any]:
     cloud = plane.clouds[c]
     is_selected = cloud.rows == selected_row
-    faintness = 0.85 if color == UNSEEN else 0.4
+    faintness = 0.6 if color == UNSEEN else 0.4
     return {
         "type": "scatter",
         "mode": "markers",

@@ -35,7 +35,7 @@ def all_curves_chart(curves: Sequence[Curve], rows: str) -> Chart:
     for position, curve in enumerate(curves):
         suffix = str(position + 1) if position else ""
         traces += _traces(curve, suffix, with_legend=not position, size=4)
-        axes[f"xaxis{suffix}"] = _axis(curve, _symbol(curve), most_ticks=4)
+        axes[f"xaxis{suffix}"] = _axis(curve, _symbol(curve), most_ticks=5)
         title = "" if position % _COLUMNS else f"% on {rows} rows"
         axes[f"yaxis{suffix}"] = {"range": [0, 100], "title": {"text": title}}
     grid = {"rows": -(-len(curves) // _COLUMNS), "columns": _COLUMNS, "pattern": "independent"}
@@ -52,7 +52,8 @@ def _axis(curve: Curve, title: str, most_ticks: int = _MOST_TICKS) -> dict[str, 
     ticks = list(curve.values)
     if is_log and ticks[-1] / ticks[0] >= 1000:
         ticks = [value for value in ticks if f"{value:e}".startswith("1.0")]
-    ticks = ticks[:: -(-len(ticks) // most_ticks)]
+    step = -(-len(ticks) // most_ticks)
+    ticks = ticks[:: 5 * -(-step // 5) if len(ticks) > 20 else step]  # Tenths tick at halves.
     return {
         "title": {"text": title, "standoff": 6},
         "type": "log" if is_log else "linear",

@@ -101,8 +101,8 @@ def regions_chart(
     ]  # fmt: skip
     traces = [style | layer for style, layer in zip(styles, layers(regions), strict=True)]
     for name, points, color, symbol in (
-        ("Training examples", data.X_train, SEEN, "square"),
-        ("Unseen examples", data.X_test[~data.seen[data.test_labels]], UNSEEN, "triangle-up"),
+        ("Seen", data.X_train, SEEN, "square"),
+        ("Unseen", data.X_test[~data.seen[data.test_labels]], UNSEEN, "triangle-up"),
     ):
         marker = {"color": faded(color, 0.7), "symbol": symbol, "size": 5}
         traces.append(_xy(points) | {"name": name, "mode": "markers", "marker": marker})

@@ -16,12 +16,12 @@ from .lesson import Choice, Lesson, Scene, Slider, State, evaluator_of, paramete
 
 #: Each class's centre, and the angle of its long axis in degrees. The last is unseen.
 _CLASSES = {
-    "A": (-4.6, 2.4, 30),
-    "B": (-0.6, 3.4, 150),
-    "C": (-4.2, -2.4, 80),
+    "A": (-6.0, 2.4, 60),
+    "B": (0.6, 3.6, 150),
+    "C": (-4.2, -3.0, 130),
     "D": (1.6, -2.6, 10),
     "E": (5.4, 1.0, 110),
-    "New": (-2.7, 3.9, 0),
+    "New": (-2.7, 3.6, 0),
 }
 _TRAINING_ROWS, _TEST_ROWS = 8, 30
 _BOUNDS = np.array([[-9.0, -6.5], [9.0, 7.0]])

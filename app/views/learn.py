@@ -52,7 +52,7 @@ def _lesson(session: Session, lesson: Lesson) -> None:
     suffix = f" ({scene.variant})"
     own = {name.removesuffix(suffix): text for name, text in lesson.prose.items() if suffix in name}
     prose = ChainMap(own, lesson.prose)
-    intro.markdown(prose["intro"])
+    intro.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
     words.info(f"**Try this.** {prose['Try this']}")
     with figure:
         with st.expander(prose["Question"]):

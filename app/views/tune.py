@@ -43,10 +43,10 @@ def show(view: View) -> None:
 
 def _validation_note(view: View) -> str:
     folds = view.validation.folds
-    source = f"in each of {len(folds)} seeded folds" if len(folds) > 1 else "in the one fold"
+    source = f" in each of {len(folds)} seeded folds" if len(folds) > 1 else ""
     return (
         f"Validation uses training rows only: {(~folds[0].data.seen).sum()} seen classes act as "
-        f"unseen {source}, and 20% of every other class is held out."
+        f"unseen{source}, and 20% of every other class is held out."
     )
 
 

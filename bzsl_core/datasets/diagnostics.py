@@ -27,8 +27,8 @@ def suspicions(data: Dataset) -> list[Suspicion]:
     if single := classes[data.train_counts == 1].tolist():
         found.append(
             Suspicion(
-                f"{len(single)} classes have one training row, so their shape comes wholly from "
-                f"their meta-class: {listed(single)}."
+                "A class with one training row takes its shape wholly from its meta-class: "
+                f"{listed(single)}."
             )
         )
     _, groups = np.unique(data.attributes.to_numpy(), axis=0, return_inverse=True)
@@ -41,10 +41,10 @@ def suspicions(data: Dataset) -> list[Suspicion]:
             )
         )
     if constant := np.flatnonzero(np.ptp(data.X_train, axis=0) == 0).tolist():
-        which = [data.feature_names[c] if data.feature_names else f"#{c + 1}" for c in constant]
-        found.append(
-            Suspicion(f"{len(which)} features never vary in the training rows: {listed(which)}.")
-        )
+        which = [
+            data.feature_names[c] if data.feature_names else f"column {c + 1}" for c in constant
+        ]
+        found.append(Suspicion(f"Features that never vary in the training rows: {listed(which)}."))
     ranges = np.ptp(data.attributes.to_numpy(), axis=0)
     varying = np.sort(ranges[ranges > 0])
     if len(varying) and (ratio := varying[-1] / varying[(len(varying) - 1) // 2]) > _UNEVEN_SCALES:

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from bzsl_core.model.meta_classes import Neighbors
+from tests import oracles
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_ties_follow_the_literal_rule(seed):
+    rng = np.random.default_rng(seed)
+    attributes, seen = rng.integers(2, size=(20, 3)).astype(float), rng.permutation(20) < 6
+    for K in range(1, 6):
+        found = Neighbors(attributes, seen).meta_classes(K, "order").members
+        assert found.tolist() == oracles.meta_classes(attributes, seen, K)
+
+
+def test_the_closest_class_chooses_first_and_leftovers_are_reported():
+    attributes, seen = np.array([[0.0], [10], [2], [1], [3]]), np.arange(5) < 2
+    by_order, by_distance = (
+        Neighbors(attributes, seen).meta_classes(1, rule) for rule in ("order", "closest")
+    )
+    assert (by_order.displaced, by_order.twins) == ({3: 2}, {4: 2})
+    assert (by_distance.displaced, by_distance.twins) == ({2: 3}, {4: 3})
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "members"),
+    [("animals", "blue whale", {"killer whale", "humpback whale"}), ("letters", "R", {"P", "B"})],
+)
+def test_the_showpieces(built_in, name, target, members):
+    assert members_of(built_in(name), target) == members
+
+
+def test_the_real_blue_whale(real):
+    assert members_of(real("animals39"), "blue whale") == {"killer whale", "humpback whale"}
+
+
+def members_of(data, target):
+    found = Neighbors(data.attributes.to_numpy(), data.seen).meta_classes(2, "order")
+    return {data.class_names[c] for c in found.members[data.class_names.index(target)]}

@@ -1,0 +1,135 @@
+"""Streamed, resumed and distributed runs, on simulated files."""
+
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+from benchmarks.driver import running, unused_port
+from benchmarks.simulated_imagenet import write_imagenet
+from bzsl_core import Dataset, InputError, Params
+from bzsl_core.scale.evaluation import count_hits, results_folder
+from bzsl_core.scale.imagenet import open_imagenet
+from bzsl_core.scale.moments import Moments
+from bzsl_core.scale.report import read_report
+from bzsl_core.scale.runners import Runner, runner_at
+from tests import oracles
+
+SMALL_SHARDS = 240
+SIZES = {"seen": 12, "unseen": 30, "n_features": 12, "training_rows": 15, "test_rows": 400}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("imagenet")
+    write_imagenet(folder, **SIZES, vector_size=8)
+    return folder
+
+
+def in_memory_hits(files, params, n_components):
+    tests = [piece.read() for piece in files.tests]
+    X_test, labels = (np.concatenate(parts) for parts in zip(*tests, strict=True))
+    data = Dataset.from_arrays(*files.training.read(), X_test, labels, files.attributes)
+    scores, hits = oracles.log_likelihood(data, params, n_components), []
+    for searched in (np.ones(42, bool), *(files.splits | data.seen)):
+        ranked = np.argsort(-np.where(searched, scores, -np.inf), axis=1, kind="stable")
+        found = [(ranked[:, :k] == labels[:, None]).any(axis=1) for k in (1, 5, 10)]
+        hits.append([np.bincount(labels[each], minlength=42) for each in found])
+    return np.array(hits)
+
+
+@pytest.mark.parametrize(("kind", "n_components"), [("full", 8), ("full", None), ("diag", None)])
+@pytest.mark.parametrize("by_column", [False, True])
+def test_streaming_gives_the_counts_of_memory(tmp_path, kind, n_components, by_column):
+    write_imagenet(tmp_path, **SIZES, by_column=by_column, vector_size=8)
+    files, params = open_imagenet(tmp_path), Params(covariance_type=kind, kappa1=1)
+    tally = count_hits(files, params, n_components, Runner(), shard_values=SMALL_SHARDS)
+    np.testing.assert_array_equal(tally.hits, in_memory_hits(files, params, n_components))
+
+
+def test_merging_is_stable_far_from_zero():
+    rows = np.random.default_rng(0).normal(size=(90, 3))
+    merged = Moments.of(rows[:1] + 1e8, "matrix").merged(Moments.of(rows[1:] + 1e8, "matrix"))
+    np.testing.assert_allclose(merged.scatter, oracles.scatter(rows), atol=1e-5)
+
+
+def test_a_resumed_run_skips_what_was_done(folder):
+    files, stages, shares = open_imagenet(folder), [], []
+
+    def stop_halfway(share):
+        if stages[-1] == "Scoring" and share > 0.5:
+            raise KeyboardInterrupt
+        if stages[-1] == "Scoring, resumed":
+            shares.append(share)
+
+    def run():
+        def stage(name):
+            stages.append(name)
+            return stop_halfway
+
+        return count_hits(files, Params(), 8, Runner(), stage, SMALL_SHARDS)
+
+    with pytest.raises(KeyboardInterrupt):
+        run()
+    np.testing.assert_array_equal(run().hits, in_memory_hits(files, Params(), 8))
+    assert min(shares) > 0.4
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    pytest.importorskip("distributed")
+    port = unused_port()
+    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
+    quiet = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    worker = [*dask, "worker", address, *quiet, "--no-nanny", "--nthreads=1"]
+    with ExitStack() as stack:
+        scheduler = [*dask, "scheduler", *quiet, f"--port={port}"]
+        stack.enter_context(running(scheduler, port, stderr=subprocess.DEVNULL))
+        workers = []
+        for own_port in (unused_port(), unused_port()):
+            command = [*worker, f"--worker-port={own_port}", f"--local-directory={tmp_path}"]
+            workers.append(
+                stack.enter_context(running(command, own_port, stderr=subprocess.DEVNULL))
+            )
+        yield address, workers
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same(folder, cluster, bzsl, cache_dir):
+    (address, workers), files = cluster, open_imagenet(folder)
+
+    def stage(name):
+        return lambda share: workers[0].kill() if name == "Scoring" else None
+
+    with runner_at(address) as runner:
+        tally = count_hits(files, Params(), 8, runner, stage, shard_values=SMALL_SHARDS // 4)
+    assert workers[0].poll() is not None
+    np.testing.assert_array_equal(tally.hits, in_memory_hits(files, Params(), 8))
+
+    distributed = bzsl.json("tune", "animals", "--scheduler", address)
+    shutil.rmtree(cache_dir)
+    assert distributed == bzsl.json("tune", "animals")
+
+
+def test_the_command_gives_table_4(folder, bzsl):
+    found, files = bzsl.json("eval", folder, "--pca", 8), open_imagenet(folder)
+    hits = in_memory_hits(files, Params(**found["params"]), 8)
+    assert found["splits"]["all"]["per_image"] == pytest.approx(hits[0, :, 12:].sum(axis=1) / 4)
+    sizes = np.array([piece.stop for piece in files.tests[1:]])[files.splits[0, 12:]]
+    per_class = 100 * (hits[1][:, files.splits[0]] / sizes).mean(axis=1)
+    assert found["splits"]["hops2"]["per_class"] == pytest.approx(per_class)
+    (stored,) = results_folder().glob("*.json")
+    assert json.loads(json.dumps(read_report(stored).as_json())) == found
+    assert "Per class, searching the seen classes and the split's, on simulated" in bzsl(
+        "eval", folder, "--pca", 8
+    )
+
+
+def test_a_truncated_shard_is_found_before_the_run(folder, tmp_path):
+    shard = shutil.copytree(folder, tmp_path / "copy") / "res101_1crop_feature" / "40.bin"
+    shard.write_bytes(shard.read_bytes()[:-8])
+    with pytest.raises(InputError, match=r"40.bin cannot be read"):
+        open_imagenet(tmp_path / "copy")
