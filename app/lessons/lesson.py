@@ -54,7 +54,7 @@ class Scene:
     link: Mapping[str, str] = field(default_factory=dict)  # more of that page's state
     scrubbed: str = ""  # the key of the control that the chart's frames run along
     unseen_labels: bool = False
-    variant: str = ""  # sections headed "Name (variant)" then replace the plain ones
+    variant: str = ""  # takes the prose from <lesson>-<variant>.md
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,12 @@ class Lesson:
         """At the controls' defaults, but for `changes`."""
         return self.stage({c.key: c.default for c in self.controls(changes)} | changes)
 
-    @property
-    def prose(self) -> dict[str, str]:
+    def prose(self, variant: str = "") -> dict[str, str]:
         """The sections of the Markdown file by heading, with "title" and "intro" before them."""
-        head, *sections = re.split(r"^## ", read_markdown(self.name), flags=re.MULTILINE)
+        text = read_markdown(f"{self.name}-{variant}" if variant else self.name)
+        head, *sections = re.split(r"^## ", text, flags=re.MULTILINE)
         title, _, intro = head.removeprefix("# ").partition("\n")
-        parts = {name: text.strip() for name, _, text in (s.partition("\n") for s in sections)}
+        parts = {name: body.strip() for name, _, body in (s.partition("\n") for s in sections)}
         return {"title": title, "intro": intro.strip(), **parts}
 
 

@@ -1,6 +1,5 @@
 """Guided lessons, each with one figure and only the controls that it needs."""
 
-from collections import ChainMap
 from typing import Any
 
 import streamlit as st
@@ -19,7 +18,7 @@ from ..widgets.chart import show_chart
 
 
 def show(session: Session) -> None:
-    titles = {name: lesson.prose["title"] for name, lesson in LESSONS.items()}
+    titles = {name: lesson.prose()["title"] for name, lesson in LESSONS.items()}
     titles = {name: f"{n} · {title}" for n, (name, title) in enumerate(titles.items(), 1)}
     name, area = controls.tabs("lesson", titles | {"glossary": "Glossary"})
     with area:
@@ -49,9 +48,7 @@ def _lesson(session: Session, lesson: Lesson) -> None:
             st.markdown(_marks(scene), width="stretch")
             if st.button("Open in the dashboard"):
                 _open(session, scene)
-    suffix = f" ({scene.variant})"
-    own = {name.removesuffix(suffix): text for name, text in lesson.prose.items() if suffix in name}
-    prose = ChainMap(own, lesson.prose)
+    prose = lesson.prose(scene.variant)
     intro.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
     words.info(f"**Try this.** {prose['Try this']}")
     with figure:

@@ -94,7 +94,7 @@ def test_side_information_by_key(tmp_path):
     [
         ({"test_seen_loc": [[999]]}, "entry 1 of test_seen_loc is 999, but there are 136"),
         ({"test_seen_loc": [[3]]}, "number 3, are in both trainval_loc and a test list"),
-        ({"labels": np.ones((5, 1))}, "there are 5 labels"),
+        ({"labels": np.ones((7, 1))}, "there are 7 labels"),
         ({"att": np.ones((3, 4))}, "there are 9 class names"),
         ({"features": np.full((5, 136), np.nan)}, "res101.mat: features holds nan in row 1"),
     ],

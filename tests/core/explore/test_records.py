@@ -35,13 +35,19 @@ def test_volume_is_the_peak_and_the_stated_move_flips_the_decision():
     evaluator = Evaluator(data)
     training = evaluator.fit(params).training
     densities, expected = densities_of(training, params), oracles.log_likelihood(data, params)
-    found = explain(evaluator, params, data.test_rows[0])
-    np.testing.assert_allclose(found.total, expected[0, found.classes])
-    assert (found.distance < 0).all()
-    x = training.space.transform(data.X_test[:1])
-    for nudge, winner in ((-0.01, 0), (0.01, 1)):
-        moved = x + (found.way_to_rival + nudge) * (densities.means[found.rival] - x)
-        assert densities.log_density(moved)[0, [found.classes[0], found.rival]].argmax() == winner
+    flips = 0
+    for position, x in enumerate(training.space.transform(data.X_test)):
+        found = explain(evaluator, params, data.test_rows[position])
+        np.testing.assert_allclose(found.total, expected[position, found.classes])
+        assert (found.distance < 0).all()
+        way = found.way_to_rival
+        for share, winner in [(1, 0)] if way is None else [(way - 0.01, 0), (way + 0.01, 1)]:
+            moved = x + share * (densities.means[[found.rival]] - x)
+            assert (
+                densities.log_density(moved)[0, [found.classes[0], found.rival]].argmax() == winner
+            )
+            flips += winner
+    assert flips > 30
 
 
 @pytest.mark.parametrize("params", EVERY_MODEL[:2] + EVERY_MODEL[3:4], ids=["full", "diag", "v1"])

@@ -1,0 +1,127 @@
+import pytest
+
+from bzsl_app.dashboard import PAGES
+from bzsl_app.lessons import LESSONS
+from bzsl_core import Explorer
+from bzsl_core.datasets.builtin import BUILT_IN, opening_params
+from bzsl_core.explore.sweeps import sliders_of, stops
+from tests.app.browser.visitor import as_shown
+
+pytestmark = pytest.mark.browser
+
+
+def test_each_slider_moves_the_scores_and_the_chart(visit, built_in):
+    visitor, explorer, params = visit(), Explorer(built_in("letters")), opening_params("letters")
+    assert visitor.scores == as_shown(explorer.evaluate(params))
+    assert len(sliders_of(params)) == 7
+    for name in sliders_of(params):
+        before, values = visitor.drawn, stops(name, 20)
+        params = params.replace(**{name: values[values.index(getattr(params, name)) + 1]})
+        assert visitor.press(name).scores == as_shown(explorer.evaluate(params))
+        assert visitor.drawn != before
+        assert visitor.query["along"] == name
+    assert "Not strictly zero-shot" in visitor.text
+    assert visitor.click("Validation", "radio").scores == as_shown(explorer.validate(params))
+    assert visitor.click("Reset").scores == as_shown(explorer.validate(opening_params("letters")))
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_page_and_lesson_then_a_copied_link(visit, name):
+    visitor = visit(f"/?data={name}").press("kappa1").press("alpha")
+    scores = visitor.scores
+    for title in [*(title for title, _ in PAGES.values()), "Learn"]:
+        tabs = visitor.open_page(title).page.get_by_role("tab")
+        for tab in tabs.all_inner_texts()[1:]:
+            assert visitor.click(tab, "tab").errors == []
+            assert visitor.scores in (scores, [])
+    assert tabs.count() == len(LESSONS) + 1
+    assert visitor.open_page("Confusion").scores == scores
+    assert visit(visitor.page.url).scores == scores
+
+
+def test_the_blue_whale_is_one_click_away_and_explained(visit):
+    visitor = visit().click("See the blue whale")
+    assert "built from humpback whale, killer whale" in visitor.chart.get_attribute("aria-label")
+    assert "Simulated data" in visitor.text
+    visitor.page.get_by_text("Reveal its real examples").click()
+    rows = [line.split(",") for line in visitor.settle().download("CSV").read_text().splitlines()]
+    x, y = next(row[2:4] for row in rows if row[:2] == ["blue whale", "example"])
+    assert "more nats" in visitor.click_point(float(x), float(y)).text
+
+
+def test_a_cell_of_the_matrix_shows_its_digit_and_survives_a_move(visit):
+    visitor = visit("/confusion?data=digits&confusion=matrix").click_point("3", "3")
+    assert "Right: 3 wins" in visitor.press("kappa0", "ArrowLeft").text
+    assert visitor.page.get_by_test_id("stImage").count() == 1
+
+
+def test_zoom_survives_a_move_on_the_same_chart(visit):
+    visitor = visit("/meta-classes?data=animals")
+    state = "plot => [plot.marked, ...plot.layout.xaxis.range]"
+    visitor.chart.evaluate("plot => { plot.marked = true }")
+    whole, box, mouse = (
+        visitor.chart.evaluate(state),
+        visitor.chart.bounding_box(),
+        visitor.page.mouse,
+    )
+    mouse.move(box["x"] + 200, box["y"] + 120)
+    mouse.down()
+    mouse.move(box["x"] + 400, box["y"] + 300, steps=4)
+    mouse.up()
+    zoomed, before = visitor.settle().chart.evaluate(state), visitor.drawn
+    assert visitor.press("s").chart.evaluate(state) == zoomed != whole
+    assert visitor.drawn != before
+
+
+@pytest.mark.parametrize(
+    ("path", "key"),
+    [
+        ("/meta-classes", "s"),
+        ("/learn?lesson=hierarchy", "hierarchy.kappa1"),
+        ("/learn?lesson=predictive", "predictive.m_ratio"),
+    ],
+)
+def test_scrubbing_redraws_before_anything_is_sent(visit, path, key):
+    visitor = visit(path)
+    before, query, mouse = visitor.drawn, visitor.query, visitor.page.mouse
+    box = visitor.page.locator(".bzsl-scrubber input").bounding_box()
+    mouse.move(box["x"] + box["width"] - 2, box["y"] + box["height"] / 2)
+    mouse.down()
+    scrubbed = visitor.settle().drawn
+    assert (scrubbed != before, visitor.query) == (True, query)
+    mouse.up()
+    assert visitor.settle().query[key] != query.get(key)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_opens_in_the_dashboard(visit, name):
+    visitor, scene = visit(f"/learn?lesson={name}"), LESSONS[name].scene()
+    expected = as_shown(Explorer(scene.data).evaluate(scene.params))
+    assert visitor.click("Open in the dashboard").scores == expected
+    assert ("Simulated data" in visitor.text) == scene.data.simulated
+
+
+def test_tune_apply_and_click_the_heat_map(visit, built_in):
+    visitor = visit("/tune?data=animals&kappa1=1000").click("Search on validation")
+    visitor.page.get_by_role("button", name="Apply to the sliders").click(timeout=120_000)
+    expected = Explorer(built_in("animals")).evaluate(opening_params("animals"))
+    assert visitor.settle().scores == as_shown(expected)
+    query = visitor.click("Heat map", "tab").click_point(2, 4).query
+    assert (query["kappa1"], query["s"], query["origin"]) == ("0.01", "3", "validation")
+
+
+def test_the_back_button_returns_to_the_earlier_view(visit):
+    visitor = visit("/?data=animals")
+    before = visitor.scores
+    assert visitor.press("kappa1").scores != before
+    visitor.page.go_back()
+    assert visitor.settle().scores == before
+
+
+@pytest.mark.parametrize("path", ["/", "/confusion", "/meta-classes", "/correction", "/learn"])
+def test_the_main_chart_fits_a_projector_and_a_phone(visit, path):
+    visitor = visit(path)
+    box = visitor.chart.bounding_box()
+    assert box["y"] + box["height"] <= 720
+    narrow = visit(path, viewport={"width": 420, "height": 800}).chart.bounding_box()
+    assert 300 < narrow["x"] + narrow["width"] <= 420

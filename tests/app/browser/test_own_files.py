@@ -1,0 +1,94 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bzsl_core import Explorer, Params, load_dataset, load_model
+from tests.app.browser.visitor import as_shown
+from tests.samples import as_tables, toy, write_tables
+
+pytestmark = pytest.mark.browser
+
+MARKUP, FORMULA = "![x](y) <b>z</b>", "=1+1"
+
+
+@pytest.fixture
+def files(tmp_path):
+    names = {"kind g": MARKUP, "kind a": FORMULA}
+    samples, attributes = (table.replace(names) for table in as_tables(toy()))
+    attributes = attributes.rename(columns=lambda name: name.replace("trait", f"{MARKUP} :smile:"))
+    write_tables(tmp_path / "data", samples, attributes)
+    return tmp_path / "data" / "samples.csv", tmp_path / "data" / "attributes.csv"
+
+
+@pytest.fixture
+def owner(visit, files):
+    return visit("/data?data_tab=open").upload(*files).click("Open the files")
+
+
+def test_two_files_reach_the_contour_figure_with_names_as_text(owner):
+    page = owner.open_page("Meta-classes").page
+    assert f"{MARKUP} (unseen)" in page.locator(".annotation-text").all_text_contents()
+    assert f"{MARKUP} :smile:" in owner.text.replace("\u2060", "")
+    assert page.get_by_test_id("stMain").locator("img, b").count() == 0
+    svg = owner.download("SVG").read_text()
+    assert "&lt;b&gt;z&lt;/b&gt;" in svg
+    assert "settings at their defaults" in svg
+    assert owner.download("PNG").read_bytes().startswith(b"\x89PNG")
+
+    owner.open_page("Confusion").click("Class matrix", "tab")
+    assert MARKUP in page.locator(".ytick").all_text_contents()
+    exported = set(pd.read_csv(owner.download("CSV"))["true"])
+    assert {f"'{FORMULA}", MARKUP} <= exported
+
+
+def test_the_generated_python_and_the_model_match_the_page(owner, files):
+    owner.open_page("Explore").press("kappa1", "ArrowLeft").click("Export")
+    code = owner.page.get_by_test_id("stCode").first.text_content()
+    assert "chosen by hand on test rows" in code
+    script = f"{code}\nprint(*(f'{{score:.1f}}' for score in vars(result).values()))"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=files[0].parent, text=True
+    )
+    assert printed.splitlines()[-1].split() == owner.scores
+
+    model = load_model(owner.click("Model", "tab").click("Prepare the model").download("model.npz"))
+    data = load_dataset(files)
+    accuracy = 100 * np.mean(model.predict(data.X_test)["class_1"] == data.y_test)
+    assert f"{accuracy:.1f}" == owner.scores[3]
+
+
+def test_a_link_on_an_upload_asks_for_it(owner, visit, files):
+    owner.open_page("Explore").press("s")
+    other = visit(owner.page.url)
+    assert (other.scores, "samples.csv" in other.page.content()) == ([], False)
+    assert other.upload(*files).click("Open").scores == owner.scores
+
+
+def test_a_bad_upload_names_its_fault_and_loses_nothing(visit, files):
+    files[0].write_text(files[0].read_text().replace("train,", f"train,{MARKUP}", 1))
+    visitor = visit("/data?data=animals&data_tab=open").upload(*files).click("Open the files")
+    assert f"samples.csv, row 2, column 'f0' holds '{MARKUP}" in visitor.errors[0]
+    assert "animals: 24 seen" in visitor.open_page("Explore").text
+
+
+def test_other_side_information(visit, built_in, tmp_path):
+    built_in("animals").attributes.iloc[::-1, :6].to_csv(tmp_path / "few.csv")
+    visitor = visit("/data?data=animals&data_tab=attributes").upload(tmp_path / "few.csv")
+    visitor.click("Use this table").open_page("Explore").click("Reset")
+    data = load_dataset("animals", attributes=tmp_path / "few.csv")
+    assert visitor.scores == as_shown(Explorer(data).evaluate())
+
+
+def test_another_models_scores(visit, tmp_path):
+    data = toy(test_rows=40)
+    explorer, path = Explorer(data), tmp_path / "scores.npz"
+    np.savez(path, scores=explorer.log_likelihood(), labels=data.test_labels, unseen=[6, 7, 8])
+    visitor = visit("/correction?scores_of=upload&alpha=1").upload(path).click("Read the scores")
+    found = pd.read_csv(visitor.download("Predictions: Sliders"))
+    accuracy = 100 * np.mean(found["class"] == found["corrected"])
+    assert accuracy == pytest.approx(explorer.evaluate(Params(alpha=1)).accuracy)
+    for tab in visitor.page.get_by_role("tab").all_inner_texts()[1:]:
+        assert visitor.click(tab, "tab").errors == []

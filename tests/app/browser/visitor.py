@@ -1,0 +1,90 @@
+"""A person at the dashboard."""
+
+from pathlib import Path
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+from benchmarks.driver import settle, slider
+from bzsl_core.metrics import by_letter
+
+_PIXEL_OF = """(plot, [x, y]) => {
+    const { xaxis, yaxis } = plot._fullLayout;
+    return { x: xaxis._offset + xaxis.d2p(x), y: yaxis._offset + yaxis.d2p(y) };
+}"""
+
+
+def as_shown(result):
+    return [f"{score:.1f}" for score in by_letter(result).values()]
+
+
+class Visitor:
+    def __init__(self, page, server):
+        self.page, self.server, self.faults = page, server, []
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.route(
+            lambda url: not url.startswith(server),
+            lambda route: (self.faults.append(f"asked for {route.request.url}"), route.abort()),
+        )
+
+    def settle(self):
+        settle(self.page)
+        self.faults += self.page.get_by_test_id("stException").all_inner_texts()
+        return self
+
+    def go(self, path):
+        self.page.goto(urljoin(self.server, path))
+        return self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def open_page(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        return self.settle()
+
+    def press(self, name, key="ArrowRight"):
+        slider(self.page, name).press(key)
+        return self.settle()
+
+    def upload(self, *paths):
+        self.page.locator("input[type=file]").set_input_files(paths)
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(started.value.path())
+
+    def click_point(self, x, y):
+        self.chart.scroll_into_view_if_needed()
+        box, at = self.chart.bounding_box(), self.chart.evaluate(_PIXEL_OF, [x, y])
+        self.page.mouse.move(box["x"] + at["x"], box["y"] + at["y"], steps=3)
+        self.page.wait_for_timeout(150)  # Plotly finds the point under the mouse on a timer.
+        self.page.mouse.click(box["x"] + at["x"], box["y"] + at["y"])
+        return self.settle()
+
+    @property
+    def chart(self):
+        return self.page.locator(".bzsl-plot").first
+
+    @property
+    def drawn(self):
+        return self.chart.evaluate(
+            "plot => [...plot.querySelectorAll('.scatterlayer path')].map(p => p.outerHTML).join()"
+        )
+
+    @property
+    def scores(self):
+        return self.page.get_by_test_id("stMetricValue").all_inner_texts()
+
+    @property
+    def errors(self):
+        return self.page.get_by_test_id("stAlertContentError").all_inner_texts()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))

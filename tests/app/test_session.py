@@ -1,0 +1,145 @@
+"""Links, uploads and the job queue, without a browser."""
+
+import threading
+
+import pytest
+
+from bzsl_app.export.files import template_files
+from bzsl_app.hosting.host import Host, is_loopback
+from bzsl_app.hosting.jobs import Job, JobQueue
+from bzsl_app.state.link import Setting, read_setting, setting_link
+from bzsl_app.state.session import Session
+from bzsl_app.state.view import View
+from bzsl_core import InputError, Params
+from bzsl_core.datasets.load import Request
+from tests.samples import as_tables, toy, write_tables
+
+FILES = {name: text.encode() for name, text in template_files().items()}
+
+
+@pytest.fixture
+def shared_host(tmp_path):
+    folder = write_tables(tmp_path / "private", *as_tables(toy()))
+    return Host(Request((folder,)), is_local=False, budget=2**20)
+
+
+def test_a_link_holds_a_setting_exactly():
+    params = Params(kappa0=1 / 3, m=99.5, ablation="v2", temperature=2, target_prior=(1, 2.5))
+    setting = Setting(params, None, "test")
+    assert read_setting(setting_link(setting), Setting(Params(s=9))) == (setting, [])
+
+
+def test_a_version_1_link_keeps_its_meaning(shared_host):
+    session = Session(shared_host)
+    query = 'v=1 data=digits kappa1=3 n_neighbors=4 pca=0 unseen=["1","8"] rows=validation'
+    session.follow(dict(pair.split("=") for pair in query.split()))
+    view = View.of(session)
+    assert (view.params.kappa1, view.params.n_neighbors, view.setting.n_components) == (3, 4, None)
+    assert (view.rows, view.data.seen.tolist()) == (
+        "validation",
+        [c not in (1, 8) for c in range(10)],
+    )
+    session.follow({"v": "2"})
+    with pytest.raises(InputError, match="newer bzsl"):
+        session.workspace()
+
+
+def test_a_bad_value_in_a_link_is_told_and_the_rest_kept(shared_host):
+    session = Session(shared_host)
+    session.follow({"s": "-1", "kappa0": "5"})
+    assert session.setting().params == Params(kappa0=5)
+    assert "s is -1" in session.problems[0]
+
+
+def test_a_move_on_test_marks_the_setting_for_good(shared_host):
+    session, origins = Session(shared_host), []
+    for rows in ("validation", "test", "validation"):
+        session.put("rows", rows)
+        session.move("s", 2)
+        origins.append(session.setting().origin)
+    assert origins == ["validation", "test", "test"]
+
+
+def test_an_upload_is_private_and_its_link_asks_for_it(shared_host):
+    owner, other = Session(shared_host), Session(shared_host)
+    key = owner.upload(FILES)
+    owner.open_data(key)
+    owner.move("s", 7)
+    other.follow(owner.address())
+    assert other.missing_uploads() == [key]
+    assert key not in shared_host.offered
+    with pytest.raises(InputError):
+        other.workspace()
+    other.upload(FILES)
+    assert View.of(other).params.s == 7
+    assert View.of(other).public_request.paths == ("samples.csv", "attributes.csv")
+
+
+def test_a_failed_upload_leaves_the_open_data_open(shared_host):
+    session = Session(shared_host)
+    session.open_data(session.upload(FILES))
+    before = session.workspace().data
+    with pytest.raises(InputError, match="empty"):
+        session.open_data(session.upload(FILES | {"samples.csv": b""}))
+    with pytest.raises(InputError, match="no class"):
+        session.change_data(unseen='["unicorn"]')
+    assert session.workspace().data is before
+
+
+def test_an_uploads_name_cannot_leave_its_folder(shared_host):
+    session = Session(shared_host)
+    paths = session.uploads.paths[session.upload({"../a.csv": b"1", "..\\b.csv": b"2"})]
+    assert sorted(path.name for path in paths[0].parent.iterdir()) == ["a.csv", "b.csv"]
+
+
+def test_visitors_cannot_name_the_servers_files(shared_host, tmp_path):
+    folder = write_tables(tmp_path / "secret", *as_tables(toy(seed=1)))
+    with pytest.raises(InputError, match="Visitors cannot"):
+        shared_host.add_path(str(folder), False)
+    for query in ({"data": str(folder)}, {"attributes": str(folder / "attributes.csv")}):
+        session = Session(shared_host)
+        session.follow(query)
+        with pytest.raises(InputError):
+            session.workspace()
+    assert View.of(Session(shared_host)).public_request.paths == ("private",)
+
+
+def test_only_loopback_counts_as_local():
+    addresses = ["127.0.0.1", "::1", "localhost", "0.0.0.0", "::", "lab.example"]
+    assert list(map(is_loopback, addresses)) == [True] * 3 + [False] * 3
+
+
+def test_a_local_path_is_read_afresh_and_shadows_no_built_in(tmp_path):
+    host = Host(Request(("animals",)), is_local=True)
+    for seed in (0, 1):
+        folder = write_tables(tmp_path / "letters", *as_tables(toy(seed=seed)))
+        assert (name := host.add_path(str(folder), False)) == "letters (2)"
+        assert (host.open(host.offered[name]).data.features == toy(seed=seed).features).all()
+
+
+def test_other_data_never_evicts_the_served(shared_host):
+    view = View.of(Session(shared_host))
+    view.evaluate(view.params)
+    other = Session(shared_host)
+    for name in ("animals", "digits"):
+        other.open_data(name)
+        View.of(other).evaluate(Params())
+    assert view.test.table_key(view.params) in shared_host.served.caches.fits
+
+
+def test_jobs_queue_show_their_place_and_stop():
+    queue, release, ran = JobQueue(), threading.Event(), []
+    jobs = [Job("Job", number) for number in range(4)]
+
+    def fail(progress):
+        raise InputError("No good.")
+
+    works = [lambda progress: release.wait(), lambda progress: ran.append(1), fail, ran.append]
+    for job, work in zip(jobs, works, strict=True):
+        queue.submit(job, work)
+    assert list(map(queue.ahead_of, jobs)) == [0, 1, 2, 3]
+    queue.stop(jobs[1])
+    assert queue.ahead_of(jobs[3]) == 2
+    release.set()
+    jobs[3].ended.wait()
+    assert (ran, jobs[2].error) == ([jobs[3].progress], "No good.")
