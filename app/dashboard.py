@@ -1,7 +1,6 @@
 """One run of the dashboard: read the URL, draw the sidebar and a page, and write the URL."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.resources import files
 
 import streamlit as st
@@ -30,26 +29,27 @@ _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf
 
 
 def show(host: Host) -> None:
-    st.set_page_config(
-        page_title="bzsl", page_icon=":material/waves:", layout="wide", initial_sidebar_state=325
-    )
+    st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
     if "session" not in st.session_state:
         st.session_state["session"] = Session(host)
     session = current_session()
     session.follow(st.query_params.to_dict())
-    pages = {
-        path: st.Page(partial(_with_sidebar, session, draw), title=title, url_path=path)
-        for path, (title, draw) in PAGES.items()
-    }
-    pages["learn"] = st.Page(partial(learn.show, session), title="Learn", url_path="learn")
+    titles = {path: title for path, (title, _) in PAGES.items()} | {"learn": "Learn"}
+    # The pages only route. A widget drawn inside one would be a new widget on every other page,
+    # and the sidebar would remount and could drop a move.
+    pages = {path: st.Page(lambda: None, title=titles[path], url_path=path) for path in titles}
     session.kept["pages"] = pages
-    page = st.navigation(list(pages.values()), position="top")
+    chosen = st.navigation(list(pages.values()), position="top")
+    path = next(path for path, title in titles.items() if title == chosen.title)
     # It keeps its place when empty, so that a message does not remount the charts below it.
     messages = st.container()
     with host.warmer.busy():
         try:
-            page.run()
+            if path in PAGES:
+                _with_sidebar(session, PAGES[path][1])
+            else:
+                learn.show(session)
         except InputError as error:
             show_error(str(error))
         except MemoryError:

@@ -95,6 +95,7 @@ def matrix_chart(
         traces,
         460,
         showlegend=False,
+        hoverdistance=45,
         margin={"l": 10, "r": 10, "t": 22, "b": 10},
         xaxis=category_axis(
             labels[order].tolist(), "Predicted: seen, then unseen", range=[-0.5, end], **ticks

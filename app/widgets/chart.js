@@ -1,6 +1,7 @@
 // Draws a figure with Plotly.react, and adds a scrubber and downloads that need no round trip.
 
 const FRAME_MILLISECONDS = 140;
+const ANSWER_MILLISECONDS = 3000;
 const PAPER = { width: 900, height: 560, footer: 64, charactersInLine: 150 };
 const CONFIG = {
   displaylogo: false,
@@ -27,7 +28,12 @@ function element(tag, properties = {}, ...children) {
 
 function template(color, family, background) {
   const line = "rgba(128,128,128,0.45)";
-  const axis = { gridcolor: "rgba(128,128,128,0.16)", linecolor: line, zeroline: false, automargin: true };
+  const axis = {
+    gridcolor: "rgba(128,128,128,0.16)",
+    zeroline: false,
+    automargin: true,
+    title: { standoff: 8 },
+  };
   return {
     layout: {
       font: { color, family, size: 13 },
@@ -108,8 +114,15 @@ class ChartView {
     if (isNew) {
       this.plot.removeAllListeners("plotly_click");
       this.plot.on("plotly_click", ({ points: [point] }) => {
-        if (point.data.meta === "clickable") this.send("click", point.customdata);
+        if (point.data.meta !== "clickable") return;
+        window.bzslClickedAt = Date.now();
+        this.send("click", point.customdata);
       });
+    }
+    // What a click opens may lie below the fold.
+    if (this.data.name === "explanation" && Date.now() - window.bzslClickedAt < ANSWER_MILLISECONDS) {
+      window.bzslClickedAt = 0;
+      this.plot.scrollIntoView({ block: "nearest", behavior: "smooth" });
     }
   }
 

@@ -30,7 +30,7 @@ def asks_for_uploads(session: Session) -> bool:
         "link does not carry. Upload the same files to open it, or choose another data set."
     )
     files = st.file_uploader("The link's files", accept_multiple_files=True, key=missing[0])
-    if st.button("Open", type="primary", disabled=not files):
+    if st.button("Open the link", type="primary", disabled=not files):
         if store(session, files) not in missing:
             raise InputError(
                 "These are not the files that the link was made on. Upload those, or choose a "

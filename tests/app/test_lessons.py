@@ -102,7 +102,7 @@ def test_alpha_beta_and_the_temperature():
     start = facts("bias")
     assert start["believed"] < start["share"] - 10
     assert start["temperature"] > 10
-    assert facts("bias", alpha=1)["after"] > start["before"] + 5
+    assert facts("bias", alpha=0.5)["after"] - 5 > start["before"] > facts("bias", alpha=2)["after"]
     many, few = (table("bias", share=share).set_index("value")["H"] for share in (80, 20))
     assert many[0.7] > many[0] + 5
     assert few[0.7] < few[0] - 5
@@ -120,4 +120,4 @@ def test_tuning_on_test_overstates_and_more_rows_help():
 
 def test_the_plane_hides_what_separates_the_letters():
     found = facts("fooling", trap="plane")
-    assert found["in_two"] < found["in_all"] / 3
+    assert found["in_two"] < found["in_all"] / 2

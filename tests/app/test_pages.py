@@ -30,10 +30,8 @@ def script(host, page):
 
     from bzsl_app import dashboard
 
-    navigation = st.navigation
-
     def open_page(pages, position):
-        return navigation([each for each in pages if each.url_path == page], position=position)
+        return pages[list(dashboard.PAGES).index(page)]
 
     with mock.patch.object(st, "navigation", open_page):
         dashboard.show(host)

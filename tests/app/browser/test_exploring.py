@@ -50,8 +50,8 @@ def test_the_blue_whale_is_one_click_away_and_explained(visit):
 
 
 def test_a_cell_of_the_matrix_shows_its_digit_and_survives_a_move(visit):
-    visitor = visit("/confusion?data=digits&confusion=matrix").click_point("3", "3")
-    assert "Right: 3 wins" in visitor.press("kappa0", "ArrowLeft").text
+    visitor = visit("/confusion?data=digits&confusion=matrix").click_point(2, 2)
+    assert "Right: 2 wins" in visitor.press("kappa0", "ArrowLeft").text
     assert visitor.page.get_by_test_id("stImage").count() == 1
 
 
@@ -108,6 +108,15 @@ def test_tune_apply_and_click_the_heat_map(visit, built_in):
     assert visitor.settle().scores == as_shown(expected)
     query = visitor.click("Heat map", "tab").click_point(2, 4).query
     assert (query["kappa1"], query["s"], query["origin"]) == ("0.01", "3", "validation")
+
+
+def test_no_move_is_lost_when_the_page_or_a_sliders_range_changes(visit):
+    visitor = visit("/confusion?kappa1=4").open_page("Explore")
+    assert visitor.press("kappa0").query["kappa0"] == "0.1"
+    assert [visitor.press("kappa1").query["kappa1"] for _ in range(2)] == ["5", "10"]
+    visitor.page.get_by_role("combobox", name="Data set").fill("digits")
+    visitor.click("digits", "option")
+    assert visitor.press("n_neighbors").query["n_neighbors"] == "6"
 
 
 def test_the_back_button_returns_to_the_earlier_view(visit):

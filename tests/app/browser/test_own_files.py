@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def test_two_files_reach_the_contour_figure_with_names_as_text(owner):
     assert f"{MARKUP} :smile:" in owner.text.replace("\u2060", "")
     assert page.get_by_test_id("stMain").locator("img, b").count() == 0
     svg = owner.download("SVG").read_text()
-    assert "&lt;b&gt;z&lt;/b&gt;" in svg
+    assert MARKUP in "".join(ElementTree.fromstring(svg).itertext())
     assert "settings at their defaults" in svg
     assert owner.download("PNG").read_bytes().startswith(b"\x89PNG")
 
@@ -64,7 +65,7 @@ def test_a_link_on_an_upload_asks_for_it(owner, visit, files):
     owner.open_page("Explore").press("s")
     other = visit(owner.page.url)
     assert (other.scores, "samples.csv" in other.page.content()) == ([], False)
-    assert other.upload(*files).click("Open").scores == owner.scores
+    assert other.upload(*files).click("Open the link").scores == owner.scores
 
 
 def test_a_bad_upload_names_its_fault_and_loses_nothing(visit, files):

@@ -70,7 +70,7 @@ class Visitor:
     @property
     def drawn(self):
         return self.chart.evaluate(
-            "plot => [...plot.querySelectorAll('.scatterlayer path')].map(p => p.outerHTML).join()"
+            "plot => [...plot.querySelectorAll('.trace path')].map(p => p.outerHTML).join()"
         )
 
     @property

@@ -1,0 +1,68 @@
+"""Each kernel against what the machine can do: python -m benchmarks.kernels"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bzsl_core import Params
+from bzsl_core.explore.evaluator import Evaluator
+from bzsl_core.explore.move import scores_from_table
+from bzsl_core.explore.table import build_table
+from bzsl_core.model.catalog import class_scores
+from bzsl_core.parallel import for_each
+
+from .measure import direct_refit, seconds, show
+from .shapes import SHAPES, simulate
+
+
+def best(work: Callable[[], object], repeats: int = 7) -> float:
+    return min(seconds(work) for _ in range(repeats))
+
+
+def machine_rates() -> dict[str, float]:
+    """Operations, or bytes read, a second."""
+    rates = {}
+    for dtype in ("float32", "float64"):
+        square = np.ones((3000, 3000), dtype)
+        rates[dtype] = 2 * len(square) ** 3 / best(lambda square=square: square @ square)
+    blocks, weights = np.ones((64, 16, 2**17), np.float32), np.ones(16, np.float32)
+    rates["memory"] = blocks.nbytes / best(lambda: for_each(weights.__matmul__, list(blocks)))
+    return rates
+
+
+def main() -> None:
+    machine, rows = machine_rates(), {}
+
+    def record(name: str, time: float, amount: float, limit: str) -> None:
+        rate = amount / time
+        unit = "GB/s" if limit == "memory" else f"GFLOP/s in {limit}"
+        row = {"ms": 1000 * time, "rate": rate / 1e9, "machine": machine[limit] / 1e9}
+        rows[name] = row | {"unit": unit, "%": 100 * rate / machine[limit]}
+
+    evaluator, params = Evaluator(simulate(SHAPES["AwA2"]), None), Params()
+    fit, table = evaluator.fit(params), evaluator.table(params)
+    training, pairs = fit.training, len(evaluator.data.seen) * fit.rows.size
+    distances = table.distances(1e4)
+    move = best(lambda: scores_from_table(training, table, distances, params), 30)
+    record("κ move", move, 2 * pairs, "float32")
+    record(
+        "m or s contraction", best(lambda: table.distances(1e4), 30), table.terms.nbytes, "memory"
+    )
+    building = best(lambda: build_table(training, table.pools, fit.rows, 2**31, lambda: None), 2)
+    per_row = 2 * len(table.spectra.values) * (training.dimension + len(table.resolvent))
+    record("table for one K", building, per_row * len(fit.rows), "float32")
+    direct = best(lambda: class_scores(training, params, fit.rows), 2)
+    record("full model, no table", direct, pairs * training.dimension, "float64")
+
+    data, params = simulate(SHAPES["AwA2"], 2048), Params(covariance_type="diag", kappa1=3)
+    fit = Evaluator(data).fit(params)
+    diagonal = best(lambda: class_scores(fit.training, params, fit.rows))
+    # One multiply-add scales a value, a multiply squares it, and an add and a multiply-add fold it.
+    record("diagonal model", diagonal, 6 * len(data.seen) * fit.rows.size, "float32")
+    show(rows)
+    refit = seconds(direct_refit, data, params)
+    print(f"Diagonal model: direct float64 form {refit:.1f} s, so {refit / diagonal:.0f}× faster")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Slider moves against a direct refit: python -m benchmarks.moves [SHAPE…]"""
+
+import sys
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from bzsl_core import Explorer, Params
+
+from .measure import direct_refit, in_new_process, peak_megabytes, seconds, show
+from .shapes import SHAPES, simulate
+
+_REPEATS = 15
+_MODEL = ("kappa0", "kappa1", "m_ratio", "s")
+
+
+def measure_moves(name: str) -> dict[str, float]:
+    explorer, steps = Explorer(simulate(SHAPES[name]), None), count(1)
+    times = {"cold start": seconds(explorer.evaluate)}
+
+    def move(base: Params, field: str) -> float:
+        """Every value is new, so no result comes from a cache."""
+        explorer.evaluate(base)
+        start = getattr(base, field)
+        values = [start * (1 + next(steps) / 500) for _ in range(_REPEATS)]
+        settings = [base.replace(**{field: value}) for value in values]
+        return float(np.median([seconds(explorer.evaluate, params) for params in settings]))
+
+    corrected = Params(alpha=1, beta=1)
+    times |= {field: move(Params(), field) for field in _MODEL}
+    times["prototype_weight"] = move(Params(prototype_weight=0.3), "prototype_weight")
+    times |= {f"{field}, corrected": move(corrected, field) for field in _MODEL}
+    times |= {field: move(corrected, field) for field in ("alpha", "beta")}
+    times["new K"] = seconds(explorer.evaluate, Params(n_neighbors=3))
+    return times | {"peak MB": peak_megabytes()}
+
+
+def measure_refit(name: str) -> float:
+    refit = partial(direct_refit, simulate(SHAPES[name]), Params())
+    return min(seconds(refit) for _ in range(2))
+
+
+def main(names: list[str]) -> None:
+    rows = {}
+    for name in names or SHAPES:
+        refit, times = in_new_process(measure_refit, name), in_new_process(measure_moves, name)
+        peak = times.pop("peak MB")
+        rows[name] = {
+            "direct refit": f"{refit:.1f} s",
+            **{
+                move: f"{1000 * time:,.1f} ms, {refit / time:,.1f}×" for move, time in times.items()
+            },
+            "ρ / κ1": f"{times['prototype_weight'] / times['kappa1']:.2f}",
+            "peak MB": f"{peak:,.0f}",
+        }
+    show(rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
