@@ -1,6 +1,7 @@
 """Each kernel against what the machine can do: python -m benchmarks.kernels"""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,9 @@ def machine_rates() -> dict[str, float]:
     rates = {}
     for dtype in ("float32", "float64"):
         square = np.ones((3000, 3000), dtype)
-        rates[dtype] = 2 * len(square) ** 3 / best(lambda square=square: square @ square)
+        rates[dtype] = (
+            2 * len(square) ** 3 / best(partial(np.matmul, square, square, out=square.copy()), 12)
+        )
     blocks, weights = np.ones((64, 16, 2**17), np.float32), np.ones(16, np.float32)
     rates["memory"] = blocks.nbytes / best(lambda: for_each(weights.__matmul__, list(blocks)))
     return rates

@@ -11,7 +11,7 @@ from bzsl_core import Explorer, Params
 from .measure import direct_refit, in_new_process, peak_megabytes, seconds, show
 from .shapes import SHAPES, simulate
 
-_REPEATS = 15
+_REPEATS = 41  # as many as the longest curve has points
 _MODEL = ("kappa0", "kappa1", "m_ratio", "s")
 
 
@@ -28,6 +28,8 @@ def measure_moves(name: str) -> dict[str, float]:
         return float(np.median([seconds(explorer.evaluate, params) for params in settings]))
 
     corrected = Params(alpha=1, beta=1)
+    for base in (Params(), corrected):
+        move(base, "s")  # Until the caches are full, each move also pays for fresh memory.
     times |= {field: move(Params(), field) for field in _MODEL}
     times["prototype_weight"] = move(Params(prototype_weight=0.3), "prototype_weight")
     times |= {f"{field}, corrected": move(corrected, field) for field in _MODEL}

@@ -45,25 +45,35 @@ def decompose(training: Training, pools: Pools, dtype: Any, pause: Callable[[], 
         starts, np.zeros(starts[-1]), np.zeros((starts[-1], training.dimension), dtype)
     )
 
+    roots, dimension = training.scatters, training.dimension
+    # A large class is in several pools, and its scatter is not much larger than its root.
+    large = [c for c, root in enumerate(roots) if len(root) > dimension / 2]
+    scatters = {c: roots[c].T @ roots[c] for c in large}
+
     def fill(classes: slice) -> None:
         for c in range(classes.start, classes.stop):
             pause()
-            if roots := [training.scatters[i] for i in pools.contributors(c)]:
-                pairs = spectra.of(c)
-                spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs(np.vstack(roots))
+            pairs, pooled = spectra.of(c), pools.contributors(c)
+            if pairs.stop - pairs.start == dimension:
+                total = sum(scatters[i] if i in scatters else roots[i].T @ roots[i] for i in pooled)
+                spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs(np.asarray(total))
+            elif pooled:
+                root = np.vstack([roots[i] for i in pooled])
+                spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs_through_gram(root)
 
-    for_each(fill, blocks(len(pools.classes), 2))
+    for_each(fill, blocks(len(pools.classes), 1))
     return spectra
 
 
-def _eigenpairs(root: Floats) -> tuple[Floats, Floats]:
-    """Eigenvalues of rootᵀroot, and its eigenvectors as rows."""
-    through_gram = len(root) < _GRAM_BELOW * root.shape[1]
-    values, vectors = np.linalg.eigh(root @ root.T if through_gram else root.T @ root)
-    real = values > _ROUNDING * values[-1]
-    values = np.where(real, values, 0.0)
-    if not through_gram:
-        return values, vectors.T
+def _eigenpairs(scatter: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues, and eigenvectors as rows."""
+    values, vectors = np.linalg.eigh(scatter)
+    return np.where(values > _ROUNDING * values[-1], values, 0.0), vectors.T
+
+
+def _eigenpairs_through_gram(root: Floats) -> tuple[Floats, Floats]:
+    """Those of rootᵀroot, for a root with fewer rows than columns."""
+    values, vectors = _eigenpairs(root @ root.T)
     # A null direction of the Gram matrix has no counterpart; a zero row stands in its place.
-    lengths = np.where(real, np.sqrt(values), np.inf)
-    return values, (vectors / lengths).T @ root
+    lengths = np.where(values > 0, np.sqrt(values), np.inf)
+    return values, vectors / lengths[:, None] @ root
