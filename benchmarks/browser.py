@@ -10,13 +10,14 @@ from .driver import chromium, dashboard, running, settle, slider, unused_port
 from .measure import show
 
 _SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "alpha", "beta")
-_PRESSES = 7
+_PRESSES = 6
 #: Starts a clock at the next key press, and stops it at the first frame after the lines change.
 _ARM = """(chart) => {
     const drawn = () => [...document.querySelectorAll(`${chart} path`)]
         .map((path) => path.getAttribute('d')).join();
     const before = drawn();
-    window.elapsed = new Promise((resolve) => addEventListener('keydown', (press) => {
+    window.elapsed = new Promise((resolve, reject) => addEventListener('keydown', (press) => {
+        setTimeout(reject, 60000, 'The chart did not change');
         const check = () => drawn() && drawn() !== before
             ? resolve(performance.now() - press.timeStamp) : requestAnimationFrame(check);
         check();
@@ -27,7 +28,7 @@ _ARM = """(chart) => {
 def press(page: Page, name: str, chart: str) -> float:
     page.bring_to_front()
     page.evaluate(_ARM, chart)
-    slider(page, name).press("ArrowRight")
+    slider(page, name).press("ArrowLeft" if name == "m_ratio" else "ArrowRight")
     milliseconds = page.evaluate("window.elapsed")
     settle(page)
     return milliseconds
@@ -57,7 +58,7 @@ def main(source: str) -> None:
             later, yardstick = np.median(times[1:], axis=0)
             rows[name] = {"first move, ms": times[0][0], "later, ms": later}
             rows[name] |= {"bare page, ms": yardstick, "ratio": later / yardstick}
-            ours.get_by_role("button", name="Reset").click()
+            ours.get_by_role("button", name="Reset").first.click()
             settle(ours)
     show(rows)
 

@@ -8,12 +8,8 @@ correction terms      + T, target prior
 result                + α, β
 """
 
-import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
-
-import numpy as np
 
 from ..cache import ByteCache, size_in_bytes
 from ..calibration.cross_fit import CrossFit
@@ -33,12 +29,6 @@ from .resolvent import SCALE_RANGE
 from .table import DistanceTable, build_table
 
 DEFAULT_BUDGET = 1500 * 2**20
-
-
-@cache
-def _start_numba() -> None:
-    """Its first call takes half a second of one core, which can pass while the statistics fit."""
-    threading.Thread(target=decide, args=[np.zeros((1, 1), np.float32)]).start()
 
 
 class Caches:
@@ -137,7 +127,6 @@ class Evaluator:
         return self.key(effective(params), is_corrected(params) and correction)
 
     def _fit(self, covariance_type: str) -> Fit:
-        _start_numba()
         data = self.data
         training = fit_training(
             data.X_train,
