@@ -13,6 +13,7 @@ from .state.view import View
 from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
 from .widgets import gates, sidebar
 from .widgets.controls import current_session
+from .widgets.progress import spinner_unless
 from .widgets.text import show_error
 
 #: By path. The first is also the site's root.
@@ -57,21 +58,16 @@ def show(host: Host) -> None:
     with messages:
         while session.problems:
             show_error(session.problems.pop(0))
-    _write_address(session)
+    if (query := session.address()) != st.query_params.to_dict():
+        st.query_params.from_dict(query)
 
 
 def _with_sidebar(session: Session, draw: Callable[[View], None]) -> None:
     sidebar.choose_data(session)
     if gates.asks_for_uploads(session):
         return
-    with st.spinner("Loading the data…"):
+    with spinner_unless(session.is_loaded(), "Loading the data…"):
         view = View.of(session)
     sidebar.choose_setting(view)
-    _write_address(session)
     if draw is data.show or not gates.offers_sample(view):
         draw(view)
-
-
-def _write_address(session: Session) -> None:
-    if (query := session.address()) != st.query_params.to_dict():
-        st.query_params.from_dict(query)

@@ -19,11 +19,11 @@ from .simulated_imagenet import write_imagenet
 
 _SEEN, _UNSEEN, _FEATURES, _TRAINING_ROWS = 1000, 20_000, 2048, 20
 _ALL_TEST_ROWS = 13_000_000
-#: The model, and its test rows. Each run has at least one whole shard.
+#: The model, and its test rows. The first run is exactly one shard.
 _RUNS = {
     "diag": ("diag", SHARD_VALUES // _FEATURES),
     "diag, 10× rows": ("diag", 10 * SHARD_VALUES // _FEATURES),
-    "full, D = 500": ("full", SHARD_VALUES // 500),
+    "full, D = 500": ("full", SHARD_VALUES // _FEATURES),
 }
 
 

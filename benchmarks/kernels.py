@@ -22,12 +22,9 @@ def best(work: Callable[[], object], repeats: int = 7) -> float:
 
 def machine_rates() -> dict[str, float]:
     """Operations, or bytes read, a second."""
-    rates = {}
-    for dtype in ("float32", "float64"):
-        square = np.ones((3000, 3000), dtype)
-        rates[dtype] = (
-            2 * len(square) ** 3 / best(partial(np.matmul, square, square, out=square.copy()), 12)
-        )
+    square = np.ones((3000, 3000), np.float32)
+    product = partial(np.matmul, square, square, out=square.copy())
+    rates = {"float32": 2 * len(square) ** 3 / best(product, 12)}
     blocks, weights = np.ones((64, 16, 2**17), np.float32), np.ones(16, np.float32)
     rates["memory"] = blocks.nbytes / best(lambda: for_each(weights.__matmul__, list(blocks)))
     return rates
@@ -55,7 +52,7 @@ def main() -> None:
     per_row = 2 * len(table.spectra.values) * (training.dimension + len(table.resolvent))
     record("table for one K", building, per_row * len(fit.rows), "float32")
     direct = best(lambda: class_scores(training, params, fit.rows), 2)
-    record("full model, no table", direct, pairs * training.dimension, "float64")
+    record("full model, no table", direct, pairs * training.dimension, "float32")
 
     data, params = simulate(SHAPES["AwA2"], 2048), Params(covariance_type="diag", kappa1=3)
     fit = Evaluator(data).fit(params)

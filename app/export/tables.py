@@ -1,5 +1,7 @@
 """Tables as CSV, LaTeX and plain text. In each, users' text stays text."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -47,16 +49,19 @@ def comparison_table(rows: Iterable[Row]) -> pd.DataFrame:
 
 def csv_text(table: pd.DataFrame, provenance: str = "") -> str:
     """The provenance is a last column, so that the file still loads as a plain table."""
-    safe = table.assign(provenance=provenance) if provenance else table.copy()
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map(_inert)
-    return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    header, note = (["provenance"], [provenance]) if provenance else ([], [])
+    writer.writerow(map(_inert, [*table.columns, *header]))
+    writer.writerows(map(_inert, [*row, *note]) for row in table.to_numpy(object).tolist())
+    return text.getvalue()
 
 
 def _inert(cell: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    runs = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if runs else cell
+    if not isinstance(cell, str):
+        return "" if pd.isna(cell) else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def _cells(table: pd.DataFrame) -> list[list[str]]:

@@ -3,8 +3,10 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
+import orjson
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -17,6 +19,8 @@ SCORE_STYLES = {
     "S": ("seen", SEEN, "square", "dot"),
     "H": ("harmonic", HARMONIC, "circle", "solid"),
 }
+#: A figure in Plotly's own JSON schema: data, layout, and perhaps frames.
+Spec: TypeAlias = dict[str, Any]
 CLICKABLE = "clickable"  # A trace with this `meta` reports a clicked point's customdata.
 
 
@@ -31,10 +35,19 @@ class Scrub:
 
 @dataclass(frozen=True)
 class Chart:
-    figure: go.Figure
+    spec: Spec
     table: pd.DataFrame  # the numbers drawn
     description: str  # for those who cannot see it
     scrub: Scrub | None = None
+
+    @property
+    def figure(self) -> go.Figure:
+        """Building one costs more than a slider move, so pages send the spec as it is."""
+        return go.Figure(self.spec)
+
+    def to_json(self) -> str:
+        # orjson takes contiguous arrays whole, and hands any others to `default`.
+        return orjson.dumps(self.spec, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def plain(text: str) -> str:
@@ -47,17 +60,16 @@ def faded(color: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def new_figure(traces: Sequence[Any], height: int = 400, **layout: Any) -> go.Figure:
+def new_figure(traces: Sequence[Any], height: int = 400, **layout: Any) -> Spec:
     """The page supplies the template. Zoom lasts for as long as `uirevision` stays the same."""
     defaults = {
-        "template": {},
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "closest",
         "uirevision": "kept",
     }
-    return go.Figure(list(traces), defaults | layout)
+    return {"data": list(traces), "layout": defaults | layout}
 
 
 def category_axis(names: Sequence[str], title: str = "", **more: Any) -> dict[str, Any]:

@@ -57,7 +57,6 @@ def outcomes_chart(shares: Mapping[str, pd.DataFrame]) -> Chart:
         xaxis={"title": {"text": "Share of the group's rows (%)"}, "range": [0, 100]},
         yaxis={"autorange": "reversed"},
     )
-    figure.layout.legend.traceorder = "normal"
     right = zip(labels, table[OUTCOMES[0]], strict=True)
     return Chart(figure, table, " ".join(f"{label}: {share:.0f}% right." for label, share in right))
 

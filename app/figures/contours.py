@@ -83,7 +83,7 @@ def contour_chart(
         traces, 430, xaxis=x_axis, yaxis=y_axis, annotations=labels, uirevision=str(bounds)
     )
     moving = list(range(len(styles)))
-    figure.frames = [{"data": _moving_layers(frame), "traces": moving} for frame in frames]
+    figure["frames"] = [{"data": _moving_layers(frame), "traces": moving} for frame in frames]
     table = pd.DataFrame(
         [
             ellipse_row(names[target], "meta-class", contours.meta_class),

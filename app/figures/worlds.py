@@ -68,7 +68,7 @@ def hierarchy_chart(
     traces = [{"mode": "markers", "hoverinfo": "skip"} | style | layer for style, layer in pairs]
     corners = np.vstack([widest.rows, [[-8, -8], [8, 8]]])
     figure = new_figure(traces, **_axes(np.array([corners.min(axis=0), corners.max(axis=0)])))
-    figure.frames = [{"data": layers(f), "traces": list(range(len(traces)))} for f in frames]
+    figure["frames"] = [{"data": layers(f), "traces": list(range(len(traces)))} for f in frames]
     table = pd.DataFrame(world.rows, columns=["x", "y"])
     table = table.assign(**{"class": world.labels, "meta-class": families[world.labels]})
     return Chart(figure, table, "Examples around classes, around three meta-classes.", scrub)
@@ -89,10 +89,11 @@ def regions_chart(
         *(faded(SEEN, opacity) for opacity in (0.05, 0.24, 0.32, 0.14, 0.05)),
         faded(UNSEEN, 0.3),
     ]
+    colorscale = [[c / (len(shades) - 1), shade] for c, shade in enumerate(shades)]
     dx, dy = (bounds[1] - bounds[0]) / (np.array(regions.winners.shape[::-1]) - 1)
     grid = {"x0": bounds[0, 0], "dx": dx, "y0": bounds[0, 1], "dy": dy}
     styles: list[dict[str, Any]] = [
-        grid | {"colorscale": shades, "zmin": 0, "zmax": len(names) - 1, "showscale": False},
+        grid | {"colorscale": colorscale, "zmin": 0, "zmax": len(names) - 1, "showscale": False},
         {"name": "Global prior", "mode": "lines", "line": {"color": NEUTRAL, "dash": "dot"}},
         {"name": "+ local prior", "mode": "lines", "line": {"color": UNSEEN, "dash": "dash"}},
         {"name": "+ own data", "mode": "lines", "line": {"color": SEEN}},
@@ -107,7 +108,7 @@ def regions_chart(
         marker = {"color": faded(color, 0.7), "symbol": symbol, "size": 5}
         traces.append(_xy(points) | {"name": name, "mode": "markers", "marker": marker})
     figure = new_figure([trace | {"hoverinfo": "skip"} for trace in traces], **_axes(bounds))
-    figure.frames = [{"data": layers(f), "traces": list(range(len(styles)))} for f in frames]
+    figure["frames"] = [{"data": layers(f), "traces": list(range(len(styles)))} for f in frames]
     pairs = zip(names, regions.predictives, strict=True)
     table = pd.DataFrame(ellipse_row(name, "predictive", ellipse) for name, ellipse in pairs)
     return Chart(figure, table, "Decision regions of five seen classes and one unseen.", scrub)

@@ -63,6 +63,9 @@ class Session:
     def missing_uploads(self) -> list[str]:
         return [key for key in _upload_keys(self.link) if key not in self.uploads.paths]
 
+    def is_loaded(self) -> bool:
+        return self._workspace is not None and self._workspace.request == self._request(self.link)
+
     def workspace(self) -> Workspace:
         return self._open(self.link)
 

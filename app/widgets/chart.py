@@ -36,7 +36,7 @@ def show_chart(
         key=key,
         data={
             "name": name,
-            "figure": chart.figure.to_json(),
+            "figure": chart.to_json(),
             "csv": csv_text(chart.table, provenance),
             "description": chart.description,
             "provenance": provenance,

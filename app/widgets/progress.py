@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import streamlit as st
 
@@ -17,6 +17,11 @@ _SECONDS_BETWEEN_UPDATES = 0.2
 _POLL_SECONDS = 0.7
 
 
+def spinner_unless(is_quick: bool, text: str) -> AbstractContextManager[object]:
+    """Even a spinner that never shows costs the browser two redraws."""
+    return nullcontext() if is_quick else st.spinner(text)
+
+
 @contextmanager
 def working(text: str) -> Iterator[Progress]:
     """Shows a bar once the work has taken half a second. Each update lets a new move cut in."""
@@ -29,8 +34,7 @@ def working(text: str) -> Iterator[Progress]:
             slot.progress(min(share, 1.0), text)
             due, is_shown = time.monotonic() + _SECONDS_BETWEEN_UPDATES, True
 
-    with st.spinner(text):
-        yield progress
+    yield progress
     if is_shown:
         slot.empty()
 

@@ -13,6 +13,7 @@ from bzsl_core.params import is_corrected
 from ..export.tables import score_text
 from ..state.view import View
 from .export_menu import export_menu
+from .progress import spinner_unless
 from .text import literal, show_notes
 
 _SCORES = {
@@ -24,7 +25,8 @@ _SCORES = {
 
 
 def show_scores(view: View) -> Result:
-    with st.spinner("Preparing this setting. Later moves are quick…"):
+    first, params = view.evaluators[0], view.adapted(view.params)
+    with spinner_unless(first.table_key(params) in first.caches.fits, "Fitting the model…"):
         result = view.evaluate(view.params)
     before = by_letter(_result_before_move(view, result))
     with st.container(horizontal=True, key="scores"):
@@ -42,8 +44,7 @@ def show_scores(view: View) -> Result:
         with st.container(horizontal_alignment="right", gap="xsmall"):
             export_menu(view)
             st.markdown(" ".join(marks(view)), text_alignment="right")
-    first = view.evaluators[0]
-    view.session.host.warmer.warm_around(first, view.adapted(view.params))
+    view.session.host.warmer.warm_around(first, params)
     return result
 
 

@@ -100,7 +100,8 @@ class Evaluator:
 
     def table_key(self, params: Params) -> Hashable:
         params = effective(params)
-        return self.key("table", params.n_neighbors, params.ties)
+        has_table = model_of(params).densities is FullDensities
+        return self.key("table", has_table, params.n_neighbors, params.ties)
 
     def table(
         self, params: Params, pause: Callable[[], None] = lambda: None

@@ -46,7 +46,10 @@ class FullDensities:
 
 
 def mahalanobis(rows: Floats, mean: Floats, root: Floats, ridge: float) -> tuple[float, Floats]:
-    """½·log|B| and each row's (x − mean)ᵀB⁻¹(x − mean), for B = rootᵀroot + ridge·I."""
+    """½·log|B| and each row's (x − mean)ᵀB⁻¹(x − mean), for B = rootᵀroot + ridge·I.
+
+    B is factored in float64, and the rows are scored in their own precision.
+    """
     # Every product goes through SciPy: alternating with NumPy's own BLAS makes their threads fight.
     scatter = blas.dsyrk(1.0, root.T, lower=True)
     # A ridge below the scatter's rounding error could not keep B positive definite.
@@ -54,8 +57,9 @@ def mahalanobis(rows: Floats, mean: Floats, root: Floats, ridge: float) -> tuple
     factor = cholesky(scatter, lower=True, overwrite_a=True, check_finite=False)
     # Multiplying by the inverse factor is about twice as fast as solving with the factor.
     inverse, _ = lapack.dtrtri(factor, lower=True)
-    distances = np.empty(len(rows))
+    inverse, mean = inverse.astype(rows.dtype, copy=False), mean.astype(rows.dtype, copy=False)
+    multiply, distances = blas.get_blas_funcs("trmm", [inverse]), np.empty(len(rows))
     for block in blocks(len(rows), _ROWS_AT_ONCE):
-        solved = blas.dtrmm(1.0, inverse, (rows[block] - mean).T, lower=True, overwrite_b=True)
+        solved = multiply(1.0, inverse, (rows[block] - mean).T, lower=True, overwrite_b=True)
         distances[block] = np.einsum("dn,dn->n", solved, solved)
     return float(np.log(np.diag(factor)).sum()), distances

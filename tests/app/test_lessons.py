@@ -32,6 +32,7 @@ def test_the_answer_is_computed_at_each_controls_ends(name):
             ends = list(control.stops if isinstance(control, Slider) else control.options)
         for value in (ends[0], ends[-1]):
             scene = lesson.scene(**{control.key: value})
+            assert scene.chart.figure.data  # Plotly checks it against its schema.
             answers.add(lesson.prose(scene.variant)["Answer"].format(**scene.facts))
     assert len(answers) > 1
     assert not any("nan" in answer for answer in answers)

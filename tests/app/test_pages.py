@@ -6,11 +6,13 @@ from streamlit.testing.v1 import AppTest
 from benchmarks.shapes import Shape, simulate
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_app.export.files import write_for_others
+from bzsl_app.figures.chart import Chart
 from bzsl_app.hosting.host import Host
 from bzsl_core.datasets.load import Request
 from bzsl_core.model.catalog import MODELS
 from tests.samples import as_tables, toy, write_tables
 
+TO_JSON = Chart.to_json
 TABS = {
     "explore": ("curves", "one all"),
     "confusion": ("confusion", "groups matrix pairs classes"),
@@ -21,6 +23,12 @@ TABS = {
     "data": ("data_tab", "overview attributes options open benchmarks"),
 }
 EVERY_TAB = [(page, {key: tab}) for page, (key, tabs) in TABS.items() for tab in tabs.split()]
+
+
+@pytest.fixture(autouse=True)
+def figures_are_validated(monkeypatch):
+    """Pages skip Plotly's check of each figure against its schema, so it is made here."""
+    monkeypatch.setattr(Chart, "to_json", lambda chart: chart.figure and TO_JSON(chart))
 
 
 def script(host, page):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bzsl_core import BZSLClassifier, Explorer, Params, load_dataset
-from bzsl_core.explore.evaluator import Evaluator
+from bzsl_core.explore.evaluator import Caches, Evaluator
 from bzsl_core.model.mixture import RIDGE
 from bzsl_core.params import PARAMETERS
 from tests import oracles
@@ -53,10 +53,12 @@ def test_across_the_sliders(case, covariance_type):
         np.testing.assert_allclose(explorer.log_likelihood(params), expected, 1e-6, 0.02)
 
 
-def test_the_float32_table_stays_within_tolerance():
+@pytest.mark.parametrize("budget", [2**30, 2**22], ids=["table", "direct"])
+def test_float32_stays_within_tolerance(budget):
     data = toy(sizes=(20, 150, 60, 1, 90, 300, 40, 25), features=120, test_rows=1500)
-    evaluator = Evaluator(data, None)
-    assert evaluator.table(Params()).terms.dtype == np.float32
+    evaluator = Evaluator(data, None, Caches(budget))
+    assert evaluator.fit(Params()).rows.dtype == np.float32
+    assert (evaluator.table(Params()) is None) == (budget < 2**30)
     some = replace(data, test_rows=data.test_rows[::100])
     for params in settings_across_the_sliders(data, 16):
         expected = oracles.log_likelihood(some, params)
