@@ -12,6 +12,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 import psutil
@@ -19,6 +20,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
+from bzsl_app.state.link import Setting, setting_link
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.explore.sweeps import stops
 from bzsl_core.metrics import by_letter
@@ -65,9 +67,9 @@ async def run_page(
 
 async def slide(socket: ClientConnection, log: Log, seed: int, moves: int, pid: int) -> None:
     rng = np.random.default_rng(seed)
-    sliders = (await run_page(socket, log, "explore"))["slider"]
+    params, query = Params(), urlencode(setting_link(Setting(Params())))
+    sliders = (await run_page(socket, log, "explore", query))["slider"]
     ids = dict(zip(_SLIDERS, (each.id for each in sliders), strict=True))
-    params = Params(**{n: float(s.raw_value[0]) for n, s in zip(_SLIDERS, sliders, strict=True)})
     name = rng.choice(_SLIDERS)
     for _ in range(moves):
         await asyncio.sleep(rng.exponential(_SECONDS_BETWEEN_MOVES))
