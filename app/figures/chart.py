@@ -60,6 +60,12 @@ def faded(color: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def hatched(color: str, shape: str) -> dict[str, Any]:
+    """A bar's fill, with a pattern for those who cannot tell the colours apart."""
+    pattern = {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "solidity": 0.15}
+    return {"color": color, "pattern": pattern | {"fgopacity": 0.45}}
+
+
 def new_figure(traces: Sequence[Any], height: int = 400, **layout: Any) -> Spec:
     """The page supplies the template. Zoom lasts for as long as `uirevision` stays the same."""
     defaults = {

@@ -18,6 +18,7 @@ from .chart import (
     Chart,
     category_axis,
     faded,
+    hatched,
     new_figure,
     plain,
 )
@@ -43,13 +44,11 @@ def outcomes_chart(shares: Mapping[str, pd.DataFrame]) -> Chart:
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textfont": {"color": "white", "size": 15, "weight": "bold"},
-            "marker": {"color": color, "pattern": {"shape": shape, "solidity": 0.1}},
+            "marker": hatched(color, shape),
             "hovertemplate": "%{x:.1f}%",
         }
         for outcome, (color, shape) in zip(OUTCOMES, styles, strict=True)
     ]
-    for bar in bars:
-        bar["marker"]["pattern"] |= {"fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.4}
     figure = new_figure(
         bars,
         340,
@@ -161,14 +160,12 @@ def class_bars_chart(table: pd.DataFrame, column: str, title: str) -> Chart:
             "name": group.capitalize(),
             "x": labels[rows].tolist(),
             "y": table[column][rows].tolist(),
-            "marker": {"color": color, "pattern": {"shape": "" if group == "seen" else "/"}},
+            "marker": hatched(color, "" if group == "seen" else "/"),
             "hovertemplate": "%{x}: %{y:.4~g}<extra></extra>",
         }
         for group, color in GROUP_COLORS.items()
         if (rows := table["group"] == group).any()
     ]
-    for bar in bars:
-        bar["marker"]["pattern"] |= {"fillmode": "overlay", "fgcolor": "white", "solidity": 0.2}
     figure = new_figure(
         bars,
         360,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from bzsl_core.explore.explanation import Explanation
 from bzsl_core.types import Floats
 
-from .chart import NEUTRAL, Chart, category_axis, new_figure, plain
+from .chart import NEUTRAL, Chart, category_axis, hatched, new_figure, plain
 
 _PARTS = {"distance": ("#7565cc", ""), "volume": (NEUTRAL, "/"), "correction": ("#cc79a7", ".")}
 _PIXEL = 12
@@ -32,7 +32,7 @@ def explanation_chart(explanation: Explanation, names: Sequence[str]) -> Chart:
             "orientation": "h",
             "name": part.capitalize(),
             "x": behind[part],
-            "marker": {"color": color, "pattern": {"shape": shape, "fillmode": "overlay"}},
+            "marker": hatched(color, shape),
         }
         for part, (color, shape) in _PARTS.items()
     ]

@@ -16,6 +16,8 @@ _IDENTIFIER = re.compile(
     r"|(sample|specimen|class|label) ?(id|idx|index|name|number|no\.?)"
     r"|(image )?(file|path)( ?name)?"
 )
+_SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "average", "mean")
+_NOTES = ("notes", "remark", "remarks", "comment", "comments")
 _SHORTEST_COUNTER = 12  # A shorter run of 1, 2, 3… may well be a real measurement.
 
 
@@ -58,7 +60,7 @@ def value_columns(
             continue
         if not header and candidates and grid.separator:
             raise InputError(f"{grid.file}: column {column + 1} has no header. Name or remove it.")
-        is_label = is_identifier(header) or loose(header) in CLASS_HEADERS
+        is_label = is_identifier(header) or loose(header) in (*CLASS_HEADERS, *_NOTES)
         (ignored if is_label and header not in keep else candidates).append(column)
     numbers = read_numbers(grid, candidates)
     values = numbers.values
@@ -68,7 +70,7 @@ def value_columns(
     ignored += numbers.take(counts_rows).columns
     if ignored:
         which = listed([repr(grid.header[column] or "(unnamed)") for column in sorted(ignored)])
-        notices.append(f"{grid.file}: left out {which}, as an id, index or label.")
+        notices.append(f"{grid.file}: left out {which}, as an id, index, label or note.")
     numbers = numbers.take(~counts_rows)
     if not numbers.columns:
         raise InputError(f"{grid.file} has no columns of values. Add at least one.")
@@ -78,6 +80,13 @@ def value_columns(
             raise InputError(f"{grid.file} has two columns named {header!r}. Rename one.")
         seen_headers.add(header)
     return numbers
+
+
+def refuse_summary(grid: Grid, row: int, name: str) -> None:
+    """`name` is the row's class or id."""
+    if loose(name) in _SUMMARY_ROWS:
+        place = f"{grid.file}, row {grid.cells.index[row]}"
+        raise InputError(f"{place} ({name!r}) is a summary of other rows. Remove it.")
 
 
 def headers_of(numbers: Numbers) -> tuple[str, ...]:

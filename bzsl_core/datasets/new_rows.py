@@ -10,7 +10,7 @@ from ..types import Floats
 from . import names
 from .arrays import read_mat, read_npz
 from .cells import read_numbers
-from .columns import is_identifier, value_columns
+from .columns import is_identifier, refuse_summary, value_columns
 from .grid import read_grid
 
 
@@ -51,4 +51,5 @@ def read_new_rows(path: Path, feature_names: tuple[str, ...] | None, n_features:
     if id_column is None:
         id_column = next((c for c, name in enumerate(grid.header) if is_identifier(name)), None)
     ids = [str(row) for row in grid.cells.index] if id_column is None else grid.texts(id_column)
+    refuse_summary(grid, len(ids) - 1, ids[-1])
     return NewRows(numbers.checked(gaps=False, remedy="Fill it in."), ids, notices)

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from . import limits, names
 from .cells import GAPS
-from .columns import class_column, headers_of, read_words, value_columns
+from .columns import class_column, headers_of, read_words, refuse_summary, value_columns
 from .draft import FILL_REMEDY, Draft
 from .grid import Grid, read_grid
 
@@ -23,7 +23,6 @@ _ROLES = {
     **dict.fromkeys(("validation", "val"), "validation"),
     **dict.fromkeys(("unseen", "test"), "unseen"),
 }
-_SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
 def read_tables(samples_path: Path, attributes_path: Path, fill_gaps: bool = False) -> Draft:
@@ -69,8 +68,7 @@ def _refuse_lookalikes(grid: Grid, classes: list[str], used: set[int]) -> None:
     for row in sorted(set(range(len(classes))) - used):
         place = f"{grid.file}, row {grid.cells.index[row]}"
         key = names.loose(classes[row])
-        if key in _SUMMARY_ROWS:
-            raise InputError(f"{place} ({classes[row]!r}) is a summary, not a class. Remove it.")
+        refuse_summary(grid, row, classes[row])
         if spellings[key] > 1 and len(key) > 1:
             raise InputError(
                 f"{place}: class {classes[row]!r} differs from another only in case or spacing, "

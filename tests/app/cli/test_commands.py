@@ -118,6 +118,8 @@ def test_field_data_from_tables_to_predictions(bzsl, tmp_path):
     assert table["class_1"].tolist() == expected["class_1"].replace("=1+1", "'=1+1").tolist()
     assert "'=1+1" in table["class_1"].tolist()
     assert table["id"][7] == "007"
+    rows.replace("0047", "Total").to_csv(tmp_path / "new.tsv", sep="\t", index=False)
+    assert "row 49 ('Total') is a summary" in bzsl.error("predict", model, tmp_path / "new.tsv")
     assert "is an input" in bzsl.error("predict", model, tmp_path / "new.tsv", "--output", model)
 
 

@@ -90,6 +90,11 @@ def test_an_id_is_never_a_feature(tmp_path, tables, header):
     assert_same_data(load_dataset(write_tables(tmp_path, samples, attributes)), DATA)
 
 
+def test_remarks_are_neither_features_nor_attributes(tmp_path, tables):
+    tables = [table.assign(Remarks="checked") for table in tables]
+    assert_same_data(load_dataset(write_tables(tmp_path, *tables)), DATA)
+
+
 def test_words_among_the_attributes(tmp_path, tables):
     samples, attributes = tables
     attributes["wings"], attributes["genus"] = (
