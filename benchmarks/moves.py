@@ -18,6 +18,7 @@ _MODEL = ("kappa0", "kappa1", "m_ratio", "s")
 def measure_moves(name: str) -> dict[str, float]:
     explorer, steps = Explorer(simulate(SHAPES[name]), None), count(1)
     times = {"cold start": seconds(explorer.evaluate)}
+    times["second setting"] = seconds(explorer.evaluate, Params(kappa1=3))
 
     def move(base: Params, field: str) -> float:
         """Every value is new, so no result comes from a cache."""

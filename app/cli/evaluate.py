@@ -39,6 +39,7 @@ def run(arguments: Namespace) -> None:
         )
     check_saving(arguments)
     evaluator = Evaluator(options.data_from(arguments), n_components)
+    evaluator.start_at(params)
     others = {}
     has_no_estimate = math.isnan(evaluator.evaluate(params).harmonic)
     if arguments.validation or (has_no_estimate and evaluator.data.seen.sum() > 2):

@@ -27,6 +27,8 @@ _SCORES = {
 def show_scores(view: View) -> Result:
     first, params = view.evaluators[0], view.adapted(view.params)
     with spinner_unless(first.table_key(params) in first.caches.fits, "Fitting the model…"):
+        if not view.on_validation:  # There a slider must give the very scores that a search did.
+            first.start_at(params)
         result = view.evaluate(view.params)
     before = by_letter(_result_before_move(view, result))
     with st.container(horizontal=True, key="scores"):

@@ -26,9 +26,12 @@ from ..params import Params, is_corrected
 from ..types import Components, Floats, Ints
 from .move import scores_from_table
 from .resolvent import SCALE_RANGE
+from .spectra import ranks
 from .table import DistanceTable, build_table
 
 DEFAULT_BUDGET = 1500 * 2**20
+_QUICK_TABLE = 2e9  # multiplications
+_NEARLY_FULL_RANK = 0.75
 
 
 class Caches:
@@ -67,6 +70,28 @@ class Evaluator:
             self._result_key(params),
             lambda: score_predictions(self.data.test_labels, self.predict(params), self.data.seen),
         )
+
+    def start_at(self, params: Params) -> None:
+        """Have a cold start's scores ready sooner than their table could be.
+
+        Where classes have more rows than dimensions, the table costs about a refit, and scoring
+        one setting directly half of that. Only the first call for a data set does anything.
+        """
+
+        def score_directly() -> None:
+            if self.awaits_slow_table(params) and self._has_large_classes(params):
+                key = self.key("scores", effective(params))
+                self.caches.scores.get(key, lambda: _read_only(self._score_directly(params)))
+
+        self.caches.results.get(self.key("started"), score_directly)
+
+    def awaits_slow_table(self, params: Params) -> bool:
+        """Whether this setting's table is not built, and would take a while."""
+        if model_of(params).densities is not FullDensities:
+            return False
+        fit = self.fit(params)
+        work = len(self.data.seen) * fit.rows.size * fit.training.dimension
+        return work >= _QUICK_TABLE and self.table_key(params) not in self.caches.fits
 
     def has_result(self, params: Params) -> bool:
         return self._result_key(params) in self.caches.results
@@ -140,13 +165,18 @@ class Evaluator:
         )
         return Fit(training, in_working_precision(training, training.space.transform(data.X_test)))
 
+    def _has_large_classes(self, params: Params) -> bool:
+        training = self.fit(params).training
+        mean_rank = ranks(training, form_pools(training, effective(params))).mean()
+        return bool(mean_rank > _NEARLY_FULL_RANK * training.dimension)
+
     def _score(self, params: Params) -> Floats:
         scores = self._score_from_table(params)
-        if scores is None:
-            fit = self.fit(params)
-            scores = class_scores(fit.training, params, fit.rows)
-        scores.flags.writeable = False
-        return scores
+        return _read_only(self._score_directly(params) if scores is None else scores)
+
+    def _score_directly(self, params: Params) -> Floats:
+        fit = self.fit(params)
+        return class_scores(fit.training, params, fit.rows)
 
     def _score_from_table(self, params: Params) -> Floats | None:
         table = self.table(params)
@@ -160,3 +190,8 @@ class Evaluator:
         distances = self.caches.scores.get(key, lambda: table.distances(scale))
         scores = scores_from_table(fit.training, table, distances, effective(params))
         return with_twins_equal(scores, fit.training, params)
+
+
+def _read_only(scores: Floats) -> Floats:
+    scores.flags.writeable = False
+    return scores

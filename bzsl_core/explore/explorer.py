@@ -41,7 +41,7 @@ class Explorer:
         With α or β set, the correction is cross-fitted on the test labels, so the result is not
         strictly zero-shot.
         """
-        self._warn(params)
+        self._prepare(params)
         return self._evaluator.evaluate(params)
 
     def validate(self, params: Params = DEFAULTS) -> Result:
@@ -50,7 +50,7 @@ class Explorer:
 
     def log_likelihood(self, params: Params = DEFAULTS) -> Floats:
         """(test rows, classes), before any correction."""
-        self._warn(params)
+        self._prepare(params)
         return self._evaluator.scores(params).astype(np.float64)
 
     @cached_property
@@ -58,6 +58,7 @@ class Explorer:
         evaluator = self._evaluator
         return Validation(evaluator.data, evaluator.n_components, evaluator.caches)
 
-    def _warn(self, params: Params) -> None:
+    def _prepare(self, params: Params) -> None:
         if warning := self._evaluator.fit(params).training.space.warning:
             warnings.warn(warning, stacklevel=3)
+        self._evaluator.start_at(params)

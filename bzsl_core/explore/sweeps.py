@@ -8,7 +8,6 @@ import numpy as np
 
 from ..metrics import Result
 from ..model.catalog import model_of
-from ..model.full import FullDensities
 from ..params import PARAMETERS, Params, max_neighbors
 from ..types import Floats, Progress, no_progress
 from .evaluator import Evaluator
@@ -16,7 +15,6 @@ from .evaluator import Evaluator
 Evaluate = Callable[[Params], Result]
 
 _MOST_CELLS_A_SIDE = 13
-_QUICK_TABLE = 2e9  # multiplications
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,7 @@ def stops(name: str, n_seen: int, current: float | None = None) -> tuple[float, 
 
 def is_at_hand(evaluator: Evaluator, params: Params) -> bool:
     """False if this setting would first need a new table that takes a while to build."""
-    fit = evaluator.fit(params)
-    is_small = len(evaluator.data.seen) * fit.rows.size * fit.training.dimension < _QUICK_TABLE
-    if is_small or model_of(params).densities is not FullDensities:
-        return True
-    return evaluator.has_result(params) or evaluator.table_key(params) in evaluator.caches.fits
+    return evaluator.has_result(params) or not evaluator.awaits_slow_table(params)
 
 
 def moved(params: Params, name: str, value: float) -> Params:

@@ -1,4 +1,4 @@
-"""Builds the tables for K ± 1 while nobody is waiting for anything."""
+"""Builds the tables for K and K ± 1 while nobody is waiting for anything."""
 
 import logging
 import threading
@@ -24,7 +24,7 @@ class Warmer:
         self._lock = threading.Lock()
         self._busy = 0
         self._idle_since = 0.0
-        self._wanted: deque[tuple[Evaluator, Params]] = deque(maxlen=2)
+        self._wanted: deque[tuple[Evaluator, Params, bool]] = deque(maxlen=2)
         self._thread: threading.Thread | None = None
 
     @contextmanager
@@ -39,21 +39,13 @@ class Warmer:
                 self._idle_since = time.monotonic()
 
     def warm_around(self, evaluator: Evaluator, params: Params) -> None:
-        """Ask for the neighbours of a K whose table is built, in place of any earlier request."""
+        """Ask for the tables that a move is likely to need, in place of any earlier request."""
         fits = evaluator.caches.fits
-        if (
-            "n_neighbors" not in model_of(params).parameters
-            or evaluator.table_key(params) not in fits
-        ):
-            return
-        room = (fits.budget - size_in_bytes(evaluator.fit(params))) / _GROWTH
-        spare_tables = int(room // max(1, size_in_bytes(evaluator.table(params)))) - 1
-        most = max_neighbors(int(evaluator.data.seen.sum()))
-        around = [k for k in (params.n_neighbors + 1, params.n_neighbors - 1) if 1 <= k <= most]
-        settings = [params.replace(n_neighbors=k) for k in around[: max(0, spare_tables)]]
+        is_pending = evaluator.awaits_slow_table(params)
+        settings = [params] if is_pending else _neighbours_that_fit(evaluator, params)
         with self._lock:
             self._wanted.extend(
-                (evaluator, setting)
+                (evaluator, setting, is_pending)
                 for setting in settings
                 if evaluator.table_key(setting) not in fits
             )
@@ -77,9 +69,11 @@ class Warmer:
                 if not self._wanted:
                     self._thread = None
                     return
-                evaluator, params = self._wanted.popleft()
+                evaluator, params, is_current = self._wanted.popleft()
             try:
                 self._build(evaluator, params)
+                if is_current and not evaluator.awaits_slow_table(params):
+                    self.warm_around(evaluator, params)
             except Exception:
                 # The visitor who moves to this K will meet the same error, and be told.
                 logging.getLogger(__name__).debug("Warming failed", exc_info=True)
@@ -93,3 +87,15 @@ class Warmer:
                 time.sleep(_POLL_SECONDS)
 
         evaluator.table(params, pause)
+
+
+def _neighbours_that_fit(evaluator: Evaluator, params: Params) -> list[Params]:
+    """K + 1 and K − 1, as far as there is room for their tables beside that of K."""
+    fits = evaluator.caches.fits
+    if "n_neighbors" not in model_of(params).parameters or evaluator.table_key(params) not in fits:
+        return []
+    room = (fits.budget - size_in_bytes(evaluator.fit(params))) / _GROWTH
+    spare_tables = int(room // max(1, size_in_bytes(evaluator.table(params)))) - 1
+    most = max_neighbors(int(evaluator.data.seen.sum()))
+    around = [k for k in (params.n_neighbors + 1, params.n_neighbors - 1) if 1 <= k <= most]
+    return [params.replace(n_neighbors=k) for k in around[: max(0, spare_tables)]]

@@ -26,6 +26,31 @@ def test_only_k_builds_a_table(monkeypatch):
     assert len(built) == 2
 
 
+@pytest.mark.parametrize(("class_size", "tables_at_first"), [(30, 0), (4, 1)])
+def test_a_cold_start_on_large_classes_waits_for_no_table(monkeypatch, class_size, tables_at_first):
+    built, build = [], evaluators.build_table
+    monkeypatch.setattr(evaluators, "build_table", lambda *a: built.append(1) or build(*a))
+    monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
+    data = toy(sizes=(class_size,) * 20, features=20)
+    explorer = Explorer(data, None)
+    for params, tables in ((Params(), tables_at_first), (Params(s=5), 1), (Params(s=7), 1)):
+        expected = oracles.log_likelihood(data, params)
+        np.testing.assert_allclose(explorer.log_likelihood(params), expected, rtol=1e-6)
+        assert len(built) == tables
+
+
+def test_the_table_that_a_cold_start_skipped_is_warmed_with_its_neighbours(monkeypatch):
+    monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
+    evaluator, warmer = Evaluator(toy()), Warmer(idle_seconds=0)
+    keys = [evaluator.table_key(Params(n_neighbors=k)) for k in (1, 2, 3)]
+    evaluator.start_at(Params())
+    evaluator.evaluate(Params())
+    assert not any(key in evaluator.caches.fits for key in keys)
+    warmer.warm_around(evaluator, Params())
+    warmer.wait()
+    assert all(key in evaluator.caches.fits for key in keys)
+
+
 @pytest.mark.parametrize("budget", [0, 60_000, 200_000])
 def test_a_small_budget_is_kept_and_changes_no_score(budget):
     data, caches = toy(), Caches(budget)
