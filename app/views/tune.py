@@ -121,7 +121,7 @@ def _trials(view: View, search: Search) -> None:
         | {"PCA": str(trial.n_components or "none"), **by_letter(trial.result)}
         for trial in sorted(search.trials, key=lambda trial: -trial.objective)
     )
-    exact = st.column_config.NumberColumn(format="plain")
+    exact = st.column_config.NumberColumn(format="%g")  # "plain" shows 500 as 499.999…
     formats = {PARAMETERS[name].symbol: exact for name in names if PARAMETERS[name].stops}
     note = f"{data_note(view.data, view.workspace.request.seed)} Scored on validation rows."
     show_table(table, "trials", note, formats=formats, height=340)

@@ -106,6 +106,8 @@ def test_tune_apply_and_click_the_heat_map(visit, built_in):
     visitor.page.get_by_role("button", name="Apply to the sliders").click(timeout=120_000)
     expected = Explorer(built_in("animals")).evaluate(opening_params("animals"))
     assert visitor.settle().scores == as_shown(expected)
+    cells = visitor.click("All trials", "tab").page.locator("[role=gridcell][aria-colindex='3']")
+    assert cells.first.text_content() == f"{opening_params('animals').m_ratio:g}"
     query = visitor.click("Heat map", "tab").click_point(2, 4).query
     assert (query["kappa1"], query["s"], query["origin"]) == ("0.01", "3", "validation")
 
