@@ -1,5 +1,6 @@
 """H over two parameters, and the attributes of every class."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -27,8 +28,10 @@ def harmonic_chart(across: Axis, up: Axis, harmonic: Floats, params: Params, tit
         [(xs[j], ys[i], harmonic[i, j]) for i, j in cells], columns=[x_name, y_name, "H"]
     )
     x_symbol, y_symbol = PARAMETERS[x_name].symbol, PARAMETERS[y_name].symbol
-    i, j = cells[int(np.nan_to_num(harmonic).argmax())]
     now = [np.interp(getattr(params, name), vs, np.arange(len(vs))) for name, vs in (across, up)]
+    # Of equal cells take the nearest, so that a parameter with no effect is not sent to its end.
+    merit = np.nan_to_num(harmonic)
+    i, j = max(cells, key=lambda cell: (merit[cell], -math.dist(cell[::-1], now)))
     traces: list[dict[str, Any]] = [
         {
             "type": "heatmap",
