@@ -109,10 +109,9 @@ def _priors(view: View, subject: Subject) -> None:
 
 
 def _ablations(view: View, subject: Subject) -> None:
-    alpha, beta = view.params.alpha, view.params.beta
-    if not (alpha or beta):
-        alpha = beta = 1.0
-        st.caption("The sliders are at 0, so these use α = β = 1.")
+    # A term with no strength would score the same on and off.
+    alpha, beta = view.params.alpha or 1.0, view.params.beta or 1.0
+    st.caption(f"At α = {alpha:g} and β = {beta:g}. A slider at 0 is taken as 1 here.")
     titles = ("Each term on and off", "The two halves of the ratio")
     tables = ablation_tables(subject.scored, subject.fit, alpha, beta)
     note = f"{subject.provenance} Ablations at α = {alpha:g}, β = {beta:g}."
