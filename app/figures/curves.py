@@ -23,7 +23,7 @@ def curve_chart(curve: Curve, rows: str, height: int = 400) -> Chart:
     figure = new_figure(
         _traces(curve, "", with_legend=True),
         height,
-        xaxis=_axis(curve, title + (" (log scale)" if parameter and parameter.log else "")),
+        xaxis=_axis(curve, title + (" (log)" if parameter and parameter.log else "")),
         yaxis={"title": {"text": f"Accuracy on {rows} rows (%)"}, "range": [0, 100]},
         uirevision=curve.name,
     )

@@ -32,6 +32,7 @@ function template(color, family, background) {
     gridcolor: "rgba(128,128,128,0.16)",
     zeroline: false,
     automargin: true,
+    ticklabelstandoff: 3,
     title: { standoff: 8 },
   };
   return {
@@ -63,8 +64,9 @@ class ChartView {
     const saves = ["CSV", "SVG", "PNG"].map((kind) =>
       element("button", { title: `Download as ${kind}`, onclick: () => this.save(kind.toLowerCase()) }, kind),
     );
+    const downloads = element("span", { className: "bzsl-downloads" }, ...saves);
     // A change of theme reaches us only as a change of colour, which a transition reports.
-    const bar = element("div", { className: "bzsl-chart-bar" }, this.scrubber, ...saves);
+    const bar = element("div", { className: "bzsl-chart-bar" }, this.scrubber, downloads);
     bar.ontransitionend = (event) => event.target === bar && this.draw();
     parent.append(this.plot, bar);
     this.stop(false);
@@ -84,7 +86,7 @@ class ChartView {
     this.data = data;
     this.plot.ariaLabel = data.description;
     this.plot.style.height = `${JSON.parse(data.figure).layout.height}px`;
-    this.scrubber.style.visibility = data.scrub ? "visible" : "hidden";
+    this.scrubber.style.display = data.scrub ? "" : "none";
     if (data.scrub) {
       this.range.max = data.scrub.values.length - 1;
       this.range.ariaLabel = `Scrub along ${data.scrub.label}`;

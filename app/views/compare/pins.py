@@ -83,6 +83,6 @@ def _gains(view: View, name: str, pinned: View) -> None:
         f"({LEVEL}% paired interval)."
     )
     table = table.sort_values("change", ascending=False)
-    chart = class_bars_chart(table, "change", "Change in accuracy (points)")
+    chart = class_bars_chart(table, "change", "Gain in accuracy (points)")
     note = view.provenance(is_corrected(pinned.params))
     show_chart("gains", chart, f"{note} Against: {describe(pinned.params)}.")
