@@ -108,6 +108,19 @@ def test_a_bad_link_gives_a_message_and_a_way_out(tmp_path, query, message):
     assert len(app.metric) == 4
 
 
+@pytest.mark.parametrize("moved", ["alpha", "beta"])
+def test_the_ablations_take_a_slider_at_zero_as_one(moved):
+    host = Host(Request(("animals",)), True)
+
+    def terms(**strengths):
+        app = visit(host, "correction", correction="ablations", **strengths | {moved: "0.5"})
+        return app.dataframe[0].value
+
+    at_zero = terms(alpha="0", beta="0")
+    assert at_zero.equals(terms(alpha="1", beta="1"))
+    assert not at_zero.equals(terms(alpha="2", beta="2"))
+
+
 def test_a_shared_server_offers_no_path_and_no_download(tmp_path):
     for is_local in (True, False):
         host = host_of(tmp_path / "data", toy(), is_local)
