@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import streamlit as st
 
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
 
 from .hosting.host import Host
 from .state.session import Session

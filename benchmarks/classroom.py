@@ -22,9 +22,9 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bzsl_app.state.link import Setting, setting_link
 from bzsl_core import Explorer, Params, load_dataset
-from bzsl_core.explore.sweeps import stops
-from bzsl_core.metrics import by_letter
-from bzsl_core.params import as_text
+from bzsl_core.inspection.sweeps import stops
+from bzsl_core.metrics.scores import by_letter
+from bzsl_core.params.fields import as_text
 
 from .driver import dashboard
 from .measure import show

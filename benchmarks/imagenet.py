@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bzsl_core.datasets.published import IMAGENET_PARAMS
+from bzsl_core.data.published import IMAGENET_PARAMS
 from bzsl_core.model.meta_classes import Neighbors
 from bzsl_core.scale.evaluation import SHARD_VALUES, count_hits
 from bzsl_core.scale.imagenet import open_imagenet

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from bzsl_core import Params
-from bzsl_core.explore.evaluator import Evaluator
-from bzsl_core.explore.move import scores_from_table
-from bzsl_core.explore.table import build_table
-from bzsl_core.model.catalog import class_scores
-from bzsl_core.parallel import for_each
+from bzsl_core.evaluation.evaluator import Evaluator
+from bzsl_core.families.registry import class_scores
+from bzsl_core.solver.move import scores_from_table
+from bzsl_core.solver.table import build_table
+from bzsl_core.support.parallel import for_each
 
 from .measure import direct_refit, seconds, show
 from .shapes import SHAPES, simulate
@@ -41,22 +41,22 @@ def main() -> None:
 
     evaluator, params = Evaluator(simulate(SHAPES["AwA2"]), None), Params()
     fit, table = evaluator.fit(params), evaluator.table(params)
-    training, pairs = fit.training, len(evaluator.data.seen) * fit.rows.size
+    statistics, pairs = fit.statistics, len(evaluator.data.seen) * fit.rows.size
     distances = table.distances(1e4)
-    move = best(lambda: scores_from_table(training, table, distances, params), 30)
+    move = best(lambda: scores_from_table(statistics, table, distances, params), 30)
     record("κ move", move, 2 * pairs, "float32")
     record(
         "m or s contraction", best(lambda: table.distances(1e4), 30), table.terms.nbytes, "memory"
     )
-    building = best(lambda: build_table(training, table.pools, fit.rows, 2**31, lambda: None), 2)
-    per_row = 2 * len(table.spectra.values) * (training.dimension + len(table.resolvent))
+    building = best(lambda: build_table(statistics, table.pools, fit.rows, 2**31, lambda: None), 2)
+    per_row = 2 * len(table.spectra.values) * (statistics.dimension + len(table.resolvent))
     record("table for one K", building, per_row * len(fit.rows), "float32")
-    direct = best(lambda: class_scores(training, params, fit.rows), 2)
-    record("full model, no table", direct, pairs * training.dimension, "float32")
+    direct = best(lambda: class_scores(statistics, params, fit.rows), 2)
+    record("full model, no table", direct, pairs * statistics.dimension, "float32")
 
     data, params = simulate(SHAPES["AwA2"], 2048), Params(covariance_type="diag", kappa1=3)
     fit = Evaluator(data).fit(params)
-    diagonal = best(lambda: class_scores(fit.training, params, fit.rows))
+    diagonal = best(lambda: class_scores(fit.statistics, params, fit.rows))
     # One multiply-add scales a value, a multiply squares it, and an add and a multiply-add fold it.
     record("diagonal model", diagonal, 6 * len(data.seen) * fit.rows.size, "float32")
     show(rows)

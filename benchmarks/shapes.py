@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bzsl_core.datasets.dataset import Dataset
+from bzsl_core.data.dataset import Dataset
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ import sys
 from dataclasses import replace
 
 from bzsl_core import Params, load_dataset
-from bzsl_core.explore.evaluator import Caches, Evaluator
-from bzsl_core.explore.tuning import Plan, Search, tune
-from bzsl_core.explore.validation import Validation
+from bzsl_core.evaluation.evaluator import Caches, Evaluator
+from bzsl_core.evaluation.validation import Validation
+from bzsl_core.selection.tuning import Plan, Search, tune
 
 from .measure import direct_refit, seconds, show
 
 
 def main(source: str) -> None:
     data, caches, search = load_dataset(source), Caches(), Search()
-    space = Evaluator(data).fit(Params()).training.space
+    space = Evaluator(data).fit(Params()).statistics.space
     reduced = replace(data, features=space.transform(data.features))
     refit = min(seconds(direct_refit, reduced, Params()) for _ in range(2))
     for fold in Validation(data, "auto", caches).folds:

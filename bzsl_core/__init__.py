@@ -1,13 +1,13 @@
 """Bayesian zero-shot learning. What this module exports is the public API; see docs/api.md."""
 
 from .calibration.prior_correction import PriorCorrection
-from .datasets.dataset import Dataset
-from .datasets.load import load_dataset
-from .errors import InputError
-from .explore.explorer import Explorer
-from .model.estimator import BZSLClassifier
-from .params import Params
+from .data.dataset import Dataset
+from .estimator import BZSLClassifier
+from .explorer import Explorer
+from .io.load import load_dataset
+from .params.fields import Params
 from .saved.file import load_model
+from .support.errors import InputError
 
 __all__ = [
     "BZSLClassifier",

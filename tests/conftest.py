@@ -18,7 +18,7 @@ REFERENCE_DATA = Path(
 def cache_dir(tmp_path, monkeypatch):
     monkeypatch.setenv("BZSL_CACHE_DIR", str(tmp_path / "cache"))
     # No test may reach the benchmarks' real host, even by mistake.
-    monkeypatch.setattr("bzsl_core.datasets.fetch.ORIGIN", "unreachable://origin/")
+    monkeypatch.setattr("bzsl_core.io.downloads.ORIGIN", "unreachable://origin/")
     monkeypatch.delenv("BZSL_MIRROR", raising=False)
     return tmp_path / "cache"
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
 
 from . import compare, convert, correct, evaluate, fetch, predict, serve, tune
 from .output import say

@@ -3,21 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bzsl_core.datasets.xlsa17 import FEATURES_FILE, NAME_FILES, SPLITS_FILE
-from bzsl_core.errors import InputError
-from bzsl_core.files import make_folder
+from bzsl_core import InputError
+from bzsl_core.io import FEATURES_FILE, NAME_FILES, SPLITS_FILE
+from bzsl_core.support import make_folder
 
 from ..export.files import write_for_others
-from . import options, output
+from . import data_options, output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_data(parser)
+    data_options.add_data(parser)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to write")
 
 
 def run(arguments: Namespace) -> None:
-    data, folder = options.data_from(arguments), make_folder(arguments.folder)
+    data, folder = data_options.data_from(arguments), make_folder(arguments.folder)
     for file in (FEATURES_FILE, SPLITS_FILE, NAME_FILES[0]):
         if (folder / file).exists():
             raise InputError(f"{folder} already holds {file}. Choose another folder.")

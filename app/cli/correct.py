@@ -3,25 +3,22 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bzsl_core.bootstrap import difference_intervals
-from bzsl_core.calibration.cross_fit import CrossFit, thin_fold_warning
-from bzsl_core.calibration.stacking import seen_unseen_curve
-from bzsl_core.calibration.study import search_strengths
-from bzsl_core.datasets.score_files import read_scores
-from bzsl_core.errors import InputError
-from bzsl_core.metrics import json_scores
+from bzsl_core import InputError
+from bzsl_core.calibration import CrossFit, search_strengths, seen_unseen_curve, thin_fold_warning
+from bzsl_core.io import read_scores
+from bzsl_core.metrics import difference_intervals, json_scores
 
 from ..export.files import corrected_predictions
 from ..export.provenance import scores_provenance
 from ..export.tables import csv_text
-from . import options, output
+from . import data_options, options, output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "scores", type=Path, metavar="FILE", help="a table or .npz of scores and true classes"
     )
-    options.add_unseen(parser)
+    data_options.add_unseen(parser)
     parser.add_argument(
         "--kind", choices=("logits", "probabilities"), help="(default: judged from the rows' sums)"
     )

@@ -4,19 +4,17 @@ import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bzsl_core.errors import InputError
-from bzsl_core.explore.evaluator import Evaluator
-from bzsl_core.explore.shots import evaluate_with_shots
-from bzsl_core.explore.validation import Validation
+from bzsl_core import InputError
+from bzsl_core.evaluation import Evaluator, Validation, evaluate_with_shots
 from bzsl_core.params import DEFAULTS, PARAMETERS, is_corrected
-from bzsl_core.scale.imagenet import is_imagenet
+from bzsl_core.scale import is_imagenet
 
-from . import imagenet, options, output
-from .report import check_saving, report
+from . import data_options, imagenet, options, output
+from .outcome import check_saving, report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_data(parser)
+    data_options.add_data(parser)
     options.add_parameters(parser, [*PARAMETERS, "target_prior"])
     parser.add_argument("--validation", action="store_true", help="also score the validation task")
     parser.add_argument(
@@ -38,7 +36,7 @@ def run(arguments: Namespace) -> None:
             "--scheduler, which is for an ImageNet folder and for `bzsl tune`."
         )
     check_saving(arguments)
-    evaluator = Evaluator(options.data_from(arguments), n_components)
+    evaluator = Evaluator(data_options.data_from(arguments), n_components)
     evaluator.start_at(params)
     others = {}
     has_no_estimate = math.isnan(evaluator.evaluate(params).harmonic)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from bzsl_core.datasets.fetch import DOWNLOADS, fetch
+from bzsl_core.io import DOWNLOADS, fetch
 
 from . import output
 

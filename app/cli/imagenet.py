@@ -5,23 +5,29 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from bzsl_core.datasets.load import Request
-from bzsl_core.datasets.published import IMAGENET_PARAMS
-from bzsl_core.errors import InputError
-from bzsl_core.scale.evaluation import SHARD_VALUES, count_hits, results_folder, run_name
-from bzsl_core.scale.imagenet import open_imagenet
-from bzsl_core.scale.report import PROTOCOLS, Report
-from bzsl_core.scale.runners import runner_at
-from bzsl_core.types import Progress
+from bzsl_core import InputError
+from bzsl_core.data import IMAGENET_PARAMS
+from bzsl_core.io import Request
+from bzsl_core.scale import (
+    PROTOCOLS,
+    SHARD_VALUES,
+    Report,
+    count_hits,
+    open_imagenet,
+    results_folder,
+    run_name,
+    runner_at,
+)
+from bzsl_core.support import Progress
 
 from ..export.tables import aligned_text
-from . import options, output
+from . import data_options, options, output
 
 _IN_MEMORY_ONLY = ("save", "validation", "prior_correction", "with_correction", "all_rows")
 
 
 def run(arguments: Namespace) -> None:
-    request = options.request_from(arguments)
+    request = data_options.request_from(arguments)
     unsupported = any(getattr(arguments, name) for name in _IN_MEMORY_ONLY)
     if unsupported or arguments.shots is not None or request != Request(request.paths):
         raise InputError(

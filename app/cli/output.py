@@ -11,11 +11,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from bzsl_core.bootstrap import LEVEL, Intervals
-from bzsl_core.errors import InputError
-from bzsl_core.files import written_atomically
-from bzsl_core.metrics import Result
-from bzsl_core.types import Progress
+from bzsl_core import InputError
+from bzsl_core.metrics import LEVEL, Intervals, Result
+from bzsl_core.support import Progress, written_atomically
 
 from ..export.tables import aligned_text, interval_text, results_table
 

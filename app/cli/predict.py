@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bzsl_core.datasets.new_rows import read_new_rows
-from bzsl_core.saved.file import load_model
+from bzsl_core import load_model
+from bzsl_core.io import read_new_rows
 
 from ..export.tables import csv_text
 from . import output
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     output.check_writable(arguments.output, [arguments.model, arguments.rows])
     model = load_model(arguments.model)
-    rows = read_new_rows(arguments.rows, model.feature_names, len(model.training.space.center))
+    rows = read_new_rows(arguments.rows, model.feature_names, len(model.statistics.space.center))
     table = model.predict(rows.features, arguments.top_k)
     table.insert(0, "id", rows.ids)
     output.say_notices([*rows.notices, model.provenance])

@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from bzsl_core.errors import InputError
-from bzsl_core.explore.evaluator import DEFAULT_BUDGET
+from bzsl_core import InputError
+from bzsl_core.evaluation import DEFAULT_BUDGET
 
 from ..hosting.host import DEFAULT_DATA, Host, is_loopback
-from . import options, output
+from . import data_options, output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_data(parser, required=False)
+    data_options.add_data(parser, required=False)
     parser.add_argument("--port", type=int, help="(default: 8501, or the next that is free)")
     parser.add_argument("--host", default="127.0.0.1", help="(default: this machine only)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -30,7 +30,9 @@ def run(arguments: Namespace) -> None:
     if arguments.memory < 1:
         raise InputError(f"--memory is {arguments.memory}. Give at least 1 MB.")
     port = free_port(arguments.host, arguments.port)
-    request = replace(options.request_from(arguments), paths=(*arguments.data,) or (DEFAULT_DATA,))
+    request = replace(
+        data_options.request_from(arguments), paths=(*arguments.data,) or (DEFAULT_DATA,)
+    )
     host = Host(request, is_loopback(arguments.host), arguments.memory * 2**20)
     output.say_notices(host.served.data.notices)
     serve(host, arguments.host, port, open_browser=not arguments.no_browser)

@@ -3,19 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from bzsl_core.explore.evaluator import Caches, Evaluator
-from bzsl_core.explore.store import SearchStore
-from bzsl_core.explore.tuning import Plan, Search, Validator
-from bzsl_core.explore.validation import Validation
-from bzsl_core.scale.runners import runner_at
-from bzsl_core.scale.validation import ClusterValidation
+from bzsl_core.evaluation import Caches, Evaluator, Validation
+from bzsl_core.scale import ClusterValidation, runner_at
+from bzsl_core.selection import Plan, Search, SearchStore, Validator
 
-from . import options, output
-from .report import check_saving, report
+from . import data_options, options, output
+from .outcome import check_saving, report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_data(parser)
+    data_options.add_data(parser)
     options.add_parameters(parser, ["covariance_type", "ablation", "b0", "ties"])
     parser.add_argument(
         "--prototypes", action="store_true", help="also search prototypes, our extension"
@@ -28,7 +25,7 @@ def run(arguments: Namespace) -> None:
     base, n_components = options.params_from(arguments), options.components_from(arguments)
     plan = Plan(base, n_components, arguments.prototypes, arguments.search_pca)
     check_saving(arguments)
-    data, caches, search = options.data_from(arguments), Caches(), Search()
+    data, caches, search = data_options.data_from(arguments), Caches(), Search()
     with runner_at(arguments.scheduler) as runner, output.progress_bar("Tuning") as progress:
         validate: Validator = Validation if runner.is_local else partial(ClusterValidation, runner)
         try:

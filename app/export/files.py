@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from bzsl_core.calibration.study import Scored
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.datasets.splits import validation_tasks
-from bzsl_core.datasets.xlsa17 import write_xlsa17
-from bzsl_core.types import Ints
+from bzsl_core import Dataset
+from bzsl_core.calibration import LabelledScores
+from bzsl_core.data import validation_tasks
+from bzsl_core.io import write_xlsa17
+from bzsl_core.support import Ints
 
 from .tables import csv_text
 
@@ -64,7 +64,7 @@ def template_files() -> dict[str, str]:
     }
 
 
-def corrected_predictions(scored: Scored, predictions: Ints) -> pd.DataFrame:
+def corrected_predictions(scored: LabelledScores, predictions: Ints) -> pd.DataFrame:
     names = np.array(scored.class_names, dtype=object)
     return pd.DataFrame(
         {

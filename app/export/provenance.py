@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bzsl_core.calibration.cross_fit import SEED
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.explore.comparison import describe
-from bzsl_core.model.catalog import model_of
-from bzsl_core.params import Params, is_corrected
+from bzsl_core import Dataset, Params
+from bzsl_core.calibration import SEED
+from bzsl_core.families import family_of
+from bzsl_core.params import is_corrected
+from bzsl_core.selection import describe
 
 NOT_ZERO_SHOT = "Not strictly zero-shot: labels of unseen classes were used."
 ZERO_SHOT = "No labels of unseen classes were used in fitting."
@@ -35,7 +35,7 @@ def provenance(
     data: Dataset, seed: int, params: Params, origin: str, unseen_labels: bool = False
 ) -> str:
     labels = NOT_ZERO_SHOT if unseen_labels or is_corrected(params) else ZERO_SHOT
-    settings = f"{model_of(params).label}: {describe(params)}; settings {ORIGINS[origin]}."
+    settings = f"{family_of(params).label}: {describe(params)}; settings {ORIGINS[origin]}."
     return f"{data_note(data, seed)} {settings} {labels}"
 
 

@@ -4,9 +4,10 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from bzsl_core.datasets.load import Request
-from bzsl_core.params import PARAMETERS, Params, as_text, changed_fields
-from bzsl_core.types import Components
+from bzsl_core import Params
+from bzsl_core.io import Request
+from bzsl_core.params import PARAMETERS, as_text, changed_fields
+from bzsl_core.support import Components
 
 _ALWAYS_SHOWN = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors")
 

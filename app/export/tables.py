@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from bzsl_core.explore.comparison import Row
 from bzsl_core.metrics import Result, by_letter
+from bzsl_core.selection import Row
 
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")

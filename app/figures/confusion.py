@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bzsl_core.confusion import OUTCOMES
-from bzsl_core.types import Bools
+from bzsl_core.inspection import OUTCOMES
+from bzsl_core.support import Bools
 
 from .chart import (
     CLICKABLE,

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bzsl_core.explore.plane import Contours, Ellipse, Plane
-from bzsl_core.types import Bools
+from bzsl_core.inspection import Contours, Ellipse, Plane
+from bzsl_core.support import Bools
 
 from .chart import CLICKABLE, NEUTRAL, SEEN, UNSEEN, Chart, Scrub, faded, new_figure, plain
 from .labels import place_labels

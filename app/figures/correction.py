@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from bzsl_core.calibration.cross_fit import CrossFit
-from bzsl_core.calibration.stacking import SeenUnseenCurve
+from bzsl_core.calibration import CrossFit, SeenUnseenCurve
 from bzsl_core.metrics import Result
-from bzsl_core.types import Bools
+from bzsl_core.support import Bools
 
 from .chart import HARMONIC, NEUTRAL, SCORE_STYLES, Chart, faded, new_figure, plain
 

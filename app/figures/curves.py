@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from bzsl_core.explore.sweeps import Curve
+from bzsl_core.inspection import Curve
 from bzsl_core.metrics import by_letter
 from bzsl_core.params import PARAMETERS, as_text
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bzsl_core.explore.explanation import Explanation
-from bzsl_core.types import Floats
+from bzsl_core.inspection import Explanation
+from bzsl_core.support import Floats
 
 from .chart import NEUTRAL, Chart, category_axis, hatched, new_figure, plain
 

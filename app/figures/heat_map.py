@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bzsl_core.params import PARAMETERS, Params, as_text
-from bzsl_core.types import Floats
+from bzsl_core import Params
+from bzsl_core.params import PARAMETERS, as_text
+from bzsl_core.support import Floats
 
 from .chart import CLICKABLE, HARMONIC, NEUTRAL, Chart, category_axis, faded, new_figure, plain
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bzsl_core.types import Floats
+from bzsl_core.support import Floats
 
 from .chart import plain
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bzsl_core.metrics import Result
-from bzsl_core.types import Bools, Floats
+from bzsl_core.support import Bools, Floats
 
 from .chart import HARMONIC, NEUTRAL, SEEN, UNSEEN, Chart, category_axis, faded, new_figure, plain
 

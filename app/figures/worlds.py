@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.explore.plane import Ellipse
-from bzsl_core.model.generative import World
-from bzsl_core.types import Floats, Ints
+from bzsl_core import Dataset
+from bzsl_core.data import World
+from bzsl_core.inspection import Ellipse
+from bzsl_core.support import Floats, Ints
 
 from .chart import NEUTRAL, SEEN, UNSEEN, Chart, Scrub, faded, new_figure
 from .contours import ellipse_row, outlines

@@ -1,25 +1,17 @@
 """The data sets that a server offers, and the memory and the job queue behind them."""
 
 import ipaddress
-from dataclasses import dataclass, field
 from itertools import count
 
-from bzsl_core.cache import ByteCache
-from bzsl_core.datasets import fetch
-from bzsl_core.datasets.builtin import BUILT_IN, opening_params
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.datasets.load import Request
-from bzsl_core.errors import InputError
-from bzsl_core.explore.evaluator import DEFAULT_BUDGET, Caches
-from bzsl_core.explore.validation import Validation
-from bzsl_core.explore.warm import Warmer
-from bzsl_core.params import DEFAULTS, Params
-from bzsl_core.types import Components
+from bzsl_core import InputError
+from bzsl_core.evaluation import DEFAULT_BUDGET, Caches, Warmer
+from bzsl_core.io import BUILT_IN, Request, installed
+from bzsl_core.support import ByteCache
 
 from .jobs import JobQueue
+from .workspace import Workspace
 
 DEFAULT_DATA = "letters"
-_VALIDATIONS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
 
 
 def is_loopback(address: str) -> bool:
@@ -27,30 +19,6 @@ def is_loopback(address: str) -> bool:
         return ipaddress.ip_address(address).is_loopback
     except ValueError:
         return address == "localhost"
-
-
-@dataclass(frozen=True, eq=False)
-class Workspace:
-    """A loaded data set, and the caches that hold its results."""
-
-    request: Request
-    data: Dataset
-    caches: Caches
-    _validations: ByteCache = field(default_factory=lambda: ByteCache(_VALIDATIONS_BYTES))
-
-    def validation(self, n_components: Components) -> Validation:
-        return self._validations.get(
-            n_components, lambda: Validation(self.data, n_components, self.caches)
-        )
-
-    @property
-    def opening(self) -> tuple[Params, str]:
-        """The settings that the sliders start at, and where they came from."""
-        name = self.data.name
-        if name in BUILT_IN and self.request == Request((name,)):
-            return opening_params(name) or DEFAULTS, "search"
-        most = int(self.data.seen.sum()) - 1
-        return DEFAULTS.replace(n_neighbors=min(DEFAULTS.n_neighbors, most)), "defaults"
 
 
 class Host:
@@ -69,7 +37,7 @@ class Host:
     @property
     def offered(self) -> dict[str, Request]:
         """By name. These are all the files on the server that a link can reach."""
-        return {name: Request((name,)) for name in (*BUILT_IN, *fetch.installed())} | self._named
+        return {name: Request((name,)) for name in (*BUILT_IN, *installed())} | self._named
 
     def open(self, request: Request) -> Workspace:
         if request == self.served.request:

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from bzsl_core.errors import InputError
-from bzsl_core.types import Progress
+from bzsl_core import InputError
+from bzsl_core.support import Progress
 
 MAX_JOBS = 100
 

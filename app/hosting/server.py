@@ -14,8 +14,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from bzsl_core.datasets.limits import MAX_UPLOAD_MB
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
+from bzsl_core.io import MAX_UPLOAD_MB
 
 from .. import dashboard
 from .host import Host

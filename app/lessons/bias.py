@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.datasets.splits import rank_within_class
-from bzsl_core.explore.sweeps import sweep
-from bzsl_core.params import PARAMETERS, Params
+from bzsl_core import Dataset, Params
+from bzsl_core.data import rank_within_class
+from bzsl_core.inspection import sweep
+from bzsl_core.params import PARAMETERS
 
 from ..figures.curves import curve_chart
 from .lesson import Choice, Lesson, Scene, Slider, State, built_in, evaluator_of, parameter_slider

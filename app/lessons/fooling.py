@@ -5,15 +5,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from bzsl_core.datasets.builtin import opening_params
-from bzsl_core.datasets.splits import rank_within_class
-from bzsl_core.explore.evaluator import Evaluator
-from bzsl_core.explore.plane import contours_of, plane_of
-from bzsl_core.explore.tuning import GRID
-from bzsl_core.explore.validation import Validation
+from bzsl_core import Params
+from bzsl_core.data import rank_within_class
+from bzsl_core.evaluation import Evaluator, Validation
+from bzsl_core.inspection import contours_of, plane_of
+from bzsl_core.io import opening_params
 from bzsl_core.metrics import score_predictions
-from bzsl_core.params import DEFAULTS, Params
-from bzsl_core.types import Floats
+from bzsl_core.params import DEFAULTS
+from bzsl_core.selection import GRID
+from bzsl_core.support import Floats
 
 from ..figures.contours import contour_chart
 from ..figures.lessons import optimism_chart

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bzsl_core.calibration.decide import decide
+from bzsl_core import Params
+from bzsl_core.calibration import decide
 from bzsl_core.metrics import score_predictions
-from bzsl_core.params import Params
 
 from ..figures.lessons import summaries_chart
 from .lesson import Choice, Lesson, Scene, Slider, State, built_in, evaluator_of

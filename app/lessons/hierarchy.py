@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.datasets.splits import hold_out
-from bzsl_core.model.generative import World, draw_world
-from bzsl_core.params import PARAMETERS, Params
+from bzsl_core import Dataset, Params
+from bzsl_core.data import World, draw_world, hold_out
+from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Scrub
 from ..figures.worlds import hierarchy_chart

@@ -1,7 +1,7 @@
 """Why U peaks at a middling κ1 and hardly depends on κ0."""
 
-from bzsl_core.datasets.builtin import opening_params
-from bzsl_core.explore.sweeps import sweep
+from bzsl_core.inspection import sweep
+from bzsl_core.io import opening_params
 from bzsl_core.params import DEFAULTS, PARAMETERS
 
 from ..figures.curves import curve_chart

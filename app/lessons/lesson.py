@@ -7,10 +7,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, TypeAlias
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.datasets.load import load_dataset
-from bzsl_core.explore.evaluator import Caches, Evaluator
-from bzsl_core.params import PARAMETERS, Params
+from bzsl_core import Dataset, Params, load_dataset
+from bzsl_core.evaluation import Caches, Evaluator
+from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Chart
 

@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 import numpy as np
 import pandas as pd
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.explore.plane import Ellipse
-from bzsl_core.model.catalog import class_scores, densities_of
-from bzsl_core.params import PARAMETERS, Params
+from bzsl_core import Dataset, Params
+from bzsl_core.families import class_scores, densities_of
+from bzsl_core.inspection import Ellipse
+from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Scrub
 from ..figures.worlds import Regions, regions_chart
@@ -63,12 +63,12 @@ def _world() -> Dataset:
 
 @lru_cache(maxsize=256)
 def regions_at(params: Params) -> Regions:
-    training = evaluator_of(_world()).fit(params).training
-    space, back = training.space, training.space.unwhitener()
+    statistics = evaluator_of(_world()).fit(params).statistics
+    space, back = statistics.space, statistics.space.unwhitener()
     assert back is not None
 
     def ellipses(params: Params) -> list[Ellipse]:
-        densities = densities_of(training, params)
+        densities = densities_of(statistics, params)
         return [
             Ellipse(mean @ back + space.center, densities.projected_covariance(c, back))
             for c, mean in enumerate(densities.means)
@@ -76,7 +76,7 @@ def regions_at(params: Params) -> Regions:
 
     xs, ys = (np.linspace(_BOUNDS[0, d], _BOUNDS[1, d], _GRID[d]) for d in range(2))
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    winners = class_scores(training, params, space.transform(points)).argmax(axis=1)
+    winners = class_scores(statistics, params, space.transform(points)).argmax(axis=1)
     global_prior = ellipses(params.replace(ablation="flat", kappa0=1))[-1]
     return Regions(winners.reshape(_GRID[::-1]).astype(np.int8), ellipses(params), global_prior)
 

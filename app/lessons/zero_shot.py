@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bzsl_core.params import Params
+from bzsl_core import Params
 
 from ..figures.lessons import neighbors_chart
 from .lesson import Lesson, Picks, Scene, State, built_in, evaluator_of
@@ -28,7 +28,7 @@ def _stage(state: State) -> Scene:
     if not attributes.equals(data.attributes):
         data = replace(data, attributes=attributes)
     evaluator, names = evaluator_of(data), data.class_names
-    whale, neighbors = names.index(_WHALE), evaluator.fit(_PARAMS).training.neighbors
+    whale, neighbors = names.index(_WHALE), evaluator.fit(_PARAMS).statistics.neighbors
     nearest = neighbors.ranking[whale, :_CLASSES_SHOWN]
     members = evaluator.meta_classes(_PARAMS).members[whale]
     distances = neighbors.distances(whale, nearest)

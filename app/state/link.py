@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from bzsl_core.datasets.load import Request
-from bzsl_core.errors import InputError
-from bzsl_core.model.space import parse_components
-from bzsl_core.params import PARAMETERS, Params, as_text, changed_fields, parse_target_prior
-from bzsl_core.types import Components
+from bzsl_core import InputError, Params
+from bzsl_core.io import Request
+from bzsl_core.model import parse_components
+from bzsl_core.params import PARAMETERS, as_text, changed_fields, parse_target_prior
+from bzsl_core.support import Components
 
 from ..export.provenance import ORIGINS
 

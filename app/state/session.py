@@ -4,14 +4,15 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from bzsl_core.datasets.load import Request
-from bzsl_core.errors import InputError
-from bzsl_core.explore.sweeps import moved
-from bzsl_core.model.catalog import MODELS
-from bzsl_core.types import Progress
+from bzsl_core import InputError
+from bzsl_core.families import FAMILIES
+from bzsl_core.inspection import moved
+from bzsl_core.io import Request
+from bzsl_core.support import Progress
 
-from ..hosting.host import Host, Workspace
+from ..hosting.host import Host
 from ..hosting.jobs import Job
+from ..hosting.workspace import Workspace
 from .link import (
     DATA_KEYS,
     FORMAT_VERSION,
@@ -138,7 +139,7 @@ class Session:
             setting = replace(setting, n_components=value)
         else:
             params = moved(setting.params, name, value)
-            if (params.covariance_type, params.ablation) not in MODELS:
+            if (params.covariance_type, params.ablation) not in FAMILIES:
                 params = params.replace(ablation=None)
             setting = replace(setting, params=params)
         rows = rows or ("validation" if self.on_validation else "test")

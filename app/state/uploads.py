@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, mkdtemp
 
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
 
 PREFIX = "upload-"
 _KEPT = 6

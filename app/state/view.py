@@ -8,15 +8,13 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.datasets.load import Request
-from bzsl_core.explore.evaluator import Evaluator
-from bzsl_core.explore.validation import Validation
+from bzsl_core import Dataset, Params
+from bzsl_core.evaluation import Evaluator, Validation
+from bzsl_core.io import Request
 from bzsl_core.metrics import Result
-from bzsl_core.params import Params
 
 from ..export.provenance import provenance
-from ..hosting.host import Workspace
+from ..hosting.workspace import Workspace
 from .link import Setting
 from .session import Session
 
@@ -87,7 +85,7 @@ class View:
     def provenance(self, unseen_labels: bool = False) -> str:
         seed, origin = self.workspace.request.seed, self.setting.origin
         note = provenance(self.data, seed, self.params, origin, unseen_labels)
-        dimension = self.evaluators[0].fit(self.params).training.dimension
+        dimension = self.evaluators[0].fit(self.params).statistics.dimension
         return f"{note} Scored on {self.rows} rows, D = {dimension}."
 
     @property

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.confusion import class_table, confusion_cells, most_confused, outcome_shares
-from bzsl_core.explore.evaluator import Evaluator
-from bzsl_core.params import Params, is_corrected
-from bzsl_core.types import Ints
+from bzsl_core import Params
+from bzsl_core.evaluation import Evaluator
+from bzsl_core.inspection import class_table, confusion_cells, most_confused, outcome_shares
+from bzsl_core.params import is_corrected
+from bzsl_core.support import Ints
 
 from ..figures.confusion import class_bars_chart, matrix_chart, named_cells, outcomes_chart
 from ..state.view import View

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from bzsl_core.datasets.names import positions
-from bzsl_core.explore.sweeps import Curve, is_at_hand, sliders_of, stops, sweep
-from bzsl_core.model.catalog import model_of
+from bzsl_core.data import positions
+from bzsl_core.families import family_of
+from bzsl_core.inspection import Curve, is_at_hand, sliders_of, stops, sweep
 from bzsl_core.params import PARAMETERS
 
 from ..figures.curves import all_curves_chart, curve_chart
@@ -39,7 +39,7 @@ def show(view: View) -> None:
 
 def _followed_slider(view: View) -> str:
     sliders = sliders_of(view.params)
-    folded = [name for name in model_of(view.params).parameters if PARAMETERS[name].stops]
+    folded = [name for name in family_of(view.params).parameters if PARAMETERS[name].stops]
     along = controls.linked("along", sliders + folded, "kappa1" if "kappa1" in sliders else None)
     symbols = {name: PARAMETERS[name].symbol for name in (*sliders, along)}
     with st.container(horizontal=True, horizontal_alignment="distribute"):

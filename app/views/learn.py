@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from bzsl_core.datasets.builtin import BUILT_IN
+from bzsl_core.io import BUILT_IN
 from bzsl_core.params import as_text, is_corrected
 
 from ..export.files import xlsa17_zip

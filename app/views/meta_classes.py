@@ -3,11 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from bzsl_core.datasets.dataset import Dataset
-from bzsl_core.explore.membership import membership_of
-from bzsl_core.explore.plane import Contours, Plane, contours_of, plane_of
-from bzsl_core.explore.sweeps import moved, stops
-from bzsl_core.model.catalog import model_of
+from bzsl_core import Dataset
+from bzsl_core.families import family_of
+from bzsl_core.inspection import Contours, Plane, contours_of, membership_of, moved, plane_of, stops
 from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Scrub
@@ -32,7 +30,7 @@ def show(view: View) -> None:
         has_examples = not data.seen[target] and target in data.test_labels
         reveal = controls.toggle("Reveal its real examples", "reveal", disabled=not has_examples)
         _membership(view, target)
-        playable = [name for name in _PLAYABLE if name in model_of(params).parameters]
+        playable = [name for name in _PLAYABLE if name in family_of(params).parameters]
         options = {name: PARAMETERS[name].symbol for name in playable} | {"off": "Nothing"}
         along = controls.select("Play along", "play", options)
         all_rows = controls.toggle("PCA of all training rows", "plane_all")

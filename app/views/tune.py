@@ -5,15 +5,12 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.bootstrap import LEVEL, difference_intervals, score_intervals
-from bzsl_core.explore.comparison import describe
-from bzsl_core.explore.store import SearchStore
-from bzsl_core.explore.sweeps import coarse, harmonic_map, sliders_of, stops
-from bzsl_core.explore.tuning import Plan, Search
-from bzsl_core.metrics import by_letter
-from bzsl_core.model.catalog import model_of
+from bzsl_core.families import family_of
+from bzsl_core.inspection import coarse, harmonic_map, sliders_of, stops
+from bzsl_core.metrics import LEVEL, by_letter, difference_intervals, score_intervals
 from bzsl_core.params import PARAMETERS
-from bzsl_core.types import Progress
+from bzsl_core.selection import Plan, Search, SearchStore, describe
+from bzsl_core.support import Progress
 
 from ..export.provenance import data_note
 from ..export.tables import interval_text
@@ -55,7 +52,7 @@ def _search(view: View) -> Search | None:
     session, data, store = view.session, view.data, SearchStore()
     with st.container(horizontal=True, vertical_alignment="center"):
         button = st.container(width="content")
-        has_prototypes = "prototype_weight" in model_of(view.params).parameters
+        has_prototypes = "prototype_weight" in family_of(view.params).parameters
         prototypes = has_prototypes and controls.toggle("Prototypes (our extension)", "prototypes")
         search_pca = controls.toggle("PCA dimension too", "search_pca")
     start = Plan(view.params).start
@@ -129,7 +126,7 @@ def _trials(view: View, search: Search) -> None:
 
 def _heat_map(view: View) -> None:
     sliders = sliders_of(view.params)
-    sliders += [name for name in ["prototype_weight"] if name in model_of(view.params).parameters]
+    sliders += [name for name in ["prototype_weight"] if name in family_of(view.params).parameters]
     symbols = {name: PARAMETERS[name].symbol for name in sliders}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         x = controls.select("Across", "across", symbols, "kappa1" if "kappa1" in symbols else None,

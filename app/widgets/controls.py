@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
 from bzsl_core.params import as_text
 
 from ..state.session import Session

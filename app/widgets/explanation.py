@@ -3,10 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from bzsl_core.explore.evaluator import Evaluator
-from bzsl_core.explore.explanation import Explanation, explain
-from bzsl_core.params import Params
-from bzsl_core.types import Ints
+from bzsl_core import Params
+from bzsl_core.evaluation import Evaluator
+from bzsl_core.inspection import Explanation, explain
+from bzsl_core.support import Ints
 
 from ..figures.explanation import explanation_chart, picture
 from . import controls

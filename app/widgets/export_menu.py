@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
 from bzsl_core.params import is_corrected
-from bzsl_core.saved.build import build_model
-from bzsl_core.saved.file import model_bytes
+from bzsl_core.saved import build_model, model_bytes
 
 from ..export.provenance import provenance
 from ..export.reproduce import command_line, python_code

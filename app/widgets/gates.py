@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from bzsl_core.errors import InputError
-from bzsl_core.explore.budget import bytes_needed, share_that_fits
+from bzsl_core import InputError
+from bzsl_core.evaluation import bytes_needed, share_that_fits
 
 from ..state.session import Session
 from ..state.view import View

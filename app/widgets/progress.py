@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import streamlit as st
 
-from bzsl_core.types import Progress
+from bzsl_core.support import Progress
 
 from ..hosting.jobs import Job
 from .controls import current_session

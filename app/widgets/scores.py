@@ -4,10 +4,10 @@ import math
 
 import streamlit as st
 
-from bzsl_core.calibration.cross_fit import thin_fold_warning
-from bzsl_core.explore.membership import model_notices
+from bzsl_core.calibration import thin_fold_warning
+from bzsl_core.families import family_of
+from bzsl_core.inspection import model_notices
 from bzsl_core.metrics import Result, by_letter
-from bzsl_core.model.catalog import model_of
 from bzsl_core.params import is_corrected
 
 from ..export.tables import score_text
@@ -53,7 +53,7 @@ def show_scores(view: View) -> Result:
 def marks(view: View) -> list[str]:
     params = view.params
     shown = {
-        f":gray-badge[{model_of(params).label}, {view.rows} rows]": True,
+        f":gray-badge[{family_of(params).label}, {view.rows} rows]": True,
         ":violet-badge[Simulated data]": view.data.simulated,
         ":violet-badge[Stratified sample]": view.workspace.request.sample < 1,
         ":violet-badge[Prototypes: our extension]": params.prototype_weight > 0,
@@ -77,10 +77,10 @@ def _result_before_move(view: View, result: Result) -> Result:
 def show_model_notes(view: View) -> None:
     """What the reader assumed, what fitting dropped, and what the tie rule did."""
     first, params = view.evaluators[0], view.adapted(view.params)
-    training, data = first.fit(params).training, first.data
+    statistics, data = first.fit(params).statistics, first.data
     notes = [
         f"{data.name}: {data.seen.sum()} seen and {(~data.seen).sum()} unseen classes, "
-        f"{len(data.test_rows):,} {view.rows} rows, D = {training.dimension} of "
+        f"{len(data.test_rows):,} {view.rows} rows, D = {statistics.dimension} of "
         f"{data.features.shape[1]} features."
     ]
     if (n_folds := len(view.evaluators)) > 1:
@@ -89,9 +89,9 @@ def show_model_notes(view: View) -> None:
         notes.append(f"Validation has fewer seen classes, so it uses K = {params.n_neighbors}.")
     if is_corrected(params):
         notes.append(thin_fold_warning(data.test_labels))
-    if training.space.warning:
-        st.warning(literal(training.space.warning))
-    notes += [note for note in model_notices(first, params) if note != training.space.warning]
+    if statistics.space.warning:
+        st.warning(literal(statistics.space.warning))
+    notes += [note for note in model_notices(first, params) if note != statistics.space.warning]
     show_notes([*notes, *data.notices])
 
 

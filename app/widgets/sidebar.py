@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from bzsl_core.explore.sweeps import sliders_of, stops
-from bzsl_core.model.catalog import MODELS, model_of
+from bzsl_core.families import FAMILIES, family_of
+from bzsl_core.inspection import sliders_of, stops
 from bzsl_core.params import PARAMETERS, as_text
 
 from ..state.session import Session
@@ -83,13 +83,13 @@ def _choice(view: View, label: str, name: str, options: dict[str, str]) -> None:
 
 
 def _extensions(view: View) -> None:
-    params, kinds = view.params, {model.label: kind for kind, model in MODELS.items()}
+    params, kinds = view.params, {model.label: kind for kind, model in FAMILIES.items()}
 
     def choose_model(label: str) -> None:
         view.session.move("covariance_type", kinds[label][0])
         view.session.move("ablation", kinds[label][1])
 
-    model = model_of(params)
+    model = family_of(params)
     st.selectbox(
         "Model",
         list(kinds),

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from ..types import Bools, Floats, Ints
+from ..support.types import Bools, Floats, Ints
 from .decide import decide
-from .terms import Terms, fit_terms
+from .terms import CorrectionTerms, fit_terms
 
 SEED = 0
 THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower H.
@@ -38,7 +38,7 @@ class CrossFit:
     """`terms[f]` corrects fold f, and was fitted on the other fold."""
 
     second_fold: Bools
-    terms: tuple[Terms, Terms]
+    terms: tuple[CorrectionTerms, CorrectionTerms]
 
     @classmethod
     def fit(

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from ..types import Bools, Floats, Ints
+from ..support.types import Bools, Floats, Ints
 
 _ROWS_AT_ONCE = 2048
 

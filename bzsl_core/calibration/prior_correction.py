@@ -7,10 +7,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..datasets.checks import class_indices
-from ..errors import InputError
-from ..params import Params
-from ..types import Floats
+from ..data.checks import class_indices
+from ..params.fields import Params
+from ..support.errors import InputError
+from ..support.types import Floats
 from .scores import are_probabilities, as_logits
 from .terms import fit_terms
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..types import Floats
+from ..support.errors import InputError
+from ..support.types import Floats
 
 _ZERO_BELOW_BEST = 30.0  # nats: a zero probability counts as about 1e-13 of the row's largest
 _WIDEST_GAP = 1e12

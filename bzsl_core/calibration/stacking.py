@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..metrics import Result
-from ..types import Bools, Floats
+from ..metrics.scores import Result
+from ..support.types import Bools, Floats
 from .decide import decide
-from .study import Scored
+from .study import LabelledScores
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class SeenUnseenCurve:
         return 2 * unseen * seen / np.maximum(unseen + seen, 1e-300)
 
 
-def seen_unseen_curve(scored: Scored) -> SeenUnseenCurve | None:
+def seen_unseen_curve(scored: LabelledScores) -> SeenUnseenCurve | None:
     """Exact, from one sort: a row changes group when γ passes its margin.
 
     None unless both groups have rows.
@@ -62,11 +62,11 @@ def best_gamma(curves: Sequence[SeenUnseenCurve]) -> tuple[float, float]:
     return float(gammas[harmonic.argmax()]), float(harmonic.max())
 
 
-def stacked_result(scored: Scored, gamma: float) -> Result:
+def stacked_result(scored: LabelledScores, gamma: float) -> Result:
     return scored.result(decide(scored.scores, -gamma * scored.seen))
 
 
-def cross_fitted_stacking(scored: Scored, second_fold: Bools) -> Result:
+def cross_fitted_stacking(scored: LabelledScores, second_fold: Bools) -> Result:
     """For scores that come with no validation task: each fold takes its γ from the other."""
     gammas = []
     for other in (second_fold, ~second_fold):

@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ..metrics import Result, score_predictions
-from ..types import Bools, Floats, Ints, Progress, no_progress
+from ..metrics.scores import Result, score_predictions
+from ..support.types import Bools, Floats, Ints, Progress, no_progress
 from .cross_fit import CrossFit, take_rows
 from .decide import decide
 
@@ -17,7 +17,7 @@ STRENGTHS = tuple(tenth / 10 for tenth in range(20))
 
 
 @dataclass(frozen=True)
-class Scored:
+class LabelledScores:
     """Any model's finite scores for labelled rows."""
 
     scores: Floats  # (N, C)
@@ -39,7 +39,7 @@ class StrengthSearch:
 
 
 def search_strengths(
-    scored: Scored, fit: CrossFit, progress: Progress = no_progress
+    scored: LabelledScores, fit: CrossFit, progress: Progress = no_progress
 ) -> StrengthSearch:
     """Algorithm 1's search. Of equally good pairs the first wins, so the weakest correction."""
     pairs = list(product(STRENGTHS, STRENGTHS))
@@ -64,7 +64,7 @@ def _merit(result: Result) -> float:
 
 
 def strength_map(
-    scored: Scored,
+    scored: LabelledScores,
     fit: CrossFit,
     alphas: Sequence[float],
     betas: Sequence[float],
@@ -79,7 +79,7 @@ def strength_map(
 
 
 def ablation_tables(
-    scored: Scored, fit: CrossFit, alpha: float, beta: float
+    scored: LabelledScores, fit: CrossFit, alpha: float, beta: float
 ) -> tuple[dict[str, Result], dict[str, Result]]:
     """The supplement's Table 1 (each term on and off) and Table 2 (the halves of the ratio)."""
 

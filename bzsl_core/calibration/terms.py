@@ -12,16 +12,16 @@ from functools import cache
 import numpy as np
 from scipy.optimize import brentq
 
-from ..errors import InputError
-from ..params import PARAMETERS
-from ..types import Bools, Floats, Ints
+from ..params.fields import PARAMETERS
+from ..support.errors import InputError
+from ..support.types import Bools, Floats, Ints
 
 _SMALLEST_PRIOR = 1e-12
 _SMALLEST_EXPONENT = -60.0  # Lower ones add nothing, and subnormal floats are slow.
 
 
 @dataclass(frozen=True)
-class Terms:
+class CorrectionTerms:
     temperature: float
     target_prior: Floats  # (C,) Pᵗ
     model_prior: Floats  # (C,) Pᵐ
@@ -43,18 +43,18 @@ def fit_terms(
     seen: Bools,
     temperature: float | None = None,
     target: str | tuple[float, ...] = "observed",
-) -> Terms:
+) -> CorrectionTerms:
     """Fit on (N, C) finite scores of labelled calibration rows. T is fitted unless given."""
     target_prior = _target_prior(labels, len(seen), target)
     group_prior = np.where(seen, target_prior[seen].sum(), target_prior[~seen].sum())
     if not len(labels):
-        return Terms(temperature or 1.0, target_prior, target_prior, group_prior)
+        return CorrectionTerms(temperature or 1.0, target_prior, target_prior, group_prior)
     if temperature is None:
         temperature = fit_temperature(scores, labels)
     weights = _unnormalized(_gaps(scores), temperature)
     model_prior = weights @ (1 / weights.sum(axis=0)) / len(labels)
     model_prior = np.maximum(model_prior.astype(np.float64), _SMALLEST_PRIOR)
-    return Terms(temperature, target_prior, model_prior, group_prior)
+    return CorrectionTerms(temperature, target_prior, model_prior, group_prior)
 
 
 def fit_temperature(scores: Floats, labels: Ints) -> float:

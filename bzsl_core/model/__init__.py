@@ -1,1 +1,5 @@
-"""Class statistics, meta-classes, predictives, densities and the estimator."""
+"""What every model family builds on: class statistics, meta-classes, prototypes and predictives."""
+
+from .space import parse_components
+
+__all__ = ["parse_components"]

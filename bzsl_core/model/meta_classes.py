@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..errors import InputError
-from ..parallel import blocks, for_each
-from ..types import Bools, Floats, Ints
+from ..support.errors import InputError
+from ..support.parallel import blocks, for_each
+from ..support.types import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

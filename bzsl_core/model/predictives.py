@@ -17,10 +17,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import betaln, gammaln
 
-from ..errors import InputError
-from ..params import Params
-from ..types import Floats, Ints
-from .training import Training
+from ..params.fields import Params
+from ..support.errors import InputError
+from ..support.types import Floats, Ints
+from .statistics import ClassStatistics
 
 
 @dataclass(frozen=True)
@@ -59,21 +59,21 @@ class Predictives:
 
 
 def form_pools(
-    training: Training, params: Params, classes: Ints | None = None, own_rows: bool = True
+    statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
 ) -> Pools:
     """With `own_rows=False`, each class is treated as unseen, which leaves its meta-class."""
     if classes is None:
-        classes = np.arange(len(training.counts))
-    meta_classes = training.neighbors.meta_classes(params.n_neighbors, params.ties)
+        classes = np.arange(len(statistics.counts))
+    meta_classes = statistics.neighbors.meta_classes(params.n_neighbors, params.ties)
     members = np.sort(meta_classes.members[classes], axis=1)
-    counts = training.counts[classes] * own_rows
-    plain = _mix(training, members, np.full(members.shape, 1 / max(1, members.shape[1])))
-    anchors = np.where(counts[:, None] > 0, training.means[classes], plain)
+    counts = statistics.counts[classes] * own_rows
+    plain = _mix(statistics, members, np.full(members.shape, 1 / max(1, members.shape[1])))
+    anchors = np.where(counts[:, None] > 0, statistics.means[classes], plain)
     return Pools(classes, members, counts, anchors)
 
 
-def form_predictives(training: Training, pools: Pools, params: Params) -> Predictives:
-    member_counts = training.counts[pools.members]
+def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) -> Predictives:
+    member_counts = statistics.counts[pools.members]
     weights = 1 / (1 / member_counts + 1 / params.kappa1)
     precision = weights.sum(axis=1) + params.kappa0  # κ̄
     member_weights, global_weights = weights / precision[:, None], params.kappa0 / precision
@@ -81,10 +81,10 @@ def form_predictives(training: Training, pools: Pools, params: Params) -> Predic
     strength = 1 / (1 / precision + 1 / params.kappa1) if pools.members.size else precision  # κ̃
 
     rho = params.prototype_weight
-    local_means = _mix(training, pools.members, (1 - rho) * member_weights)
-    local_means += np.outer((1 - rho) * global_weights, training.global_mean)
+    local_means = _mix(statistics, pools.members, (1 - rho) * member_weights)
+    local_means += np.outer((1 - rho) * global_weights, statistics.global_mean)
     if rho:
-        prototypes = training.prototypes.predict(params.prototype_kernel, params.prototype_ridge)
+        prototypes = statistics.prototypes.predict(params.prototype_kernel, params.prototype_ridge)
         local_means += rho * prototypes[pools.classes]
     return Predictives(
         pools=pools,
@@ -97,11 +97,11 @@ def form_predictives(training: Training, pools: Pools, params: Params) -> Predic
     )
 
 
-def _mix(training: Training, members: Ints, weights: Floats) -> Floats:
+def _mix(statistics: ClassStatistics, members: Ints, weights: Floats) -> Floats:
     """Σ_k weights[c, k] · means[members[c, k]], without a (C, K, D) array."""
     starts = np.arange(len(members) + 1) * members.shape[1]
-    shape = (len(members), len(training.means))
-    return sparse.csr_array((weights.ravel(), members.ravel(), starts), shape) @ training.means
+    shape = (len(members), len(statistics.means))
+    return sparse.csr_array((weights.ravel(), members.ravel(), starts), shape) @ statistics.means
 
 
 def wishart_prior(params: Params, dimension: int) -> tuple[float, float]:

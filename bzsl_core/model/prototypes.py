@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.metrics.pairwise import euclidean_distances
 
-from ..cache import ByteCache
-from ..types import Bools, Floats
+from ..support.cache import ByteCache
+from ..support.types import Bools, Floats
 
 _REGRESSIONS_KEPT = 2
 

@@ -7,9 +7,9 @@ from numbers import Integral
 import numpy as np
 from scipy import linalg
 
-from ..errors import InputError
-from ..parallel import blocks
-from ..types import Components, Floats
+from ..support.errors import InputError
+from ..support.parallel import blocks
+from ..support.types import Components, Floats
 
 MAX_AUTO_COMPONENTS = 500
 MAX_DIMENSION = 4096

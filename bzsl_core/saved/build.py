@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..calibration.terms import fit_terms
-from ..datasets.splits import validation_tasks, with_all_rows_for_training
-from ..errors import InputError
-from ..explore.evaluator import Evaluator
-from ..explore.validation import Validation
-from ..model.catalog import class_scores
-from ..params import Params, is_corrected
-from ..types import Floats
+from ..data.splits import validation_tasks, with_all_rows_for_training
+from ..evaluation.evaluator import Evaluator
+from ..evaluation.validation import Validation
+from ..families.registry import class_scores
+from ..params.fields import Params, is_corrected
+from ..support.errors import InputError
+from ..support.types import Floats
 from .model import FittedModel
 
 _FAR_QUANTILE = 0.01
@@ -41,7 +41,7 @@ def build_model(
         evaluator = Evaluator(with_all_rows_for_training(data), evaluator.n_components)
     return FittedModel(
         classes=data.class_names,
-        training=evaluator.fit(params).training,
+        statistics=evaluator.fit(params).statistics,
         params=params if with_correction else params.replace(alpha=0, beta=0),
         feature_names=data.feature_names,
         temperature=temperature or validation.temperature(params),
@@ -58,10 +58,10 @@ def _typical_scores(evaluator: Evaluator, params: Params) -> Floats:
     task's model scores its held-out rows, and the difference in units is measured on rows that
     both models were trained on.
     """
-    training = evaluator.fit(params).training
+    statistics = evaluator.fit(params).statistics
     task = validation_tasks(evaluator.data)[0]
-    n_components = None if training.space.basis is None else training.space.basis.shape[1]
-    fold = Evaluator(task, n_components).fit(params).training
+    n_components = None if statistics.space.basis is None else statistics.space.basis.shape[1]
+    fold = Evaluator(task, n_components).fit(params).statistics
     smaller = params.replace(n_neighbors=min(params.n_neighbors, int(task.seen.sum()) - 1))
 
     def thinned(rows: Floats) -> Floats:
@@ -69,6 +69,6 @@ def _typical_scores(evaluator: Evaluator, params: Params) -> Floats:
 
     shared, held_out = thinned(task.X_train), thinned(task.X_test)
     in_fold = class_scores(fold, smaller, fold.space.transform(np.vstack([shared, held_out])))
-    in_final = class_scores(training, params, training.space.transform(shared))
+    in_final = class_scores(statistics, params, statistics.space.transform(shared))
     best = in_fold.max(axis=1)
     return best[len(shared) :] + np.median(in_final.max(axis=1) - best[: len(shared)])

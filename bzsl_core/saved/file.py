@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets.arrays import Arrays, read_npz
-from ..errors import InputError
-from ..files import reading
+from ..io.arrays import Arrays, read_npz
 from ..model.meta_classes import Neighbors
 from ..model.space import FeatureSpace
-from ..model.training import Training
-from ..params import Params
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.errors import InputError
+from ..support.files import reading
 from .model import FittedModel
 
 FORMAT_VERSION = 1
 
 
 def model_bytes(model: FittedModel) -> bytes:
-    training, space = model.training, model.training.space
+    statistics, space = model.statistics, model.statistics.space
     header = {
         "params": asdict(model.params),
         "classes": model.classes,
@@ -32,7 +32,7 @@ def model_bytes(model: FittedModel) -> bytes:
         "log_jacobian": space.log_jacobian,
         "provenance": model.provenance,
     }
-    scatters = [np.atleast_2d(scatter) for scatter in training.scatters]
+    scatters = [np.atleast_2d(scatter) for scatter in statistics.scatters]
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "header": np.frombuffer(json.dumps(header).encode(), dtype=np.uint8),
@@ -40,9 +40,9 @@ def model_bytes(model: FittedModel) -> bytes:
         "scale": space.scale,
         "basis": space.basis,
         "whitener": space.whitener,
-        "attributes": training.neighbors.attributes,
-        "counts": training.counts,
-        "means": training.means,
+        "attributes": statistics.neighbors.attributes,
+        "counts": statistics.counts,
+        "means": statistics.means,
         "scatters": np.vstack(scatters),
         "scatter_rows": [len(scatter) for scatter in scatters],
         "adjustment": model.adjustment,
@@ -86,7 +86,7 @@ def _from_arrays(file: Arrays) -> FittedModel:
     neighbors = Neighbors(file["attributes"], file["counts"] > 0)
     return FittedModel(
         classes=tuple(header["classes"]),
-        training=Training(
+        statistics=ClassStatistics(
             params.covariance_type, space, neighbors, file["counts"], file["means"], scatters
         ),
         params=params,

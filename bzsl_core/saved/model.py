@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from ..datasets import checks
-from ..errors import InputError
-from ..model.catalog import class_scores
-from ..model.training import Training
-from ..params import Params
-from ..types import Floats
+from ..data import checks
+from ..families.registry import class_scores
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.errors import InputError
+from ..support.types import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +20,7 @@ class FittedModel:
     """What `load_model` returns. Public: `classes`, `predict` and `predict_proba`."""
 
     classes: tuple[str, ...]
-    training: Training
+    statistics: ClassStatistics
     params: Params
     feature_names: tuple[str, ...] | None
     temperature: float
@@ -40,7 +40,7 @@ class FittedModel:
         probabilities = self._probabilities(scores)
         ranked = np.argsort(-(scores / self.temperature + self.adjustment), axis=1, kind="stable")
         names = np.array(self.classes, dtype=object)
-        groups = np.where(self.training.neighbors.seen, "seen", "unseen")
+        groups = np.where(self.statistics.neighbors.seen, "seen", "unseen")
         columns: dict[str, Any] = {}
         for rank, classes in enumerate(ranked.T[:top_k], 1):
             columns[f"class_{rank}"] = names[classes]
@@ -49,8 +49,8 @@ class FittedModel:
         return pd.DataFrame(columns | {"far_from_all": scores.max(axis=1) < self.far_below})
 
     def _log_likelihood(self, X: Any) -> Floats:
-        features = checks.model_input(X, self.feature_names, len(self.training.space.center))
-        return class_scores(self.training, self.params, self.training.space.transform(features))
+        features = checks.model_input(X, self.feature_names, len(self.statistics.space.center))
+        return class_scores(self.statistics, self.params, self.statistics.space.transform(features))
 
     def _probabilities(self, scores: Floats) -> Floats:
         return softmax(scores / self.temperature + self.adjustment, axis=1)

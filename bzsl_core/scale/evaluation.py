@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..files import cache_folder, make_folder
-from ..model.catalog import densities_of, effective
-from ..model.training import Training, in_working_precision
-from ..params import Params, is_corrected
-from ..types import Bools, Components, Ints, Progress, no_progress
+from ..families.registry import densities_of, effective
+from ..model.statistics import ClassStatistics, in_working_precision
+from ..params.fields import Params, is_corrected
+from ..support.errors import InputError
+from ..support.files import cache_folder, make_folder
+from ..support.types import Bools, Components, Ints, Progress, no_progress
 from .fitting import fit_streamed
 from .imagenet import ImageNet
 from .ranking import top_classes
@@ -27,7 +27,7 @@ SHARD_VALUES = 2**23
 
 @dataclass(frozen=True)
 class _Model:
-    training: Training
+    statistics: ClassStatistics
     params: Params
     searches: Bools
 
@@ -63,7 +63,7 @@ def count_hits(
         return tally
 
     model = _fit(files, params, n_components, searches, runner, stage("Fitting"), shard_values)
-    shards = packed(files.tests, max(1, shard_values // model.training.dimension))
+    shards = packed(files.tests, max(1, shard_values // model.statistics.dimension))
     progress = stage("Scoring, resumed" if tally.shards_done else "Scoring")
 
     def within_shard(share: float) -> None:
@@ -87,7 +87,7 @@ def _fit(
     shard_values: int,
 ) -> _Model:
     pieces = list(cut(files.training, max(1, shard_values // files.n_features)))
-    training = fit_streamed(
+    statistics = fit_streamed(
         pieces,
         files.train_counts,
         files.n_features,
@@ -98,18 +98,18 @@ def _fit(
         progress,
     )
     # A class that takes no part must not hold a meta-class that another one wants.
-    training = replace(training, neighbors=training.neighbors.among(searches[0]))
-    densities_of(training, params, np.flatnonzero(searches[0])[:1])  # Forms them once, for all.
-    return _Model(training, params, searches)
+    statistics = replace(statistics, neighbors=statistics.neighbors.among(searches[0]))
+    densities_of(statistics, params, np.flatnonzero(searches[0])[:1])  # Forms them once, for all.
+    return _Model(statistics, params, searches)
 
 
 def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple[Ints, Ints]:
     mapped, labels = [], []
     for features, piece_labels in (piece.read() for piece in shard):
-        mapped.append(model.training.space.transform(features))
+        mapped.append(model.statistics.space.transform(features))
         labels.append(piece_labels)
-    rows, truth = in_working_precision(model.training, np.vstack(mapped)), np.concatenate(labels)
+    rows, truth = in_working_precision(model.statistics, np.vstack(mapped)), np.concatenate(labels)
     del mapped
-    top = top_classes(model.training, model.params, rows, model.searches, max(TOP), progress)
+    top = top_classes(model.statistics, model.params, rows, model.searches, max(TOP), progress)
     is_true = top == truth[:, None]
     return truth, np.where(is_true.any(axis=2), is_true.argmax(axis=2), max(TOP)).astype(np.int8)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..datasets.checks import require_two_seen_classes
+from ..data.checks import require_two_seen_classes
 from ..model import space as spaces
 from ..model.meta_classes import Neighbors
 from ..model.space import FeatureSpace
-from ..model.training import Training, whitened
-from ..types import Components, Floats, Ints, Progress, no_progress
+from ..model.statistics import ClassStatistics, whitened
+from ..support.types import Components, Floats, Ints, Progress, no_progress
 from .moments import Form, Moments
 from .runners import Runner
 from .shards import Piece
@@ -24,7 +24,7 @@ def fit_streamed(
     n_components: Components,
     runner: Runner,
     progress: Progress = no_progress,
-) -> Training:
+) -> ClassStatistics:
     """`counts` holds each class's number of training rows."""
     require_two_seen_classes(counts)
     spare_rows = int(counts.sum() - np.count_nonzero(counts))
@@ -43,11 +43,11 @@ def fit_streamed(
     empty = np.zeros(space.dimension if form == "diagonal" else (0, space.dimension))
     scatters = [classes[c].scatter if c in classes else empty for c in range(len(counts))]
     neighbors = Neighbors(attributes, counts > 0)
-    training = Training(covariance_type, space, neighbors, counts, means, scatters)
+    statistics = ClassStatistics(covariance_type, space, neighbors, counts, means, scatters)
     if covariance_type == "diag":
-        spaces.require_variation(training.mean_variance > 0)
-        return training
-    return whitened(training)
+        spaces.require_variation(statistics.mean_variance > 0)
+        return statistics
+    return whitened(statistics)
 
 
 def _fit_space(

@@ -6,12 +6,12 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from ..datasets.arrays import Arrays, read_mat
-from ..datasets.layout import IMAGENET_SPLITS
-from ..datasets.published import IMAGENET_TABLE
-from ..errors import InputError
-from ..files import reading
-from ..types import Bools, Floats, Ints
+from ..data.published import IMAGENET_TABLE
+from ..io.arrays import Arrays, read_mat
+from ..io.layout import IMAGENET_SPLITS
+from ..support.errors import InputError
+from ..support.files import reading
+from ..support.types import Bools, Floats, Ints
 from .shards import BIN_HEADER_BYTES, BinRows, MatRows, Piece
 
 SPLITS = tuple(IMAGENET_TABLE)

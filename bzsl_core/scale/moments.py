@@ -10,7 +10,7 @@ from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from ..types import Floats
+from ..support.types import Floats
 
 #: How a scatter S is held: whole, as its diagonal, or as a root R with RᵀR = S.
 Form: TypeAlias = Literal["matrix", "diagonal", "root"]

@@ -3,17 +3,17 @@
 import numpy as np
 from numba import njit
 
-from ..model.catalog import densities_of
-from ..model.training import Training
-from ..parallel import blocks
-from ..params import Params
-from ..types import Bools, Floats, Ints, Progress, no_progress
+from ..families.registry import densities_of
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.parallel import blocks
+from ..support.types import Bools, Floats, Ints, Progress, no_progress
 
 _CLASSES_AT_ONCE = 128
 
 
 def top_classes(
-    training: Training,
+    statistics: ClassStatistics,
     params: Params,
     rows: Floats,
     searches: Bools,
@@ -29,7 +29,7 @@ def top_classes(
     candidates = np.flatnonzero(searches.any(axis=0))
     for block in blocks(len(candidates), _CLASSES_AT_ONCE):
         classes = candidates[block]
-        scores = densities_of(training, params, classes).log_density(rows)
+        scores = densities_of(statistics, params, classes).log_density(rows)
         _insert(np.ascontiguousarray(scores.T), classes, searches, best, winners)
         progress(block.stop / len(candidates))
     return winners.transpose(0, 2, 1)

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..datasets.published import IMAGENET_TABLE
-from ..errors import InputError
-from ..files import reading
-from ..metrics import Result, harmonic_mean, json_scores, mean_of_known, percent
-from ..params import Params
+from ..data.published import IMAGENET_TABLE
+from ..metrics.scores import Result, harmonic_mean, json_scores, mean_of_known, percent
+from ..params.fields import Params
+from ..support.errors import InputError
+from ..support.files import reading
 from .imagenet import SPLITS, ImageNet
 from .tally import TOP, Tally
 

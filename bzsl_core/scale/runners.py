@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

@@ -8,9 +8,9 @@ from typing import TypeAlias
 import h5py
 import numpy as np
 
-from ..datasets.checks import as_matrix
-from ..files import reading
-from ..types import Floats, Ints
+from ..data.checks import as_matrix
+from ..support.files import reading
+from ..support.types import Floats, Ints
 
 BIN_HEADER_BYTES = 8
 

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from ..files import written_atomically
-from ..types import Ints
+from ..support.files import written_atomically
+from ..support.types import Ints
 
 FORMAT_VERSION = 1
 TOP = (1, 5, 10)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from ..datasets.dataset import Dataset
-from ..datasets.splits import validation_tasks
-from ..explore.evaluator import Caches, Evaluator
-from ..explore.validation import Validation
-from ..metrics import Result, mean_result
-from ..params import Params
-from ..types import Components
+from ..data.dataset import Dataset
+from ..data.splits import validation_tasks
+from ..evaluation.evaluator import Caches, Evaluator
+from ..evaluation.validation import Validation
+from ..metrics.scores import Result, mean_result
+from ..params.fields import Params
+from ..support.types import Components
 from .runners import Runner
 
 #: A PCA dimension, a validation fold (None for the test rows), and settings that share a table.

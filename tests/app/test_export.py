@@ -7,8 +7,8 @@ from bzsl_app.export.files import template_files
 from bzsl_app.export.reproduce import command_line, python_code
 from bzsl_app.export.tables import csv_text, latex_text
 from bzsl_core import Explorer, Params, load_dataset
-from bzsl_core.datasets.load import Request
-from bzsl_core.metrics import by_letter
+from bzsl_core.io.load import Request
+from bzsl_core.metrics.scores import by_letter
 from tests.samples import as_tables, toy, write_tables
 
 ODD = "-a, 'b\" $(c)\n"

@@ -7,7 +7,7 @@ import pytest
 
 from bzsl_app.lessons import LESSONS
 from bzsl_app.lessons.lesson import Picks, Slider, evaluator_of
-from bzsl_core.confusion import outcome_shares
+from bzsl_core.inspection.confusion import outcome_shares
 
 
 def facts(lesson, **changes):

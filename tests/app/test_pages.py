@@ -8,8 +8,8 @@ from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_app.export.files import write_for_others
 from bzsl_app.figures.chart import Chart
 from bzsl_app.hosting.host import Host
-from bzsl_core.datasets.load import Request
-from bzsl_core.model.catalog import MODELS
+from bzsl_core.families.registry import FAMILIES
+from bzsl_core.io.load import Request
 from tests.samples import as_tables, toy, write_tables
 
 TO_JSON = Chart.to_json
@@ -80,7 +80,7 @@ def test_awkward_data(tmp_path, case, rows):
         assert all("at least 3 seen classes" in message for message in messages), (page, tab)
 
 
-@pytest.mark.parametrize(("kind", "ablation"), MODELS)
+@pytest.mark.parametrize(("kind", "ablation"), FAMILIES)
 def test_every_model(tmp_path, kind, ablation):
     host = host_of(tmp_path / "data", toy())
     query = {"covariance_type": kind, "prototype_weight": "0.5", "example": "0", "test_cell": "0-0"}

@@ -11,7 +11,7 @@ from bzsl_app.state.link import Setting, read_setting, setting_link
 from bzsl_app.state.session import Session
 from bzsl_app.state.view import View
 from bzsl_core import InputError, Params
-from bzsl_core.datasets.load import Request
+from bzsl_core.io.load import Request
 from tests.samples import as_tables, toy, write_tables
 
 FILES = {name: text.encode() for name, text in template_files().items()}

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from bzsl_core.cache import ByteCache
+from bzsl_core.support.cache import ByteCache
 
 
 def test_the_least_recently_used_goes_first():

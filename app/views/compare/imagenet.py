@@ -4,11 +4,10 @@ from contextlib import suppress
 
 import streamlit as st
 
-from bzsl_core.errors import InputError
-from bzsl_core.explore.comparison import describe
-from bzsl_core.model.catalog import model_of
-from bzsl_core.scale.evaluation import results_folder
-from bzsl_core.scale.report import PROTOCOLS, Report, read_report
+from bzsl_core import InputError
+from bzsl_core.families import family_of
+from bzsl_core.scale import PROTOCOLS, Report, read_report, results_folder
+from bzsl_core.selection import describe
 
 from ...export.provenance import ZERO_SHOT
 from ...state.view import View
@@ -36,7 +35,7 @@ def show(view: View) -> None:
 
 def _title(report: Report) -> str:
     data = f"{report.name} (simulated)" if report.simulated else report.name
-    return f"{data}, {model_of(report.params).label}: {describe(report.params)}"
+    return f"{data}, {family_of(report.params).label}: {describe(report.params)}"
 
 
 def _show_report(report: Report) -> None:

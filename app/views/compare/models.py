@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.datasets.published import Benchmark, benchmark_of
-from bzsl_core.explore.comparison import Row, compare_models, describe
-from bzsl_core.types import Progress
+from bzsl_core.data import Benchmark, benchmark_of
+from bzsl_core.selection import Row, compare_models, describe
+from bzsl_core.support import Progress
 
 from ...export.provenance import comparison_provenance
 from ...export.tables import comparison_table, latex_text

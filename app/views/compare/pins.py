@@ -3,12 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.bootstrap import LEVEL, difference_intervals
-from bzsl_core.confusion import class_table
-from bzsl_core.explore.comparison import describe
-from bzsl_core.metrics import by_letter, unseen_only_accuracy
-from bzsl_core.model.catalog import model_of
+from bzsl_core.families import family_of
+from bzsl_core.inspection import class_table
+from bzsl_core.metrics import LEVEL, by_letter, difference_intervals, unseen_only_accuracy
 from bzsl_core.params import is_corrected
+from bzsl_core.selection import describe
 
 from ...export.provenance import ORIGINS, data_note
 from ...export.tables import interval_text, latex_text
@@ -63,7 +62,7 @@ def _row(label: str, view: View) -> dict[str, object]:
         **by_letter(view.evaluate(params)),
         "Unseen only": unseen_only_accuracy(scores, fold.data.test_labels, fold.data.seen),
         "Zero-shot": "not strictly" if is_corrected(params) else "strictly",
-        "Setting": f"{model_of(params).label}: {describe(params)}"
+        "Setting": f"{family_of(params).label}: {describe(params)}"
         + ("" if pca == "auto" else f", PCA = {pca or 'none'}"),
         "Origin": ORIGINS[view.setting.origin],
     }

@@ -4,9 +4,9 @@ import math
 
 import streamlit as st
 
-from bzsl_core.datasets.splits import MAX_SHOTS, shot_numbers
-from bzsl_core.explore.shots import evaluate_with_shots
-from bzsl_core.explore.sweeps import Curve
+from bzsl_core.data import MAX_SHOTS, shot_numbers
+from bzsl_core.evaluation import evaluate_with_shots
+from bzsl_core.inspection import Curve
 from bzsl_core.metrics import mean_result
 
 from ...figures.curves import curve_chart

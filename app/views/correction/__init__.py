@@ -2,12 +2,16 @@
 
 import streamlit as st
 
-from bzsl_core.bootstrap import LEVEL, difference_intervals
-from bzsl_core.calibration.cross_fit import thin_fold_warning
-from bzsl_core.calibration.stacking import seen_unseen_curve
-from bzsl_core.calibration.study import ablation_tables, search_strengths, strength_map
+from bzsl_core.calibration import (
+    ablation_tables,
+    search_strengths,
+    seen_unseen_curve,
+    strength_map,
+    thin_fold_warning,
+)
+from bzsl_core.metrics import LEVEL, difference_intervals
 from bzsl_core.params import PARAMETERS
-from bzsl_core.types import Ints
+from bzsl_core.support import Ints
 
 from ...export.files import corrected_predictions
 from ...export.tables import csv_text, interval_text, results_table

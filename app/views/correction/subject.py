@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.calibration.cross_fit import CrossFit
-from bzsl_core.calibration.stacking import (
+from bzsl_core import Params
+from bzsl_core.calibration import (
+    CrossFit,
+    LabelledScores,
     best_gamma,
     cross_fitted_stacking,
     seen_unseen_curve,
     stacked_result,
 )
-from bzsl_core.calibration.study import Scored
-from bzsl_core.datasets.score_files import read_scores
-from bzsl_core.explore.comparison import scored_test_rows
+from bzsl_core.io import read_scores
 from bzsl_core.metrics import Result
-from bzsl_core.params import DEFAULTS, Params
+from bzsl_core.params import DEFAULTS
+from bzsl_core.selection import scored_test_rows
 
 from ...export.provenance import scores_provenance
 from ...state.view import View
@@ -34,7 +35,7 @@ _KINDS = {"Detect": None, "Logits": False, "Probabilities": True}
 
 @dataclass(frozen=True)
 class Subject:
-    scored: Scored
+    scored: LabelledScores
     fit: CrossFit
     key: Hashable  # identifies both
     terms: Params  # holds the temperature and the target prior
@@ -49,7 +50,7 @@ class Subject:
 class _Upload:
     key: str
     name: str
-    scored: Scored
+    scored: LabelledScores
     notices: list[str]
     terms: Params = DEFAULTS
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.datasets.diagnostics import roles, suspicions
+from bzsl_core.data import roles, suspicions
 
 from ...export.files import xlsa17_zip
 from ...export.provenance import data_note

@@ -2,9 +2,17 @@
 
 import streamlit as st
 
-from bzsl_core.datasets import limits
-from bzsl_core.datasets.fetch import DOWNLOADS, fetch, installed
-from bzsl_core.errors import InputError
+from bzsl_core import InputError
+from bzsl_core.io import (
+    DOWNLOADS,
+    MAX_CLASSES,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+    MAX_UPLOAD_MB,
+    fetch,
+    installed,
+)
 
 from ...export.files import template_files
 from ...hosting.jobs import Job
@@ -46,9 +54,9 @@ def show_own(view: View) -> None:
         for file, content in template_files().items():
             download(file, content, file)
     st.caption(
-        f"Limits: {limits.MAX_UPLOAD_MB:,} MB a file, {limits.MAX_UNPACKED_BYTES // 2**30} GB "
-        f"unpacked, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} features and "
-        f"{limits.MAX_CLASSES:,} classes."
+        f"Limits: {MAX_UPLOAD_MB:,} MB a file, {MAX_UNPACKED_BYTES // 2**30} GB "
+        f"unpacked, {MAX_ROWS:,} rows, {MAX_COLUMNS:,} features and "
+        f"{MAX_CLASSES:,} classes."
     )
 
 

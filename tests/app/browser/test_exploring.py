@@ -3,8 +3,8 @@ import pytest
 from bzsl_app.dashboard import PAGES
 from bzsl_app.lessons import LESSONS
 from bzsl_core import Explorer
-from bzsl_core.datasets.builtin import BUILT_IN, opening_params
-from bzsl_core.explore.sweeps import sliders_of, stops
+from bzsl_core.inspection.sweeps import sliders_of, stops
+from bzsl_core.io.builtin import BUILT_IN, opening_params
 from tests.app.browser.visitor import as_shown
 
 pytestmark = pytest.mark.browser

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from benchmarks.driver import settle, slider
-from bzsl_core.metrics import by_letter
+from bzsl_core.metrics.scores import by_letter
 
 _PIXEL_OF = """(plot, [x, y]) => {
     const { xaxis, yaxis } = plot._fullLayout;

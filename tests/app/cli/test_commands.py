@@ -8,8 +8,8 @@ import pytest
 from scipy.special import softmax
 
 from bzsl_core import Explorer, Params, load_dataset, load_model
-from bzsl_core.explore import tuning
-from bzsl_core.metrics import by_letter
+from bzsl_core.metrics.scores import by_letter
+from bzsl_core.selection import tuning
 from tests.samples import as_tables, assert_same_data, toy, write_tables
 
 DATA = toy(test_rows=30)

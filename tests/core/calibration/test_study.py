@@ -14,7 +14,7 @@ from bzsl_core.calibration.stacking import (
 )
 from bzsl_core.calibration.study import ablation_tables, search_strengths
 from bzsl_core.calibration.terms import fit_temperature
-from bzsl_core.explore.comparison import scored_test_rows
+from bzsl_core.selection.comparison import scored_test_rows
 from tests import oracles
 from tests.samples import toy
 

@@ -1,0 +1,35 @@
+"""One loaded data set on a server."""
+
+from dataclasses import dataclass, field
+
+from bzsl_core import Dataset, Params
+from bzsl_core.evaluation import Caches, Validation
+from bzsl_core.io import BUILT_IN, Request, opening_params
+from bzsl_core.params import DEFAULTS
+from bzsl_core.support import ByteCache, Components
+
+_VALIDATIONS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """A loaded data set, and the caches that hold its results."""
+
+    request: Request
+    data: Dataset
+    caches: Caches
+    _validations: ByteCache = field(default_factory=lambda: ByteCache(_VALIDATIONS_BYTES))
+
+    def validation(self, n_components: Components) -> Validation:
+        return self._validations.get(
+            n_components, lambda: Validation(self.data, n_components, self.caches)
+        )
+
+    @property
+    def opening(self) -> tuple[Params, str]:
+        """The settings that the sliders start at, and where they came from."""
+        name = self.data.name
+        if name in BUILT_IN and self.request == Request((name,)):
+            return opening_params(name) or DEFAULTS, "search"
+        most = int(self.data.seen.sum()) - 1
+        return DEFAULTS.replace(n_neighbors=min(DEFAULTS.n_neighbors, most)), "defaults"

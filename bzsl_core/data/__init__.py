@@ -1,0 +1,23 @@
+"""The Dataset record and its splits. Nothing here reads a file."""
+
+from .diagnostics import roles, suspicions
+from .generative import World, draw_world
+from .names import positions
+from .published import IMAGENET_PARAMS, Benchmark, benchmark_of
+from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
+
+__all__ = [
+    "IMAGENET_PARAMS",
+    "MAX_SHOTS",
+    "Benchmark",
+    "World",
+    "benchmark_of",
+    "draw_world",
+    "hold_out",
+    "positions",
+    "rank_within_class",
+    "roles",
+    "shot_numbers",
+    "suspicions",
+    "validation_tasks",
+]

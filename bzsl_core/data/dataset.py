@@ -1,0 +1,131 @@
+"""The Dataset record."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..support.errors import InputError
+from ..support.parallel import blocks
+from ..support.types import Bools, Floats, Ints
+from . import checks
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Dataset:
+    """Labelled rows, a train/test split, and one row of attributes a class.
+
+    Build one with `from_arrays` or `load_dataset`. Classes are numbered in the order of the rows
+    of `attributes`. A class with no training row is unseen.
+    """
+
+    features: Floats  # (N, F); splits of one data set share this array
+    labels: Ints  # (N,) class indices
+    attributes: pd.DataFrame  # (C, A), indexed by class
+    train_rows: Ints
+    test_rows: Ints
+    validation_classes: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
+    attribute_name: str = "attributes"
+    other_attributes: dict[str, pd.DataFrame] = field(default_factory=dict)  # same classes
+    feature_names: tuple[str, ...] | None = None
+    standardize: bool = False  # whether models scale each feature by its training deviation
+    name: str = "arrays"
+    credit: str = ""
+    simulated: bool = False
+    image_shape: tuple[int, int] | None = None  # set when a row's features are a picture
+    notices: tuple[str, ...] = ()  # what the reader assumed or repaired
+
+    def __post_init__(self) -> None:
+        checks.require_two_seen_classes(self.train_counts)
+        if len(shared := np.intersect1d(self.train_rows, self.test_rows)):
+            raise InputError(
+                f"{len(shared)} rows, such as row {shared[0] + 1}, are both training and test "
+                "rows. Put each row in one split."
+            )
+
+    @classmethod
+    def from_arrays(
+        cls, X_train: Any, y_train: Any, X_test: Any, y_test: Any, attributes: Any
+    ) -> Self:
+        """`attributes` is a DataFrame indexed by class, or an array whose row i is class i."""
+        table = checks.as_attribute_table(attributes)
+        names = checks.column_names(X_train)
+        train = checks.as_matrix(X_train, "training features")
+        test = checks.as_matrix(checks.in_column_order(X_test, names), "test features")
+        if train.shape[1] != test.shape[1]:
+            raise InputError(
+                f"Training rows have {train.shape[1]} features and test rows {test.shape[1]}. "
+                "Give both the same features."
+            )
+        labels = [
+            checks.class_indices(y_train, table.index, len(train)),
+            checks.class_indices(y_test, table.index, len(test)),
+        ]
+        return cls(
+            features=np.concatenate([train, test]),
+            labels=np.concatenate(labels),
+            attributes=table,
+            train_rows=np.arange(len(train)),
+            test_rows=len(train) + np.arange(len(test)),
+            feature_names=names,
+        )
+
+    @property
+    def X_train(self) -> Floats:
+        return self.features[self.train_rows]
+
+    @property
+    def X_test(self) -> Floats:
+        return self.features[self.test_rows]
+
+    @property
+    def y_train(self) -> Any:
+        """The training rows' classes, as they appear in the index of `attributes`."""
+        return self.attributes.index.to_numpy()[self.train_labels]
+
+    @property
+    def y_test(self) -> Any:
+        return self.attributes.index.to_numpy()[self.test_labels]
+
+    @cached_property
+    def train_labels(self) -> Ints:
+        """The training rows' class indices."""
+        return self.labels[self.train_rows]
+
+    @cached_property
+    def test_labels(self) -> Ints:
+        return self.labels[self.test_rows]
+
+    @cached_property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.attributes.index))
+
+    @cached_property
+    def train_counts(self) -> Ints:
+        return np.bincount(self.train_labels, minlength=len(self.attributes))
+
+    @cached_property
+    def seen(self) -> Bools:
+        return self.train_counts > 0
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything that can change a score. Names and paths play no part."""
+        digest = hashlib.sha256(str((self.features.shape, self.standardize)).encode())
+        for rows in blocks(len(self.features), 1024):
+            digest.update(np.ascontiguousarray(self.features[rows]).data)
+        splits = (self.labels, self.train_rows, self.test_rows, self.validation_classes)
+        for part in (self.attributes.to_numpy(), *splits):
+            digest.update(str(part.shape).encode())
+            digest.update(np.asarray(part, dtype=np.float64).tobytes())
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        return (
+            f"Dataset({self.name!r}: {self.seen.sum()} seen and {(~self.seen).sum()} unseen "
+            f"classes, {len(self.train_rows)} training and {len(self.test_rows)} test rows, "
+            f"{self.features.shape[1]} features)"
+        )

@@ -1,0 +1,62 @@
+"""Class and column names, as people write them."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..support.errors import InputError
+from ..support.types import Bools, Ints
+
+_NUMBER_PREFIX = re.compile(r"^\d+\.(?=[^\W\d])")
+
+
+def readable(name: str) -> str:
+    """`blue+whale` → `blue whale`, and `002.Laysan_Albatross` → `Laysan Albatross`."""
+    return re.sub(r"(?<=\w)\+(?=\w)|_", " ", _NUMBER_PREFIX.sub("", name.strip()))
+
+
+def loose(name: str) -> str:
+    """A form that ignores letter case, spacing and the benchmarks' spelling."""
+    return " ".join(readable(unicodedata.normalize("NFKC", name)).casefold().split())
+
+
+def positions(wanted: Sequence[str], known: Sequence[str]) -> Ints:
+    """Each wanted name's position in `known`, or −1.
+
+    An exact match comes first, so `a` and `A` can be two classes. A loose match counts only if
+    it is the only one.
+    """
+    exact = {name: position for position, name in enumerate(known)}
+    keys = [loose(name) for name in known]
+    uses = Counter(keys)
+    by_key = {key: position for position, key in enumerate(keys) if uses[key] == 1}
+    found = {name: exact.get(name, by_key.get(loose(name), -1)) for name in set(wanted)}
+    return np.array([found[name] for name in wanted], dtype=np.intp)
+
+
+def mask_of(chosen: Sequence[str], known: Sequence[str]) -> Bools:
+    """Mark the chosen classes. An entry that is not itself a class may list several, by commas."""
+    wanted = []
+    for entry, position in zip(chosen, positions(chosen, known), strict=True):
+        wanted += [entry] if position >= 0 else list(filter(None, map(str.strip, entry.split(","))))
+    found = positions(wanted, known)
+    for name in np.array(wanted, dtype=object)[found < 0]:
+        raise InputError(
+            f"There is no class {name!r}.{suggestion(name, known)} "
+            f"The classes are: {listed(known)}."
+        )
+    return np.isin(np.arange(len(known)), found)
+
+
+def suggestion(name: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

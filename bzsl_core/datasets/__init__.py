@@ -1,1 +1,0 @@
-"""The Dataset record, its splits, and one reader a format."""

@@ -1,0 +1,101 @@
+"""Builds the tables for K and K ± 1 while nobody is waiting for anything."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..families.registry import family_of
+from ..params.fields import Params, max_neighbors
+from ..support.cache import size_in_bytes
+from .evaluator import Evaluator
+
+_POLL_SECONDS = 0.02
+_GROWTH = 1.5  # The table for K + 1 is at most about this much larger than that for K.
+
+
+class Warmer:
+    """Work in the foreground goes inside `busy()`. Warming pauses for it, and loses nothing."""
+
+    def __init__(self, idle_seconds: float = 1.0) -> None:
+        self._idle_seconds = idle_seconds
+        self._lock = threading.Lock()
+        self._busy = 0
+        self._idle_since = 0.0
+        self._wanted: deque[tuple[Evaluator, Params, bool]] = deque(maxlen=2)
+        self._thread: threading.Thread | None = None
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        with self._lock:
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._busy -= 1
+                self._idle_since = time.monotonic()
+
+    def warm_around(self, evaluator: Evaluator, params: Params) -> None:
+        """Ask for the tables that a move is likely to need, in place of any earlier request."""
+        fits = evaluator.caches.fits
+        is_pending = evaluator.awaits_slow_table(params)
+        settings = [params] if is_pending else _neighbours_that_fit(evaluator, params)
+        with self._lock:
+            self._wanted.extend(
+                (evaluator, setting, is_pending)
+                for setting in settings
+                if evaluator.table_key(setting) not in fits
+            )
+            if self._wanted and self._thread is None:
+                self._thread = threading.Thread(target=self._work, name="bzsl-warm", daemon=True)
+                self._thread.start()
+
+    def wait(self) -> None:
+        """Block until nothing is left to warm."""
+        if thread := self._thread:
+            thread.join()
+
+    def _is_idle(self) -> bool:
+        return not self._busy and time.monotonic() - self._idle_since >= self._idle_seconds
+
+    def _work(self) -> None:
+        while True:
+            while not self._is_idle():
+                time.sleep(_POLL_SECONDS)
+            with self._lock:
+                if not self._wanted:
+                    self._thread = None
+                    return
+                evaluator, params, is_current = self._wanted.popleft()
+            try:
+                self._build(evaluator, params)
+                if is_current and not evaluator.awaits_slow_table(params):
+                    self.warm_around(evaluator, params)
+            except Exception:
+                # The visitor who moves to this K will meet the same error, and be told.
+                logging.getLogger(__name__).debug("Warming failed", exc_info=True)
+
+    def _build(self, evaluator: Evaluator, params: Params) -> None:
+        key, fits = evaluator.table_key(params), evaluator.caches.fits
+
+        def pause() -> None:
+            # Once someone waits for this very table, it is the foreground work.
+            while not self._is_idle() and not fits.is_awaited(key):
+                time.sleep(_POLL_SECONDS)
+
+        evaluator.table(params, pause)
+
+
+def _neighbours_that_fit(evaluator: Evaluator, params: Params) -> list[Params]:
+    """K + 1 and K − 1, as far as there is room for their tables beside that of K."""
+    fits = evaluator.caches.fits
+    if "n_neighbors" not in family_of(params).parameters or evaluator.table_key(params) not in fits:
+        return []
+    room = (fits.budget - size_in_bytes(evaluator.fit(params))) / _GROWTH
+    spare_tables = int(room // max(1, size_in_bytes(evaluator.table(params)))) - 1
+    most = max_neighbors(int(evaluator.data.seen.sum()))
+    around = [k for k in (params.n_neighbors + 1, params.n_neighbors - 1) if 1 <= k <= most]
+    return [params.replace(n_neighbors=k) for k in around[: max(0, spare_tables)]]

@@ -1,1 +1,0 @@
-"""The cached Explorer, and the analyses built on it."""

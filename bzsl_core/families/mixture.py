@@ -1,0 +1,50 @@
+"""The paper's ablation V1, which has no priors.
+
+A seen class is one Gaussian, and an unseen class an equal mixture of its K members' Gaussians.
+"""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from ..model.predictives import Pools
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.types import Floats
+from .full import mahalanobis
+
+#: The share of Σ̄ added to each sample covariance, which is singular with fewer rows than D.
+RIDGE = 0.01
+
+
+class MixtureDensities:
+    def __init__(self, statistics: ClassStatistics, pools: Pools, params: Params) -> None:
+        self._statistics = statistics
+        self._components = [
+            [int(c)] if count else members.tolist()
+            for c, count, members in zip(pools.classes, pools.counts, pools.members, strict=True)
+        ]
+        self.means = pools.anchors
+
+    def log_density(self, rows: Floats) -> Floats:
+        needed = {c for components in self._components for c in components}
+        gaussians = {c: self._log_gaussian(c, rows) for c in needed}
+        scores = [
+            logsumexp([gaussians[c] for c in components], axis=0) - np.log(len(components))
+            for components in self._components
+        ]
+        return np.array(scores).T
+
+    def projected_covariance(self, position: int, directions: Floats) -> Floats:
+        components = self._components[position]
+        spread = (self._statistics.means[components] - self.means[position]) @ directions
+        roots = np.vstack([spread, *(self._root(c) @ directions for c in components)])
+        return roots.T @ roots / len(components) + RIDGE * directions.T @ directions
+
+    def _root(self, c: int) -> Floats:
+        return self._statistics.scatters[c] / np.sqrt(max(1, self._statistics.counts[c] - 1))
+
+    def _log_gaussian(self, c: int, rows: Floats) -> Floats:
+        statistics, root = self._statistics, self._root(c)
+        half_log_det, distances = mahalanobis(rows, statistics.means[c], root, RIDGE)
+        constant = statistics.space.log_jacobian - statistics.dimension / 2 * np.log(2 * np.pi)
+        return constant - half_log_det - distances / 2

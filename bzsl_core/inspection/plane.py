@@ -1,0 +1,131 @@
+"""A meta-class in two dimensions: the paper's Figure 1, for any class.
+
+A Student-t projects to a Student-t, so each predictive has an exact covariance in the plane.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..evaluation.evaluator import Evaluator
+from ..families.registry import densities_of
+from ..model.space import principal_axes_of_rows
+from ..params.fields import Params
+from ..support.types import Floats, Ints
+
+_CLASSES_SHOWN = 6
+_MOST_POINTS = 60  # a class
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    center: Floats  # (2,)
+    covariance: Floats  # (2, 2)
+
+    def outline(self, points: int = 49) -> Floats:
+        """(points, 2), at two standard deviations, which holds about 86% of a Gaussian."""
+        values, vectors = np.linalg.eigh(self.covariance)
+        # The symmetric root varies smoothly with the covariance, so animations do not spin.
+        root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+        angles = np.linspace(0, 2 * np.pi, points)
+        return self.center + 2 * np.column_stack([np.cos(angles), np.sin(angles)]) @ root
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """One class's examples: training rows if it is seen, and test rows if not."""
+
+    rows: Ints  # positions in the data set's features
+    points: Floats
+    sample: Ellipse | None
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The part of the figure that no slider moves."""
+
+    directions: Floats  # (D, 2), from the model's space
+    variance_shares: Floats  # (2,) percent
+    clouds: dict[int, Cloud]
+    bounds: Floats  # (2, 2): lowest and highest corner
+
+
+@dataclass(frozen=True)
+class Contours:
+    """The part that follows the sliders."""
+
+    target: int
+    members: tuple[int, ...]
+    predictives: dict[int, Ellipse]  # of the seen classes shown
+    meta_class: Ellipse
+    origin: Floats | None  # where the meta-class would be without its prototype
+    prototype: Floats | None
+
+
+def plane_of(evaluator: Evaluator, params: Params, target: int, all_rows: bool = False) -> Plane:
+    """The first two principal components of the seen classes shown, or of all training rows.
+
+    An unseen class's examples take no part in it, so revealing them moves nothing.
+    """
+    statistics = evaluator.fit(params).statistics
+    nearest = statistics.neighbors.ranking[target, :_CLASSES_SHOWN].tolist()
+    members = evaluator.meta_classes(params).members[target].tolist()
+    shown = tuple(sorted({target, *nearest, *members}))
+    key = evaluator.key("plane", params.covariance_type, shown, all_rows)
+    return evaluator.caches.scores.get(key, lambda: _fit_plane(evaluator, params, shown, all_rows))
+
+
+def _fit_plane(
+    evaluator: Evaluator, params: Params, shown: tuple[int, ...], all_rows: bool
+) -> Plane:
+    data, space = evaluator.data, evaluator.fit(params).statistics.space
+    basis_rows = data.train_rows if all_rows else data.train_rows[np.isin(data.train_labels, shown)]
+    unwhitener = space.unwhitener()
+    rows = space.transform(data.features[basis_rows])
+    rows = rows if unwhitener is None else rows @ unwhitener
+    rows -= rows.mean(axis=0)
+    axes = principal_axes_of_rows(rows, 2)
+    axes = np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
+    shares = 100 * np.square(rows @ axes).sum(axis=0) / max(np.square(rows).sum(), 1e-300)
+    directions = axes if unwhitener is None else unwhitener @ axes
+
+    clouds = {}
+    for c in shown:
+        pool = data.train_rows if data.seen[c] else data.test_rows
+        own = pool[data.labels[pool] == c]
+        points = space.transform(data.features[own]) @ directions
+        sample = Ellipse(points.mean(axis=0), np.cov(points.T)) if len(own) > 1 else None
+        clouds[c] = Cloud(own[:_MOST_POINTS], points[:_MOST_POINTS], sample)
+    outlines = [cloud.sample.outline() for cloud in clouds.values() if cloud.sample]
+    drawn = np.vstack([*outlines, *(cloud.points for cloud in clouds.values())])
+    margin = 0.08 * np.ptp(drawn, axis=0) + 1e-9
+    bounds = np.array([drawn.min(axis=0) - margin, drawn.max(axis=0) + margin])
+    return Plane(directions, shares, clouds, bounds)
+
+
+def contours_of(evaluator: Evaluator, params: Params, target: int, plane: Plane) -> Contours:
+    statistics, directions = evaluator.fit(params).statistics, plane.directions
+
+    def ellipses(params: Params, classes: list[int], own_rows: bool) -> list[Ellipse]:
+        densities = densities_of(statistics, params, np.array(classes), own_rows)
+        return [
+            Ellipse(mean @ directions, densities.projected_covariance(position, directions))
+            for position, mean in enumerate(densities.means)
+        ]
+
+    def meta_class(rho: float) -> Ellipse:
+        return ellipses(params.replace(prototype_weight=rho), [target], own_rows=False)[0]
+
+    seen = [c for c in plane.clouds if evaluator.data.seen[c]]
+    origin = prototype = None
+    if params.prototype_weight:
+        origin, prototype = meta_class(0).center, meta_class(1).center
+    return Contours(
+        target,
+        tuple(evaluator.meta_classes(params).members[target].tolist()),
+        dict(zip(seen, ellipses(params, seen, own_rows=True), strict=True)),
+        meta_class(params.prototype_weight),
+        origin,
+        prototype,
+    )

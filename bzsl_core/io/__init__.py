@@ -1,0 +1,31 @@
+"""Files in and out, one format a module."""
+
+from .builtin import BUILT_IN, opening_params
+from .downloads import DOWNLOADS, fetch, installed
+from .draft import NORMALIZATIONS
+from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
+from .load import Request
+from .new_rows import read_new_rows
+from .score_files import read_scores
+from .xlsa17 import FEATURES_FILE, NAME_FILES, SPLITS_FILE, write_xlsa17
+
+__all__ = [
+    "BUILT_IN",
+    "DOWNLOADS",
+    "FEATURES_FILE",
+    "MAX_CLASSES",
+    "MAX_COLUMNS",
+    "MAX_ROWS",
+    "MAX_UNPACKED_BYTES",
+    "MAX_UPLOAD_MB",
+    "NAME_FILES",
+    "NORMALIZATIONS",
+    "SPLITS_FILE",
+    "Request",
+    "fetch",
+    "installed",
+    "opening_params",
+    "read_new_rows",
+    "read_scores",
+    "write_xlsa17",
+]

@@ -1,0 +1,96 @@
+"""The data sets that ship with bzsl. data/README.md gives their origin."""
+
+import json
+from collections.abc import Callable
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+
+from ..data.generative import draw_world
+from ..data.splits import SEED, hold_out
+from ..params.fields import Params
+from .draft import Draft
+
+_LETTERS_FOR_TRAINING = 16_000  # UCI's customary split
+
+
+def _table(file: str) -> pd.DataFrame:
+    with files("bzsl_data").joinpath(file).open() as text:
+        return pd.read_csv(text, dtype={"class": str}, index_col="class")
+
+
+def _letters() -> Draft:
+    samples, attributes = _table("letters.csv"), _table("letters_attributes.csv")
+    labels = attributes.index.get_indexer(samples.index)
+    unseen = attributes.index.isin(list("FGNRUY"))
+    is_test = np.arange(len(labels)) >= _LETTERS_FOR_TRAINING
+    credit = (
+        "UCI Letter Recognition (D. Slate 1991, doi:10.24432/C5ZP40, CC BY 4.0). "
+        "The stroke attributes are model-labelled."
+    )
+    draft = Draft(
+        samples.to_numpy(float),
+        labels,
+        {"strokes": attributes.astype(float)},
+        is_test,
+        unseen,
+        details={"feature_names": tuple(samples.columns), "credit": credit},
+    )
+    # Keeps the test set UCI's own, with every letter equally common.
+    draft.keep_rows(is_test | ~unseen[labels])
+    return draft
+
+
+def _digits() -> Draft:
+    digits, attributes = load_digits(), _table("digits_attributes.csv")
+    unseen = attributes.index.isin(["3", "6"])
+    credit = (
+        "UCI Optical Recognition of Handwritten Digits (E. Alpaydin and C. Kaynak 1998), from "
+        "scikit-learn. The attributes are the segments of a seven-segment display."
+    )
+    return Draft(
+        digits.data,
+        digits.target,
+        {"segments": attributes.astype(float)},
+        hold_out(digits.target, np.random.default_rng(SEED)) | unseen[digits.target],
+        unseen,
+        details={
+            "feature_names": tuple(digits.feature_names),
+            "image_shape": (8, 8),
+            "credit": credit,
+        },
+    )
+
+
+def _animals() -> Draft:
+    attributes = _table("animals_attributes.csv")
+    families = pd.factorize(attributes.pop("family"))[0]
+    unseen = attributes.index.isin(
+        ["blue whale", "leopard", "coyote", "zebra", "rat", "chimpanzee"]
+    )
+    sizes = np.where(unseen, 50, 100)
+    world = draw_world(families, sizes, dimension=24, kappa0=1, kappa1=3, m=120, seed=SEED)
+    credit = "Simulated from the paper's generative model. The attributes are model-labelled."
+    return Draft(
+        world.rows,
+        world.labels,
+        {"traits": attributes.astype(float)},
+        hold_out(world.labels, np.random.default_rng(SEED)) | unseen[world.labels],
+        unseen,
+        details={"simulated": True, "credit": credit},
+    )
+
+
+BUILT_IN: dict[str, Callable[[], Draft]] = {
+    "letters": _letters,
+    "digits": _digits,
+    "animals": _animals,
+}
+
+
+def opening_params(name: str) -> Params | None:
+    """What `bzsl tune` chooses for a built-in set, on validation."""
+    settings = json.loads(files("bzsl_data").joinpath("opening.json").read_text())
+    return Params(**settings[name]) if name in settings else None

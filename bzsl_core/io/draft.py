@@ -1,0 +1,122 @@
+"""What a reader found in a file, and how the user's options make a Dataset of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data import names
+from ..data.dataset import Dataset
+from ..data.splits import complete_split, hold_out
+from ..support.errors import InputError
+from ..support.types import Bools, Floats, Ints
+
+NORMALIZATIONS = ("l2", "zscore")
+FILL_REMEDY = "Fill it in, or ask for gaps to be filled (--fill-gaps)."
+
+
+@dataclass
+class Draft:
+    """Features and attributes may still hold NaN for gaps, and the split may be incomplete."""
+
+    features: Floats
+    labels: Ints
+    attributes: dict[str, pd.DataFrame]  # by name; the first is the default
+    is_test: Bools | None = None
+    unseen: Bools | None = None
+    validation: Bools | None = None
+    notices: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # further fields of Dataset
+
+    @property
+    def classes(self) -> pd.Index:
+        return next(iter(self.attributes.values())).index
+
+    def keep_rows(self, kept: Bools) -> None:
+        if not kept.all():
+            self.features, self.labels = self.features[kept], self.labels[kept]
+            self.is_test = None if self.is_test is None else self.is_test[kept]
+
+    def choose_unseen(self, chosen: Sequence[str], seed: int) -> None:
+        self.unseen = names.mask_of(chosen, [str(name) for name in self.classes])
+        if self.is_test is not None:
+            # A class that the file kept unseen needs training rows if it is now to be seen.
+            trained = np.bincount(self.labels[~self.is_test], minlength=len(self.unseen)) > 0
+            now_seen = (~trained & ~self.unseen)[self.labels]
+            held = hold_out(self.labels, np.random.default_rng(seed))
+            self.is_test = np.where(now_seen, held, self.is_test)
+
+    def finish(
+        self, attribute_name: str | None, normalize: str | None, fill_gaps: bool, seed: int
+    ) -> Dataset:
+        split = complete_split(
+            self.labels, [str(name) for name in self.classes], self.is_test, self.unseen, seed
+        )
+        notices = [*self.notices, *split.notices]
+        attribute_name = attribute_name or next(iter(self.attributes))
+        table = self.attributes[attribute_name]
+        if gaps := int(table.isna().sum().sum()):
+            row, column = np.argwhere(table.isna().to_numpy())[0]
+            if not fill_gaps:
+                raise InputError(
+                    f"{attribute_name} has no value of {table.columns[column]!r} for class "
+                    f"{table.index[row]!r}. {FILL_REMEDY}"
+                )
+            notices.append(f"Filled {gaps} gaps in the attributes with each attribute's mean.")
+        tables = {
+            name: normalized(table.fillna(table.mean()).fillna(0), normalize)
+            for name, table in self.attributes.items()
+            if fill_gaps or not table.isna().any().any()
+        }
+        if fill_gaps and (gaps := _fill_with_training_means(self.features, split.train_rows)):
+            notices.append(f"Filled {gaps} gaps in the features with the training rows' means.")
+        if normalize:
+            notices.append(f"The attributes are normalised ({normalize}).")
+        if self.details.get("standardize"):
+            notices.append(
+                "Features are standardised on the training rows, so that their units do not matter."
+            )
+        return Dataset(
+            features=self.features,
+            labels=self.labels,
+            attributes=tables.pop(attribute_name),
+            attribute_name=attribute_name,
+            other_attributes=tables,
+            train_rows=split.train_rows,
+            test_rows=split.test_rows,
+            validation_classes=self._validation_classes(split.train_rows, notices),
+            notices=tuple(dict.fromkeys(notices)),
+            **self.details,
+        )
+
+    def _validation_classes(self, train_rows: Ints, notices: list[str]) -> Ints:
+        seen = np.unique(self.labels[train_rows])
+        classes = seen[:0] if self.validation is None else seen[self.validation[seen]]
+        if len(classes) and len(seen) - len(classes) < 2:
+            notices.append(
+                "The validation classes leave fewer than two others to train on, so seeded folds "
+                "of classes are used instead."
+            )
+            return seen[:0]
+        return classes
+
+
+def normalized(table: pd.DataFrame, how: str | None) -> pd.DataFrame:
+    """Give each class's row unit length ("l2"), or each attribute unit variance ("zscore")."""
+    if how is None:
+        return table
+    if how == "l2":
+        return table.div(np.sqrt(np.square(table).sum(axis=1)).replace(0, 1), axis=0)
+    if how == "zscore":
+        return (table - table.mean()) / table.std(ddof=0).where(table.nunique() > 1, 1)
+    raise InputError(f"normalize is {how!r}. Use one of: {', '.join(NORMALIZATIONS)}.")
+
+
+def _fill_with_training_means(features: Floats, train_rows: Ints) -> int:
+    gaps = np.isnan(features)
+    for column in np.flatnonzero(gaps.any(axis=0)):
+        known = features[train_rows, column][~gaps[train_rows, column]]
+        features[gaps[:, column], column] = known.mean() if len(known) else 0
+    return int(gaps.sum())

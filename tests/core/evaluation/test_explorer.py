@@ -1,0 +1,109 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from bzsl_core import Explorer, Params
+from bzsl_core.data.splits import shot_numbers
+from bzsl_core.evaluation import evaluator as evaluators
+from bzsl_core.evaluation.evaluator import Caches, Evaluator
+from bzsl_core.evaluation.shots import evaluate_with_shots
+from bzsl_core.evaluation.warm import Warmer
+from bzsl_core.inspection.sweeps import harmonic_map, sweep
+from tests import oracles
+from tests.samples import settings_across_the_sliders, toy
+
+
+def test_only_k_builds_a_table(monkeypatch):
+    built, build = [], evaluators.build_table
+    monkeypatch.setattr(evaluators, "build_table", lambda *a: built.append(1) or build(*a))
+    explorer = Explorer(toy())
+    for name in ("kappa0", "kappa1", "m_ratio", "s", "alpha", "beta", "prototype_weight"):
+        explorer.evaluate(Params(**{name: 1}))
+    assert len(built) == 1
+    explorer.evaluate(Params(n_neighbors=3))
+    assert len(built) == 2
+
+
+@pytest.mark.parametrize(("class_size", "tables_at_first"), [(30, 0), (4, 1)])
+def test_a_cold_start_on_large_classes_waits_for_no_table(monkeypatch, class_size, tables_at_first):
+    built, build = [], evaluators.build_table
+    monkeypatch.setattr(evaluators, "build_table", lambda *a: built.append(1) or build(*a))
+    monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
+    data = toy(sizes=(class_size,) * 20, features=20)
+    explorer = Explorer(data, None)
+    for params, tables in ((Params(), tables_at_first), (Params(s=5), 1), (Params(s=7), 1)):
+        expected = oracles.log_likelihood(data, params)
+        np.testing.assert_allclose(explorer.log_likelihood(params), expected, rtol=1e-6)
+        assert len(built) == tables
+
+
+def test_the_table_that_a_cold_start_skipped_is_warmed_with_its_neighbours(monkeypatch):
+    monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
+    evaluator, warmer = Evaluator(toy()), Warmer(idle_seconds=0)
+    keys = [evaluator.table_key(Params(n_neighbors=k)) for k in (1, 2, 3)]
+    evaluator.start_at(Params())
+    evaluator.evaluate(Params())
+    assert not any(key in evaluator.caches.fits for key in keys)
+    warmer.warm_around(evaluator, Params())
+    warmer.wait()
+    assert all(key in evaluator.caches.fits for key in keys)
+
+
+@pytest.mark.parametrize("budget", [0, 60_000, 200_000])
+def test_a_small_budget_is_kept_and_changes_no_score(budget):
+    data, caches = toy(), Caches(budget)
+    for params in settings_across_the_sliders(data, 10):
+        found = Evaluator(data, None, caches).scores(params)
+        np.testing.assert_allclose(found, oracles.log_likelihood(data, params), rtol=1e-6)
+        assert caches.fits.used + caches.scores.used + caches.results.used <= budget
+
+
+@pytest.mark.parametrize("covariance_type", ["full", "diag"])
+def test_threads_each_get_their_own_setting(covariance_type):
+    data = toy(features=40, sizes=(40,) * 6, test_rows=60)
+    settings = list(settings_across_the_sliders(data, 48, covariance_type=covariance_type))
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(Explorer(data).log_likelihood, settings))
+    np.testing.assert_allclose(together, list(map(Explorer(data).log_likelihood, settings)))
+
+
+def test_callers_cannot_corrupt_the_cache():
+    explorer = Explorer(toy())
+    explorer.log_likelihood()[:] = 0
+    assert explorer.log_likelihood().all()
+
+
+def test_warming_waits_for_the_foreground_then_builds_both_neighbours():
+    evaluator, warmer = Evaluator(toy()), Warmer(idle_seconds=0)
+    keys = [evaluator.table_key(Params(n_neighbors=k)) for k in (1, 3)]
+    with warmer.busy():
+        evaluator.evaluate(Params())
+        warmer.warm_around(evaluator, Params())
+        threading.Event().wait(0.2)
+        assert not any(key in evaluator.caches.fits for key in keys)
+    warmer.wait()
+    assert all(key in evaluator.caches.fits for key in keys)
+
+
+def test_sweeps_and_maps_are_single_evaluations():
+    evaluate, base = Explorer(toy()).evaluate, Params(m=30)
+    curve = sweep(evaluate, base, "m_ratio", (2, 500))
+    assert curve.results == (evaluate(Params(m_ratio=2)), evaluate(Params(m_ratio=500)))
+    grid = harmonic_map(evaluate, base, {"kappa1": (0.1, 1, 10), "n_neighbors": (1, 3)})
+    assert grid.shape == (3, 2)
+    assert grid[2, 0] == evaluate(base.replace(kappa1=10, n_neighbors=1)).harmonic
+
+
+@pytest.mark.parametrize("shots", [0, 1, 4])
+def test_any_shot_scores_the_same_rows_at_every_point(shots):
+    data = toy(test_rows=13)
+    numbers = shot_numbers(data)
+    assert np.bincount(data.test_labels[numbers > 0]).tolist() == [0] * 6 + [6] * 3
+    given = (numbers > 0) & (numbers <= shots)
+    examples = {c: data.X_test[given & (data.test_labels == c)] for c in data.test_labels[given]}
+    best = oracles.log_likelihood(data, Params(), shots=examples).argmax(axis=1)
+    expected = oracles.gzsl_scores(data.test_labels[numbers == 0], best[numbers == 0], data.seen)
+    found = evaluate_with_shots(Evaluator(data), Params(), shots)
+    assert (found.unseen, found.seen, found.harmonic) == pytest.approx(expected)

@@ -1,0 +1,137 @@
+"""The estimator and the Explorer against the literal oracle."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bzsl_core import BZSLClassifier, Explorer, Params, load_dataset
+from bzsl_core.evaluation.evaluator import Caches, Evaluator
+from bzsl_core.families.mixture import RIDGE
+from bzsl_core.params.fields import PARAMETERS
+from tests import oracles
+from tests.samples import settings_across_the_sliders, toy
+
+
+def with_constant_features():
+    data = toy()
+    return replace(data, features=np.insert(data.features, [0, 3], [7.1, 0], axis=1))
+
+
+def letters():
+    data = load_dataset("letters")
+    return replace(data, test_rows=data.test_rows[:150])
+
+
+CASES = {
+    "plain": (toy, None),
+    "large classes": (letters, None),
+    "one-row classes": (lambda: toy(sizes=(1, 1, 15, 2, 20, 1)), None),
+    "constant features": (with_constant_features, None),
+    "duplicate attributes": (lambda: toy(attributes=np.tile(np.eye(3), (3, 1))), None),
+    "more features than rows": (lambda: toy(features=200), 15),
+    "pools below full rank": (lambda: toy(sizes=(6,) * 18, features=40), None),
+}
+
+
+def estimated(data, params, n_components=None):
+    options = {k: v for k, v in vars(params).items() if k in PARAMETERS}
+    del options["alpha"], options["beta"]
+    model = BZSLClassifier(data.attributes, n_components=n_components, **options)
+    return model.fit(data.X_train, data.y_train).log_likelihood(data.X_test)
+
+
+@pytest.mark.parametrize("covariance_type", ["full", "diag"])
+@pytest.mark.parametrize("case", CASES)
+def test_across_the_sliders(case, covariance_type):
+    make, n_components = CASES[case]
+    data = make()
+    explorer = Explorer(data, n_components)
+    for params in settings_across_the_sliders(data, 16, covariance_type=covariance_type):
+        expected = oracles.log_likelihood(data, params, n_components)
+        np.testing.assert_allclose(estimated(data, params, n_components), expected, rtol=1e-8)
+        np.testing.assert_allclose(explorer.log_likelihood(params), expected, 1e-6, 0.02)
+
+
+@pytest.mark.parametrize("budget", [2**30, 2**22], ids=["table", "direct"])
+def test_float32_stays_within_tolerance(budget):
+    data = toy(sizes=(20, 150, 60, 1, 90, 300, 40, 25), features=120, test_rows=1500)
+    evaluator = Evaluator(data, None, Caches(budget))
+    assert evaluator.fit(Params()).rows.dtype == np.float32
+    assert (evaluator.table(Params()) is None) == (budget < 2**30)
+    some = replace(data, test_rows=data.test_rows[::100])
+    for params in settings_across_the_sliders(data, 16):
+        expected = oracles.log_likelihood(some, params)
+        np.testing.assert_allclose(evaluator.scores(params)[::100], expected, 1e-6, 0.02)
+
+
+def test_real_features_stay_within_tolerance(real):
+    data = real("animals39")
+    explorer, some = Explorer(data, 500), replace(data, test_rows=data.test_rows[::25])
+    for params in settings_across_the_sliders(data, 4, n_neighbors=2):
+        expected = oracles.log_likelihood(some, params, 500)
+        np.testing.assert_allclose(explorer.log_likelihood(params)[::25], expected, 1e-6, 0.02)
+
+
+@pytest.mark.parametrize("options", [{"m": 7, "s": 1e3}, {"m": 1e9}, {"m": 40.5}])
+def test_an_explicit_m_even_outside_the_tables_range(options):
+    data, params = toy(), Params(**options)
+    expected = oracles.log_likelihood(data, params)
+    np.testing.assert_allclose(Explorer(data, None).log_likelihood(params), expected, 1e-6, 0.02)
+
+
+@pytest.mark.parametrize("distance", [1e3, 1e12, 1e60])
+@pytest.mark.parametrize("b0", [None, 0.5])
+def test_the_diagonal_model_far_in_the_tails(distance, b0):
+    data = toy(features=300)
+    features = data.features.copy()
+    features[data.test_rows[::2]] *= distance
+    data, params = replace(data, features=features), Params(covariance_type="diag", b0=b0, a0=3)
+    expected = oracles.log_likelihood(data, params)
+    np.testing.assert_allclose(estimated(data, params), expected, rtol=1e-8)
+
+
+def test_the_float32_diagonal_kernel_in_the_tails():
+    data = toy(features=600, test_rows=450)
+    features = data.features.copy()
+    features[data.test_rows[::100]] *= 1e7
+    data, params = replace(data, features=features), Params(covariance_type="diag")
+    evaluator = Evaluator(data)
+    assert evaluator.fit(params).rows.dtype == np.float32
+    expected = oracles.log_likelihood(replace(data, test_rows=data.test_rows[::50]), params)
+    np.testing.assert_allclose(evaluator.scores(params)[::50], expected, 1e-5, 0.02)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+@pytest.mark.parametrize("covariance_type", ["full", "diag"])
+def test_prototypes(kernel, covariance_type):
+    data = toy()
+    params = Params(prototype_weight=0.7, prototype_kernel=kernel, covariance_type=covariance_type)
+    expected = oracles.log_likelihood(data, params)
+    np.testing.assert_allclose(estimated(data, params), expected, rtol=1e-8)
+    np.testing.assert_allclose(Explorer(data, None).log_likelihood(params), expected, 1e-6)
+
+
+def test_v1_is_gaussians_and_their_mixtures():
+    data, params = toy(), Params(ablation="v1", n_neighbors=3)
+    expected = oracles.mixture_log_likelihood(data, 3, RIDGE)
+    np.testing.assert_allclose(estimated(data, params), expected, rtol=1e-8)
+
+
+def test_v2_is_the_model_at_a_tiny_kappa1():
+    expected = oracles.log_likelihood(toy(), Params(kappa1=0.001))
+    np.testing.assert_allclose(estimated(toy(), Params(ablation="v2")), expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize("covariance_type", ["full", "diag"])
+def test_without_meta_classes_all_unseen_classes_score_alike(covariance_type):
+    data, params = toy(), Params(ablation="flat", covariance_type=covariance_type)
+    for scores in (estimated(data, params), Explorer(data, None).log_likelihood(params)):
+        assert not np.ptp(scores[:, ~data.seen], axis=1).any()
+        assert np.ptp(scores[:, data.seen], axis=1).all()
+
+
+def test_a_features_unit_changes_no_prediction():
+    data = toy()
+    rescaled = replace(data, features=data.features * [1e-7, 1, 1, 1e6, 1])
+    assert Explorer(rescaled).evaluate() == Explorer(data).evaluate()
