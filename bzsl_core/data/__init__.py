@@ -1,6 +1,8 @@
 """The Dataset record and its splits. Nothing here reads a file."""
 
+from .dataset import with_attributes
 from .diagnostics import roles, suspicions
+from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
 from .names import positions
 from .published import IMAGENET_PARAMS, Benchmark, benchmark_of
@@ -10,6 +12,8 @@ __all__ = [
     "IMAGENET_PARAMS",
     "MAX_SHOTS",
     "Benchmark",
+    "EncoderRecord",
+    "Examples",
     "World",
     "benchmark_of",
     "draw_world",
@@ -20,4 +24,5 @@ __all__ = [
     "shot_numbers",
     "suspicions",
     "validation_tasks",
+    "with_attributes",
 ]

@@ -1,17 +1,20 @@
 """The Dataset record."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Bools, Floats, Ints
 from . import checks
+from .examples import EncoderRecord, Examples
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,6 +40,13 @@ class Dataset:
     simulated: bool = False
     image_shape: tuple[int, int] | None = None  # set when a row's features are a picture
     notices: tuple[str, ...] = ()  # what the reader assumed or repaired
+    choices: tuple[str, ...] = ()  # a short phrase for each data option that shaped it
+    files: tuple[Path, ...] = ()  # every file that was read
+    row_ids: NDArray[Any] | None = None  # (N,) where the rows have ids of their own; see `ids`
+    examples: Examples | None = None  # the photo or text behind each row of `features`
+    encoder: EncoderRecord | None = None  # the model that made the features of them
+    descriptions: tuple[str, ...] | None = None  # one text a class
+    shared_space_tables: frozenset[str] = frozenset()  # by name; see `shares_space`
 
     def __post_init__(self) -> None:
         checks.require_two_seen_classes(self.train_counts)
@@ -50,7 +60,11 @@ class Dataset:
     def from_arrays(
         cls, X_train: Any, y_train: Any, X_test: Any, y_test: Any, attributes: Any
     ) -> Self:
-        """`attributes` is a DataFrame indexed by class, or an array whose row i is class i."""
+        """A data set from training and test rows in memory.
+
+        `attributes` is a DataFrame indexed by class, or an array whose row i is class i. If the
+        rows are DataFrames, their indexes become the `ids`.
+        """
         table = checks.as_attribute_table(attributes)
         names = checks.column_names(X_train)
         train = checks.as_matrix(X_train, "training features")
@@ -64,6 +78,9 @@ class Dataset:
             checks.class_indices(y_train, table.index, len(train)),
             checks.class_indices(y_test, table.index, len(test)),
         ]
+        ids = None
+        if isinstance(X_train, pd.DataFrame) and isinstance(X_test, pd.DataFrame):
+            ids = X_train.index.append(X_test.index).to_numpy()
         return cls(
             features=np.concatenate([train, test]),
             labels=np.concatenate(labels),
@@ -71,14 +88,27 @@ class Dataset:
             train_rows=np.arange(len(train)),
             test_rows=len(train) + np.arange(len(test)),
             feature_names=names,
+            row_ids=ids,
         )
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        """(N,) Each row's own id, or else its number from 1, in the order of `features`."""
+        return np.arange(1, len(self.features) + 1) if self.row_ids is None else self.row_ids
+
+    @property
+    def shares_space(self) -> bool:
+        """Whether `attributes` came from the encoder that made the features."""
+        return self.attribute_name in self.shared_space_tables
 
     @property
     def X_train(self) -> Floats:
+        """The training rows' features."""
         return self.features[self.train_rows]
 
     @property
     def X_test(self) -> Floats:
+        """The test rows' features."""
         return self.features[self.test_rows]
 
     @property
@@ -88,6 +118,7 @@ class Dataset:
 
     @property
     def y_test(self) -> Any:
+        """The test rows' classes, as they appear in the index of `attributes`."""
         return self.attributes.index.to_numpy()[self.test_labels]
 
     @cached_property
@@ -97,18 +128,22 @@ class Dataset:
 
     @cached_property
     def test_labels(self) -> Ints:
+        """The test rows' class indices."""
         return self.labels[self.test_rows]
 
     @cached_property
     def class_names(self) -> tuple[str, ...]:
+        """The classes as text, in class order."""
         return tuple(map(str, self.attributes.index))
 
     @cached_property
     def train_counts(self) -> Ints:
+        """(C,) The number of training rows of each class."""
         return np.bincount(self.train_labels, minlength=len(self.attributes))
 
     @cached_property
     def seen(self) -> Bools:
+        """(C,) Whether each class has training rows."""
         return self.train_counts > 0
 
     @cached_property
@@ -121,6 +156,8 @@ class Dataset:
         for part in (self.attributes.to_numpy(), *splits):
             digest.update(str(part.shape).encode())
             digest.update(np.asarray(part, dtype=np.float64).tobytes())
+        if self.shares_space:
+            digest.update(b"shared space")
         return digest.hexdigest()
 
     def __repr__(self) -> str:
@@ -129,3 +166,9 @@ class Dataset:
             f"classes, {len(self.train_rows)} training and {len(self.test_rows)} test rows, "
             f"{self.features.shape[1]} features)"
         )
+
+
+def with_attributes(data: Dataset, name: str) -> Dataset:
+    """The same rows, described by one of the data set's other tables."""
+    tables = {data.attribute_name: data.attributes, **data.other_attributes}
+    return replace(data, attributes=tables.pop(name), attribute_name=name, other_attributes=tables)

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -50,6 +50,15 @@ def mask_of(chosen: Sequence[str], known: Sequence[str]) -> Bools:
             f"The classes are: {listed(known)}."
         )
     return np.isin(np.arange(len(known)), found)
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """`name`, or the first of `name (2)`, `name (3)`… that is not taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
 
 
 def suggestion(name: str, known: Sequence[str]) -> str:

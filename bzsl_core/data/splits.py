@@ -1,6 +1,7 @@
 """Splits: into seen and unseen, into training and test, and the validation task."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Split:
     train_rows: Ints
     test_rows: Ints
     notices: tuple[str, ...]
+    used_seed: bool
 
 
 def complete_split(
@@ -45,6 +47,7 @@ def complete_split(
 ) -> Split:
     """Fill in what a file leaves open: which rows are for testing, and which classes unseen."""
     rng, notices = np.random.default_rng(seed), []
+    used_seed = False
     has_rows = np.bincount(labels, minlength=len(names)) > 0
     if unseen is None:
         trained = labels if is_test is None else labels[~is_test]
@@ -52,6 +55,7 @@ def complete_split(
         if not unseen.any():
             count = max(1, round(HELD_OUT * len(names)))
             unseen[rng.choice(len(names), count, replace=False)] = True
+            used_seed = True
             chosen = listed([names[c] for c in np.flatnonzero(unseen)], most=200)
             notices.append(f"No class was marked unseen, so seed {seed} chose: {chosen}.")
     if is_test is None and unseen.any() and not has_rows[unseen].any():
@@ -61,7 +65,7 @@ def complete_split(
             "are no test scores. The validation task gives the estimate."
         )
     elif is_test is None:
-        is_test = hold_out(labels, rng)
+        is_test, used_seed = hold_out(labels, rng), True
         notices.append(f"No split was given, so seed {seed} held out 20% of each seen class.")
     elif moved := np.count_nonzero(unseen[labels] & ~is_test):
         notices.append(f"{moved} training rows belong to unseen classes, and became test rows.")
@@ -70,7 +74,7 @@ def complete_split(
     if untrained.any():
         which = listed([names[c] for c in np.flatnonzero(untrained)])
         notices.append(f"With no training row, these classes count as unseen: {which}.")
-    return Split(np.flatnonzero(~is_test), np.flatnonzero(is_test), tuple(notices))
+    return Split(np.flatnonzero(~is_test), np.flatnonzero(is_test), tuple(notices), used_seed)
 
 
 def validation_tasks(data: Dataset, seed: int = SEED) -> list[Dataset]:
@@ -104,6 +108,7 @@ def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generato
         labels=renumbered[data.labels],
         attributes=data.attributes[data.seen],
         other_attributes={},
+        descriptions=data.descriptions and tuple(compress(data.descriptions, data.seen)),
         train_rows=data.train_rows[~held],
         test_rows=data.train_rows[held],
         validation_classes=data.validation_classes[:0],
@@ -129,7 +134,13 @@ def stratified_sample(data: Dataset, share: float) -> Dataset:
         f"This is a stratified sample (seed {SEED}): {len(train):,} of {len(data.train_rows):,} "
         f"training rows and {len(test):,} of {len(data.test_rows):,} test rows."
     )
-    return replace(data, train_rows=train, test_rows=test, notices=(*data.notices, notice))
+    return replace(
+        data,
+        train_rows=train,
+        test_rows=test,
+        notices=(*data.notices, notice),
+        choices=(*data.choices, f"{100 * share:.3g}% sample"),
+    )
 
 
 def shot_numbers(data: Dataset) -> Ints:

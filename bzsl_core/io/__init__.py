@@ -2,15 +2,17 @@
 
 from .builtin import BUILT_IN, opening_params
 from .downloads import DOWNLOADS, fetch, installed
-from .draft import NORMALIZATIONS
+from .errors import OptionError
 from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
-from .load import Request
+from .load import Request, stamp
 from .new_rows import read_new_rows
+from .options import DATA_OPTIONS, NORMALIZATIONS, DataOption
 from .score_files import read_scores
 from .xlsa17 import FEATURES_FILE, NAME_FILES, SPLITS_FILE, write_xlsa17
 
 __all__ = [
     "BUILT_IN",
+    "DATA_OPTIONS",
     "DOWNLOADS",
     "FEATURES_FILE",
     "MAX_CLASSES",
@@ -21,11 +23,14 @@ __all__ = [
     "NAME_FILES",
     "NORMALIZATIONS",
     "SPLITS_FILE",
+    "DataOption",
+    "OptionError",
     "Request",
     "fetch",
     "installed",
     "opening_params",
     "read_new_rows",
     "read_scores",
+    "stamp",
     "write_xlsa17",
 ]

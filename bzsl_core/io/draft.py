@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..data import names
 from ..data.dataset import Dataset
+from ..data.examples import ChosenExamples, Examples
 from ..data.splits import complete_split, hold_out
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
+from .options import NORMALIZATIONS
 
-NORMALIZATIONS = ("l2", "zscore")
 FILL_REMEDY = "Fill it in, or ask for gaps to be filled (--fill-gaps)."
 
 
@@ -29,6 +32,11 @@ class Draft:
     validation: Bools | None = None
     notices: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # further fields of Dataset
+    ids: NDArray[Any] | None = None
+    examples: Examples | None = None
+    descriptions: list[str] | None = None  # one a class; "" for a class that has none
+    files: list[Path] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
 
     @property
     def classes(self) -> pd.Index:
@@ -36,17 +44,24 @@ class Draft:
 
     def keep_rows(self, kept: Bools) -> None:
         if not kept.all():
+            rows = np.flatnonzero(kept)
+            self.ids = rows + 1 if self.ids is None else self.ids[rows]
+            self.examples = None if self.examples is None else ChosenExamples(self.examples, rows)
             self.features, self.labels = self.features[kept], self.labels[kept]
             self.is_test = None if self.is_test is None else self.is_test[kept]
 
     def choose_unseen(self, chosen: Sequence[str], seed: int) -> None:
         self.unseen = names.mask_of(chosen, [str(name) for name in self.classes])
+        which = names.listed([str(name) for name in self.classes[self.unseen]], 6)
+        self.choices.append(f"unseen classes chosen: {which or 'none'}")
         if self.is_test is not None:
             # A class that the file kept unseen needs training rows if it is now to be seen.
             trained = np.bincount(self.labels[~self.is_test], minlength=len(self.unseen)) > 0
             now_seen = (~trained & ~self.unseen)[self.labels]
             held = hold_out(self.labels, np.random.default_rng(seed))
             self.is_test = np.where(now_seen, held, self.is_test)
+            if now_seen.any():
+                self.choices.append(f"split by seed {seed}")
 
     def finish(
         self, attribute_name: str | None, normalize: str | None, fill_gaps: bool, seed: int
@@ -78,6 +93,16 @@ class Draft:
             notices.append(
                 "Features are standardised on the training rows, so that their units do not matter."
             )
+        choices = list(self.choices)
+        if split.used_seed:
+            choices.append(f"split by seed {seed}")
+        if normalize:
+            choices.append(
+                f"attributes {'z-scored' if normalize == 'zscore' else 'of unit length'}"
+            )
+        if normalize == "zscore":
+            # Shifting and stretching each axis takes class vectors out of the features' space.
+            self.details.pop("shared_space_tables", None)
         return Dataset(
             features=self.features,
             labels=self.labels,
@@ -88,6 +113,11 @@ class Draft:
             test_rows=split.test_rows,
             validation_classes=self._validation_classes(split.train_rows, notices),
             notices=tuple(dict.fromkeys(notices)),
+            choices=tuple(dict.fromkeys(choices)),
+            files=tuple(dict.fromkeys(self.files)),
+            row_ids=self.ids,
+            examples=self.examples,
+            descriptions=None if self.descriptions is None else tuple(self.descriptions),
             **self.details,
         )
 

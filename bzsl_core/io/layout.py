@@ -35,7 +35,9 @@ def read_paths(paths: Sequence[Path], attributes: Path | None, fill_gaps: bool) 
             with reading(path, "a zip archive"), zipfile.ZipFile(path) as archive:
                 limits.check_archive(archive.infolist(), path.name)
                 archive.extractall(folder)  # zipfile keeps every member inside the folder.
-            return _read_folder(Path(folder), attributes, fill_gaps, path.name)
+            draft = _read_folder(Path(folder), attributes, fill_gaps, path.name)
+        draft.files = [path]
+        return draft
     return _read_files([path, *_companions(path, attributes)], attributes, fill_gaps, path.name)
 
 

@@ -30,6 +30,7 @@ def read_npz_dataset(path: Path, fill_gaps: bool = False) -> Draft:
         if key == "attributes" or file[key].shape[1] > 1
     }
     draft = Draft(features, labels, tables, unseen=unseen_classes(file, classes))
+    draft.files = [path]
     if "is_test" in file:
         require_length(file, "is_test", len(features), "rows of features")
         flags = file.whole_numbers("is_test")

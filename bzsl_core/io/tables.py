@@ -51,7 +51,9 @@ def read_tables(samples_path: Path, attributes_path: Path, fill_gaps: bool = Fal
     split_column = samples.column("split")
     numbers = value_columns(samples, (label_column, split_column), notices)
     draft = Draft(numbers.checked(fill_gaps), found, {attributes_path.stem: attributes})
-    draft.notices = notices
+    draft.notices, draft.files = notices, [samples_path, attributes_path]
+    if (id_column := samples.column("id")) is not None:
+        draft.ids = np.array(samples.texts(id_column), dtype=object)
     draft.details = {"feature_names": headers_of(numbers), "standardize": True}
     if split_column is not None:
         draft.is_test = np.array(read_words(samples, split_column, _SPLITS)) == "test"

@@ -42,6 +42,8 @@ def read_xlsa17(features_path: Path, splits_path: Path, fill_gaps: bool = False)
     classes = _class_names(splits, int(labels.max()) + 1 - base)
     _require_in_range(samples, "labels", labels, base, len(classes), f"classes in {splits.file}")
     draft = Draft(features, labels - base, _attribute_tables(splits, classes, splits_path.parent))
+    beside = [splits_path.parent / file for file in NAME_FILES]
+    draft.files = [features_path, splits_path, *filter(Path.is_file, beside)]
     if not base:
         draft.notices.append(f"The labels in {samples.file} start at 0, and were read so.")
     draft.details["simulated"] = _SIMULATED_KEY in splits

@@ -1,0 +1,52 @@
+"""What stands behind a row of features: its photo or text, and the encoder that read it."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from ..support.types import Ints
+
+
+class Examples(Protocol):
+    """The photos or texts of a data set. `row` is a position in `Dataset.features`."""
+
+    @property
+    def kind(self) -> Literal["photo", "text"]:
+        """Whether the examples are photos or texts."""
+
+    def text(self, row: int) -> str:
+        """The text itself, or the name of the photo."""
+
+    def thumbnail(self, row: int, size: int) -> bytes:
+        """The photo as a JPEG, at most `size` pixels on its longer side."""
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenExamples:
+    """Some rows of other examples: row i here is row `rows[i]` of `source`."""
+
+    source: Examples
+    rows: Ints
+
+    @property
+    def kind(self) -> Literal["photo", "text"]:
+        """Whether the examples are photos or texts."""
+        return self.source.kind
+
+    def text(self, row: int) -> str:
+        """The text itself, or the name of the photo."""
+        return self.source.text(int(self.rows[row]))
+
+    def thumbnail(self, row: int, size: int) -> bytes:
+        """The photo as a JPEG, at most `size` pixels on its longer side."""
+        return self.source.thumbnail(int(self.rows[row]), size)
+
+
+@dataclass(frozen=True)
+class EncoderRecord:
+    """The pretrained model that made the features. `dataclasses.asdict` gives it as JSON."""
+
+    name: str  # a hub name or a local folder
+    revision: str
+    kind: str  # what it encoded: "photo" or "text"
+    text_model: str | None = None  # the model that encoded class names or descriptions, if any
+    text_revision: str | None = None

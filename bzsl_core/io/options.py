@@ -1,0 +1,153 @@
+"""The data options, declared once for `load_dataset`, the flags, links and exported code."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from ..support.errors import InputError
+
+NORMALIZATIONS = ("l2", "zscore")
+
+Pairs: TypeAlias = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class DataOption:
+    """One option that says how to read a data set. `name` is its keyword and its key in a link.
+
+    `form` is the kind of value: a `switch` is true or false, a `value` is one word or number,
+    `names` are a tuple of texts, and `pairs` are a tuple of (key, text). The flag of the last two
+    may be repeated.
+    """
+
+    name: str
+    flag: str
+    help: str
+    form: Literal["switch", "value", "names", "pairs"] = "value"
+    default: Any = None
+    convert: Callable[[str], Any] = str  # from text, for a `value`
+    metavar: str | None = None
+    choices: tuple[str, ...] | None = None
+    in_link: bool = True  # false if it could name a path or start a download
+
+    def normalized(self, value: Any) -> Any:
+        """A value as a caller or the flags give it, in the hashable form of a Request."""
+        if value is None:
+            return self.default
+        if self.form == "names":
+            return (value,) if isinstance(value, str) else tuple(map(str, value))
+        if self.form == "pairs":
+            return self._pairs([value] if isinstance(value, str) else value)
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    def _pairs(self, given: Mapping[Any, Any] | Iterable[Any]) -> Pairs:
+        """Pairs from a mapping, from pairs, or from texts of the form KEY=TEXT."""
+        pairs = {}
+        for entry in given.items() if isinstance(given, Mapping) else given:
+            if isinstance(entry, str):
+                # A role never holds "=" but a column's name may; a description is the reverse.
+                entry = entry.rsplit("=", 1) if self.name == "roles" else entry.split("=", 1)
+            key, *text = entry
+            pairs[str(key).strip()] = str(text[0] or "").strip() if text else ""
+        return tuple(pairs.items())
+
+    def parse(self, text: str) -> Any:
+        """The value that a link's text stands for."""
+        try:
+            if self.form == "switch":
+                return {"0": False, "1": True}[text]
+            if self.form == "value":
+                return None if self.choices and text == "none" else self.convert(text)
+            value = json.loads(text)
+            if isinstance(value, list if self.form == "names" else dict):
+                return self.normalized(value)
+        except (KeyError, ValueError, RecursionError):
+            pass
+        raise InputError(
+            f"The link gives {self.name} as {text[:60]!r}. Correct it, or choose a data set."
+        )
+
+    def as_text(self, value: Any) -> str:
+        """A value as a link's text: the inverse of `parse`."""
+        if self.form == "switch":
+            return str(int(value))
+        if self.form == "value":
+            return "none" if value is None else str(value)
+        return json.dumps(self.as_python(value), ensure_ascii=False)
+
+    def as_python(self, value: Any) -> Any:
+        """A value as one would pass it to `load_dataset`."""
+        if self.form == "names":
+            return list(value)
+        return dict(value) if self.form == "pairs" else value
+
+    def as_words(self, value: Any) -> list[str]:
+        """A value as the words of a command line, not yet quoted for a shell."""
+        if self.form == "switch":
+            return [self.flag if value else self.flag.replace("--", "--no-")]
+        if self.form == "pairs":
+            return [f"{self.flag}={key}={text}" for key, text in value]
+        return [f"{self.flag}={each}" for each in (value if self.form == "names" else [value])]
+
+
+_OPTIONS = (
+    DataOption(
+        "attributes",
+        "--attributes",
+        "other side information; of several, the first is used and `compare` tries all",
+        metavar="FILE|KEY",
+    ),
+    DataOption("normalize", "--normalize", "normalise the attributes", choices=NORMALIZATIONS),
+    DataOption("unseen", "--unseen", "the unseen classes; may be repeated", "names", metavar="A,B"),
+    DataOption(
+        "standardize",
+        "--standardize",
+        "scale features on the training rows (default: for tables only)",
+        "switch",
+    ),
+    DataOption("fill_gaps", "--fill-gaps", "fill missing values with means", "switch", False),
+    DataOption("seed", "--seed", "for a split that the file leaves open", default=0, convert=int),
+    DataOption(
+        "sample",
+        "--sample",
+        "keep this share of each class",
+        default=1.0,
+        convert=float,
+        metavar="SHARE",
+    ),
+    DataOption(
+        "roles",
+        "--role",
+        "say what a file, sheet, array or column is for; may be repeated",
+        "pairs",
+        default=(),
+        metavar="NAME=ROLE",
+    ),
+    DataOption(
+        "encoding",
+        "--encoding",
+        "of text files that are not UTF-8, UTF-16 or Windows-1252, such as cp1251",
+        metavar="NAME",
+    ),
+    DataOption(
+        "encoder",
+        "--encoder",
+        "the pretrained model for photos or texts: a hub name or a local folder",
+        metavar="MODEL",
+        in_link=False,
+    ),
+    DataOption("text_column", "--text-column", "the column of texts to encode", metavar="NAME"),
+    DataOption(
+        "new_classes",
+        "--new-class",
+        "add an unseen class to photos or texts, by its name or a description; may be repeated",
+        "pairs",
+        default=(),
+        metavar="NAME[=TEXT]",
+    ),
+)
+
+#: By name, in the order in which they are shown.
+DATA_OPTIONS = {option.name: option for option in _OPTIONS}
