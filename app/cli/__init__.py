@@ -1,65 +1,90 @@
-"""The `bzsl` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""The `bzsl` command. Each subcommand is a module with `add_arguments` and `run`.
+
+The scientific libraries take seconds to import, so this module imports none of them: a command's
+module is imported only when that command runs.
+"""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib import import_module
+from typing import NamedTuple
 
-from bzsl_core import InputError
+from .console import BAD_INPUT, INTERRUPTED, STOPPED, exiting_on_interrupt, safe_streams, say
 
-from . import compare, convert, correct, evaluate, fetch, predict, serve, tune
-from .output import say
 
-_COMMANDS = {
-    "serve": serve,
-    "eval": evaluate,
-    "tune": tune,
-    "compare": compare,
-    "correct": correct,
-    "predict": predict,
-    "fetch": fetch,
-    "convert": convert,
+class Command(NamedTuple):
+    """A subcommand: its module in this package, and its line in `bzsl --help`."""
+
+    module: str
+    summary: str
+
+
+COMMANDS = {
+    "serve": Command("serve", "open the dashboard"),
+    "eval": Command("evaluate", "score the test rows at one setting"),
+    "tune": Command("tune", "search the settings on validation, then score the choice"),
+    "compare": Command("compare", "tune every model and baseline, and print one table"),
+    "correct": Command("correct", "correct the class prior of any model, from its scores"),
+    "predict": Command("predict", "classify new rows with a saved model"),
+    "fetch": Command("fetch", "download a benchmark from its makers"),
+    "convert": Command("convert", "write a data set as res101.mat and att_splits.mat"),
 }
 _TOP_LEVEL_FLAGS = ("-h", "--help", "--version")
-BAD_INPUT, INTERRUPTED = 2, 130
 
 
-def build_parser() -> argparse.ArgumentParser:
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that `argv` names (by default, the process's), and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("-") and words[0] not in _TOP_LEVEL_FLAGS):
+        words.insert(0, "serve")
+    try:
+        with safe_streams():
+            with exiting_on_interrupt():
+                parser = _parser_for(words[0])
+            return _run(parser.parse_args(words))
+    except KeyboardInterrupt:
+        say(STOPPED)
+        return INTERRUPTED
+    except MemoryError:
+        say("bzsl: Out of memory. Use fewer PCA dimensions (--pca) or fewer rows (--sample).")
+        return BAD_INPUT
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        say(f"bzsl: {place}{error.strerror or error}. Mend that, and run the command again.")
+        return BAD_INPUT
+
+
+def _parser_for(chosen: str) -> argparse.ArgumentParser:
+    """A parser that lists every command, and knows the flags of the chosen one alone."""
+    from importlib.metadata import version  # Slow enough for Ctrl-C to arrive meanwhile.
+
     parser = argparse.ArgumentParser(
         prog="bzsl",
         description="Explore Bayesian zero-shot learning. With no command, open the dashboard.",
     )
     parser.add_argument("--version", action="version", version=f"bzsl {version('bzsl')}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
         # An abbreviation that works today would break when a flag is added.
-        command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
-        )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        subparser = subparsers.add_parser(name, help=command.summary, allow_abbrev=False)
+        if name == chosen:
+            module = import_module(f".{command.module}", __name__)
+            subparser.description = module.__doc__
+            subparser.set_defaults(run=module.run)
+            module.add_arguments(subparser)
     return parser
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    if not words or (words[0].startswith("-") and words[0] not in _TOP_LEVEL_FLAGS):
-        words.insert(0, "serve")
+def _run(arguments: argparse.Namespace) -> int:
+    """Run the parsed command with its inputs guarded, and turn bad input into a message."""
+    from bzsl_core import InputError
+    from bzsl_core.support.files import guarding_inputs
+
     try:
-        arguments = build_parser().parse_args(words)
-        arguments.run(arguments)
-        sys.stdout.flush()
+        with guarding_inputs():
+            arguments.run(arguments)
     except InputError as error:
         say(f"bzsl: {error}")
         return BAD_INPUT
-    except MemoryError:
-        say("bzsl: Out of memory. Use fewer PCA dimensions (--pca) or fewer rows (--sample).")
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        say("bzsl: Stopped.")
-        return INTERRUPTED
-    except BrokenPipeError:
-        # The reader has what it wants, as with `| head`; this keeps the final flush quiet.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,44 +10,60 @@ from typing import Any
 
 from tqdm import tqdm
 
-from bzsl_core import InputError
 from bzsl_core.metrics import LEVEL, Intervals, Result
 from bzsl_core.support import Progress, written_atomically
+from bzsl_core.support.files import check_writable, protect
 
 from ..export.tables import aligned_text, interval_text, results_table
+from .console import say
+
+__all__ = [
+    "check_writable",
+    "known_intervals",
+    "print_intervals",
+    "print_json",
+    "print_scores",
+    "progress_bar",
+    "protect",
+    "say",
+    "say_notices",
+    "write_file",
+]
 
 _STEPS = 1000
 _SECONDS_BETWEEN_LOG_LINES = 30
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
 def say_notices(notices: Iterable[str]) -> None:
+    """Print each notice on standard error, as a note."""
     for notice in notices:
         say(f"Note: {notice}")
 
 
 def print_json(content: Mapping[str, Any]) -> None:
+    """Print one JSON object on one line. It must hold no NaN, which JSON lacks."""
     print(json.dumps(content, allow_nan=False))
 
 
 def print_scores(results: Mapping[str, Result]) -> None:
+    """Print a table of U, S, H and A, with one row for each name."""
     print(aligned_text(results_table(results, "")))
 
 
 def known_intervals(intervals: Intervals) -> Intervals:
+    """The intervals of the scores that have rows behind them."""
     return {letter: ends for letter, ends in intervals.items() if not math.isnan(ends[0])}
 
 
 def print_intervals(title: str, intervals: Intervals) -> None:
+    """Print the intervals on one line, or nothing if there are none."""
     if ranges := [f"{letter} {interval_text(ends)}" for letter, ends in intervals.items()]:
         print(f"{title}, {LEVEL}% bootstrap interval: {', '.join(ranges)}")
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
+    """Yield a function that takes the share done, and shows it on standard error."""
     interval = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES
     layout = "{desc} {percentage:3.0f}% |{bar:30}| {elapsed}, about {remaining} left"
     with tqdm(
@@ -61,18 +76,10 @@ def progress_bar(label: str) -> Iterator[Progress]:
         yield progress
 
 
-def check_writable(path: Path | None, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
-    """Fail before the work, not after it, and never write over an input."""
-    if path is None:
-        return
-    if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112  pathlib can raise.
-        raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
-    for given in inputs:
-        if os.path.realpath(given) == os.path.realpath(path):
-            raise InputError(f"{path} is an input of this command. Write to another file.")
-
-
 def write_file(path: Path, content: str | bytes) -> None:
+    """Write a whole file or none, with text as UTF-8, and say so."""
+    if isinstance(content, str):
+        content = content.encode(errors="backslashreplace")  # A file's name may not be Unicode.
     with written_atomically(path) as temporary:
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+        temporary.write_bytes(content)
     say(f"Wrote {path}")

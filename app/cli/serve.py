@@ -11,6 +11,7 @@ from . import data_options, output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the flags of `bzsl serve`."""
     data_options.add_data(parser, required=False)
     parser.add_argument("--port", type=int, help="(default: 8501, or the next that is free)")
     parser.add_argument("--host", default="127.0.0.1", help="(default: this machine only)")
@@ -25,7 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ..hosting.server import free_port, serve  # The other commands start faster without it.
+    """Load the data, so that a fault shows here and not in the browser, and then serve it."""
+    from ..hosting.server import free_port, serve  # `--help` is quicker without Streamlit.
 
     if arguments.memory < 1:
         raise InputError(f"--memory is {arguments.memory}. Give at least 1 MB.")

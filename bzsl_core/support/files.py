@@ -1,21 +1,38 @@
-"""Where bzsl keeps files, and how it writes them."""
+"""Where bzsl keeps files, and how it writes them: whole or not at all, and never over an input."""
 
 import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from .errors import InputError
 
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass
+class _FilesInUse:
+    """The files that one command has read, and those that it means to write."""
+
+    inputs: list[AnyPath] = field(default_factory=list)
+    outputs: list[Path] = field(default_factory=list)
+
+
+_in_use: ContextVar[_FilesInUse] = ContextVar("files_in_use")
+
 
 def cache_folder() -> Path:
+    """The folder for downloads and stored results: BZSL_CACHE_DIR, or else the user's cache."""
     return Path(os.environ.get("BZSL_CACHE_DIR") or user_cache_path("bzsl"))
 
 
 def make_folder(folder: Path) -> Path:
+    """Make `folder` and its parents where they are missing, and return it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -24,17 +41,68 @@ def make_folder(folder: Path) -> Path:
 
 
 @contextmanager
-def written_atomically(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write to. It replaces `path` only if all goes well."""
-    temporary = path.parent / f".{uuid.uuid4().hex}.part"
+def guarding_inputs() -> Iterator[None]:
+    """Within this, no file given to `protect` can be written over. Every command runs in one."""
+    token = _in_use.set(_FilesInUse())
     try:
-        yield temporary
-        temporary.replace(path)
+        yield
+    finally:
+        _in_use.reset(token)
+
+
+def protect(inputs: Iterable[AnyPath]) -> None:
+    """Note files that were read. Fail if `check_writable` was told of one of them as an output."""
+    in_use = _in_use.get(_FilesInUse())
+    in_use.inputs.extend(inputs)
+    for output in in_use.outputs:
+        _refuse_input(output, in_use.inputs)
+
+
+def check_writable(path: Path | None, inputs: Iterable[AnyPath] = ()) -> None:
+    """Fail before the work, not after it, if `path` cannot be written or is an input.
+
+    The inputs are those given here, and within `guarding_inputs` also all that are given to
+    `protect`, whether before this call or after it. A `path` of None means no output.
+    """
+    in_use = _in_use.get(_FilesInUse())
+    in_use.inputs.extend(inputs)
+    if path is None:
+        return
+    if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112  pathlib can raise.
+        raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+    _refuse_input(path, in_use.inputs)
+    in_use.outputs.append(path)
+
+
+def _refuse_input(path: Path, inputs: Iterable[AnyPath]) -> None:
+    """Fail if `path` is one of `inputs` by any name: a link, a hard link, or in another case."""
+    for given in inputs:
+        with suppress(OSError):  # What does not exist cannot be lost.
+            if path.samefile(given):
+                raise InputError(f"{path} is an input of this command. Write to another file.")
+
+
+@contextmanager
+def written_atomically(path: Path) -> Iterator[Path]:
+    """Yield a temporary path to write to. It replaces `path` only if all goes well.
+
+    A symbolic link is written through. A pipe or device, which must not be replaced, is yielded
+    itself.
+    """
+    _refuse_input(path, _in_use.get(_FilesInUse()).inputs)
+    target = Path(os.path.realpath(path))
+    temporary = target.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        if path.exists() and not path.is_file():
+            yield path
+        else:
+            yield temporary
+            temporary.replace(target)
     except OSError as error:
         reason = error.strerror or error
         raise InputError(f"Cannot write {path}: {reason}. Choose another place.") from None
     finally:
-        if temporary.exists():
+        with suppress(OSError):
             temporary.unlink()
 
 
