@@ -6,7 +6,7 @@ from typing import Any
 from bzsl_core import Dataset
 from bzsl_core.io import BUILT_IN, DATA_OPTIONS, Request
 
-from .output import progress_bar, say_notices
+from .output import progress_bar, protect, say_notices
 
 
 def add_data(parser: ArgumentParser, required: bool = True) -> None:
@@ -53,6 +53,7 @@ def data_from(arguments: Namespace) -> Dataset:
     """Load the data set, and print its notices."""
     with progress_bar("Encoding") as progress:
         data = request_from(arguments).load(progress)
+    protect(data.files)
     if data.simulated:
         say_notices(["This data set is simulated."])
     say_notices(data.notices)

@@ -131,8 +131,14 @@ class Request:
             named[names.unused(Path(table).stem, named)] = table
         return named
 
-    def load(self, progress: Progress = no_progress, may_download: bool = True) -> Dataset:
-        """Read the data set. Without `may_download`, an encoder must already be on this machine."""
+    def load(
+        self, progress: Progress = no_progress, may_download: bool = True, confined: bool = False
+    ) -> Dataset:
+        """Read the data set.
+
+        Without `may_download`, an encoder must already be on this machine. If `confined`, a table
+        of photo paths may not reach outside its own folder.
+        """
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:
             raise InputError(f"The seed is {self.seed!r}. Use a whole number of at least 0.")
         if not 0 < self.sample <= 1:
