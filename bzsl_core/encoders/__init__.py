@@ -1,0 +1,11 @@
+"""Photos and texts to features, by pretrained models.
+
+The models need the `encode` extra. PyTorch is imported only when something is not in the cache.
+"""
+
+from .checkpoint import is_downloaded
+from .choice import SUGGESTED, caveat
+from .classes import encode_classes
+from .encoder import Encoded, Encoder
+
+__all__ = ["SUGGESTED", "Encoded", "Encoder", "caveat", "encode_classes", "is_downloaded"]

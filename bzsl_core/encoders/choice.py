@@ -1,0 +1,48 @@
+"""Which encoder is used when none is named, and what must be said about any of them."""
+
+from pathlib import PurePath
+
+from ..data.examples import EncoderRecord
+
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+PHOTO_MODEL = "facebook/dinov2-small"
+PHOTO_AND_TEXT_MODEL = "google/siglip-base-patch16-224"
+
+#: Hub names to offer for each kind of example.
+SUGGESTED = {
+    "photo": (PHOTO_MODEL, PHOTO_AND_TEXT_MODEL, "facebook/dinov2-base", "microsoft/resnet-50"),
+    "text": (
+        SENTENCE_MODEL,
+        "sentence-transformers/all-mpnet-base-v2",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    ),
+}
+
+
+def default_encoder(kind: str, classes_are_words: bool) -> str:
+    """The hub name of the encoder for examples of this kind, "photo" or "text".
+
+    Where names or descriptions are all that is known of the classes, only a model that puts
+    photos and words in one space can tell what an unseen class looks like.
+    """
+    if kind == "text":
+        return SENTENCE_MODEL
+    return PHOTO_AND_TEXT_MODEL if classes_are_words else PHOTO_MODEL
+
+
+def caveat(record: EncoderRecord) -> str:
+    """A sentence that names the pretrained models, and says that they may know the classes."""
+    models = dict.fromkeys(
+        [(record.name, record.revision), (record.text_model, record.text_revision)]
+    )
+    named = [f"{_short(name)} (revision {revision})" for name, revision in models if name]
+    return (
+        f"Encoded by {' and '.join(named)}. A pretrained encoder may have met the unseen classes, "
+        "so the results are not strictly zero-shot."
+    )
+
+
+def _short(name: str) -> str:
+    """A hub name as it is, and a folder without the path that leads to it."""
+    path = PurePath(name)
+    return f"the local model {path.name}" if path.is_absolute() else name

@@ -1,0 +1,223 @@
+"""Turn a draft's photos or texts into features, and its classes' words into side information."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..data import names
+from ..data.dataset import Dataset
+from ..data.examples import EncoderRecord
+from ..encoders import Encoded, Encoder
+from ..encoders.choice import SENTENCE_MODEL, default_encoder
+from ..encoders.classes import class_vectors
+from ..support.errors import InputError
+from ..support.types import Progress, no_progress
+from . import limits
+from .draft import Draft
+from .examples import Photos, Texts
+from .photo_files import leaves_folder
+
+NAMES, DESCRIPTIONS = "names", "descriptions"  # the tables of side information made from words
+MAX_TEXTS = 500_000
+
+_MOST_NAMED = 20
+
+
+def encode_draft(
+    draft: Draft,
+    chosen: str | None,
+    *,
+    encoder: str | None = None,
+    new_classes: Sequence[tuple[str, str]] = (),
+    progress: Progress = no_progress,
+    may_download: bool = True,
+    confined: bool = False,
+) -> str | None:
+    """Encode whatever a draft holds as photos or words, and return the side information to use.
+
+    chosen        The name of the side information that was asked for, if any.
+    encoder       A hub name or a folder. It reads the examples, and the classes' words if it can.
+    new_classes   (name, description) pairs to add as unseen classes.
+    may_download  Whether a model may be fetched.
+    confined      Whether the files are a visitor's, and so may name nothing outside themselves.
+    """
+    pending = draft.examples if draft.features.shape[1] == 0 else None
+    if confined and isinstance(pending, Photos):
+        _refuse_outside_paths(pending)
+    if new_classes:
+        _add_classes(draft, new_classes)
+    words = _words_to_use(draft, chosen, bool(new_classes))
+    classes, record = draft.classes, draft.details.get("encoder")
+    describer = None
+    if isinstance(pending, Photos | Texts):
+        name = encoder or default_encoder(pending.kind, words is not None)
+        model = Encoder.named(name, may_download)
+        _encode_rows(draft, pending, model, progress)
+        record = EncoderRecord(model.checkpoint.name, model.checkpoint.revision, pending.kind)
+        describer = model if model.reads("text") else None
+    elif words is None:
+        return chosen
+    if words is not None and describer is None:
+        describer = _describer(record, None if pending else encoder, may_download, confined)
+
+    draft.attributes = {name: draft.attributes[name] for name in _numeric(draft)}
+    if describer is not None:
+        record = _describe_classes(draft, classes, describer, record)
+    draft.details["encoder"] = record
+    if words is not None:
+        draft.notices.append(f"The side information is the classes' {words}, encoded as text.")
+    return words or chosen
+
+
+def encode_photos(
+    encoder: Encoder, photos: Photos | Sequence[bytes], progress: Progress = no_progress
+) -> Encoded:
+    """Encode photos that are in files, or the contents of such files."""
+    content = photos.content if isinstance(photos, Photos) else photos.__getitem__
+    return encoder.encode_photos(len(photos), content, progress)
+
+
+def with_twins_reported(data: Dataset) -> Dataset:
+    """The data set, with a notice if a test photo or text is also among the training rows."""
+    if data.examples is None:
+        return data
+
+    def key(row: int) -> bytes:
+        # Equal examples are encoded once, so their features are equal to the last bit.
+        return hashlib.sha256(data.features[row].tobytes()).digest()
+
+    training = {key(row): row for row in data.train_rows}
+    twins = [(training[key(row)], row) for row in data.test_rows if key(row) in training]
+    if not twins:
+        return data
+    kind = data.examples.kind
+    pairs = [f"{data.ids[train]} = {data.ids[test]}" for train, test in twins]
+    notice = (
+        f"Test {kind}s that are also training {kind}s ({len(twins):,}), which flatters the "
+        f"scores: {'rows ' if kind == 'text' else ''}{names.listed(pairs, 5)}."
+    )
+    return replace(data, notices=(*data.notices, notice))
+
+
+def _refuse_outside_paths(photos: Photos) -> None:
+    """Refuse paths that leave the table's folder, before anything is looked up at them."""
+    # Inside a zip, a path can only ever name another member.
+    if photos.root.is_dir() and (outside := next(filter(leaves_folder, photos.names), None)):
+        raise InputError(
+            f"The photo path {outside!r} leads outside the upload. Zip the table together with "
+            "its photos, and give their paths from the table's folder."
+        )
+
+
+def _add_classes(draft: Draft, new_classes: Sequence[tuple[str, str]]) -> None:
+    """Append unseen classes, or describe existing ones. Only words can then describe them all."""
+    known = [str(name) for name in draft.classes]
+    descriptions, before = list(draft.descriptions or [""] * len(known)), len(known)
+    for name, description in new_classes:
+        if not name.strip():
+            raise InputError("A new class has no name. Give it one.")
+        if (position := names.positions([name.strip()], known)[0]) >= 0:
+            descriptions[position] = description or descriptions[position]
+        else:
+            known.append(name.strip())
+            descriptions.append(description)
+    limits.require_at_most(len(known), limits.MAX_CLASSES, "classes", "The data set")
+    added = len(known) - before
+    if numeric := [name for name in _numeric(draft) if name not in (NAMES, DESCRIPTIONS)]:
+        draft.notices.append(
+            f"Left out {names.listed(numeric)}, which cannot describe a class given in words."
+        )
+    draft.attributes = {NAMES: pd.DataFrame(index=pd.Index(known))}
+    draft.descriptions = descriptions
+    draft.choices.append(f"classes added: {names.listed([name for name, _ in new_classes], 6)}")
+    if draft.unseen is not None:
+        draft.unseen = np.pad(draft.unseen, (0, added), constant_values=True)
+    if draft.validation is not None:
+        draft.validation = np.pad(draft.validation, (0, added))
+
+
+def _numeric(draft: Draft) -> list[str]:
+    """The names of the tables that hold numbers. The others only list the classes."""
+    return [name for name, table in draft.attributes.items() if table.shape[1]]
+
+
+def _words_to_use(draft: Draft, chosen: str | None, has_new_classes: bool) -> str | None:
+    """NAMES or DESCRIPTIONS if the side information must be made from words, and else None."""
+    numeric = _numeric(draft)
+    best = DESCRIPTIONS if any(draft.descriptions or ()) else NAMES
+    if chosen in numeric or (chosen is None and numeric):
+        return None
+    if chosen == NAMES:
+        return NAMES
+    if chosen in (None, best, *draft.attributes) or has_new_classes:
+        return best
+    raise InputError(
+        f"{chosen!r} is neither a file nor side information in this data set, which has: "
+        f"{', '.join(dict.fromkeys([*numeric, best, NAMES]))}."
+    )
+
+
+def _encode_rows(
+    draft: Draft, examples: Photos | Texts, model: Encoder, progress: Progress
+) -> None:
+    """Fill in the features, and drop the rows that have none."""
+    if isinstance(examples, Photos):
+        encoded = encode_photos(model, examples, progress)
+        if draft.ids is None:
+            draft.ids = np.array(examples.names, dtype=object)
+        skipped = [f"{examples.names[row]} ({why})" for row, why in encoded.problems.items()]
+        what = "photos that cannot be read"
+    else:
+        limits.require_at_most(len(examples), MAX_TEXTS, "texts", "The data set")
+        encoded = model.encode_texts(examples.texts, progress)
+        ids = np.arange(1, len(examples) + 1) if draft.ids is None else draft.ids
+        skipped = [f"row {ids[row]}" for row in encoded.problems]
+        what = "empty texts"
+    if not encoded.kept.any():
+        raise InputError(
+            f"There are only {what}: {names.listed(skipped, 3)}. Check the files and the columns."
+        )
+    if skipped:
+        count = f"{len(skipped):,} of {len(examples):,}"
+        draft.notices.append(f"Skipped {what} ({count}): {names.listed(skipped, _MOST_NAMED)}.")
+    if encoded.n_cut:
+        draft.notices.append(
+            f"Texts that are too long for the encoder ({encoded.n_cut:,}) were read only in part."
+        )
+    draft.keep_rows(encoded.kept)
+    draft.features = encoded.features
+    # An encoder's features already have one unit, and its geometry is what carries the meaning.
+    draft.details |= {"standardize": False, "feature_names": None}
+
+
+def _describer(
+    record: EncoderRecord | None, name: str | None, may_download: bool, confined: bool
+) -> Encoder:
+    """The model for the classes' words, where the examples' encoder is absent or reads no text."""
+    if record is not None and record.text_model and record.text_revision:
+        return Encoder.pinned(record.text_model, record.text_revision, may_download, confined)
+    return Encoder.named(name or SENTENCE_MODEL, may_download)
+
+
+def _describe_classes(
+    draft: Draft, classes: pd.Index, describer: Encoder, record: EncoderRecord | None
+) -> EncoderRecord:
+    """Add the tables of encoded descriptions and names, and return the record with their model."""
+    wanted: dict[str, list[str] | None] = {NAMES: None}
+    if any(draft.descriptions or ()):
+        wanted = {DESCRIPTIONS: draft.descriptions, **wanted}
+    made = [name for name in wanted if name not in draft.attributes]
+    for name in made:
+        vectors = class_vectors(describer, [str(each) for each in classes], wanted[name])
+        columns = [f"dimension {d + 1}" for d in range(vectors.shape[1])]
+        draft.attributes[name] = pd.DataFrame(vectors, classes, columns)
+    model = describer.checkpoint
+    if record is None:
+        record = EncoderRecord(model.name, model.revision, "numbers")
+    if record.kind != "numbers" and record.revision == model.revision:
+        shared = draft.details.get("shared_space_tables", frozenset())
+        draft.details["shared_space_tables"] = shared | frozenset(made)
+    return replace(record, text_model=model.name, text_revision=model.revision)
