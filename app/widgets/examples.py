@@ -1,0 +1,115 @@
+"""The photo or sentence behind a row. A row is a position in the data set's features."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import TypedDict
+
+import streamlit as st
+
+from bzsl_core import InputError
+from bzsl_core.data import Examples
+from bzsl_core.support import Ints
+
+# Lengths on the page, in pixels. A photo is sent at twice its length, for sharp screens.
+_ALONE, _IN_GALLERY, _SENTENCE_CARD = 220, 104, 220
+_HOVER_PIXELS = 96
+_MOST_HOVER_PHOTOS = 400
+_CHARACTERS_ALONE, _CHARACTERS_IN_BRIEF = 2000, 200
+
+_GALLERY = "display:flex;flex-wrap:wrap;gap:0.5rem;align-items:flex-start"
+_WORDS = "white-space:pre-wrap;overflow-wrap:anywhere"
+_SENTENCE = f"{_WORDS};padding:0.4rem 0.6rem;border-radius:0.4rem;background:#8882;font-size:0.9rem"
+_CAPTION = f"{_WORDS};font-size:0.75rem;line-height:1.25;opacity:0.75;margin-top:0.15rem"
+
+
+class Hover(TypedDict):
+    """What a chart's tooltip shows for one point."""
+
+    text: str  # plain text, not HTML
+    image: str | None  # a data URI
+
+
+def show_example(examples: Examples, row: int, caption: str = "") -> None:
+    """One photo, with its file's name unless there is a caption; or one text."""
+    if examples.kind == "photo":
+        st.html(_photo(examples, row, _ALONE, caption or examples.text(row)), width="content")
+    else:
+        st.html(_figure(_sentence(examples.text(row), _CHARACTERS_ALONE), caption, ""))
+
+
+def show_gallery(
+    examples: Examples,
+    rows: Sequence[int] | Ints,
+    captions: Sequence[str] | None = None,
+    most: int = 12,
+) -> None:
+    """The first `most` of these rows side by side, with their captions, and a count of all."""
+    if not len(rows):
+        st.caption("No examples.")
+        return
+    st.html(gallery_html(examples, rows[:most], captions))
+    if len(rows) > most:
+        st.caption(f"The first {most} of {len(rows):,}.")
+
+
+def gallery_html(
+    examples: Examples, rows: Sequence[int] | Ints, captions: Sequence[str] | None = None
+) -> str:
+    """A gallery as one piece of HTML, which draws far sooner than an element an example."""
+    cards = []
+    for place, row in enumerate(map(int, rows)):
+        caption = "" if captions is None else captions[place]
+        if examples.kind == "photo":
+            cards.append(_photo(examples, row, _IN_GALLERY, caption))
+        else:
+            sentence = _sentence(examples.text(row), _CHARACTERS_IN_BRIEF)
+            cards.append(_figure(sentence, caption, f"flex:1 1 {_SENTENCE_CARD}px"))
+    return f'<div class="bzsl-gallery" style="{_GALLERY}">{"".join(cards)}</div>'
+
+
+def hover_data(examples: Examples, rows: Iterable[int]) -> list[Hover]:
+    """A tooltip for each row. Only the first 400 get a photo, which keeps a chart near 1 MB."""
+    return [
+        Hover(
+            text=_shortened(examples.text(row), _CHARACTERS_IN_BRIEF),
+            image=_data_uri(examples, row, _HOVER_PIXELS) if place < _MOST_HOVER_PHOTOS else None,
+        )
+        for place, row in enumerate(map(int, rows))
+    ]
+
+
+def _data_uri(examples: Examples, row: int, size: int) -> str | None:
+    """A row's thumbnail, or None for a text, or a photo that has gone since it was encoded."""
+    try:
+        return f"data:image/jpeg;base64,{b64encode(examples.thumbnail(row, size)).decode()}"
+    except InputError:
+        return None
+
+
+def _photo(examples: Examples, row: int, side: int, caption: str) -> str:
+    """A whole photo in a square of this side, with its name as the tooltip."""
+    name, source = examples.text(row), _data_uri(examples, row, 2 * side)
+    if source is None:
+        content = _sentence(f"{name} can no longer be read.", _CHARACTERS_IN_BRIEF)
+    else:
+        style = f"display:block;width:{side}px;height:{side}px;object-fit:contain;background:#8882"
+        label = escape(name)
+        content = f'<img src="{source}" alt="{label}" title="{label}" style="{style}">'
+    return _figure(content, caption, f"width:{side}px")
+
+
+def _sentence(text: str, most: int) -> str:
+    """A text as a card, exactly as it was written."""
+    return f'<div dir="auto" style="{_SENTENCE}">{escape(_shortened(text, most))}</div>'
+
+
+def _figure(content: str, caption: str, style: str) -> str:
+    """Some HTML above a caption of plain text."""
+    below = f'<figcaption style="{_CAPTION}">{escape(caption)}</figcaption>' if caption else ""
+    return f'<figure class="bzsl-example" style="margin:0;{style}">{content}{below}</figure>'
+
+
+def _shortened(text: str, most: int) -> str:
+    """A text of at most `most` characters."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
