@@ -2,11 +2,15 @@
 
 from .builtin import BUILT_IN, opening_params
 from .downloads import DOWNLOADS, fetch, installed
+from .embedded import write_embedded
+from .encoding import encode_photos
 from .errors import OptionError
+from .examples import Photos, Texts
 from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
 from .load import Request, stamp
 from .new_rows import read_new_rows
 from .options import DATA_OPTIONS, NORMALIZATIONS, DataOption
+from .photos import list_photos
 from .score_files import read_scores
 from .xlsa17 import FEATURES_FILE, NAME_FILES, SPLITS_FILE, write_xlsa17
 
@@ -25,12 +29,17 @@ __all__ = [
     "SPLITS_FILE",
     "DataOption",
     "OptionError",
+    "Photos",
     "Request",
+    "Texts",
+    "encode_photos",
     "fetch",
     "installed",
+    "list_photos",
     "opening_params",
     "read_new_rows",
     "read_scores",
     "stamp",
+    "write_embedded",
     "write_xlsa17",
 ]
