@@ -7,14 +7,16 @@ import streamlit as st
 
 from bzsl_core import InputError
 
+from .hosting.cookie import visitor_of
 from .hosting.host import Host
+from .hosting.server import Site
 from .state.session import Session
 from .state.view import View
 from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
 from .widgets import gates, sidebar
 from .widgets.controls import current_session
 from .widgets.progress import spinner_unless
-from .widgets.text import show_error
+from .widgets.text import message_of, show_error
 
 #: By path. The first is also the site's root.
 PAGES: dict[str, tuple[str, Callable[[View], None]]] = {
@@ -30,12 +32,17 @@ _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf
 
 
 def show(host: Host) -> None:
+    """Draw the page that the address names, for the visitor whose run this is."""
     st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
     if "session" not in st.session_state:
-        st.session_state["session"] = Session(host)
+        st.session_state["session"] = Session(host, visitor_of(st.context.cookies))
     session = current_session()
     session.follow(st.query_params.to_dict())
+    if not st.query_params:
+        # A change of page has emptied the query. Put back before the browser learns the page's
+        # path, it makes one entry in the history with it. Put back after, it makes a second.
+        st.query_params.from_dict(session.address())
     titles = {path: title for path, (title, _) in PAGES.items()} | {"learn": "Learn"}
     # The pages only route. A widget drawn inside one would be a new widget on every other page,
     # and the sidebar would remount and could drop a move.
@@ -52,17 +59,18 @@ def show(host: Host) -> None:
             else:
                 learn.show(session)
         except InputError as error:
-            show_error(str(error))
+            show_error(message_of(error))
         except MemoryError:
             show_error("Out of memory. Keep fewer PCA dimensions, or a sample on the Data page.")
+    if (query := session.address()) != st.query_params.to_dict():
+        st.query_params.from_dict(query)
     with messages:
         while session.problems:
             show_error(session.problems.pop(0))
-    if (query := session.address()) != st.query_params.to_dict():
-        st.query_params.from_dict(query)
 
 
 def _with_sidebar(session: Session, draw: Callable[[View], None]) -> None:
+    """Draw a page that rests on the open data, once the questions before it are answered."""
     sidebar.choose_data(session)
     if gates.asks_for_uploads(session):
         return
@@ -71,3 +79,6 @@ def _with_sidebar(session: Session, draw: Callable[[View], None]) -> None:
     sidebar.choose_setting(view)
     if draw is data.show or not gates.offers_sample(view):
         draw(view)
+
+
+SITE = Site(show, root_page=next(iter(PAGES)))

@@ -7,6 +7,7 @@ from bzsl_core import InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET
 
 from ..hosting.host import DEFAULT_DATA, Host, is_loopback
+from ..hosting.store import Quota
 from . import data_options, output
 
 
@@ -23,18 +24,39 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="MB",
         help="for the served data's caches, and as much again for all else (default: %(default)s)",
     )
+    parser.add_argument(
+        "--hosted",
+        action="store_true",
+        help="treat everyone as a visitor even on loopback, as behind a proxy",
+    )
+    for flag, default, whose in (
+        ("--quota", Quota.visitor_mb, "each visitor"),
+        ("--total-quota", Quota.total_mb, "all visitors together"),
+    ):
+        text = f"the work that a shared server keeps for {whose} (default: %(default)s)"
+        parser.add_argument(flag, type=int, default=default, metavar="MB", help=text)
 
 
 def run(arguments: Namespace) -> None:
     """Load the data, so that a fault shows here and not in the browser, and then serve it."""
-    from ..hosting.server import free_port, serve  # `--help` is quicker without Streamlit.
+    from ..dashboard import SITE  # `--help` is quicker without Streamlit.
+    from ..hosting.server import free_port, serve
 
-    if arguments.memory < 1:
-        raise InputError(f"--memory is {arguments.memory}. Give at least 1 MB.")
+    _require_megabytes("--memory", arguments.memory)
+    _require_megabytes("--quota", arguments.quota)
+    _require_megabytes("--total-quota", arguments.total_quota)
     port = free_port(arguments.host, arguments.port)
     request = replace(
         data_options.request_from(arguments), paths=(*arguments.data,) or (DEFAULT_DATA,)
     )
-    host = Host(request, is_loopback(arguments.host), arguments.memory * 2**20)
+    is_local = is_loopback(arguments.host) and not arguments.hosted
+    quota = Quota(arguments.quota, arguments.total_quota)
+    host = Host(request, is_local, arguments.memory * 2**20, quota)
     output.say_notices(host.served.data.notices)
-    serve(host, arguments.host, port, open_browser=not arguments.no_browser)
+    serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=SITE)
+
+
+def _require_megabytes(flag: str, size: int) -> None:
+    """Refuse a size that leaves no room."""
+    if size < 1:
+        raise InputError(f"{flag} is {size}. Give at least 1 MB.")

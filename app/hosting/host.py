@@ -1,67 +1,95 @@
-"""The data sets that a server offers, and the memory and the job queue behind them."""
+"""The data sets that a server offers, and the memory, store and job queue behind them."""
 
 import ipaddress
+from collections.abc import Callable
 from itertools import count
 
-from bzsl_core import InputError
+from bzsl_core import Dataset, InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET, Caches, Warmer
-from bzsl_core.io import BUILT_IN, Request, installed
-from bzsl_core.support import ByteCache
+from bzsl_core.io import BUILT_IN, Request, installed, stamp
+from bzsl_core.support import ByteCache, Progress
 
 from .jobs import JobQueue
+from .store import Quota, Store, data_folder
 from .workspace import Workspace
 
 DEFAULT_DATA = "letters"
 
 
 def is_loopback(address: str) -> bool:
+    """Whether only this machine can reach a server that listens on `address`."""
     try:
         return ipaddress.ip_address(address).is_loopback
     except ValueError:
         return address == "localhost"
 
 
-class Host:
-    """The served data set has caches of its own, so no upload or search can evict it."""
+def unwatched(share: float) -> None:
+    """The Progress of a load that nobody watches."""
 
-    def __init__(self, request: Request, is_local: bool, budget: int = DEFAULT_BUDGET) -> None:
+
+class Host:
+    """What all visitors of one server share.
+
+    `request` is the served data set. It has caches of its own, of `budget` bytes, so that no
+    upload or search can evict it. `progress` follows its loading. `quota` bounds the kept work,
+    unless the server `is_local`.
+    """
+
+    def __init__(
+        self,
+        request: Request,
+        is_local: bool,
+        budget: int = DEFAULT_BUDGET,
+        quota: Quota | None = None,
+        progress: Progress = unwatched,
+    ) -> None:
         self.is_local = is_local
-        self.served = Workspace(request, request.load(), Caches(budget))
+        self.served = Workspace(request, request.load(progress), Caches(budget))
+        self.served_name = _name_beside_the_named(request, self.served.data.name)
         self.spare_caches = Caches(budget)
+        self.store = Store(data_folder(), None if is_local else quota or Quota())
         self.jobs = JobQueue()
         self.warmer = Warmer()
+        self._served_stamp = stamp(self.served.data.files)
         self._workspaces = ByteCache(budget)
-        self._named: dict[str, Request] = {}
-        self.served_name = self._register(request, self.served.data.name)
 
     @property
     def offered(self) -> dict[str, Request]:
-        """By name. These are all the files on the server that a link can reach."""
-        return {name: Request((name,)) for name in (*BUILT_IN, *installed())} | self._named
+        """By name. These are all the files on the server that anyone's link can reach."""
+        return _named_sets() | {self.served_name: self.served.request}
 
-    def open(self, request: Request) -> Workspace:
-        if request == self.served.request:
+    def open(self, request: Request, load: Callable[[], Dataset]) -> Workspace:
+        """The workspace of a request. It calls `load` if there is none, or a file has changed."""
+        # A class goes on with the data that it was served, whatever becomes of the files.
+        if request == self.served.request and (
+            not self.is_local or stamp(self.served.data.files) == self._served_stamp
+        ):
             return self.served
-        return self._workspaces.get(
-            request, lambda: Workspace(request, request.load(), self.spare_caches)
-        )
 
-    def add_path(self, path: str, fill_gaps: bool) -> str:
-        """Offer a file or folder on this machine, and return its name."""
-        self.require_local("open paths")
-        request = Request((path,), fill_gaps=fill_gaps)
-        data = request.load()
-        # The file may have been edited since it was last opened.
-        self._workspaces.put(request, Workspace(request, data, self.spare_caches))
-        return self._register(request, data.name)
+        def read() -> tuple[Workspace, int]:
+            data = load()
+            return Workspace(request, data, self.spare_caches), stamp(data.files)
+
+        workspace, stamp_when_read = self._workspaces.get(request, read)
+        if stamp(workspace.data.files) != stamp_when_read:
+            workspace, stamp_when_read = read()
+            self._workspaces.put(request, (workspace, stamp_when_read))
+        return workspace
 
     def require_local(self, action: str) -> None:
+        """Raise InputError on a shared server. `action` completes "Visitors cannot"."""
         if not self.is_local:
             raise InputError(f"Visitors cannot {action} on a shared server. Upload files instead.")
 
-    def _register(self, request: Request, stem: str) -> str:
-        offered = self.offered
-        names = (stem if n == 1 else f"{stem} ({n})" for n in count(1))
-        name = next(name for name in names if offered.get(name, request) == request)
-        self._named[name] = request
-        return name
+
+def _named_sets() -> dict[str, Request]:
+    """The built-in sets and the benchmarks that have been downloaded."""
+    return {name: Request((name,)) for name in (*BUILT_IN, *installed())}
+
+
+def _name_beside_the_named(request: Request, stem: str) -> str:
+    """`stem`, numbered if a built-in set or a benchmark has that name and is other data."""
+    taken = _named_sets()
+    names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
+    return next(name for name in names if taken.get(name, request) == request)

@@ -2,74 +2,130 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import LRUCache
+
 from bzsl_core import InputError
 from bzsl_core.support import Progress
 
 MAX_JOBS = 100
+_REMEMBERED_JOBS = 1000
 
 
 class _StoppedError(Exception):
     """Raised inside a job, through its Progress."""
 
 
+@dataclass(frozen=True)
+class Codec:
+    """How a job's output becomes a JSON value to keep, and how it comes back."""
+
+    to_json: Callable[[Any], Any]
+    from_json: Callable[[Any], Any]
+
+
 @dataclass(eq=False)
 class Job:
-    """`output` is what the work adds to as it goes, so a stopped job keeps what it had."""
+    """A piece of heavy work. It adds to `output` as it goes, so a stopped job keeps what it had."""
 
     label: str
     subject: Hashable  # what the output is about
     output: Any = None
     share: float = 0.0
     error: str = ""
+    refusal: InputError | None = None  # the cause of `error`, if it was bad input
+    warning: str = ""
     stopped: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
+    _first_step: tuple[float, float] | None = None  # its time and share
+
+    @property
+    def finished(self) -> bool:
+        """Whether it ran to its end, with no stop and no error."""
+        return self.ended.is_set() and not self.stopped and not self.error
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the pace since the first step, which leaves out starting up. None before a second."""
+        if self._first_step is None or self.share <= self._first_step[1]:
+            return None
+        then, share_then = self._first_step
+        return (time.monotonic() - then) * (1 - self.share) / (self.share - share_then)
 
     def progress(self, share: float) -> None:
+        """The Progress that the work reports to. It raises once the job is stopped."""
         if self.stopped:
             raise _StoppedError
+        if share < self.share or (share > 0 and self._first_step is None):
+            self._first_step = (time.monotonic(), share)
         self.share = share
 
 
 class JobQueue:
+    """Runs jobs in turn, and remembers each owner's last, so that a reload finds it again."""
+
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="bzsl-job")
         self._lock = threading.Lock()
         self._jobs: list[Job] = []
+        self._latest: LRUCache[Hashable, Job] = LRUCache(_REMEMBERED_JOBS)
 
-    def submit(self, job: Job, work: Callable[[Progress], object]) -> None:
+    def latest(self, owner: Hashable) -> Job | None:
+        """The job that was last submitted for this owner."""
+        with self._lock:
+            return self._latest.get(owner)
+
+    def forget(self, owner: Hashable) -> None:
+        """Stop the owner's job, and let go of it."""
+        with self._lock:
+            job = self._latest.pop(owner, None)
+        if job:
+            self.stop(job)
+
+    def submit(self, job: Job, work: Callable[[Progress], object], owner: Hashable = None) -> None:
+        """Queue `work`. An owner has one job, so this stops their last."""
+        if owner is not None:
+            self.forget(owner)
         with self._lock:
             if len(self._jobs) >= MAX_JOBS:
                 raise InputError(f"{MAX_JOBS} jobs are already waiting. Try again later.")
             self._jobs.append(job)
+            self._latest[owner] = job
             self._pool.submit(self._run, job, work)
 
     def ahead_of(self, job: Job) -> int:
+        """How many jobs must end before this one starts."""
         with self._lock:
             return self._jobs.index(job) if job in self._jobs else 0
 
     def stop(self, job: Job) -> None:
         """A running job ends at its next step, and a waiting one at once."""
+        if job.ended.is_set():
+            return
         job.stopped = True
         if self.ahead_of(job):
             self._end(job)
 
     def stop_all(self) -> None:
+        """Stop every job, so that the server can end."""
         for job in list(self._jobs):
             self.stop(job)
 
     def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+        """Do the work, and turn whatever it raises into the job's error."""
         try:
             job.progress(0)
             work(job.progress)
+            job.stopped = False  # A Stop that came after the last step stopped nothing.
         except _StoppedError:
             pass
         except InputError as error:
-            job.error = str(error)
+            job.error, job.refusal = str(error), error
         except Exception:
             logging.getLogger(__name__).exception("%s failed", job.label)
             job.error = f"{job.label} failed. The server's log has the details."
@@ -77,6 +133,7 @@ class JobQueue:
             self._end(job)
 
     def _end(self, job: Job) -> None:
+        """Take the job out of the queue, and wake those who wait for it."""
         with self._lock:
             if job in self._jobs:
                 self._jobs.remove(job)

@@ -1,23 +1,26 @@
 """Start Streamlit with settings that suit a local tool."""
 
+import math
 import os
 import socket
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, RedirectResponse
 from starlette.routing import Route
 
 from bzsl_core import InputError
 from bzsl_core.io import MAX_UPLOAD_MB
 
-from .. import dashboard
+from .cookie import VisitorCookie
 from .host import Host
 
 _USUAL_PORTS = range(8501, 8601)
@@ -42,7 +45,16 @@ _CONFIG: dict[str, Any] = {
 }
 
 
+@dataclass(frozen=True)
+class Site:
+    """What a server shows: the function that draws one run, and the path of the root's page."""
+
+    show: Callable[[Host], None]
+    root_page: str
+
+
 def free_port(address: str, wanted: int | None) -> int:
+    """`wanted` if it can be listened on, or without it the first of the usual ports that can."""
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     if wanted is not None and not 0 < wanted < 2**16:
         raise InputError(f"--port is {wanted}. Use a number from 1 to 65535.")
@@ -56,8 +68,8 @@ def free_port(address: str, wanted: int | None) -> int:
     raise InputError(f"Cannot listen on {address}:{port}: {reason}. Use another --port or --host.")
 
 
-def serve(host: Host, address: str, port: int, open_browser: bool) -> None:
-    """Block until the server is stopped."""
+def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -> None:
+    """Show `site` at the address, and block until the server is stopped."""
     name = "localhost" if address in ("0.0.0.0", "::") else address
     url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
@@ -70,16 +82,24 @@ def serve(host: Host, address: str, port: int, open_browser: bool) -> None:
         host.jobs.stop_all()
 
     def main() -> None:
-        dashboard.show(host)
+        site.show(host)
 
     config = _CONFIG | {"server.address": address, "server.port": port}
     config["browser.serverAddress"] = name
     if host.is_local:
         # Otherwise a web page could point a name of its own at loopback, and open local files.
         config["server.allowedHosts"] = list({"localhost", "127.0.0.1", "::1", address})
-    app = st.App(main, routes=[Route("/bzsl/plotly.min.js", _plotly_js)], lifespan=lifespan)
+    if quota := host.store.quota:
+        config["server.maxUploadSize"] = min(MAX_UPLOAD_MB, math.ceil(quota.visitor_mb))
+    routes = [Route("/bzsl/plotly.min.js", _plotly_js), Route(f"/{site.root_page}", _to_root)]
+    app = st.App(main, routes=routes, middleware=[Middleware(VisitorCookie)], lifespan=lifespan)
     with suppress(KeyboardInterrupt):
         app.run(config=config)
+
+
+def _to_root(request: Request) -> RedirectResponse:
+    """Streamlit serves its first page at the root alone, and not under the page's own path."""
+    return RedirectResponse(f"/?{request.url.query}".removesuffix("?"))
 
 
 def _plotly_js(request: Request) -> FileResponse:

@@ -1,12 +1,12 @@
 """The query of a URL, as settings and data options. docs/dashboard.md lists its keys."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from bzsl_core import InputError, Params
-from bzsl_core.io import Request
+from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.model import parse_components
 from bzsl_core.params import PARAMETERS, as_text, changed_fields, parse_target_prior
 from bzsl_core.support import Components
@@ -16,19 +16,23 @@ from ..export.provenance import ORIGINS
 Link: TypeAlias = dict[str, str]
 
 FORMAT_VERSION = 1
-SETTING_KEYS = (*PARAMETERS, "target_prior", "pca", "origin")
+SETTING_KEYS = (*PARAMETERS, "target_prior", "pca", "origin", "check")
+DATA_KEYS = ("tables", *DATA_OPTIONS)
 #: Written even at their defaults, so that a link does not depend on a set's opening settings.
 _SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
 
 
 @dataclass(frozen=True)
 class Setting:
+    """All that decides a score besides the data, and where it was chosen."""
+
     params: Params
     n_components: Components = "auto"
     origin: str = "given"  # a key of ORIGINS
 
 
 def setting_link(setting: Setting) -> Link:
+    """The keys that hold a setting exactly."""
     params = setting.params
     fields = {name: getattr(params, name) for name in _SLIDERS} | changed_fields(params)
     if setting.n_components != "auto":
@@ -37,7 +41,7 @@ def setting_link(setting: Setting) -> Link:
 
 
 def read_setting(link: Mapping[str, str], opening: Setting) -> tuple[Setting, list[str]]:
-    """The setting, and a message for each value that had to be left at the opening's."""
+    """The setting, with the origin that it claims, and a message for each value left unread."""
     parsers: dict[str, Callable[[str], Any]] = {name: p.parse for name, p in PARAMETERS.items()}
     parsers |= {"target_prior": parse_target_prior, "pca": parse_components}
     values, problems = {}, []
@@ -53,47 +57,33 @@ def read_setting(link: Mapping[str, str], opening: Setting) -> tuple[Setting, li
     return Setting(params, n_components, known), problems
 
 
-def _names(text: str) -> tuple[str, ...]:
-    names = json.loads(text)
-    if not isinstance(names, list):
-        raise ValueError(text)
-    return tuple(map(str, names))
+def is_about_lessons(key: str) -> bool:
+    """Whether a key holds the open lesson or one of its controls, which no data set owns."""
+    return key == "lesson" or "." in key
 
 
-def _flag(text: str) -> bool:
-    return bool(("0", "1").index(text))
+def pin_links(link: Mapping[str, str]) -> list[Link]:
+    """Each pin of a link as a link of its own; none if they cannot be read."""
+    try:
+        return [{k: str(v) for k, v in pin.items()} for pin in json.loads(link.get("pins", "[]"))]
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return []
 
 
-_DATA_OPTIONS: dict[str, Callable[[str], Any]] = {
-    "attributes": str,
-    "normalize": lambda text: None if text == "none" else text,
-    "unseen": _names,
-    "standardize": _flag,
-    "fill_gaps": _flag,
-    "seed": int,
-    "sample": float,
-}
-DATA_KEYS = ("data", "tables", *_DATA_OPTIONS)
-
-
-def with_options(request: Request, link: Mapping[str, str]) -> Request:
-    for name in (name for name in _DATA_OPTIONS if name in link):
-        try:
-            request = replace(request, **{name: _DATA_OPTIONS[name](link[name])})
-        except (ValueError, RecursionError):
-            raise InputError(
-                f"The link gives {name} as {link[name][:60]!r}. Correct it, or choose a data set."
-            ) from None
-    return request
+def with_pins(link: Mapping[str, str], pins: Iterable[Link]) -> Link:
+    """The link with these pins in place of its own, each of them once."""
+    distinct = {repr(sorted(pin.items())): pin for pin in pins}
+    rest = {key: value for key, value in link.items() if key != "pins"}
+    if not distinct:
+        return rest
+    return rest | {"pins": json.dumps(list(distinct.values()), separators=(",", ":"))}
 
 
 def read_pins(link: Mapping[str, str], opening: Setting) -> list[Setting]:
-    try:
-        pins = [{k: str(v) for k, v in pin.items()} for pin in json.loads(link.get("pins", "[]"))]
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        return []
-    return [read_setting(pin, opening)[0] for pin in pins]
+    """A link's pins, with the origins that they claim."""
+    return [read_setting(pin, opening)[0] for pin in pin_links(link)]
 
 
 def pins_text(pins: list[Setting]) -> str | None:
-    return json.dumps(list(map(setting_link, pins)), separators=(",", ":")) if pins else None
+    """The value of a link's `pins`."""
+    return with_pins({}, map(setting_link, pins)).get("pins")

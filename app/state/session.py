@@ -1,136 +1,66 @@
 """What one visitor has open, and every way of changing it. No Streamlit here."""
 
-from collections.abc import Callable, Hashable, Mapping
+import secrets
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from bzsl_core import InputError
+from bzsl_core import Dataset
 from bzsl_core.families import FAMILIES
 from bzsl_core.inspection import moved
-from bzsl_core.io import Request
 from bzsl_core.support import Progress
 
 from ..hosting.host import Host
-from ..hosting.jobs import Job
-from ..hosting.workspace import Workspace
-from .link import (
-    DATA_KEYS,
-    FORMAT_VERSION,
-    SETTING_KEYS,
-    Link,
-    Setting,
-    read_setting,
-    setting_link,
-    with_options,
-)
-from .uploads import PREFIX, Uploads
+from ..hosting.jobs import Codec, Job
+from .link import SETTING_KEYS, Setting, pin_links, read_setting, with_pins
+from .navigation import Navigation
+from .origin import checked_link, verified
+from .work import Work, keeping, kept_job
 
 
-class Session:
-    def __init__(self, host: Host) -> None:
-        self.host = host
-        self.link: Link = {"data": host.served_name}
-        self.uploads = Uploads()
-        self.problems: list[str] = []  # to show once
-        self.kept: dict[str, Any] = {}  # what pages hold that has no place in a link
-        self._in_address_bar: Link = {}
-        self._edited = False
-        self._workspace: Workspace | None = None
-        self._jobs: dict[str, Job] = {}
+class Session(Navigation):
+    """One browser tab: its link, and the setting, pins and jobs that go with it.
 
-    def follow(self, query: Mapping[str, str]) -> None:
-        """Adopt a pasted link or a step back. A change of page empties the query, and a query
-        that arrives with an edit is older than it."""
-        if query and query != self._in_address_bar and not self._edited:
-            self.link = {"data": self.host.served_name, **query}
+    `visitor` is the browser's cookie; without one, nothing that is private can be found again.
+    `lesson_data` rebuilds the data of a lesson that a link names.
+    """
 
-    def address(self) -> Link:
-        """The query to put in the address bar."""
-        self._in_address_bar = {"v": str(FORMAT_VERSION)} | self.link
-        self._edited = False
-        return self._in_address_bar
-
-    def put(self, key: str, value: str | None) -> None:
-        self._edited = True
-        if value is None:
-            self.link.pop(key, None)
-        else:
-            self.link[key] = value
+    def __init__(
+        self,
+        host: Host,
+        visitor: str | None = None,
+        lesson_data: Callable[[str], Dataset] | None = None,
+    ) -> None:
+        visitor = visitor or secrets.token_hex(32)
+        super().__init__(host, visitor, lesson_data)
+        self.work = Work(host.jobs, visitor)
+        self.kept: dict[str, Any] = {}  # what pages hold in memory, until the tab is reloaded
+        self.uploads = self.sources
 
     def upload(self, files: Mapping[str, bytes]) -> str:
-        self.uploads.trim(_upload_keys(self.link))
-        return self.uploads.add(files)
+        """Keep files for this visitor, and return their name in a link."""
+        return self.sources.add_files(files)
 
-    def missing_uploads(self) -> list[str]:
-        return [key for key in _upload_keys(self.link) if key not in self.uploads.paths]
-
-    def is_loaded(self) -> bool:
-        return self._workspace is not None and self._workspace.request == self._request(self.link)
-
-    def workspace(self) -> Workspace:
-        return self._open(self.link)
-
-    def open_data(self, name: str, **options: str) -> None:
-        """Start afresh on a data set. If it does not load, the one that was open stays open."""
-        self._switch({"data": name, **options})
-
-    def change_data(self, **options: str | None) -> None:
-        """Keep the data set and the sliders, under other options."""
-        kept = (*DATA_KEYS, *SETTING_KEYS)
-        link = {key: self.link[key] for key in kept if key in self.link} | options
-        if link.get("origin") == "search":
-            link["origin"] = "given"  # The search ran on the data as it was.
-        self._switch({key: value for key, value in link.items() if value is not None})
-
-    def _switch(self, link: Link) -> None:
-        self._open(link)
-        self.link, self._edited = link, True
-
-    def _open(self, link: Link) -> Workspace:
-        request = self._request(link)
-        # Holding on to it spares a reload when the host's cache has no room for it.
-        if self._workspace is None or self._workspace.request != request or link is not self.link:
-            self._workspace = self.host.open(request)
-            if link["data"] in self.uploads.paths:
-                self.uploads.opened[link["data"]] = None
-        return self._workspace
-
-    def _request(self, link: Link) -> Request:
-        if link.get("v", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
-            raise InputError("This link was made by a newer bzsl. Upgrade, or choose a data set.")
-        name, offered, own = link["data"], self.host.offered, self.uploads.paths
-        if name not in offered and name not in own:
-            raise InputError(
-                f"The link is for the data set {name[:80]!r}, which this server does not offer. "
-                "Start bzsl on that data, or choose another set."
-            )
-        request = offered.get(name) or Request(own[name])
-        tables = [path for key in link.get("tables", "").split(",") for path in own.get(key, ())]
-        return with_options(replace(request, tables=(*request.tables, *tables)), link)
+    def shown_path(self, path: object) -> str:
+        """A path as this visitor may see it."""
+        return self.sources.shown_path(path)
 
     def opening(self) -> Setting:
+        """The setting at which the open data set starts."""
         params, origin = self.workspace().opening
         return Setting(params, "auto", origin)
 
     def setting(self) -> Setting:
-        setting, problems = read_setting(self.link, self.opening())
+        """The link's setting. The link is put right where it was wrong or left something out."""
+        setting, problems = self._read(self.link)
         self.problems += problems
         self._write(setting)
         return setting
 
     def apply(self, setting: Setting) -> None:
-        self._edited = True
+        """Set the sliders. The caller vouches for the origin, on the open data."""
+        self._edited = self._is_unkept = True
         self._write(setting)
-
-    def _write(self, setting: Setting) -> None:
-        rest = {key: value for key, value in self.link.items() if key not in SETTING_KEYS}
-        self.link = rest | setting_link(setting)
-
-    @property
-    def on_validation(self) -> bool:
-        data = self.workspace().data
-        has_no_test = data.seen[data.test_labels].all() and data.seen.sum() > 2
-        return self.link.get("rows", "validation" if has_no_test else "test") == "validation"
 
     def move(self, name: str, value: Any, rows: str | None = None) -> None:
         """Change one setting by hand, while looking at `rows` (by default, the switch's)."""
@@ -147,18 +77,65 @@ class Session:
         saw_test = setting.origin in ("test", "lesson")
         self.apply(replace(setting, origin="test" if saw_test else rows))
 
-    def job(self, kind: str, subject: Hashable) -> Job | None:
-        job = self._jobs.get(kind)
-        return job if job and job.subject == subject else None
+    def pins(self) -> list[Setting]:
+        """The pinned settings, each with an origin that holds on the open data."""
+        return list(dict.fromkeys(self._read(pin)[0] for pin in pin_links(self.link)))
 
-    def start(self, kind: str, job: Job, work: Callable[[Progress], object]) -> None:
-        """A visitor has one job of each kind, so a new one stops the last."""
-        if earlier := self._jobs.get(kind):
-            self.host.jobs.stop(earlier)
-        self.host.jobs.submit(job, work)
-        self._jobs[kind] = job
+    def set_pins(self, pins: Iterable[Setting]) -> None:
+        """Replace the pins."""
+        data = self.workspace().data
+        self.put("pins", with_pins({}, (checked_link(pin, data) for pin in pins)).get("pins"))
 
+    @property
+    def on_validation(self) -> bool:
+        """Whether scores are on the validation rows, as they are by default with no unseen test."""
+        if self.in_homework:
+            return True
+        data = self.workspace().data
+        has_no_test = data.seen[data.test_labels].all() and data.seen.sum() > 2
+        return self.link.get("rows", "validation" if has_no_test else "test") == "validation"
 
-def _upload_keys(link: Link) -> list[str]:
-    keys = [link["data"], *link.get("tables", "").split(",")]
-    return [key for key in keys if key.startswith(PREFIX)]
+    @property
+    def in_homework(self) -> bool:
+        """Whether the link sets a homework that has not been handed in."""
+        return "homework" in self.link and self.handed_in() is None
+
+    def hand_in(self) -> None:
+        """Record the setting as the answer to the link's homework. Only the first counts."""
+        if self.in_homework:
+            answer = checked_link(self.setting(), self.workspace().data)
+            self.saved.put(f"homework {self.link['homework']}", answer)
+            self.put("rows", "validation")
+
+    def handed_in(self) -> Setting | None:
+        """The answer to the link's homework, if there is one."""
+        if "homework" not in self.link:
+            return None
+        answer = self.saved.get(f"homework {self.link['homework']}")
+        return self._read(answer)[0] if answer else None
+
+    def job(self, kind: str, subject: Hashable, keep: Codec | None = None) -> Job | None:
+        """The visitor's job of this kind about `subject`, or with `keep` a kept finished one."""
+        job = self.work.latest(kind)
+        if job and job.subject == subject:
+            return job
+        return kept_job(kind, subject, keep, self.saved) if keep else None
+
+    def start(
+        self, kind: str, job: Job, work: Callable[[Progress], object], keep: Codec | None = None
+    ) -> None:
+        """Queue a job in place of the last of its kind. With `keep`, what it finishes is kept."""
+        if keep:
+            work = keeping(work, kind, job, keep, self.saved)
+        self.work.start(kind, job, work)
+
+    def _read(self, link: Mapping[str, str]) -> tuple[Setting, list[str]]:
+        """A link's setting with a verified origin, and a message for each value left unread."""
+        opening = self.opening()
+        setting, problems = read_setting(link, opening)
+        return verified(setting, link, self.workspace().data, opening), problems
+
+    def _write(self, setting: Setting) -> None:
+        """Put a setting in the link."""
+        rest = {key: value for key, value in self.link.items() if key not in SETTING_KEYS}
+        self.link = rest | checked_link(setting, self.workspace().data)

@@ -10,15 +10,18 @@ from bzsl_core import InputError
 from bzsl_core.params import as_text
 
 from ..state.session import Session
+from .text import message_of
 
 _ABSENT = object()
 
 
 def current_session() -> Session:
+    """The session of the browser tab that this run draws."""
     return st.session_state["session"]
 
 
 def go_to(page: str) -> NoReturn:
+    """End this run, and open the page at this path with the same link."""
     session = current_session()
     st.switch_page(session.kept["pages"][page], query_params=session.address())
 
@@ -30,7 +33,7 @@ def guarded(action: Callable[..., object]) -> Callable[..., None]:
         try:
             action(*values)
         except InputError as error:
-            current_session().problems.append(str(error))
+            current_session().problems.append(message_of(error))
 
     return callback
 
@@ -50,13 +53,14 @@ def linked(key: str, options: Sequence[str], default: str | None = None) -> str:
 
 
 def _to_link(key: str, value: Any, encode: Callable[[Any], str] = str) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, and write its changes to the link."""
     return bound(f"link-{key}", value, lambda new: current_session().put(key, encode(new)))
 
 
 def select(
     label: str, key: str, options: Mapping[str, str], default: str | None = None, **style: Any
 ) -> str:
-    """`options` maps each value to its text, which a select box never reads as Markdown."""
+    """A select box for a key of the link. `options` maps each value to its plain text."""
     value = linked(key, list(options), default)
     st.selectbox(
         label, list(options), format_func=options.__getitem__, **_to_link(key, value), **style
@@ -67,6 +71,7 @@ def select(
 def segments(
     label: str, key: str, options: Mapping[str, str], default: str | None = None, **style: Any
 ) -> str:
+    """A row of buttons, of which one is down, for a key of the link."""
     value = linked(key, list(options), default)
     binding = _to_link(key, value)
     st.segmented_control(
@@ -76,12 +81,14 @@ def segments(
 
 
 def toggle(label: str, key: str, default: bool = False, **style: Any) -> bool:
+    """A switch for a key of the link, which holds it as 0 or 1."""
     value = linked(key, ["0", "1"], str(int(default))) == "1"
     st.toggle(label, **_to_link(key, value, lambda on: str(int(on))), **style)
     return value
 
 
 def slider(label: str, key: str, stops: Sequence[float], default: float) -> float:
+    """A slider over `stops` for a key of the link."""
     value = float(linked(key, list(map(as_text, stops)), as_text(default)))
     st.select_slider(label, stops, format_func=as_text, **_to_link(key, value, as_text))
     return value
@@ -89,6 +96,7 @@ def slider(label: str, key: str, stops: Sequence[float], default: float) -> floa
 
 def tabs(key: str, titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
     """The open tab's name and container. Only that tab is drawn."""
+    current_session().tab_keys.add(key)
     name, names = linked(key, list(titles)), {title: name for name, title in titles.items()}
     containers = st.tabs(list(names), **_to_link(key, titles[name], names.__getitem__))
     return name, containers[list(titles).index(name)]

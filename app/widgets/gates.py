@@ -9,19 +9,23 @@ from bzsl_core import InputError
 from bzsl_core.evaluation import bytes_needed, share_that_fits
 
 from ..state.session import Session
+from ..state.sources import upload_name
 from ..state.view import View
 from .controls import guarded
 
 
+def contents(files: Sequence[UploadedFile]) -> dict[str, bytes]:
+    """What an uploader holds, by file name. Of two files with one name, the later is meant."""
+    return {file.name: file.getvalue() for file in files}
+
+
 def store(session: Session, files: Sequence[UploadedFile]) -> str:
-    """Keep uploaded files for this visitor, and return their key."""
-    contents = {file.name: file.getvalue() for file in files}
-    if len(contents) < len(files):
-        raise InputError("Two of the files have the same name. Remove the older one.")
-    return session.upload(contents)
+    """Keep uploaded files for this visitor, and return their name."""
+    return session.upload(contents(files))
 
 
 def asks_for_uploads(session: Session) -> bool:
+    """Whether the link needs files that this visitor does not have. If so, ask for them."""
     if not (missing := session.missing_uploads()):
         return False
     is_data = missing[0] == session.link["data"]
@@ -31,16 +35,20 @@ def asks_for_uploads(session: Session) -> bool:
     )
     files = st.file_uploader("The link's files", accept_multiple_files=True, key=missing[0])
     if st.button("Open the link", type="primary", disabled=not files):
-        if store(session, files) not in missing:
+        given = contents(files)
+        name = next((name for name in missing if name.startswith(upload_name(given))), None)
+        if name is None:
             raise InputError(
                 "These are not the files that the link was made on. Upload those, or choose a "
                 "data set and open these on the Data page."
             )
+        session.supply(name, given)
         st.rerun()
     return True
 
 
 def offers_sample(view: View) -> bool:
+    """Whether the data is over the memory budget. If so, offer a sample of it."""
     session, budget = view.session, view.workspace.caches.fits.budget
     if "sample" in session.link or (needed := bytes_needed(view.data)) <= budget:
         return False

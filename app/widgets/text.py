@@ -7,12 +7,31 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from bzsl_core import InputError
+from bzsl_core.io import OptionError
+
 from ..export.tables import csv_text
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds :icons: and :emoji: after escapes are undone, so those need breaking up.
 _AFTER_ESCAPES = re.compile(r"(?<=:)(?=[\w+-][\w/+-]*:)")
 _WORD_JOINER = "\u2060"
+
+#: The label of the Data page's control for each data option.
+CONTROLS = {
+    "attributes": "Side information",
+    "normalize": "Attributes",
+    "unseen": "Unseen classes",
+    "standardize": "Standardise features on the training rows",
+    "fill_gaps": "Fill gaps with means",
+    "seed": "Seed, for what the file leaves open",
+    "sample": "Stratified sample: share kept",
+    "roles": "Roles",
+    "encoding": "Text encoding",
+    "encoder": "Encoder",
+    "text_column": "Roles",
+    "new_classes": "New class",
+}
 
 
 def literal(text: str) -> str:
@@ -21,11 +40,20 @@ def literal(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", one_line)
 
 
+def message_of(error: InputError) -> str:
+    """An error's message for a page: it names the control where a command would name a flag."""
+    if isinstance(error, OptionError):
+        return error.naming(f"“{CONTROLS.get(error.option, error.option)}” on the Data page")
+    return str(error)
+
+
 def show_error(message: str) -> None:
+    """Show plain text as an error."""
     st.error(literal(message))
 
 
 def show_notes(notes: Iterable[str]) -> None:
+    """Show plain texts in small print, one a line. Empty ones are left out."""
     if notes := list(filter(None, notes)):
         st.caption("  \n".join(map(literal, notes)))
 
@@ -33,7 +61,7 @@ def show_notes(notes: Iterable[str]) -> None:
 def show_table(
     table: pd.DataFrame, name: str = "", provenance: str = "", decimals: int = 1, **options: Any
 ) -> None:
-    """With a `name`, the table can be downloaded."""
+    """Show a table. With a `name`, the table can be downloaded."""
     number = st.column_config.NumberColumn(format=f"%.{decimals}f")
     formats = dict.fromkeys(table.select_dtypes("float"), number) | options.pop("formats", {})
     st.dataframe(table, hide_index=True, column_config=formats, placeholder="n/a", **options)
@@ -42,7 +70,7 @@ def show_table(
 
 
 def download(label: str, content: Any, file: str) -> None:
-    """`content` may be a function, which then runs only on a click."""
+    """A button that saves `content` as `file`. If that is a function, it runs only on a click."""
     st.download_button(
         label,
         content,

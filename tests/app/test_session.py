@@ -88,14 +88,14 @@ def test_a_failed_upload_leaves_the_open_data_open(shared_host):
 
 def test_an_uploads_name_cannot_leave_its_folder(shared_host):
     session = Session(shared_host)
-    paths = session.uploads.paths[session.upload({"../a.csv": b"1", "..\\b.csv": b"2"})]
+    paths = session.sources.files(session.upload({"../a.csv": b"1", "..\\b.csv": b"2"}))
     assert sorted(path.name for path in paths[0].parent.iterdir()) == ["a.csv", "b.csv"]
 
 
 def test_visitors_cannot_name_the_servers_files(shared_host, tmp_path):
     folder = write_tables(tmp_path / "secret", *as_tables(toy(seed=1)))
     with pytest.raises(InputError, match="Visitors cannot"):
-        shared_host.add_path(str(folder), False)
+        Session(shared_host).sources.add_path(str(folder))
     for query in ({"data": str(folder)}, {"attributes": str(folder / "attributes.csv")}):
         session = Session(shared_host)
         session.follow(query)
@@ -110,11 +110,12 @@ def test_only_loopback_counts_as_local():
 
 
 def test_a_local_path_is_read_afresh_and_shadows_no_built_in(tmp_path):
-    host = Host(Request(("animals",)), is_local=True)
+    session = Session(Host(Request(("animals",)), is_local=True))
     for seed in (0, 1):
         folder = write_tables(tmp_path / "letters", *as_tables(toy(seed=seed)))
-        assert (name := host.add_path(str(folder), False)) == "letters (2)"
-        assert (host.open(host.offered[name]).data.features == toy(seed=seed).features).all()
+        session.open_data(name := session.sources.add_path(str(folder)))
+        assert session.data_sets()[name] == "letters (2)"
+        assert (session.workspace().data.features == toy(seed=seed).features).all()
 
 
 def test_other_data_never_evicts_the_served(shared_host):

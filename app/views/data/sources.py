@@ -42,7 +42,7 @@ def show_own(view: View) -> None:
                 )
                 if st.form_submit_button("Open the path"):
                     with st.spinner("Reading…"):
-                        name = session.host.add_path(path.strip().strip("\"'"), fill_gaps)
+                        name = session.sources.add_path(path.strip().strip("\"'"))
         if name:
             with st.spinner("Reading…"):
                 session.open_data(name, **({"fill_gaps": "1"} if fill_gaps else {}))

@@ -61,9 +61,11 @@ def test_the_generated_python_and_the_model_match_the_page(owner, files):
     assert f"{accuracy:.1f}" == owner.scores[3]
 
 
-def test_a_link_on_an_upload_asks_for_it(owner, visit, files):
+def test_a_link_on_an_upload_asks_for_it(own_server, files):
+    server = own_server(hosted=True)
+    owner = server.visit("/data?data_tab=open").upload(*files).click("Open the files")
     owner.open_page("Explore").press("s")
-    other = visit(owner.page.url)
+    other = server.visit(owner.page.url)
     assert (other.scores, "samples.csv" in other.page.content()) == ([], False)
     assert other.upload(*files).click("Open the link").scores == owner.scores
 

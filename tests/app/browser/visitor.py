@@ -34,6 +34,38 @@ class Visitor:
         self.page.goto(urljoin(self.server, path))
         return self.settle()
 
+    def reload(self):
+        self.page.reload()
+        return self.settle()
+
+    def back(self):
+        self.page.go_back()
+        return self.settle()
+
+    def choose(self, label, option):
+        """In a select box."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def options(self, label):
+        """Those of a select box."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option").first.wait_for()
+        found = self.page.get_by_role("option").all_inner_texts()
+        self.page.keyboard.press("Escape")
+        return found
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(str(text))
+        field.blur()
+        return self.settle()
+
+    def tick(self, label):
+        self.page.get_by_test_id("stCheckbox").filter(has_text=label).locator("label").click()
+        return self.settle()
+
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
@@ -84,6 +116,10 @@ class Visitor:
     @property
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def path(self):
+        return urlsplit(self.page.url).path
 
     @property
     def query(self):

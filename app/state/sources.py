@@ -1,0 +1,190 @@
+"""The data that one visitor can name in a link, and the drawer in which each set's work is kept.
+
+letters          a set that the server offers to everyone
+upload-HASH      uploaded files, by a hash of their content, which is all that a link tells
+path-HASH        a file or folder on one's own machine, by a hash of its path
+lesson:SPEC      data that a lesson rebuilds
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bzsl_core import Dataset, InputError
+from bzsl_core.io import Request
+from bzsl_core.support import Progress
+
+from ..hosting.drawer import Drawer, content_hash, plain_name, short_hash
+from ..hosting.host import Host, unwatched
+from ..hosting.workspace import Workspace
+from .link import FORMAT_VERSION, Link
+
+UPLOAD_PREFIX = "upload-"
+PATH_PREFIX = "path-"
+LESSON_PREFIX = "lesson:"
+
+
+@dataclass(frozen=True)
+class Kept:
+    """One entry in the list of kept work."""
+
+    name: str  # as a link's `data` gives it
+    label: str
+    drawer: Drawer
+
+
+def upload_name(files: Mapping[str, bytes]) -> str:
+    """The name in a link of files with this content."""
+    return UPLOAD_PREFIX + content_hash(files)
+
+
+def uploads_of(link: Mapping[str, str]) -> list[str]:
+    """The uploads that a link needs: its data, then its side information."""
+    names = [link.get("data", ""), *link.get("tables", "").split(",")]
+    return [name for name in names if name.startswith(UPLOAD_PREFIX)]
+
+
+class Sources:
+    """One visitor's data sets. `lesson_data` rebuilds a lesson's data from its SPEC."""
+
+    def __init__(
+        self, host: Host, visitor: str, lesson_data: Callable[[str], Dataset] | None = None
+    ) -> None:
+        self._host = host
+        self._lesson_data = lesson_data
+        self.shelf = host.store.shelf(visitor)
+        self.general = self.drawer("", "Files that belong to no data set")
+        self._lists = self.shelf.drawer("/lists")
+        self._own_list = short_hash(visitor)
+
+    def drawer(self, name: str, label: str = "") -> Drawer:
+        """Where the work on a data set is kept. The first write lists it under `label`."""
+        identity, request = name, self._host.offered.get(name)
+        if request is not None and request != Request((name,)):
+            # Tomorrow's server may offer other files, or other options, under the same name.
+            paths = [str(Path(path).absolute()) for path in (*request.paths, *request.tables)]
+            identity = json.dumps([paths, request.keywords()])
+        return self.shelf.drawer(identity, {"name": name, "label": label or name})
+
+    def kept(self) -> list[Kept]:
+        """Every data set and upload about which something is kept, by label."""
+        found = [(drawer, drawer.get("about")) for drawer in self.shelf.drawers()]
+        entries = [Kept(about["name"], about["label"], drawer) for drawer, about in found if about]
+        return sorted(entries, key=lambda entry: entry.label.casefold())
+
+    def listed(self) -> dict[str, str]:
+        """Labels by name: what the server offers, then what this browser has opened."""
+        labels = {name: name for name in self._host.offered}
+        for name in self._lists.get(self._own_list, []):
+            if about := self.drawer(name).get("about"):
+                label, copies = about["label"], 1
+                while label in labels.values():
+                    copies += 1
+                    label = f"{about['label']} ({copies})"
+                labels[name] = label
+        return labels
+
+    def list_as_opened(self, name: str) -> None:
+        """Add an upload or a path to this browser's list."""
+        names = self._lists.get(self._own_list, [])
+        if name.startswith((UPLOAD_PREFIX, PATH_PREFIX)) and name not in names:
+            self._lists.put(self._own_list, [*filter(self.has, names), name])
+
+    def add_files(self, files: Mapping[str, bytes], name: str = "", freed: int = 0) -> str:
+        """Keep uploaded files and return their name, which is `name` if a link has given one.
+
+        Files that are kept are never changed, since a data set may be open on them. So the same
+        content under other file names is another upload.
+        """
+        file_names = sorted(map(plain_name, files))
+        name = name or upload_name(files)
+        if sorted(path.name for path in self.files(name)) not in ([], file_names):
+            name += f"-{short_hash(repr(file_names))[:6]}"
+        if not self.files(name):
+            in_order = sorted(files, key=lambda file: "attr" in file.lower())
+            drawer = self.drawer(name, " + ".join(map(plain_name, in_order)))
+            drawer.put_files("source", {file: files[file] for file in in_order}, freed)
+        return name
+
+    def files(self, name: str) -> tuple[Path, ...]:
+        """The files of an upload, or none if this visitor does not have it."""
+        return self.shelf.drawer(name).files("source")
+
+    @property
+    def paths(self) -> dict[str, tuple[Path, ...]]:
+        """The files of every upload, by name."""
+        return {entry.name: entry.drawer.files("source") for entry in self.kept()}
+
+    @property
+    def opened(self) -> list[str]:
+        """The names of the uploads and paths in this browser's list."""
+        return [name for name in self.listed() if name not in self._host.offered]
+
+    def label(self, name: str) -> str:
+        """What a data set in this browser's list is called."""
+        return self.listed()[name]
+
+    def add_path(self, text: str) -> str:
+        """Keep the place of a file or folder on this machine, and return its name."""
+        self._host.require_local("open paths")
+        try:
+            path = Path(text).expanduser().resolve(strict=True) if text else None
+        except (OSError, ValueError, RuntimeError):
+            path = None
+        if path is None:
+            raise InputError(f"There is no file or folder at {text[:200]!r}. Check the path.")
+        name = PATH_PREFIX + short_hash(str(path))[:16]
+        self.drawer(name, path.name or str(path)).put("path", str(path))
+        return name
+
+    def has(self, name: str) -> bool:
+        """Whether a link of this visitor's can name this data."""
+        return self._plain_request(name) is not None
+
+    def request(self, link: Link) -> Request:
+        """What to load for a link. A link reaches no file but those that `name` stands for."""
+        if link.get("v", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
+            raise InputError("This link was made by a newer bzsl. Upgrade, or choose a data set.")
+        name = link["data"]
+        request = self._plain_request(name)
+        if request is None:
+            raise InputError(
+                f"The link is for the data set {name[:80]!r}, which this server does not offer. "
+                "Start bzsl on that data, or choose another set."
+            )
+        if name.startswith(LESSON_PREFIX):
+            return request
+        if name in self._host.offered and ("roles" in link or "text_column" in link):
+            # These could bring out a file or a column that the server was told to ignore.
+            self._host.require_local("change how the served files are read")
+        tables = [path for key in link.get("tables", "").split(",") for path in self.files(key)]
+        return replace(request, tables=(*request.tables, *tables)).with_link(link)
+
+    def open(
+        self, link: Link, progress: Progress = unwatched, may_download: bool = False
+    ) -> Workspace:
+        """The loaded data of a link."""
+        name, request = link["data"], self.request(link)
+
+        def load() -> Dataset:
+            if self._lesson_data and name.startswith(LESSON_PREFIX):
+                return self._lesson_data(name.removeprefix(LESSON_PREFIX))
+            return request.load(progress, may_download and self._host.is_local)
+
+        return self._host.open(request, load)
+
+    def shown_path(self, path: object) -> str:
+        """A path as this visitor may see it: whole only if it is their own and means something."""
+        is_theirs = self._host.is_local and self.shelf.folder not in Path(str(path)).parents
+        return str(path) if is_theirs else Path(str(path)).name
+
+    def _plain_request(self, name: str) -> Request | None:
+        """The request for a data set without a link's options, if there is such a set."""
+        if name in self._host.offered:
+            return self._host.offered[name]
+        if name.startswith(LESSON_PREFIX):
+            return Request((name,)) if self._lesson_data else None
+        if path := self.shelf.drawer(name).get("path"):
+            return Request((path,))
+        return Request(files) if (files := self.files(name)) else None
