@@ -1,6 +1,7 @@
 """Decode a photo into the upright RGB picture that a viewer would show."""
 
 import io
+import threading
 import warnings
 
 import numpy as np
@@ -14,6 +15,7 @@ MAX_ASPECT = 50  # Encoders enlarge the shorter side, so a thin strip would fill
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
 _TOO_LARGE = f"it has more than {MAX_PIXELS:,} pixels"
 _JPEG_QUALITY = 85
+_warning_filters = threading.Lock()  # They belong to the process, and threads decode side by side.
 
 
 class Unusable(InputError):
@@ -23,7 +25,8 @@ class Unusable(InputError):
 def decode(content: bytes, side: int) -> Image.Image:
     """The picture in a file, shrunk by a whole factor that leaves both sides at least `side`."""
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+        with _warning_filters, quietly:
             picture = Image.open(io.BytesIO(content), formats=_FORMATS)
         _check_size(*picture.size)
         picture.draft(None, (side, side))  # A JPEG is then decoded at the smaller size.

@@ -1,0 +1,182 @@
+import sqlite3
+import tracemalloc
+from contextlib import closing
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bzsl_core import InputError
+from bzsl_core.data import EncoderRecord
+from bzsl_core.encoders import Encoder, cache, caveat, checkpoint, encode_classes
+from bzsl_core.io.encoding import encode_photos
+from tests.stand_in import LONGEST, photo_bytes, use_stand_in
+
+
+@pytest.fixture
+def stand_in(monkeypatch, tmp_path):
+    return use_stand_in(monkeypatch, tmp_path)
+
+
+@pytest.fixture
+def model(stand_in):
+    return Encoder.named(str(stand_in.folders["both"]))
+
+
+def greys(levels):
+    return [photo_bytes(Image.new("L", (4, 4), level)) for level in levels]
+
+
+def test_batched_texts_equal_the_texts_one_by_one(model, stand_in):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(map(str, rng.integers(9, size=rng.integers(1, 5)))) for _ in range(600)]
+    features = model.encode_texts(texts).features
+    assert sorted(stand_in.encoded) == sorted(set(texts))
+    np.testing.assert_array_equal(features, [stand_in.texts([text])[0][0] for text in texts])
+
+
+def test_empty_texts_are_skipped_and_overlong_ones_counted_also_from_the_cache(model):
+    texts = ["fine 🙂", " \n", "long " * (LONGEST + 1), "", "half a pair \ud83d"]
+    for _ in range(2):
+        encoded = model.encode_texts(texts)
+        assert encoded.kept.tolist() == [True, False, True, False, True]
+        assert (len(encoded.features), encoded.n_cut, list(encoded.problems)) == (3, 1, [1, 3])
+
+
+def test_unreadable_photos_and_their_copies_leave_the_others_in_order(model):
+    photos = [b"junk", *greys([10, 20]), b"junk", *greys([10])]
+    encoded = encode_photos(model, photos)
+    assert encoded.problems == {0: "it is not a photo", 3: "it is not a photo"}
+    np.testing.assert_allclose(255 * encoded.features[:, 0], [10, 20, 10], atol=1e-4)
+
+
+def test_only_what_is_new_is_encoded(model, stand_in, monkeypatch):
+    first = encode_photos(model, greys(range(30))).features
+    stand_in.encoded.clear()
+    more = encode_photos(model, greys(range(40))).features
+    assert len(stand_in.encoded) == 10
+    np.testing.assert_array_equal(more[:30], first)
+    monkeypatch.setattr("bzsl_core.encoders.encoder.load_network", None)
+    assert len(encode_photos(model, [*greys(range(40)), b"junk"]).features) == 40
+
+
+def test_a_stopped_run_resumes_and_its_progress_covers_what_is_left(model, stand_in):
+    def stop_at_a_third(share):
+        if share > 0.3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        encode_photos(model, greys(range(48)), stop_at_a_third)
+    assert len(stand_in.encoded) == 16
+    shares = []
+    encode_photos(model, greys(range(48)), shares.append)
+    assert (len(stand_in.encoded), shares) == (48, [0, 0.5, 1])
+
+
+def test_changed_weights_are_another_encoder(model, stand_in):
+    record = EncoderRecord(model.checkpoint.name, model.checkpoint.revision, "text")
+    model.encode_texts(["a"])
+    assert Encoder.from_record(record) == model
+    (stand_in.folders["both"] / "model.safetensors").write_text("retrained")
+    Encoder.named(record.name).encode_texts(["a"])
+    assert stand_in.encoded == ["a", "a"]
+    with pytest.raises(InputError, match="has changed since"):
+        Encoder.from_record(record)
+
+
+def test_the_cache_stays_within_its_budget_and_drops_what_was_used_longest_ago(monkeypatch):
+    def entries(start, stop):
+        return [cache.Entry(b"%d" % n, np.full(256, n), False) for n in range(start, stop)]
+
+    monkeypatch.setattr(cache, "BUDGET", 500_000)
+    monkeypatch.setattr(cache, "_today", lambda: 1)
+    cache.keep(entries(0, 200))
+    monkeypatch.setattr(cache, "_today", lambda: 2)
+    cache.look_up([b"0"])
+    cache.keep(entries(200, 400))
+    assert {entry.key for entry in cache.look_up([b"0", b"1", b"399"])} == {b"0", b"399"}
+    for start in range(400, 2000, 50):
+        cache.keep(entries(start, start + 50))
+    assert cache.cache_file().stat().st_size < 1.2 * cache.BUDGET
+
+
+def test_a_damaged_cache_is_replaced(model, stand_in):
+    model.encode_texts(["a"])
+    cache.cache_file().write_bytes(b"not a database" * 100)
+    for _ in range(2):
+        assert model.encode_texts(["a"]).kept.all()
+    assert stand_in.encoded == ["a", "a"]
+    with closing(sqlite3.connect(cache.cache_file())) as database:
+        assert database.execute("SELECT count(*) FROM features").fetchone() == (1,)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(model, cache_dir):
+    cache_dir.write_text("a file where the folder should be")
+    with pytest.warns(UserWarning, match="not being kept"):
+        assert model.encode_texts(["a", "b"]).features.shape == (2, 12)
+
+
+def test_memory_does_not_grow_with_the_photos_files(model, stand_in, monkeypatch):
+    monkeypatch.setattr(stand_in, "photos", lambda photos: np.zeros((len(photos), 4)))
+    padded = [photo + bytes(2**16) for photo in greys([0])]
+
+    def peak(count):
+        tracemalloc.start()
+        model.encode_photos(count, lambda row: padded[0] + b"%d of %d" % (row, count))
+        try:
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(320) - peak(32) < 0.1 * (320 - 32) * 2**16
+
+
+def test_an_encoder_of_the_wrong_kind_is_refused(stand_in):
+    with pytest.raises(InputError, match="does not read texts"):
+        Encoder.named(str(stand_in.folders["photo"])).encode_texts(["a"])
+
+
+@pytest.mark.parametrize("inner", [".", "2_Dense"])
+def test_pickled_weights_are_refused(stand_in, inner):
+    folder = stand_in.folders["text"] / inner
+    folder.mkdir(exist_ok=True)
+    (folder / "model.safetensors").unlink(missing_ok=True)
+    (folder / "pytorch_model.bin").write_text("pickle")
+    with pytest.raises(InputError, match="safetensors"):
+        Encoder.named(str(stand_in.folders["text"]))
+
+
+def test_a_visitor_can_neither_start_a_download_nor_name_a_folder(model, monkeypatch):
+    monkeypatch.setattr(checkpoint, "_download", None)
+    with pytest.raises(InputError, match="cannot be downloaded from here"):
+        Encoder.named("someone/model", may_download=False)
+    record = EncoderRecord(model.checkpoint.name, model.checkpoint.revision, "text")
+    for named in (record, EncoderRecord("someone/model", "../../other", "text")):
+        with pytest.raises(InputError, match="neither a model folder"):
+            Encoder.from_record(named, may_download=False, confined=True)
+
+
+def test_without_the_extra_the_message_is_the_install_command(monkeypatch):
+    monkeypatch.setattr(checkpoint, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"^[^\n]*pip install 'bzsl\[encode\]'$"):
+        Encoder.named("facebook/dinov2-small")
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        ("text", ["Blue Jay: loud", "top up"]),
+        ("both", ["a photo of a Blue Jay. loud", "a photo of a top up."]),
+    ],
+)
+def test_a_class_is_put_in_the_words_that_suit_the_model(stand_in, kind, texts):
+    found = Encoder.named(str(stand_in.folders[kind])).checkpoint
+    record = EncoderRecord("a/b", "1", "photo", found.name, found.revision)
+    vectors = encode_classes(record, ["073.Blue_Jay", "top_up"], ["loud", ""])
+    np.testing.assert_allclose(vectors, stand_in.texts(texts)[0], atol=1e-6)
+
+
+def test_the_caveat_names_each_model_once_and_no_path(tmp_path):
+    both = caveat(EncoderRecord("a/b", "r1", "photo", str(tmp_path / "mine"), "r2"))
+    assert "a/b (revision r1) and the local model mine (revision r2)" in both
+    assert caveat(EncoderRecord("a/b", "r1", "text", "a/b", "r1")).count("a/b") == 1

@@ -1,0 +1,138 @@
+"""The real libraries, on tiny models with random weights that the tests build."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bzsl_core import InputError
+from bzsl_core.encoders import Encoder
+from bzsl_core.io.encoding import encode_photos
+from tests.stand_in import photo_bytes
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs bzsl[encode]"),
+]
+
+SMALL = {
+    "hidden_size": 8,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "intermediate_size": 8,
+}
+VISION = {**SMALL, "image_size": 16, "patch_size": 8}
+WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "lost", "my", "card", "pin"]
+TEXT = {**SMALL, "vocab_size": len(WORDS), "max_position_embeddings": 8}
+PICTURES = [Image.effect_noise(size, 60).convert("RGB") for size in [(30, 20), (3, 3), (1, 1)]]
+FILES = [photo_bytes(picture) for picture in PICTURES]
+
+
+@pytest.fixture
+def library():
+    import transformers
+
+    transformers.set_seed(0)
+    return transformers
+
+
+def saved(folder, *parts):
+    for part in parts:
+        part.save_pretrained(folder)
+    return Encoder.named(str(folder))
+
+
+def tokenizer_of(library):
+    return library.BertTokenizer(vocab={word: n for n, word in enumerate(WORDS)})
+
+
+def processor_of(library):
+    return library.ViTImageProcessorPil(size={"height": 16, "width": 16})
+
+
+def one_by_one(library, forward):
+    pixels = [processor_of(library)(picture, return_tensors="pt") for picture in PICTURES]
+    return np.array([forward(**each).detach().numpy().ravel() for each in pixels])
+
+
+def test_a_text_models_features_are_the_mean_of_its_tokens(library, tmp_path):
+    network, tokenizer = library.BertModel(library.BertConfig(**TEXT)).eval(), tokenizer_of(library)
+    texts = ["lost my card", "pin", "my " * 6, "my " * 50]
+    encoded = saved(tmp_path, network, tokenizer).encode_texts(texts)
+    tokens = [tokenizer(text, return_tensors="pt", truncation=True, max_length=8) for text in texts]
+    means = [network(**each).last_hidden_state[0].mean(0).detach().numpy() for each in tokens]
+    np.testing.assert_allclose(encoded.features, means, atol=1e-5)
+    assert encoded.n_cut == 1
+
+
+def test_a_convolutional_models_features_are_its_pooled_output(library, tmp_path):
+    settings = library.ResNetConfig(embedding_size=4, hidden_sizes=[4, 8], depths=[1, 1])
+    network = library.ResNetForImageClassification(settings).eval()
+    features = encode_photos(saved(tmp_path, network, processor_of(library)), FILES).features
+    expected = one_by_one(library, lambda **pixels: network.resnet(**pixels).pooler_output)
+    np.testing.assert_allclose(features, expected, atol=1e-5)
+
+
+def test_a_pooler_that_was_never_trained_is_not_used(library, tmp_path):
+    network = library.ViTForImageClassification(library.ViTConfig(**VISION)).eval()
+    features = encode_photos(saved(tmp_path, network, processor_of(library)), FILES).features
+    expected = one_by_one(library, lambda **pixels: network.vit(**pixels).last_hidden_state[:, 0])
+    np.testing.assert_allclose(features, expected, atol=1e-5)
+
+
+def test_photos_and_texts_meet_in_an_image_text_models_own_space(library, tmp_path):
+    settings = library.SiglipConfig(text_config=TEXT, vision_config=VISION)
+    network, tokenizer = library.SiglipModel(settings).eval(), tokenizer_of(library)
+    model, texts = saved(tmp_path, network, processor_of(library), tokenizer), ["my card", "pin"]
+    tokens = tokenizer(texts, padding="max_length", max_length=8, return_tensors="pt")
+    pixels = processor_of(library)(PICTURES, return_tensors="pt")
+    output = network(**tokens, **pixels)
+    photos, words = encode_photos(model, FILES).features, model.encode_texts(texts).features
+    np.testing.assert_allclose(photos, output.image_embeds.detach(), atol=1e-5)
+    np.testing.assert_allclose(words, output.text_embeds.detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize("file", ["config.json", "modules.json"])
+def test_a_models_own_code_is_never_run(library, tmp_path, file):
+    saved(tmp_path, library.BertModel(library.BertConfig(**TEXT)), tokenizer_of(library))
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nclass Own: pass")
+    classes = {"AutoConfig": "own.Own", "AutoModel": "own.Own"}
+    contents = {
+        "config.json": {"model_type": "own", "auto_map": classes},
+        "modules.json": [{"idx": 0, "name": "0", "path": "", "type": "own.Own"}],
+    }
+    (tmp_path / file).write_text(json.dumps(contents[file]))
+    with pytest.raises(InputError, match="code of its own"):
+        Encoder.named(str(tmp_path)).encode_texts(["pin"])
+    assert not (tmp_path / "ran").exists()
+
+
+def run_python(program, **environment):
+    command = [sys.executable, "-c", program]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_an_unreachable_hub_gets_a_clear_message(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        program = "from bzsl_core.encoders import Encoder; Encoder.named('someone/model')"
+        result = run_python(program, HF_ENDPOINT=hub, HF_HOME=str(tmp_path), NO_PROXY="127.0.0.1")
+    assert f"InputError: Could not download the encoder someone/model from {hub}" in result.stderr
+
+
+def test_cached_features_are_read_without_importing_pytorch(library, tmp_path):
+    network = library.BertModel(library.BertConfig(**TEXT))
+    saved(tmp_path / "model", network, tokenizer_of(library)).encode_texts(["pin"])
+    result = run_python(
+        "import sys, bzsl_app.cli; from bzsl_core.encoders import Encoder;"
+        f"print(Encoder.named({str(tmp_path / 'model')!r}).encode_texts(['pin']).features.shape,"
+        "'torch' in sys.modules)"
+    )
+    assert result.stdout.strip() == "(1, 8) False", result.stderr
