@@ -14,7 +14,6 @@ from ..support.files import reading
 _LIBRARIES = ("torch", "transformers", "sentence_transformers")
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _REVISION = re.compile(r"\w[\w.-]*")
-_WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 # Settings, vocabularies and safetensors. No code and no pickle is ever fetched.
 _WANTED = ("*.json", "*.txt", "*.model", "model.safetensors", "model-*.safetensors")
 _WANTED_IN_MODULES = ("*/model.safetensors",)
@@ -139,7 +138,12 @@ def _kinds(name: str, folder: Path) -> frozenset[str]:
 
 def _has_weights(folder: Path) -> bool:
     """Whether a folder holds safetensors, in one file or in shards."""
-    return any((folder / name).is_file() for name in _WEIGHTS)
+    index = folder / "model.safetensors.index.json"
+    if not index.is_file():
+        return (folder / "model.safetensors").is_file()
+    with reading(index, "an index of shards"):
+        shards = json.loads(index.read_bytes())["weight_map"].values()
+        return all(shard.endswith(".safetensors") for shard in shards)
 
 
 def _matches(folder: Path, pattern: str) -> list[Path]:
@@ -150,5 +154,8 @@ def _matches(folder: Path, pattern: str) -> list[Path]:
 @lru_cache(maxsize=256)
 def _file_hash(file: Path, size: int, modified: int) -> bytes:
     """A file's SHA-256. The size and time only make a changed file miss the cache."""
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()
+    try:
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").digest()
+    except OSError as error:
+        raise InputError(f"Cannot open {file}: {error.strerror}. Check the encoder.") from None

@@ -36,7 +36,7 @@ def decode(content: bytes, side: int) -> Image.Image:
     except Image.DecompressionBombError:
         raise Unusable(_TOO_LARGE) from None
     except UnidentifiedImageError:
-        raise Unusable("it is not a photo" if content else "it is empty") from None
+        raise Unusable("it is not JPEG, PNG or WebP" if content else "it is empty") from None
     except Exception as error:  # Each of Pillow's decoders fails in its own way.
         raise Unusable("it is damaged or cut short") from error
     return upright.reduce(max(1, min(upright.size) // side))

@@ -59,6 +59,8 @@ def encode_draft(
         record = EncoderRecord(model.checkpoint.name, model.checkpoint.revision, pending.kind)
         describer = model if model.reads("text") else None
     elif words is None:
+        if encoder:
+            draft.notices.append("The encoder was not used, as the data set holds only numbers.")
         return chosen
     if words is not None and describer is None:
         describer = _describer(record, None if pending else encoder, may_download, confined)

@@ -13,7 +13,9 @@ from ..support.errors import InputError
 from ..support.files import reading
 from . import limits
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff")
+_READ = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff")
+# Phones write these. They count as photos, so that the user hears why they cannot be used.
+PHOTO_SUFFIXES = (*_READ, ".heic", ".heif", ".avif")
 MAX_FILES = 200_000
 MAX_PHOTO_BYTES = 100 * 2**20
 
@@ -136,8 +138,8 @@ def _key(name: str) -> str:
 
 
 def _is_visible(path: str) -> bool:
-    """Whether no part of a path is litter."""
-    return not any(map(_is_litter, path.split("/")))
+    """Whether a path in a zip stays inside it, and has no part that is litter."""
+    return not leaves_folder(path) and not any(map(_is_litter, path.split("/")))
 
 
 def _is_litter(name: str) -> bool:

@@ -52,10 +52,10 @@ class PhotoFolder:
         with TemporaryDirectory() as folder:
             paths = [Path(folder, name) for name in self.tables]
             for name, path in zip(self.tables, paths, strict=True):
-                path.parent.mkdir(parents=True, exist_ok=True)
                 try:
+                    path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(files.read(name))
-                except Unusable as reason:
+                except (Unusable, OSError) as reason:
                     raise InputError(f"Cannot read {name}: {reason}. Zip it again.") from None
             yield paths
 
@@ -89,7 +89,7 @@ def find_photos(path: Path) -> PhotoFolder | None:
     if stray := [parts for parts in files if is_photo(parts[-1]) and parts not in used]:
         notices.append(_left_out(stray, "photos outside any class's folder"))
     if others := [parts for parts in in_classes if not is_photo(parts[-1])]:
-        notices.append(_left_out(others, "files that are not JPEG, PNG, WebP, BMP, GIF or TIFF"))
+        notices.append(_left_out(others, "files that are not photos"))
     empty = _empty_folders(listing, [(*top, split) for split in splits] or [top])
     return PhotoFolder(
         photos=Photos(path, tuple("/".join(parts) for parts in rows), "/".join(top)),
@@ -104,7 +104,7 @@ def find_photos(path: Path) -> PhotoFolder | None:
 def list_photos(source: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]) -> Photos:
     """Every photo in a folder or zip, however it is arranged; or one file; or several."""
     if not isinstance(source, str | os.PathLike):
-        return Photos(Path(), tuple(map(os.fspath, source)))
+        return Photos(Path(), tuple(os.fspath(file) for file in source))
     path = Path(source)
     if is_photo(path.name) and not path.is_dir():
         return Photos(path.parent, (path.name,))

@@ -46,7 +46,7 @@ def test_empty_texts_are_skipped_and_overlong_ones_counted_also_from_the_cache(m
 def test_unreadable_photos_and_their_copies_leave_the_others_in_order(model):
     photos = [b"junk", *greys([10, 20]), b"junk", *greys([10])]
     encoded = encode_photos(model, photos)
-    assert encoded.problems == {0: "it is not a photo", 3: "it is not a photo"}
+    assert encoded.problems == dict.fromkeys([0, 3], "it is not JPEG, PNG or WebP")
     np.testing.assert_allclose(255 * encoded.features[:, 0], [10, 20, 10], atol=1e-4)
 
 
@@ -144,6 +144,13 @@ def test_pickled_weights_are_refused(stand_in, inner):
     (folder / "pytorch_model.bin").write_text("pickle")
     with pytest.raises(InputError, match="safetensors"):
         Encoder.named(str(stand_in.folders["text"]))
+
+
+def test_an_index_of_shards_cannot_lead_to_a_pickle(stand_in):
+    index = stand_in.folders["text"] / "model.safetensors.index.json"
+    index.write_text('{"weight_map": {"a": "model-1.safetensors", "b": "vocab.txt"}}')
+    with pytest.raises(InputError, match="safetensors"):
+        Encoder.named(str(index.parent))
 
 
 def test_a_visitor_can_neither_start_a_download_nor_name_a_folder(model, monkeypatch):

@@ -78,8 +78,8 @@ def png_claiming(width, height):
     ("content", "reason"),
     [
         (b"", "empty"),
-        (b"<html>404</html>", "not a photo"),
-        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a photo"),
+        (b"<html>404</html>", "not JPEG"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not JPEG"),
         (photo_bytes(Image.effect_noise((64, 64), 50), "JPEG")[:900], "cut short"),
         (png_claiming(9000, 9000), "80,000,000 pixels"),
         (png_claiming(10_000, 10_000), "80,000,000 pixels"),
