@@ -1,4 +1,8 @@
-"""Tables as CSV, LaTeX and plain text. In each, users' text stays text."""
+"""Tables as CSV, LaTeX and plain text. In each, users' text stays text.
+
+The interval of a column X is two columns of numbers, "X low" and "X high". CSV keeps them so.
+LaTeX and plain text, which are for reading, put them into X's cells.
+"""
 
 import csv
 import io
@@ -8,33 +12,55 @@ from typing import Any
 
 import pandas as pd
 
-from bzsl_core.metrics import Result, by_letter
+from bzsl_core.metrics import LEVEL, Intervals, Result, by_letter
 from bzsl_core.selection import Row
+
+from .latex import latex
 
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_LATEX = {
-    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}",
-    "κ": r"$\kappa$", "α": r"$\alpha$", "β": r"$\beta$", "γ": r"$\gamma$", "ρ": r"$\rho$",
-    "≪": r"$\ll$", "−": "$-$", "\n": " ", "\r": " ",
-}  # fmt: skip
+
+#: A cell as it is read: its value, and its interval or "".
+_Cell = tuple[str, str]
 
 
 def score_text(score: float) -> str:
+    """A score to one decimal, or "n/a" where no row stands behind it."""
     return "n/a" if pd.isna(score) else f"{score:.1f}"
 
 
 def interval_text(ends: tuple[float, float]) -> str:
+    """An interval for a sentence, such as "44.0 to 48.2". A table takes `interval_columns`."""
     return "n/a" if pd.isna(ends[0]) else "{:.1f} to {:.1f}".format(*ends)
 
 
-def results_table(results: Mapping[str, Result], label: str) -> pd.DataFrame:
-    return pd.DataFrame([{label: name, **by_letter(result)} for name, result in results.items()])
+def interval_columns(name: str, ends: tuple[float, float]) -> dict[str, float]:
+    """The two cells that hold an interval for the column `name`."""
+    return {f"{name} low": ends[0], f"{name} high": ends[1]}
+
+
+def score_columns(result: Result, intervals: Intervals | None = None) -> dict[str, float]:
+    """The cells U, S, H and A, each followed by its interval if it has one."""
+    cells = {}
+    for letter, score in by_letter(result).items():
+        cells[letter] = score
+        if intervals and letter in intervals:
+            cells |= interval_columns(letter, intervals[letter])
+    return cells
+
+
+def results_table(
+    results: Mapping[str, Result], label: str, intervals: Mapping[str, Intervals] | None = None
+) -> pd.DataFrame:
+    """One row a result, with its name under `label`. `intervals` has the same keys, or some."""
+    return pd.DataFrame(
+        {label: name, **score_columns(result, (intervals or {}).get(name))}
+        for name, result in results.items()
+    )
 
 
 def comparison_table(rows: Iterable[Row]) -> pd.DataFrame:
+    """One row a model: its test scores, its H on validation, and its settings."""
     return pd.DataFrame(
         {
             "Model": row.label,
@@ -48,7 +74,7 @@ def comparison_table(rows: Iterable[Row]) -> pd.DataFrame:
 
 
 def csv_text(table: pd.DataFrame, provenance: str = "") -> str:
-    """The provenance is a last column, so that the file still loads as a plain table."""
+    """The table as CSV. The provenance is a last column, so that it still loads as a table."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     header, note = (["provenance"], [provenance]) if provenance else ([], [])
@@ -64,28 +90,26 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def _cells(table: pd.DataFrame) -> list[list[str]]:
-    rows = [table.columns, *table.itertuples(index=False)]
-    return [[score_text(c) if isinstance(c, float) else str(c) for c in row] for row in rows]
-
-
 def latex_text(table: pd.DataFrame, caption: str) -> str:
-    """A table for the booktabs package."""
-    escapes = str.maketrans(_LATEX)
-    header, *body = (
-        " & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in _cells(table)
-    )
-    alignment = "".join("r" if dtype.kind in "if" else "l" for dtype in table.dtypes)
+    """The table for the booktabs package, which is the only one that it needs."""
+    columns, rows = _for_reading(table)
+    if any(interval for row in rows for _, interval in row):
+        caption += f" Brackets hold {LEVEL}% bootstrap intervals."
+    numeric = [_is_numeric(table[name]) for name in columns]
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
     return "\n".join(
         [
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{caption.translate(escapes)}}}",
-            rf"\begin{{tabular}}{{{alignment}}}",
+            rf"\caption{{{latex(caption)}}}",
+            rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}",
             r"\toprule",
-            header,
+            line(latex(str(name)) for name in columns),
             r"\midrule",
-            *body,
+            *(line(map(_latex_cell, row, numeric)) for row in rows),
             r"\bottomrule",
             r"\end{tabular}",
             "\\end{table}\n",
@@ -93,12 +117,45 @@ def latex_text(table: pd.DataFrame, caption: str) -> str:
     )
 
 
+def _latex_cell(cell: _Cell, is_numeric: bool) -> str:
+    """A value with a true minus sign, and after it any interval in small type."""
+    value, interval = cell
+    if not is_numeric:
+        return latex(value)
+    text = rf"{value} {{\scriptsize {interval}}}" if interval else value
+    return text.replace("-", "$-$")
+
+
 def aligned_text(table: pd.DataFrame) -> str:
-    """For a terminal: text to the left of its column, and numbers to the right."""
-    rows = _cells(table)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.rjust if dtype.kind in "if" else str.ljust for dtype in table.dtypes]
+    """The table for a terminal: text to the left of its column, and numbers to the right."""
+    columns, rows = _for_reading(table)
+    lines = [[str(name) for name in columns]]
+    lines += [[" ".join(filter(None, cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    pads = [str.rjust if _is_numeric(table[name]) else str.ljust for name in columns]
     return "\n".join(
-        "  ".join(pad(cell, n) for cell, pad, n in zip(row, pads, widths, strict=True)).rstrip()
-        for row in rows
+        "  ".join(pad(cell, n) for cell, pad, n in zip(line, pads, widths, strict=True)).rstrip()
+        for line in lines
     )
+
+
+def _for_reading(table: pd.DataFrame) -> tuple[list[Any], list[list[_Cell]]]:
+    """The columns that are not the ends of another's interval, and each row's cells for them."""
+    ends = {name: [f"{name} low", f"{name} high"] for name in table.columns}
+    ends = {name: pair for name, pair in ends.items() if set(pair) <= set(table.columns)}
+    folded = {end for pair in ends.values() for end in pair}
+    columns = [name for name in table.columns if name not in folded]
+
+    def cell(row: Mapping[Any, Any], name: Any) -> _Cell:
+        value = score_text(row[name]) if isinstance(row[name], float) else str(row[name])
+        if name not in ends or pd.isna(row[ends[name][0]]):
+            return value, ""
+        low, high = (score_text(row[end]) for end in ends[name])
+        return value, f"[{low}, {high}]"
+
+    return columns, [[cell(row, name) for name in columns] for row in table.to_dict("records")]
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    """Whether a column holds numbers, which are set flush right."""
+    return column.dtype.kind in "if"

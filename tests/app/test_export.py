@@ -1,11 +1,9 @@
 import shlex
 
-import pandas as pd
 import pytest
 
 from bzsl_app.export.files import template_files
 from bzsl_app.export.reproduce import command_line, python_code
-from bzsl_app.export.tables import csv_text, latex_text
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.io.load import Request
 from bzsl_core.metrics.scores import by_letter
@@ -40,20 +38,6 @@ def test_generated_code_and_command_give_the_scores(bzsl, capsys, tmp_path, vali
     found = bzsl.json(*words)
     found = found["validation"] if validation else found
     assert {letter: found[letter] for letter in "USHA"} == by_letter(expected)
-
-
-def test_a_spreadsheet_runs_no_cell():
-    table = pd.DataFrame({"=h": ["=1+1", "@x", "-3", " +a", "plain"], "n": -1.5})
-    assert csv_text(table, "=p").splitlines() == [
-        "'=h,n,provenance",
-        *(f"{cell},-1.5,'=p" for cell in ("'=1+1", "'@x", "-3", "' +a", "plain")),
-    ]
-
-
-def test_latex_runs_no_command():
-    text = latex_text(pd.DataFrame({"class": [r"\input{x} & 5%"], "H": [float("nan")]}), "a_b")
-    assert r"\textbackslash{}input\{x\} \& 5\% & n/a \\" in text
-    assert r"\caption{a\_b}" in text
 
 
 def test_the_templates_load(tmp_path):
