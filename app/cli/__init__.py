@@ -27,6 +27,7 @@ COMMANDS = {
     "compare": Command("compare", "tune every model and baseline, and print one table"),
     "correct": Command("correct", "correct the class prior of any model, from its scores"),
     "predict": Command("predict", "classify new rows with a saved model"),
+    "embed": Command("embed", "write the features of photos or texts"),
     "fetch": Command("fetch", "download a benchmark from its makers"),
     "convert": Command("convert", "write a data set as res101.mat and att_splits.mat"),
 }

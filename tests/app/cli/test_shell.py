@@ -14,6 +14,7 @@ import pytest
 from bzsl_app.cli import COMMANDS, main, output
 from bzsl_core import InputError, load_model
 from bzsl_core.support.files import guarding_inputs, written_atomically
+from tests.samples import as_tables, toy, write_tables
 
 BZSL = [sys.executable, "-m", "bzsl_app.cli"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, pipes or signals")
@@ -157,6 +158,21 @@ def test_an_input_is_guarded_under_any_name(bzsl, scores, tmp_path, link):
     link(tmp_path / "alias", scores)
     assert "is an input" in bzsl.error("correct", scores, "--output", tmp_path / "alias")
     assert scores.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["eval", "tune"])
+@pytest.mark.parametrize(
+    ("data", "target"),
+    [(".", "samples.csv"), ("samples.csv", "attributes.csv"), (".", "../other.csv")],
+)
+def test_no_model_is_saved_over_a_file_that_was_read(bzsl, tmp_path, command, data, target):
+    samples, attributes = as_tables(toy())
+    folder = write_tables(tmp_path / "mydata", samples, attributes)
+    attributes.to_csv(tmp_path / "other.csv", index=False)
+    before = (folder / target).read_bytes()
+    flags = ["--attributes", tmp_path / "other.csv", "--save", folder / target]
+    assert "is an input" in bzsl.error(command, folder / data, *flags)
+    assert (folder / target).read_bytes() == before
 
 
 def test_the_guard_holds_whichever_is_named_first(scores):
