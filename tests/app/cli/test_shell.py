@@ -170,7 +170,9 @@ def test_no_model_is_saved_over_a_file_that_was_read(bzsl, tmp_path, command, da
     folder = write_tables(tmp_path / "mydata", samples, attributes)
     attributes.to_csv(tmp_path / "other.csv", index=False)
     before = (folder / target).read_bytes()
-    flags = ["--attributes", tmp_path / "other.csv", "--save", folder / target]
+    flags = ["--save", folder / target]
+    if "other" in target:
+        flags += ["--attributes", tmp_path / "other.csv"]
     assert "is an input" in bzsl.error(command, folder / data, *flags)
     assert (folder / target).read_bytes() == before
 
