@@ -7,7 +7,7 @@ import numpy as np
 
 from bzsl_core import Params
 from bzsl_core.evaluation.evaluator import Evaluator
-from bzsl_core.families.registry import class_scores
+from bzsl_core.families import class_scores
 from bzsl_core.solver.move import scores_from_table
 from bzsl_core.solver.table import build_table
 from bzsl_core.support.parallel import for_each

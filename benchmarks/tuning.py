@@ -4,9 +4,10 @@ import sys
 from dataclasses import replace
 
 from bzsl_core import Params, load_dataset
-from bzsl_core.evaluation.evaluator import Caches, Evaluator
-from bzsl_core.evaluation.validation import Validation
-from bzsl_core.selection.tuning import Plan, Search, tune
+from bzsl_core.evaluation import Caches, Evaluator
+from bzsl_core.evaluation.tasks import Validation
+from bzsl_core.selection import Plan, Search
+from bzsl_core.selection.tuning import tune
 
 from .measure import direct_refit, seconds, show
 

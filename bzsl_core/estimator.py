@@ -8,9 +8,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .data import checks
-from .families.registry import class_scores, densities_of
+from .families.registry import family_of
+from .families.scoring import class_scores, scorer_of
+from .model.fitting import fit_statistics
 from .model.space import checked_components
-from .model.statistics import ClassStatistics, fit_statistics
+from .model.statistics import ClassStatistics
 from .params.fields import DEFAULTS, PARAMETERS, Params
 from .support.errors import InputError
 from .support.types import Components, Floats
@@ -77,12 +79,12 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
             features,
             checks.class_indices(y, table.index, len(features)),
             table.to_numpy(),
-            params.covariance_type,
+            family_of(params).form,
             checked_components(self.n_components),
             self.standardize,
             names,
         )
-        densities_of(statistics, params)  # A K or m that does not suit the data fails here.
+        scorer_of(statistics, params)  # A K or m that does not suit the data fails here.
         if statistics.space.warning:
             warnings.warn(statistics.space.warning, stacklevel=2)
         self._statistics: ClassStatistics = statistics

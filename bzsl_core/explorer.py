@@ -1,24 +1,55 @@
-"""The public face of the fast path."""
+"""The front door for one data set: every page and command makes these calls."""
 
 import warnings
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
+from .calibration.study import LabelledScores
+from .data import checks
 from .data.dataset import Dataset
-from .evaluation.evaluator import DEFAULT_BUDGET, Caches, Evaluator
-from .evaluation.validation import Validation
+from .data.names import positions, suggestion
+from .evaluation.caches import DEFAULT_BUDGET, Caches
+from .evaluation.evaluator import Evaluator
+from .evaluation.provenance import Provenance, describe_data
+from .evaluation.shots import shots_curve
+from .evaluation.tasks import Task, Validation
+from .inspection import sweeps
+from .inspection.confusion import Confusion, confusion_of
+from .inspection.explanation import Explanation, explain
+from .inspection.membership import membership_of
+from .inspection.meta_class import MetaClass
+from .inspection.plane import contours_of, plane_of
+from .inspection.summary import Summary, summary_of
+from .inspection.sweeps import Curve, HeatMap
+from .metrics.predictions import Predictions
 from .metrics.scores import Result
-from .params.fields import DEFAULTS, Params
+from .params.fields import DEFAULTS, Params, moved
+from .saved.build import build_model
+from .saved.model import FittedModel
+from .scale.runners import runner_at
+from .scale.validation import ClusterValidation
+from .selection.plan import Plan, Search
+from .selection.store import SearchStore
+from .selection.tuning import Validator
 from .support.errors import InputError
-from .support.types import Components, Floats
+from .support.types import Components, Floats, Progress, no_progress
+
+#: Which rows to score: "test", or "validation", which holds no test row.
+Rows: TypeAlias = Literal["test", "validation"] | str
 
 
 class Explorer:
-    """Scores a data set's test rows at many settings without refitting. Safe across threads.
+    """Answers questions about one data set at any setting, without refitting. Safe across threads.
 
     `n_components` is the PCA dimension: a number, "auto", or None for no PCA. The caches hold at
-    most `memory_budget` bytes; a setting whose table would not fit is scored directly.
+    most `memory_budget` bytes, or are the `caches` given, which several explorers can share.
+
+    Calls that help to choose a setting score the validation task by default, and calls that report
+    on one score the test rows.
     """
 
     def __init__(
@@ -27,38 +58,249 @@ class Explorer:
         n_components: Components = "auto",
         *,
         memory_budget: int = DEFAULT_BUDGET,
+        caches: Caches | None = None,
     ) -> None:
         if not isinstance(data, Dataset):
             raise InputError("Explorer needs a Dataset: use load_dataset or Dataset.from_arrays.")
         if not memory_budget >= 0:
             raise InputError(f"memory_budget is {memory_budget!r}. Give a number of bytes.")
-        self._evaluator = Evaluator(data, n_components)
-        self._evaluator.caches = Caches(int(memory_budget))
+        self._test = Evaluator(data, n_components, caches or Caches(int(memory_budget)))
+        self.data = data
+        self.n_components = self._test.n_components
+        self._origins: dict[tuple[Params, Components], str] = {}
 
-    def evaluate(self, params: Params = DEFAULTS) -> Result:
-        """U, S, H and A in percent, NaN where no test row stands behind a score.
+    def with_components(self, n_components: Components) -> Self:
+        """An explorer of the same data at another PCA dimension, on the same caches."""
+        other = type(self)(self.data, n_components, caches=self._test.caches)
+        other._origins = self._origins
+        return other
 
-        With α or β set, the correction is cross-fitted on the test labels, so the result is not
+    def with_attributes(self, attributes: Any) -> Self:
+        """An explorer of the same rows with an edited attribute table, on the same caches."""
+        table = checks.as_attribute_table(attributes)
+        if len(table) != len(self.data.attributes):
+            raise InputError(
+                f"The attributes have {len(table)} rows, and the data {len(self.data.seen)} "
+                "classes. Give one row a class, in the same order."
+            )
+        edited = replace(
+            self.data,
+            attributes=table.set_axis(self.data.attributes.index),
+            choices=(*self.data.choices, "attributes edited"),
+        )
+        return type(self)(edited, self.n_components, caches=self._test.caches)
+
+    def evaluate(self, params: Params = DEFAULTS, rows: Rows = "test") -> Result:
+        """U, S, H and A in percent, NaN where no row stands behind a score.
+
+        With α or β set, the correction is cross-fitted on the rows' labels, so the result is not
         strictly zero-shot.
         """
-        self._prepare(params)
-        return self._evaluator.evaluate(params)
+        return self._ready(params, rows).evaluate(params)
 
     def validate(self, params: Params = DEFAULTS) -> Result:
-        """The same scores on the validation task, which holds no test row. Choose settings here."""
-        return self._validation.evaluate(params)
+        """The same scores on the validation task. Choose settings here."""
+        return self.evaluate(params, "validation")
 
     def log_likelihood(self, params: Params = DEFAULTS) -> Floats:
-        """(test rows, classes), before any correction."""
-        self._prepare(params)
-        return self._evaluator.scores(params).astype(np.float64)
+        """(test rows, classes) scores, before any correction."""
+        return self.scores(params)[0].scores.astype(np.float64)
+
+    def scores(self, params: Params = DEFAULTS, rows: Rows = "test") -> list[LabelledScores]:
+        """Each fold's read-only scores before any correction, with the rows' labels."""
+        return self._ready(params, rows).labelled_scores(params)
+
+    def predictions(self, params: Params = DEFAULTS, rows: Rows = "test") -> Predictions:
+        """Each fold's answers, which give intervals and paired differences."""
+        return self._ready(params, rows).predictions(params)
+
+    def unseen_only(self, params: Params = DEFAULTS, rows: Rows = "test") -> float:
+        """Classic zero-shot accuracy: U when seen classes do not compete."""
+        return self._ready(params, rows).unseen_only(params)
+
+    def summary(self, params: Params = DEFAULTS, rows: Rows = "test") -> Summary:
+        """The sizes behind the scores, and the notices and warnings of the fit."""
+        return summary_of(self.task(rows), params)
+
+    def tune(
+        self,
+        base: Params = DEFAULTS,
+        *,
+        prototypes: bool = False,
+        extended: bool = False,
+        transductive: bool = False,
+        search_pca: bool = False,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+        into: Search | None = None,
+    ) -> Search:
+        """Search on validation, or reuse the stored result of the same search.
+
+        `base` chooses the family and the tie rule. `scheduler` is the address of a Dask cluster.
+        A Search passed as `into` keeps the trials made before `progress` or Ctrl-C stops the work.
+        """
+        plan = Plan(base, self.n_components, prototypes, search_pca, extended, transductive)
+        search = into or Search()
+        try:
+            with runner_at(scheduler) as runner:
+                on_cluster: Validator = partial(ClusterValidation, runner)
+                validate = Validation if runner.is_local else on_cluster
+                SearchStore().tuned(self.data, plan, self._test.caches, progress, search, validate)
+        finally:
+            if search.trials:
+                self._origins[search.params, search.n_components] = search.origin
+        return search
+
+    def stored_search(self, base: Params = DEFAULTS, **switches: bool) -> Search | None:
+        """What `tune` gives for these switches, if it has finished before."""
+        plan = Plan(base, self.n_components, without=(), **switches)
+        return SearchStore().load(self.data, plan)
+
+    def sweep(
+        self,
+        params: Params,
+        name: str,
+        values: Sequence[float] | None = None,
+        *,
+        rows: Rows = "validation",
+        intervals: bool = False,
+        progress: Progress = no_progress,
+    ) -> Curve:
+        """The scores along one setting, by default at its slider's stops."""
+        task, stops = self.task(rows), self.stops(params, name, rows)
+        values = stops if values is None else values
+        curve = sweeps.sweep(task.evaluate, params, name, values, progress)
+        settings = [moved(params, name, value) for value in values] if intervals else []
+        return replace(
+            curve,
+            rows=rows,
+            provenance=self.provenance(params, rows, unseen_labels=name in ("alpha", "beta")),
+            intervals=tuple(task.predictions(setting).intervals() for setting in settings),
+        )
+
+    def heat_map(
+        self,
+        params: Params,
+        across: str,
+        up: str,
+        *,
+        rows: Rows = "validation",
+        progress: Progress = no_progress,
+    ) -> HeatMap:
+        """H over two settings, at up to 13 stops of each."""
+        if across == up:
+            raise InputError(f"Both axes are {up}. Name two different settings.")
+        task = self.task(rows)
+        ups, acrosses = (sweeps.coarse(sweeps.stops(n, task.fewest_seen)) for n in (up, across))
+        harmonic = sweeps.harmonic_map(task.evaluate, params, {up: ups, across: acrosses}, progress)
+        corrects = bool({across, up} & {"alpha", "beta"})
+        provenance = self.provenance(params, rows, unseen_labels=corrects)
+        return HeatMap(across, acrosses, up, ups, harmonic, params, rows, provenance)
+
+    def any_shot(
+        self, params: Params = DEFAULTS, rows: Rows = "test", progress: Progress = no_progress
+    ) -> Curve:
+        """The scores as each unseen class gets 0, 1, 2… labelled examples."""
+        results = shots_curve(self.task(rows), params, progress)
+        name, counts = "Labelled examples of each unseen class", tuple(range(len(results)))
+        provenance = self.provenance(params, rows, unseen_labels=True)
+        return Curve(name, counts, tuple(results), np.nan, rows, provenance)
+
+    def confusion(self, params: Params = DEFAULTS, rows: Rows = "test") -> Confusion:
+        """Where the predictions go: by group, by class and by pair."""
+        return confusion_of(self._ready(params, rows), params, rows, self.provenance(params, rows))
+
+    def meta_class(self, params: Params, name: Any, *, all_rows: bool = False) -> MetaClass:
+        """A class's meta-class, in the plane of the classes shown or of `all_rows` of training."""
+        names = self.data.class_names
+        target = int(positions([str(name)], names)[0])
+        if target < 0:
+            raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
+        plane = plane_of(self._test, params, target, all_rows)
+        return MetaClass(
+            plane,
+            contours_of(self._test, params, target, plane),
+            membership_of(self._test, params, target),
+            names,
+            self.data.seen,
+            self.data.ids,
+            self.provenance(params),
+        )
+
+    def explain(self, params: Params, row: int, *, fold: int | None = None) -> Explanation:
+        """Why one row, by its place in `data.features`, gets its class.
+
+        With `fold`, it is that fold of the validation task that classifies it.
+        """
+        task = self.task("test" if fold is None else "validation")
+        provenance = self.provenance(params)
+        return explain(task.folds[fold or 0], task.adapted(params), row, provenance)
+
+    def fit(
+        self,
+        params: Params = DEFAULTS,
+        *,
+        with_correction: bool = False,
+        all_rows: bool = False,
+        origin: str | None = None,
+    ) -> FittedModel:
+        """The model for new rows, with its probabilities calibrated on validation.
+
+        `with_correction` keeps α and β, refitted on all test rows. `all_rows` trains on the test
+        rows too.
+        """
+        if not with_correction:
+            params = params.replace(alpha=0, beta=0)
+        trains_on_unseen = all_rows and not self.data.seen[self.data.test_labels].all()
+        provenance = self.provenance(params, origin=origin, unseen_labels=trains_on_unseen)
+        return build_model(self._test, params, str(provenance), with_correction, all_rows)
+
+    def provenance(
+        self,
+        params: Params = DEFAULTS,
+        rows: Rows | None = None,
+        *,
+        origin: str | None = None,
+        unseen_labels: bool = False,
+    ) -> Provenance:
+        """How a result came about. A setting that `tune` chose here is known as such."""
+        unknown = "defaults" if params == DEFAULTS else "given"
+        origin = origin or self._origins.get((params, self.n_components), unknown)
+        scored_on = ""
+        if rows is not None:
+            task = self.task(rows)
+            dimension = task.folds[0].fit(params).statistics.dimension
+            folds = f" (means over {len(task.folds)} folds)" if len(task.folds) > 1 else ""
+            scored_on = f"Scored on {rows} rows{folds}, D = {dimension}."
+        data = describe_data(self.data)
+        return Provenance(data, params, origin, self.data.simulated, unseen_labels, scored_on)
+
+    def stops(self, params: Params, name: str, rows: Rows = "test") -> tuple[float, ...]:
+        """A slider's positions on these rows, with the setting's own value among them."""
+        return sweeps.stops(name, self.task(rows).fewest_seen, getattr(params, name, None))
+
+    def is_quick(self, params: Params = DEFAULTS, rows: Rows = "test") -> bool:
+        """Whether a setting can be scored at once, with no fit or slow table to wait for."""
+        return self.task(rows).is_quick(params)
+
+    def task(self, rows: Rows) -> Task:
+        """The folds behind the scores on these rows."""
+        if rows not in ("test", "validation"):
+            raise InputError(f"rows is {rows!r}. Use 'test' or 'validation'.")
+        return Task([self._test]) if rows == "test" else self._validation
 
     @cached_property
     def _validation(self) -> Validation:
-        evaluator = self._evaluator
-        return Validation(evaluator.data, evaluator.n_components, evaluator.caches)
+        """Made on first use, since data with two seen classes has none."""
+        return Validation(self.data, self.n_components, self._test.caches)
 
-    def _prepare(self, params: Params) -> None:
-        if warning := self._evaluator.fit(params).statistics.space.warning:
-            warnings.warn(warning, stacklevel=3)
-        self._evaluator.start_at(params)
+    def _ready(self, params: Params, rows: Rows) -> Task:
+        """The task, with the test rows' first scores had the quickest way.
+
+        Validation always uses the tables, so that a slider gives the very scores of a search.
+        """
+        if rows == "test":
+            if warning := self._test.fit(params).statistics.space.warning:
+                warnings.warn(warning, stacklevel=3)
+            self._test.start_at(params)
+        return self.task(rows)

@@ -17,6 +17,7 @@ REFERENCE_DATA = Path(
 @pytest.fixture(autouse=True)
 def cache_dir(tmp_path, monkeypatch):
     monkeypatch.setenv("BZSL_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("BZSL_DATA_DIR", str(tmp_path / "kept"))
     # No test may reach the benchmarks' real host, even by mistake.
     monkeypatch.setattr("bzsl_core.io.downloads.ORIGIN", "unreachable://origin/")
     monkeypatch.delenv("BZSL_MIRROR", raising=False)

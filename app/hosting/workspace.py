@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from bzsl_core import Dataset, Params
-from bzsl_core.evaluation import Caches, Validation
+from bzsl_core import Dataset, Explorer, Params
+from bzsl_core.evaluation import Caches
 from bzsl_core.io import BUILT_IN, Request, opening_params
 from bzsl_core.params import DEFAULTS
 from bzsl_core.support import ByteCache, Components
 
-_VALIDATIONS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
+_EXPLORERS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +18,12 @@ class Workspace:
     request: Request
     data: Dataset
     caches: Caches
-    _validations: ByteCache = field(default_factory=lambda: ByteCache(_VALIDATIONS_BYTES))
+    _explorers: ByteCache = field(default_factory=lambda: ByteCache(_EXPLORERS_BYTES))
 
-    def validation(self, n_components: Components) -> Validation:
-        return self._validations.get(
-            n_components, lambda: Validation(self.data, n_components, self.caches)
+    def explorer(self, n_components: Components) -> Explorer:
+        """The explorer that all visitors share at this PCA dimension."""
+        return self._explorers.get(
+            n_components, lambda: Explorer(self.data, n_components, caches=self.caches)
         )
 
     @property

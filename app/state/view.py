@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
 
 import numpy as np
 
-from bzsl_core import Dataset, Params
-from bzsl_core.evaluation import Evaluator, Validation
+from bzsl_core import Dataset, Explorer, Params
+from bzsl_core.evaluation import Evaluator, Task
 from bzsl_core.io import Request
 from bzsl_core.metrics import Result
 
-from ..export.provenance import provenance
 from ..hosting.workspace import Workspace
 from .link import Setting
 from .session import Session
@@ -44,49 +42,67 @@ class View:
     def rows(self) -> str:
         return "validation" if self.on_validation else "test"
 
-    @cached_property
+    @property
+    def explorer(self) -> Explorer:
+        """What a page asks its questions of, with `params` and `rows`."""
+        return self.workspace.explorer(self.setting.n_components)
+
+    def background_explorer(self) -> Explorer:
+        """The same for a job, on caches that no slider depends on."""
+        return Explorer(self.data, self.setting.n_components, caches=self.session.host.spare_caches)
+
+    def evaluate(self, params: Params) -> Result:
+        """The scores of a setting on the rows being scored."""
+        return self.explorer.evaluate(params, self.rows)
+
+    def warm_up(self) -> None:
+        """Have the server prepare, while idle, for the moves that are likely to come."""
+        task = self.explorer.task(self.rows)
+        self.session.host.warmer.warm_around(task.folds[0], task.adapted(self.params))
+
+    # What follows, down to `n_seen`, is for pages that do not yet ask the explorer.
+    @property
     def test(self) -> Evaluator:
-        return Evaluator(self.data, self.setting.n_components, self.workspace.caches)
+        return self.explorer.task("test").folds[0]
 
     @property
-    def validation(self) -> Validation:
-        return self.workspace.validation(self.setting.n_components)
+    def validation(self) -> Task:
+        return self.explorer.task("validation")
 
     @property
     def evaluators(self) -> list[Evaluator]:
-        """Those behind the scores. Views of single rows use the first."""
-        return self.validation.folds if self.on_validation else [self.test]
+        return self.explorer.task(self.rows).folds
 
     def adapted(self, params: Params) -> Params:
-        return self.validation.adapted(params) if self.on_validation else params
-
-    def evaluate(self, params: Params) -> Result:
-        return (self.validation if self.on_validation else self.test).evaluate(params)
+        return self.explorer.task(self.rows).adapted(params)
 
     @property
     def n_seen(self) -> int:
-        return min(int(evaluator.data.seen.sum()) for evaluator in self.evaluators)
+        return self.explorer.task(self.rows).fewest_seen
 
     @property
     def unseen_share(self) -> float | None:
         """Of the rows being scored, if there are any."""
         if self.on_validation and self.data.seen.sum() < 3:
             return None
-        data = self.evaluators[0].data
-        return float(np.mean(~data.seen[data.test_labels])) if len(data.test_rows) else None
+        splits = [fold.data for fold in self.explorer.task(self.rows).folds]
+        is_unseen = np.concatenate([~data.seen[data.test_labels] for data in splits])
+        return float(is_unseen.mean()) if len(is_unseen) else None
 
     def at(self, setting: Setting) -> Self:
         return replace(self, setting=setting)
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """Cache a small result about this data set and these rows."""
-        return self.workspace.caches.results.get(self.test.key(self.rows, key), compute)
+        return self.test.remember((self.rows, key), compute)
 
     def provenance(self, unseen_labels: bool = False) -> str:
-        seed, origin = self.workspace.request.seed, self.setting.origin
-        note = provenance(self.data, seed, self.params, origin, unseen_labels)
-        dimension = self.evaluators[0].fit(self.params).statistics.dimension
-        return f"{note} Scored on {self.rows} rows, D = {dimension}."
+        """The paragraph that every export of this view carries."""
+        origin = self.setting.origin
+        return str(
+            self.explorer.provenance(
+                self.params, self.rows, origin=origin, unseen_labels=unseen_labels
+            )
+        )
 
     @property
     def public_request(self) -> Request:

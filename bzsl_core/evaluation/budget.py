@@ -21,4 +21,5 @@ def bytes_needed(data: Dataset, share: float = 1.0) -> int:
 
 
 def share_that_fits(data: Dataset, budget: int) -> float:
+    """The largest round share of the rows that `budget` bytes can hold."""
     return next((share for share in _SHARES if bytes_needed(data, share) <= budget), _SHARES[-1])

@@ -1,56 +1,49 @@
-"""One data set's scores at any setting, each stage cached on only what it depends on.
+"""One split's scores at any setting, each stage cached on only what it depends on.
 
-training statistics   PCA dimension, covariance type
-distance table        + K, tie rule
-distances q           + λ, from m and s
-log-likelihoods       + κ0, κ1, ρ
-correction terms      + T, target prior
+feature space         the training rows, the feature transform, the PCA dimension
+class statistics      + the family's form, the attributes
+fast path's table     + K, the tie rule
+scores                + every other setting that the family reads
+correction terms      + T, the target prior
 result                + α, β
 """
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from ..calibration.cross_fit import CrossFit
 from ..calibration.decide import decide
+from ..calibration.study import LabelledScores
 from ..data.dataset import Dataset
-from ..families.full import FullDensities
-from ..families.registry import class_scores, effective, family_of, with_twins_equal
-from ..metrics.scores import Result, score_predictions
+from ..families import scoring
+from ..families.adaptation import adapted
+from ..families.registry import effective, family_of, is_transductive, meta_class_size
+from ..metrics.scores import Result, score_predictions, unseen_only_accuracy
+from ..model import fitting
 from ..model.meta_classes import MetaClasses
-from ..model.predictives import form_pools, wishart_prior
 from ..model.space import checked_components
-from ..model.statistics import ClassStatistics, fit_statistics, in_working_precision
+from ..model.statistics import ClassStatistics
 from ..params.fields import Params, is_corrected
-from ..solver.move import scores_from_table
-from ..solver.resolvent import SCALE_RANGE
-from ..solver.spectra import ranks
-from ..solver.table import DistanceTable, build_table
-from ..support.cache import ByteCache, size_in_bytes
+from ..support.cache import size_in_bytes
 from ..support.types import Components, Floats, Ints
+from .caches import Caches, content_key, serial_number
 
-DEFAULT_BUDGET = 1500 * 2**20
+Value = TypeVar("Value")
+
 _QUICK_TABLE = 2e9  # multiplications
-_NEARLY_FULL_RANK = 0.75
-
-
-class Caches:
-    """One memory budget, split so that a sweep's many scores never push a table out."""
-
-    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
-        self.scores = ByteCache(min(budget // 8, 128 * 2**20))
-        self.results = ByteCache(min(budget // 32, 32 * 2**20))
-        self.fits = ByteCache(budget - self.scores.budget - self.results.budget)
 
 
 @dataclass(frozen=True)
-class Fit:
+class FittedSplit:
+    """What a split's training rows give, and its test rows ready to be scored."""
+
     statistics: ClassStatistics
-    rows: Floats  # the test rows in the model's space, in float32 where that is safe and pays
+    rows: Floats  # (N, D) in the model's space, in float32 where that is safe and pays
 
 
 class Evaluator:
-    """Holds no state but its caches, so it is cheap to make and safe to share between threads.
+    """Scores a data set's test rows. It holds no state but its caches, so threads can share it.
 
     The arrays that it returns are shared with the caches, and read-only.
     """
@@ -61,40 +54,17 @@ class Evaluator:
         self.data = data
         self.n_components = checked_components(n_components)
         self.caches = caches or Caches()
-        # Private caches need no digest, and hashing a large data set takes a while.
-        content = (data.digest, hash(data.feature_names)) if caches else None
-        self._identity = (content, self.n_components)
+        features = (serial_number(data.features), data.standardize)
+        self._training_key = (features, content_key(data.train_rows))
+        rest = content_key(data.labels, data.test_rows, data.attributes.to_numpy())
+        self._key = (self._training_key, rest, hash(data.feature_names), self.n_components)
 
     def evaluate(self, params: Params) -> Result:
+        """U, S, H and A."""
+        labels, seen = self.data.test_labels, self.data.seen
         return self.caches.results.get(
-            self._result_key(params),
-            lambda: score_predictions(self.data.test_labels, self.predict(params), self.data.seen),
+            self._result_key(params), lambda: score_predictions(labels, self.predict(params), seen)
         )
-
-    def start_at(self, params: Params) -> None:
-        """Have a cold start's scores ready sooner than their table could be.
-
-        Where classes have more rows than dimensions, the table costs about a refit, and scoring
-        one setting directly half of that. Only the first call for a data set does anything.
-        """
-
-        def score_directly() -> None:
-            if self.awaits_slow_table(params) and self._has_large_classes(params):
-                key = self.key("scores", effective(params))
-                self.caches.scores.get(key, lambda: _read_only(self._score_directly(params)))
-
-        self.caches.results.get(self.key("started"), score_directly)
-
-    def awaits_slow_table(self, params: Params) -> bool:
-        """Whether this setting's table is not built, and would take a while."""
-        if family_of(params).densities is not FullDensities:
-            return False
-        fit = self.fit(params)
-        work = len(self.data.seen) * fit.rows.size * fit.statistics.dimension
-        return work >= _QUICK_TABLE and self.table_key(params) not in self.caches.fits
-
-    def has_result(self, params: Params) -> bool:
-        return self._result_key(params) in self.caches.results
 
     def predict(self, params: Params) -> Ints:
         """(N,) class indices, after the cross-fitted correction if it is on."""
@@ -102,98 +72,152 @@ class Evaluator:
             return self.cross_fit(params).predict(self.scores(params), params.alpha, params.beta)
         return decide(self.scores(params))
 
+    def unseen_only(self, params: Params) -> float:
+        """U when seen classes do not compete."""
+        return unseen_only_accuracy(self.scores(params), self.data.test_labels, self.data.seen)
+
     def cross_fit(self, params: Params) -> CrossFit:
+        """The prior correction's terms for each half of the rows."""
         calibration = (params.temperature, params.target_prior)
         labels, seen = self.data.test_labels, self.data.seen
-        return self.caches.scores.get(
-            self.key("correction", effective(params), *calibration),
+        return self.remember(
+            ("correction", effective(params), *calibration),
             lambda: CrossFit.fit(self.scores(params), labels, seen, *calibration),
         )
 
-    def scores(self, params: Params) -> Floats:
-        """(N, C) log-likelihoods of the test rows, before any correction."""
-        key = self.key("scores", effective(params))
-        return self.caches.scores.get(key, lambda: self._score(params))
+    def labelled_scores(self, params: Params) -> LabelledScores:
+        """`scores`, with the rows' labels and the classes' names."""
+        data = self.data
+        return LabelledScores(self.scores(params), data.test_labels, data.seen, data.class_names)
 
-    def fit(self, params: Params) -> Fit:
-        kind = params.covariance_type
-        return self.caches.fits.get(self.key("fit", kind), lambda: self._fit(kind))
+    def scores(self, params: Params) -> Floats:
+        """(N, C) scores of the test rows, before any correction."""
+        params = effective(params)
+        return self.remember(("scores", params), lambda: _read_only(self._score(params)))
+
+    def statistics(self, params: Params) -> ClassStatistics:
+        """The class statistics, adapted to the test rows if the setting is transductive."""
+        fit = self.fit(params)
+        if not is_transductive(params):
+            return fit.statistics
+        unlabelled = self.remember(
+            ("unlabelled", effective(params)),
+            lambda: adapted(fit.statistics, params, fit.rows).unlabelled,
+        )
+        return fit.statistics.with_unlabelled(unlabelled)
+
+    def fit(self, params: Params) -> FittedSplit:
+        """What the training rows alone give."""
+        return self.caches.fits.get(self._fit_key(params), lambda: self._fit(params))
 
     def meta_classes(self, params: Params) -> MetaClasses:
-        params = effective(params)
-        return self.fit(params).statistics.neighbors.meta_classes(params.n_neighbors, params.ties)
+        """Every class's meta-class."""
+        return scoring.meta_classes_of(self.fit(params).statistics, params)
 
-    def table_key(self, params: Params) -> Hashable:
-        params = effective(params)
-        has_table = family_of(params).densities is FullDensities
-        return self.key("table", has_table, params.n_neighbors, params.ties)
-
-    def table(
-        self, params: Params, pause: Callable[[], None] = lambda: None
-    ) -> DistanceTable | None:
-        """The table for this K; None if the model has no use for one or it is over budget."""
-        if family_of(params).densities is not FullDensities:
+    def table(self, params: Params, pause: Callable[[], None] = lambda: None) -> Any:
+        """The fast path's table for this K; None if there is no fast path or it is over budget."""
+        fast_path = family_of(params).fast_path
+        if fast_path is None:
             return None
         fit = self.fit(params)
 
-        def build() -> DistanceTable | None:
-            pools = form_pools(fit.statistics, effective(params))
-            # The table must not push out the statistics that it is used with.
+        def build() -> Any:
+            """The table must not push out the statistics that it is used with."""
             budget = self.caches.fits.budget - size_in_bytes(fit) - 2**16
-            return build_table(fit.statistics, pools, fit.rows, budget, pause)
+            pools = scoring.pools_of(fit.statistics, params)
+            return fast_path.build(fit.statistics, pools, fit.rows, budget, pause)
 
         return self.caches.fits.get(self.table_key(params), build)
 
-    def key(self, *parts: Hashable) -> Hashable:
-        """A cache key for something derived from this data set at this PCA dimension."""
-        return (self._identity, *parts)
+    def table_key(self, params: Params) -> Hashable:
+        """The key of that table in `caches.fits`."""
+        meta_classes = (meta_class_size(params), effective(params).ties)
+        return (self._fit_key(params), family_of(params).fast_path, meta_classes)
+
+    def start_at(self, params: Params) -> None:
+        """Have a cold start's scores ready sooner than their table could be.
+
+        Only the first call for a data set does anything, and only where the family says that
+        scoring one setting directly is the quicker way.
+        """
+
+        def score_directly() -> None:
+            """Put the scores where `scores` will find them."""
+            fast_path, fit = family_of(params).fast_path, self.fit(params)
+            if fast_path is None or not self.awaits_slow_table(params):
+                return
+            if fast_path.is_slow_to_build(fit.statistics, scoring.pools_of(fit.statistics, params)):
+                scores = scoring.class_scores(self.statistics(params), params, fit.rows)
+                self.remember(("scores", effective(params)), lambda: _read_only(scores))
+
+        self.caches.results.get((self._key, "started"), score_directly)
+
+    def is_quick(self, params: Params) -> bool:
+        """Whether this setting can be scored without first fitting, or building a slow table."""
+        if self._result_key(params) in self.caches.results:
+            return True
+        return self._fit_key(params) in self.caches.fits and not self.awaits_slow_table(params)
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Cache something that is derived from this split at this PCA dimension."""
+        return self.caches.scores.get((self._key, key), compute)
+
+    def awaits_slow_table(self, params: Params) -> bool:
+        """Whether this setting's table is not built, and would take a while."""
+        if family_of(params).fast_path is None:
+            return False
+        fit = self.fit(params)
+        work = len(self.data.seen) * fit.rows.size * fit.statistics.dimension
+        return work >= _QUICK_TABLE and self.table_key(params) not in self.caches.fits
+
+    def _fit_key(self, params: Params) -> Hashable:
+        """What the class statistics depend on."""
+        return (self._key, family_of(params).form, effective(params).feature_transform)
 
     def _result_key(self, params: Params) -> Hashable:
+        """What a result depends on."""
+        if not is_corrected(params):
+            return (self._key, effective(params))
         correction = (params.alpha, params.beta, params.temperature, params.target_prior)
-        return self.key(effective(params), is_corrected(params) and correction)
+        return (self._key, effective(params), correction)
 
-    def _fit(self, covariance_type: str) -> Fit:
-        data = self.data
-        statistics = fit_statistics(
-            data.X_train,
-            data.train_labels,
-            data.attributes.to_numpy(),
-            covariance_type,
-            self.n_components,
-            data.standardize,
-            data.feature_names,
+    def _fit(self, params: Params) -> FittedSplit:
+        """Fit the class statistics, in a feature space that other families and attributes share."""
+        data, form = self.data, family_of(params).form
+        features, transform = data.X_train, effective(params).feature_transform
+        kept = fitting.dimension_to_keep(
+            data.train_counts, features.shape[1], form, self.n_components
         )
-        return Fit(
-            statistics, in_working_precision(statistics, statistics.space.transform(data.X_test))
+        space = self.caches.fits.get(
+            (self._training_key, kept, transform),
+            lambda: fitting.fit_space(features, kept, data.standardize, transform),
         )
-
-    def _has_large_classes(self, params: Params) -> bool:
-        statistics = self.fit(params).statistics
-        mean_rank = ranks(statistics, form_pools(statistics, effective(params))).mean()
-        return bool(mean_rank > _NEARLY_FULL_RANK * statistics.dimension)
+        statistics = fitting.statistics_in(
+            space, features, data.train_labels, data.attributes.to_numpy(), form, data.feature_names
+        )
+        rows = statistics.space.transform(data.X_test)
+        return FittedSplit(statistics, fitting.in_working_precision(statistics, rows))
 
     def _score(self, params: Params) -> Floats:
-        scores = self._score_from_table(params)
-        return _read_only(self._score_directly(params) if scores is None else scores)
+        """From the table if there is one that covers this setting, and else directly."""
+        statistics = self.statistics(params)
+        if params.unseen_bias and not is_transductive(params):
+            scores = self.scores(params.replace(unseen_bias=0))
+            return scores + scoring.unseen_bias(statistics, params).astype(scores.dtype)
+        fast_path, table_key = family_of(params).fast_path, self.table_key(params)
 
-    def _score_directly(self, params: Params) -> Floats:
-        fit = self.fit(params)
-        return class_scores(fit.statistics, params, fit.rows)
+        def remember(key: Hashable, compute: Callable[[], Value]) -> Value:
+            """Cache something that is derived from the table."""
+            return self.remember((table_key, key), compute)
 
-    def _score_from_table(self, params: Params) -> Floats | None:
-        table = self.table(params)
-        if table is None:
-            return None
-        fit = self.fit(params)
-        scale, _ = wishart_prior(params, fit.statistics.dimension)
-        if not SCALE_RANGE[0] <= scale <= SCALE_RANGE[1]:
-            return None
-        key = (self.table_key(params), scale)
-        distances = self.caches.scores.get(key, lambda: table.distances(scale))
-        scores = scores_from_table(fit.statistics, table, distances, effective(params))
-        return with_twins_equal(scores, fit.statistics, params)
+        if fast_path is not None and (table := self.table(params)) is not None:
+            found = fast_path.score(table, statistics, params, remember)
+            if found is not None:
+                return scoring.finished(found, statistics, params)
+        return scoring.class_scores(statistics, params, self.fit(params).rows)
 
 
 def _read_only(scores: Floats) -> Floats:
+    """The same array, which callers can no longer change."""
     scores.flags.writeable = False
     return scores

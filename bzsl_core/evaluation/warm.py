@@ -29,6 +29,7 @@ class Warmer:
 
     @contextmanager
     def busy(self) -> Iterator[None]:
+        """Mark work that someone is waiting for."""
         with self._lock:
             self._busy += 1
         try:
@@ -59,9 +60,11 @@ class Warmer:
             thread.join()
 
     def _is_idle(self) -> bool:
+        """Whether nothing has been busy for a while."""
         return not self._busy and time.monotonic() - self._idle_since >= self._idle_seconds
 
     def _work(self) -> None:
+        """Build the wanted tables one by one, and end when none is left."""
         while True:
             while not self._is_idle():
                 time.sleep(_POLL_SECONDS)
@@ -79,9 +82,11 @@ class Warmer:
                 logging.getLogger(__name__).debug("Warming failed", exc_info=True)
 
     def _build(self, evaluator: Evaluator, params: Params) -> None:
+        """Build one table, pausing whenever the foreground is busy."""
         key, fits = evaluator.table_key(params), evaluator.caches.fits
 
         def pause() -> None:
+            """Block while other work goes first."""
             # Once someone waits for this very table, it is the foreground work.
             while not self._is_idle() and not fits.is_awaited(key):
                 time.sleep(_POLL_SECONDS)

@@ -1,5 +1,17 @@
 """The model families, one a module, behind one interface."""
 
-from .registry import FAMILIES, class_scores, densities_of, family_of
+from .family import Family
+from .registry import FAMILIES, describe, effective, family_of, is_transductive, register
+from .scoring import class_scores, densities_of
 
-__all__ = ["FAMILIES", "class_scores", "densities_of", "family_of"]
+__all__ = [
+    "FAMILIES",
+    "Family",
+    "class_scores",
+    "densities_of",
+    "describe",
+    "effective",
+    "family_of",
+    "is_transductive",
+    "register",
+]

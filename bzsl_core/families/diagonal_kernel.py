@@ -7,8 +7,8 @@ terms. It is emptied into a sum of logarithms only when it nears overflow.
 import math
 
 import numpy as np
-from numba import njit
 
+from ..support.compiled import compiled
 from ..support.parallel import blocks, for_each
 from ..support.types import Floats
 from .lanes import WIDTH, fold_across, fold_square, load, multiply_add, zeros
@@ -46,7 +46,7 @@ def _padded(matrix: Floats, dtype: np.dtype[np.floating], row_multiple: int = 1)
     return padded
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _sums(x: Floats, slopes: Floats, intercepts: Floats) -> Floats:
     n_rows, n_features = x.shape
     sums = np.zeros((len(slopes), n_rows))
@@ -76,7 +76,7 @@ def _sums(x: Floats, slopes: Floats, intercepts: Floats) -> Floats:
     return sums
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _term_by_term(row: Floats, slope: Floats, intercept: Floats) -> float:
     """For a row so far out that one group's product overflowed."""
     total = 0.0

@@ -1,38 +1,53 @@
-"""ESZSL (Romera-Paredes and Torr 2015), the linear baseline.
+"""ESZSL, the "embarrassingly simple" linear baseline of Romera-Paredes and Torr (2015).
 
     V = (XᵀX + γI)⁻¹ XᵀY A (AᵀA + λI)⁻¹        score(x, c) = xᵀV a_c
 
-X holds the training rows, Y their one-hot labels, and A the seen classes' attributes.
+X holds the training rows, Y their one-hot labels, and A the seen classes' attributes. γ is the
+feature ridge and λ the attribute ridge. The class statistics suffice, since
+XᵀX = Σ_c (S_c + n_c·x̄_c x̄_cᵀ) and column c of XᵀY is n_c·x̄_c.
 """
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
-from ..data.dataset import Dataset
+from ..model.forms import RAW
+from ..model.predictives import Pools
+from ..model.statistics import ClassStatistics
+from ..params.fields import PARAMETERS, Params
 from ..support.types import Floats
+from .family import Family, FastPath, Remember
 
 
-class ESZSL:
-    """Two SVDs up front make every later pair of ridges one small product."""
+@dataclass(frozen=True)
+class _Decomposition:
+    """V's three factors in the eigenbases of XᵀX and AᵀA, where the ridges only rescale."""
 
-    def __init__(self, data: Dataset) -> None:
-        train, test = data.X_train.astype(np.float64), data.X_test.astype(np.float64)
-        if data.standardize:
-            center = train.mean(axis=0)
-            scale = np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), 1)
-            train, test = (train - center) / scale, (test - center) / scale
-        attributes = data.attributes.to_numpy()
-        self._feature_spectrum, feature_axes = _spectrum(train)
-        self._attribute_spectrum, attribute_axes = _spectrum(attributes[data.seen])
-        self._classes = attributes @ attribute_axes
-        self._rows = test @ feature_axes
-        self._link = feature_axes.T @ (train.T @ self._classes[data.train_labels])
+    feature_spectrum: Floats  # (P,)
+    feature_axes: Floats  # (D, P)
+    attribute_spectrum: Floats  # (Q,)
+    classes: Floats  # (C, Q) each class's attributes
+    link: Floats  # (P, Q) XᵀY A
 
-    def scores(self, feature_ridge: float, attribute_ridge: float) -> Floats:
-        """(test rows, classes), at γ = `feature_ridge` and λ = `attribute_ridge`."""
-        weights = self._link / (self._feature_spectrum + feature_ridge)[:, None]
-        weights /= self._attribute_spectrum + attribute_ridge
-        return (self._classes @ weights.T @ self._rows.T).T
+    def weights(self, params: Params) -> Floats:
+        """(C, P): V a_c for every class, along the feature axes."""
+        link = self.link / (self.feature_spectrum + params.feature_ridge)[:, None]
+        link /= self.attribute_spectrum + params.attribute_ridge
+        return self.classes @ link.T
+
+
+def _decompose(statistics: ClassStatistics, pools: Pools) -> _Decomposition:
+    """Fit on the seen classes, for scoring those of `pools`."""
+    attributes, seen = statistics.neighbors.attributes, statistics.neighbors.seen
+    counts, means = statistics.counts[seen, None], statistics.means[seen]
+    roots = [statistics.scatters[c] for c in np.flatnonzero(seen).tolist()]
+    feature_spectrum, feature_axes = _spectrum(np.vstack([*roots, np.sqrt(counts) * means]))
+    attribute_spectrum, attribute_axes = _spectrum(attributes[seen])
+    link = (counts * means @ feature_axes).T @ (attributes[seen] @ attribute_axes)
+    classes = attributes[pools.classes] @ attribute_axes
+    return _Decomposition(feature_spectrum, feature_axes, attribute_spectrum, classes, link)
 
 
 def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
@@ -42,3 +57,46 @@ def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:
         return np.maximum(values, 0), vectors
     _, singular, axes = linalg.svd(matrix, full_matrices=False)
     return np.square(singular), axes.T
+
+
+class LinearScorer:
+    """xᵀV a_c."""
+
+    def __init__(self, statistics: ClassStatistics, pools: Pools, params: Params) -> None:
+        decomposition = _decompose(statistics, pools)
+        self._weights = decomposition.weights(params) @ decomposition.feature_axes.T
+
+    def scores(self, rows: Floats) -> Floats:
+        """(N, D) → (N, C)."""
+        return (self._weights @ rows.T).T
+
+
+def _build_table(
+    statistics: ClassStatistics, pools: Pools, rows: Floats, budget: int, pause: Callable[[], None]
+) -> tuple[_Decomposition, Floats] | None:
+    """The decomposition, and the rows along its feature axes."""
+    n_axes = min(statistics.dimension, int(statistics.counts.sum()))
+    if (len(rows) + statistics.dimension) * n_axes * rows.itemsize > budget:
+        return None
+    decomposition = _decompose(statistics, pools)
+    return decomposition, rows @ decomposition.feature_axes
+
+
+def _score_from_table(
+    table: tuple[_Decomposition, Floats], _: ClassStatistics, params: Params, remember: Remember
+) -> Floats:
+    """(N, C) scores at any pair of ridges, from one small product."""
+    decomposition, rows = table
+    return (decomposition.weights(params) @ rows.T).T
+
+
+ESZSL = Family(
+    label="ESZSL",
+    covariance_type="eszsl",
+    form=RAW,
+    parameters=("feature_ridge", "attribute_ridge", "unseen_bias"),
+    scorer=LinearScorer,
+    fast_path=FastPath(_build_table, _score_from_table),
+    grid={name: PARAMETERS[name].stops for name in ("feature_ridge", "attribute_ridge")},
+    is_baseline=True,
+)

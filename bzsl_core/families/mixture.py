@@ -6,10 +6,12 @@ A seen class is one Gaussian, and an unseen class an equal mixture of its K memb
 import numpy as np
 from scipy.special import logsumexp
 
+from ..model.forms import WHITENED
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..support.types import Floats
+from .family import META_CLASSES, Family
 from .full import mahalanobis
 
 #: The share of Σ̄ added to each sample covariance, which is singular with fewer rows than D.
@@ -17,6 +19,8 @@ RIDGE = 0.01
 
 
 class MixtureDensities:
+    """Equal mixtures of Gaussians with the sample means and covariances of seen classes."""
+
     def __init__(self, statistics: ClassStatistics, pools: Pools, params: Params) -> None:
         self._statistics = statistics
         self._components = [
@@ -25,7 +29,8 @@ class MixtureDensities:
         ]
         self.means = pools.anchors
 
-    def log_density(self, rows: Floats) -> Floats:
+    def scores(self, rows: Floats) -> Floats:
+        """(N, D) → (N, C) log-densities."""
         needed = {c for components in self._components for c in components}
         gaussians = {c: self._log_gaussian(c, rows) for c in needed}
         scores = [
@@ -35,16 +40,29 @@ class MixtureDensities:
         return np.array(scores).T
 
     def projected_covariance(self, position: int, directions: Floats) -> Floats:
+        """The components' mean covariance plus that of their means, along (D, P) directions."""
         components = self._components[position]
         spread = (self._statistics.means[components] - self.means[position]) @ directions
         roots = np.vstack([spread, *(self._root(c) @ directions for c in components)])
         return roots.T @ roots / len(components) + RIDGE * directions.T @ directions
 
     def _root(self, c: int) -> Floats:
+        """R with RᵀR = the sample covariance of class c."""
         return self._statistics.scatters[c] / np.sqrt(max(1, self._statistics.counts[c] - 1))
 
     def _log_gaussian(self, c: int, rows: Floats) -> Floats:
+        """(N,): the log-density of the Gaussian of class c."""
         statistics, root = self._statistics, self._root(c)
         half_log_det, distances = mahalanobis(rows, statistics.means[c], root, RIDGE)
         constant = statistics.space.log_jacobian - statistics.dimension / 2 * np.log(2 * np.pi)
         return constant - half_log_det - distances / 2
+
+
+V1 = Family(
+    label="UBZSL V1, no priors",
+    covariance_type="full",
+    ablation="v1",
+    form=WHITENED,
+    parameters=META_CLASSES,
+    scorer=MixtureDensities,
+)

@@ -1,75 +1,30 @@
-"""The models, and which parameters each one reads.
+"""The families that exist, and what each makes of a setting."""
 
-Sliders, searches and cache keys all ask here, so a new model is one entry and one Densities class.
-"""
-
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Protocol
 
-from ..model.predictives import Pools, form_pools
-from ..model.statistics import ClassStatistics
-from ..params.fields import Params
+from ..params.fields import DEFAULTS, PARAMETERS, Params, allow_choice
 from ..support.errors import InputError
-from ..support.types import Floats, Ints
-from .diagonal import DiagonalDensities
-from .full import FullDensities
-from .mixture import MixtureDensities
-
-V2_KAPPA1 = 0.001
-
-
-class Densities(Protocol):
-    """One density for each of some classes, in the space of a Training."""
-
-    means: Floats  # (C, D)
-
-    def log_density(self, rows: Floats) -> Floats:
-        """(N, D) → (N, C)."""
-
-    def projected_covariance(self, position: int, directions: Floats) -> Floats:
-        """The covariance of x·directions, for (D, P) directions."""
-
-
-@dataclass(frozen=True)
-class Model:
-    label: str
-    densities: Callable[[ClassStatistics, Pools, Params], Densities]
-    parameters: tuple[str, ...]  # the fields of Params that it reads
-    fixed: Mapping[str, float] = field(default_factory=dict)
-
-
-_WISHART = ("m_ratio", "m", "s")
-_GAMMA = ("a0", "b0", "s")
-_META = ("n_neighbors", "ties")
-_PROTOTYPES = ("prototype_weight", "prototype_kernel", "prototype_ridge")
-_FLAT = {"n_neighbors": 0, "prototype_weight": 0}
-_V2 = {"kappa1": V2_KAPPA1}
+from . import diagonal, eszsl, full, mixture, nearest, tied
+from .family import Family
 
 #: By covariance type and ablation.
-FAMILIES: dict[tuple[str, str | None], Model] = {
-    ("full", None): Model(
-        "UBZSL", FullDensities, ("kappa0", "kappa1", *_WISHART, *_META, *_PROTOTYPES)
-    ),
-    ("diag", None): Model(
-        "CBZSL", DiagonalDensities, ("kappa0", "kappa1", *_GAMMA, *_META, *_PROTOTYPES)
-    ),
-    ("full", "flat"): Model("UBZSL, no meta-classes", FullDensities, ("kappa0", *_WISHART), _FLAT),
-    ("full", "v1"): Model("UBZSL V1, no priors", MixtureDensities, _META),
-    ("full", "v2"): Model(
-        "UBZSL V2, κ1 ≪ 1", FullDensities, ("kappa0", *_WISHART, *_META, *_PROTOTYPES), _V2
-    ),
-    ("diag", "flat"): Model(
-        "CBZSL, no meta-classes", DiagonalDensities, ("kappa0", *_GAMMA), _FLAT
-    ),
-    ("diag", "v2"): Model(
-        "CBZSL V2, κ1 ≪ 1", DiagonalDensities, ("kappa0", *_GAMMA, *_META, *_PROTOTYPES), _V2
-    ),
-}
+FAMILIES: dict[tuple[str, str | None], Family] = {}
 
 
-def family_of(params: Params) -> Model:
+def register(*families: Family) -> None:
+    """Make families available to Params, the search, the comparison and saved models."""
+    for family in families:
+        FAMILIES[family.covariance_type, family.ablation] = family
+        allow_choice("covariance_type", family.covariance_type)
+
+
+register(full.UBZSL, diagonal.CBZSL, tied.TIED)
+register(full.FLAT, mixture.V1, full.UBZSL_V2, diagonal.FLAT, diagonal.CBZSL_V2)
+register(eszsl.ESZSL, nearest.NEAREST_NAME)
+
+
+def family_of(params: Params) -> Family:
+    """The family that a setting chooses."""
     if (params.covariance_type, params.ablation) not in FAMILIES:
         raise InputError(
             f"The {params.ablation} ablation has no form for covariance type "
@@ -78,43 +33,40 @@ def family_of(params: Params) -> Model:
     return FAMILIES[params.covariance_type, params.ablation]
 
 
-@lru_cache(maxsize=64)
+def settings_in_use(params: Params) -> list[str]:
+    """The fields that the family reads, less those that another field has switched off."""
+    needs = {name: PARAMETERS[name].needs for name in family_of(params).parameters}
+    return [name for name, needed in needs.items() if not needed or getattr(params, needed)]
+
+
+@lru_cache(maxsize=1024)
 def effective(params: Params) -> Params:
-    """What the model really sees: its fixed values in place, and all that it ignores at default.
+    """The setting with the family's fixed values in place, and all that it ignores at default.
 
-    Two settings with the same log-likelihoods come out equal, so this is also their cache key.
+    Two settings that give the same scores come out equal, so this is also their cache key.
     """
-    model = family_of(params)
-    values = {name: getattr(params, name) for name in model.parameters}
-    if not values.get("prototype_weight"):
-        values = {name: value for name, value in values.items() if name not in _PROTOTYPES}
-    result = Params(covariance_type=params.covariance_type, ablation=params.ablation, **values)
-    for name, value in model.fixed.items():
-        # Past the checks on purpose: K = 0 is not a value that users may ask for.
-        object.__setattr__(result, name, value)
-    return result
+    family = family_of(params)
+    values = {name: getattr(params, name) for name in settings_in_use(params)} | {**family.fixed}
+    return Params(covariance_type=family.covariance_type, ablation=family.ablation, **values)
 
 
-def densities_of(
-    statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
-) -> Densities:
-    """The densities of all classes, or of some."""
-    params = effective(params)
-    pools = form_pools(statistics, params, classes, own_rows)
-    return family_of(params).densities(statistics, pools, params)
+def meta_class_size(params: Params) -> int:
+    """K, or 0 for a family with no meta-classes."""
+    return params.n_neighbors if "n_neighbors" in family_of(params).parameters else 0
 
 
-def class_scores(statistics: ClassStatistics, params: Params, rows: Floats) -> Floats:
-    """(N, C) log-likelihoods of rows in the model's space, computed directly."""
-    return with_twins_equal(densities_of(statistics, params).log_density(rows), statistics, params)
+def is_transductive(params: Params) -> bool:
+    """Whether the model adapts to the unlabelled rows that it classifies."""
+    return effective(params).adapt_steps > 0
 
 
-def with_twins_equal(scores: Floats, statistics: ClassStatistics, params: Params) -> Floats:
-    """Rounding must not decide between unseen classes that share one predictive."""
-    params = effective(params)
-    if not params.prototype_weight:
-        twins = statistics.neighbors.meta_classes(params.n_neighbors, params.ties).twins
-        for twin, original in twins.items():
-            if not statistics.counts[twin] and not statistics.counts[original]:
-                scores[:, twin] = scores[:, original]
-    return scores
+def describe(params: Params) -> str:
+    """The model's settings in a line, such as "κ0 = 1, κ1 = 10, m/D = 50, s = 3, K = 2"."""
+    overridden = "m" if params.m is None else "m_ratio"
+    parts = []
+    for name in [*settings_in_use(params), "alpha", "beta"]:
+        parameter, value = PARAMETERS[name], getattr(params, name)
+        is_off = parameter.opt_in and value == getattr(DEFAULTS, name)
+        if name != overridden and not is_off:
+            parts.append(f"{parameter.symbol} = {value if parameter.choices else f'{value:g}'}")
+    return ", ".join(parts)

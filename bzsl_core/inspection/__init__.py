@@ -1,18 +1,34 @@
 """Records that show what a model does: curves, confusion, meta-classes and explanations."""
 
-from .confusion import OUTCOMES, class_table, confusion_cells, most_confused, outcome_shares
+from ..params.fields import moved
+from .confusion import (
+    OUTCOMES,
+    Confusion,
+    class_table,
+    confusion_cells,
+    most_confused,
+    outcome_shares,
+)
 from .explanation import Explanation, explain
-from .membership import membership_of, model_notices
-from .plane import Contours, Ellipse, Plane, contours_of, plane_of
-from .sweeps import Curve, coarse, harmonic_map, is_at_hand, moved, sliders_of, stops, sweep
+from .membership import Membership, membership_of
+from .meta_class import MetaClass
+from .plane import Cloud, Contours, Ellipse, Plane, contours_of, plane_of
+from .summary import Summary, model_notices
+from .sweeps import Curve, HeatMap, coarse, harmonic_map, is_at_hand, sliders_of, stops, sweep
 
 __all__ = [
     "OUTCOMES",
+    "Cloud",
+    "Confusion",
     "Contours",
     "Curve",
     "Ellipse",
     "Explanation",
+    "HeatMap",
+    "Membership",
+    "MetaClass",
     "Plane",
+    "Summary",
     "class_table",
     "coarse",
     "confusion_cells",

@@ -1,12 +1,126 @@
 """Where the predictions go."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
-from ..metrics.scores import class_accuracy, percent
-from ..support.types import Bools, Ints
+from ..evaluation.provenance import Provenance
+from ..evaluation.tasks import Task
+from ..metrics.scores import Result, class_accuracy, percent
+from ..params.fields import Params
+from ..support.types import Bools, Floats, Ints
 
 OUTCOMES = ("Right", "Wrong, into a seen class", "Wrong, into an unseen class")
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Every scored row's true and predicted class, as positions in `class_names`.
+
+    On validation the folds' rows are pooled. A class that is seen in one fold and unseen in
+    another is then listed twice, the second time with "(as unseen)" after its name.
+    """
+
+    class_names: tuple[str, ...]
+    seen: Bools  # (C,)
+    labels: Ints  # (N,)
+    predicted: Ints  # (N,)
+    positions: Ints  # (N,) each row's place in the data set's features
+    ids: np.ndarray  # (N,) each row's own id
+    folds: Ints  # (N,) the fold that scored it; 0 for test rows
+    weights: Floats  # (N,) each row's part in U or S; they sum to 1 in each group
+    result: Result
+    rows: str  # "test" or "validation"
+    provenance: Provenance
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The filled cells of the class matrix, as `confusion_cells` gives them."""
+        return confusion_cells(self.labels, self.predicted, len(self.seen))
+
+    def groups(self) -> pd.DataFrame:
+        """The percentage of seen and of unseen rows with each of the OUTCOMES.
+
+        Every class counts equally, so the column "Right" is S and U.
+        """
+        cells = 3 * np.where(self.seen[self.labels], 0, 1) + self._outcomes
+        totals = np.bincount(cells, self.weights, minlength=6).reshape(2, 3)
+        shares = percent(totals, totals.sum(axis=1, keepdims=True))
+        return pd.DataFrame(shares, index=["seen", "unseen"], columns=OUTCOMES)
+
+    def classes(self) -> pd.DataFrame:
+        """`class_table`, with the percentage of each class's rows taken for a seen class."""
+        table = class_table(self.labels, self.predicted, self.seen, self.class_names)
+        into_seen = np.bincount(self.labels, self._outcomes == 1, len(self.seen))[table.index]
+        return table.assign(into_seen=percent(into_seen, table["rows"].to_numpy()))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a filled cell, largest share of the true class first."""
+        names, groups = np.array(self.class_names, object), np.where(self.seen, "seen", "unseen")
+        true, predicted = self.cells["true"].to_numpy(), self.cells["predicted"].to_numpy()
+        return pd.DataFrame(
+            {
+                "true": names[true],
+                "true group": groups[true],
+                "predicted": names[predicted],
+                "predicted group": groups[predicted],
+                "rows": self.cells["rows"],
+                "percent": self.cells["percent"],
+            }
+        )
+
+    def in_cell(self, true: int, predicted: int) -> Ints:
+        """The rows in one cell, as indices into `positions`, `ids` and `folds`."""
+        found = np.flatnonzero((self.labels == true) & (self.predicted == predicted))
+        return found[np.argsort(self.positions[found], kind="stable")]
+
+    @property
+    def _outcomes(self) -> Ints:
+        """(N,): each row's position in OUTCOMES."""
+        return np.where(self.labels == self.predicted, 0, np.where(self.seen[self.predicted], 1, 2))
+
+
+def confusion_of(task: Task, params: Params, rows: str, provenance: Provenance) -> Confusion:
+    """Pool the answers of a task's folds."""
+    predictions, data = task.predictions(params), task.folds[0].data
+    seen_in_fold = np.array([fold.seen for fold in predictions.folds])
+    # One entry for each class and role that occurs, in class order and seen first.
+    occurs = np.column_stack([seen_in_fold.any(axis=0), (~seen_in_fold).any(axis=0)])
+    classes, is_unseen = np.nonzero(occurs)
+    entries = occurs.cumsum().reshape(occurs.shape) - 1
+    names = [
+        f"{data.class_names[c]} (as unseen)" if unseen and occurs[c, 0] else data.class_names[c]
+        for c, unseen in zip(classes, is_unseen, strict=True)
+    ]
+    labels, predicted, weights = [], [], []
+    for fold in predictions.folds:
+        entry_of = np.where(fold.seen, entries[:, 0], entries[:, 1])
+        labels.append(entry_of[fold.labels])
+        predicted.append(entry_of[fold.predicted])
+        weights.append(_weights(fold.labels, fold.seen) / len(predictions.folds))
+    positions = np.concatenate([fold.data.test_rows for fold in task.folds])
+    return Confusion(
+        class_names=tuple(names),
+        seen=is_unseen == 0,
+        labels=np.concatenate(labels),
+        predicted=np.concatenate(predicted),
+        positions=positions,
+        ids=data.ids[positions],
+        folds=np.repeat(np.arange(len(labels)), list(map(len, labels))),
+        weights=np.concatenate(weights),
+        result=predictions.result,
+        rows=rows,
+        provenance=provenance,
+    )
+
+
+def _weights(labels: Ints, seen: Bools) -> Floats:
+    """(N,): 1 / (the rows of a row's class × the classes with rows in its group)."""
+    counts = np.bincount(labels, minlength=len(seen))
+    group_sizes = np.where(seen, np.count_nonzero(counts[seen]), np.count_nonzero(counts[~seen]))
+    return 1 / (counts * group_sizes)[labels]
 
 
 def outcome_shares(labels: Ints, predictions: Ints, seen: Bools) -> pd.DataFrame:

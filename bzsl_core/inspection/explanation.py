@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import brentq
 
 from ..evaluation.evaluator import Evaluator
-from ..families.registry import densities_of
+from ..evaluation.provenance import Provenance
+from ..families.family import Densities
+from ..families.scoring import densities_of, unseen_bias
 from ..params.fields import Params, is_corrected
+from ..support.errors import InputError
 from ..support.types import Floats, Ints
 
 _TOP = 5
@@ -20,7 +24,7 @@ class Explanation:
 
     volume      The log-density at the class's centre: a tight class starts higher.
     distance    What the example loses by lying away from that centre.
-    correction  What α and β add, times T.
+    correction  What α and β add, times T, and what the unseen bias γ adds.
     """
 
     true_class: int
@@ -31,40 +35,75 @@ class Explanation:
     rival: int  # the true class if it lost, and else the runner-up
     margin: float  # by which the rival lost
     way_to_rival: float | None  # the share of the way to the rival's centre at which it wins
+    class_names: tuple[str, ...]
+    row: int  # its place in the data set's features
+    row_id: object
+    is_training_row: bool
+    provenance: Provenance | None
 
     @property
     def total(self) -> Floats:
+        """The score of each of `classes`."""
         return self.volume + self.distance + self.correction
 
+    def to_frame(self) -> pd.DataFrame:
+        """One row a class, best first: the three parts of its score, and their total."""
+        parts = {
+            name: getattr(self, name) for name in ("volume", "distance", "correction", "total")
+        }
+        return pd.DataFrame({"class": [self.class_names[c] for c in self.classes], **parts})
 
-def explain(evaluator: Evaluator, params: Params, row: int) -> Explanation:
+
+def explain(
+    evaluator: Evaluator, params: Params, row: int, provenance: Provenance | None = None
+) -> Explanation:
     """`row` is a position in the data set's features: a test row or a training row."""
-    data, statistics = evaluator.data, evaluator.fit(params).statistics
+    data, statistics = evaluator.data, evaluator.statistics(params)
+    if not (isinstance(row, int | np.integer) and 0 <= row < len(data.labels)):
+        raise InputError(f"row is {row!r}. Use a whole number from 0 to {len(data.labels) - 1}.")
     x, true_class = statistics.space.transform(data.features[[row]]), int(data.labels[row])
     position = np.flatnonzero(data.test_rows == row)
+    offsets = unseen_bias(statistics, params)
     if len(position):
-        scores = evaluator.scores(params)[position[0]].astype(np.float64)
+        scores = evaluator.scores(params)[position[0]] - offsets
     else:
-        scores = densities_of(statistics, params).log_density(x)[0]
-    offsets = np.zeros_like(scores)
+        scores = densities_of(statistics, params).scores(x)[0]
     if is_corrected(params):
         correction = evaluator.cross_fit(params)
         fold = int(correction.second_fold[position].any())
-        offsets = correction.offsets(params.alpha, params.beta)[fold]
+        offsets += correction.offsets(params.alpha, params.beta)[fold]
 
-    order = np.argsort(-(scores + offsets), kind="stable")
+    totals = scores + offsets
+    order = np.argsort(-totals, kind="stable")
     classes = order[(np.arange(len(order)) < _TOP) | (order == true_class)]
     densities = densities_of(statistics, params, classes)
-    volume = np.diag(densities.log_density(densities.means))
-    rival = int(order[1]) if order[0] == true_class else true_class
-    pair = np.array([order[0], rival])
-    duel = densities_of(statistics, params, pair)
+    volume = np.diag(densities.scores(densities.means))
+    winner = int(order[0])
+    rival = int(order[1]) if winner == true_class else true_class
+    pair = np.array([winner, rival])
+    return Explanation(
+        true_class=true_class,
+        classes=classes,
+        volume=volume,
+        distance=scores[classes] - volume,
+        correction=offsets[classes],
+        rival=rival,
+        margin=float(totals[winner] - totals[rival]),
+        way_to_rival=_way_to_rival(densities_of(statistics, params, pair), offsets[pair], x),
+        class_names=data.class_names,
+        row=int(row),
+        row_id=data.ids[row],
+        is_training_row=bool(np.isin(row, data.train_rows)),
+        provenance=provenance,
+    )
+
+
+def _way_to_rival(pair: Densities, offsets: Floats, x: Floats) -> float | None:
+    """The share of the way from x to the second class's centre at which that class overtakes."""
 
     def lead(share: float) -> float:
-        totals = duel.log_density(x + share * (duel.means[1] - x))[0] + offsets[pair]
+        """The first class's score less the second's, this far along."""
+        totals = pair.scores(x + share * (pair.means[1] - x))[0] + offsets
         return float(totals[0] - totals[1])
 
-    way = float(brentq(lead, 0, 1, xtol=1e-3)) if lead(0) > 0 > lead(1) else None
-    margin = -float(np.diff((scores + offsets)[pair])[0])
-    distance = scores[classes] - volume
-    return Explanation(true_class, classes, volume, distance, offsets[classes], rival, margin, way)
+    return float(brentq(lead, 0, 1, xtol=1e-3)) if lead(0) > 0 > lead(1) else None

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..evaluation.evaluator import Evaluator
-from ..families.registry import densities_of
+from ..families.registry import effective
+from ..families.scoring import densities_of
 from ..model.space import principal_axes_of_rows
 from ..params.fields import Params
 from ..support.types import Floats, Ints
@@ -19,6 +20,8 @@ _MOST_POINTS = 60  # a class
 
 @dataclass(frozen=True)
 class Ellipse:
+    """A mean and a covariance in the plane."""
+
     center: Floats  # (2,)
     covariance: Floats  # (2, 2)
 
@@ -71,13 +74,14 @@ def plane_of(evaluator: Evaluator, params: Params, target: int, all_rows: bool =
     nearest = statistics.neighbors.ranking[target, :_CLASSES_SHOWN].tolist()
     members = evaluator.meta_classes(params).members[target].tolist()
     shown = tuple(sorted({target, *nearest, *members}))
-    key = evaluator.key("plane", params.covariance_type, shown, all_rows)
-    return evaluator.caches.scores.get(key, lambda: _fit_plane(evaluator, params, shown, all_rows))
+    key = ("plane", statistics.form, statistics.space.row_transform, shown, all_rows)
+    return evaluator.remember(key, lambda: _fit_plane(evaluator, params, shown, all_rows))
 
 
 def _fit_plane(
     evaluator: Evaluator, params: Params, shown: tuple[int, ...], all_rows: bool
 ) -> Plane:
+    """PCA of the rows before whitening, where variance has its usual sense."""
     data, space = evaluator.data, evaluator.fit(params).statistics.space
     basis_rows = data.train_rows if all_rows else data.train_rows[np.isin(data.train_labels, shown)]
     unwhitener = space.unwhitener()
@@ -105,27 +109,31 @@ def _fit_plane(
 
 
 def contours_of(evaluator: Evaluator, params: Params, target: int, plane: Plane) -> Contours:
-    statistics, directions = evaluator.fit(params).statistics, plane.directions
+    """The predictives of the seen classes shown, and the target's meta-class, in the plane."""
+    statistics, directions = evaluator.statistics(params), plane.directions
 
-    def ellipses(params: Params, classes: list[int], own_rows: bool) -> list[Ellipse]:
+    def ellipses(classes: list[int], own_rows: bool) -> list[Ellipse]:
+        """Each class's predictive, or its meta-class alone without `own_rows`."""
         densities = densities_of(statistics, params, np.array(classes), own_rows)
         return [
             Ellipse(mean @ directions, densities.projected_covariance(position, directions))
             for position, mean in enumerate(densities.means)
         ]
 
-    def meta_class(rho: float) -> Ellipse:
-        return ellipses(params.replace(prototype_weight=rho), [target], own_rows=False)[0]
+    def unadapted_center(rho: float) -> Floats:
+        """Where the meta-class lies at this ρ, before any unlabelled row has moved it."""
+        setting, before = params.replace(prototype_weight=rho), evaluator.fit(params).statistics
+        return densities_of(before, setting, np.array([target]), False).means[0] @ directions
 
     seen = [c for c in plane.clouds if evaluator.data.seen[c]]
     origin = prototype = None
-    if params.prototype_weight:
-        origin, prototype = meta_class(0).center, meta_class(1).center
+    if effective(params).prototype_weight:
+        origin, prototype = unadapted_center(0), unadapted_center(1)
     return Contours(
         target,
         tuple(evaluator.meta_classes(params).members[target].tolist()),
-        dict(zip(seen, ellipses(params, seen, own_rows=True), strict=True)),
-        meta_class(params.prototype_weight),
+        dict(zip(seen, ellipses(seen, own_rows=True), strict=True)),
+        ellipses([target], own_rows=False)[0],
         origin,
         prototype,
     )

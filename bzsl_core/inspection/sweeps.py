@@ -5,54 +5,111 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..evaluation.evaluator import Evaluator
+from ..evaluation.provenance import Provenance
 from ..families.registry import family_of
-from ..metrics.scores import Result
-from ..params.fields import PARAMETERS, Params, max_neighbors
+from ..metrics.predictions import Intervals
+from ..metrics.scores import Result, best_position, by_letter
+from ..params.fields import PARAMETERS, Params, max_neighbors, moved
+from ..support.errors import InputError
 from ..support.types import Floats, Progress, no_progress
 
 Evaluate = Callable[[Params], Result]
 
 _MOST_CELLS_A_SIDE = 13
+_MAIN_SLIDERS = ("kappa0", "kappa1", "m_ratio", "a0", "s", "shrinkage", "n_neighbors")
+_SLOWEST_FIRST = ("n_neighbors", "m_ratio", "a0", "s", "kappa0", "kappa1", "prototype_weight")
 
 
 @dataclass(frozen=True)
 class Curve:
-    name: str
+    """U, S, H and A at each value of one setting, with the others held."""
+
+    name: str  # a field of Params, or else the title of the axis
     values: tuple[float, ...]
     results: tuple[Result, ...]
-    current: float
+    current: float  # the setting's own value
+    rows: str = "test"  # or "validation"
+    provenance: Provenance | None = None
+    intervals: tuple[Intervals, ...] = ()  # one for each value, if they were asked for
 
     @property
     def best(self) -> int | None:
-        """The position of the best H, if there is any."""
-        harmonic = [result.harmonic for result in self.results]
-        return None if all(map(math.isnan, harmonic)) else int(np.nanargmax(harmonic))
+        """The position of the best H, if there is any. Of equals, the nearest to `current`."""
+        harmonic = np.array([result.harmonic for result in self.results])
+        return best_position(harmonic, _steps_from(self.current, self.values))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a value: parameter, value, U, S, H, A, and any intervals' ends."""
+        table = pd.DataFrame(map(by_letter, self.results))
+        table.insert(0, "value", self.values)
+        table.insert(0, "parameter", self.name)
+        for letter in "USH" if self.intervals else "":
+            table[[f"{letter} low", f"{letter} high"]] = [ends[letter] for ends in self.intervals]
+        return table
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """H over two settings, with the others held at `params`."""
+
+    across: str
+    across_values: tuple[float, ...]
+    up: str
+    up_values: tuple[float, ...]
+    harmonic: Floats  # (values up, values across)
+    params: Params
+    rows: str = "validation"
+    provenance: Provenance | None = None
+
+    @property
+    def best(self) -> tuple[int, int] | None:
+        """The row and column of the best H, if there is any. Of equals, the nearest to `params`."""
+        up = _steps_from(getattr(self.params, self.up), self.up_values)
+        across = _steps_from(getattr(self.params, self.across), self.across_values)
+        position = best_position(self.harmonic, np.hypot(up[:, None], across))
+        return None if position is None else divmod(position, len(across))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a cell: the two settings, and H."""
+        across, up = np.meshgrid(self.across_values, self.up_values)
+        columns = {self.across: across, self.up: up, "H": self.harmonic}
+        return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+
+
+def _steps_from(current: float, values: Sequence[float]) -> Floats:
+    """How many stops each value lies from the current one, or from the first if there is none."""
+    positions = np.arange(len(values), dtype=float)
+    if math.isnan(current):
+        return positions
+    return np.abs(positions - np.interp(current, values, positions))
 
 
 def sliders_of(params: Params) -> list[str]:
-    """The sliders that act on this model, in the sidebar's order."""
-    order = ("kappa0", "kappa1", "m_ratio", "a0", "s", "n_neighbors")
-    return [name for name in order if name in family_of(params).parameters] + ["alpha", "beta"]
+    """The main sliders that act on this model, in the sidebar's order."""
+    reads = family_of(params).parameters
+    names = [name for name in _MAIN_SLIDERS if name in reads]
+    if "shrinkage" in reads:
+        names.append("unseen_bias")
+    return [*names, "alpha", "beta"]
 
 
 def stops(name: str, n_seen: int, current: float | None = None) -> tuple[float, ...]:
     """A slider's positions, with a value from a link or a flag added among them."""
+    if name not in PARAMETERS or not PARAMETERS[name].stops:
+        sliders = ", ".join(each.name for each in PARAMETERS.values() if each.stops)
+        raise InputError(f"There is no slider {name!r}. Use one of: {sliders}.")
     values = PARAMETERS[name].stops
     if name == "n_neighbors":
         values = values[: max_neighbors(n_seen)]
     return values if current is None or current in values else tuple(sorted((*values, current)))
 
 
-def is_at_hand(evaluator: Evaluator, params: Params) -> bool:
-    """False if this setting would first need a new table that takes a while to build."""
-    return evaluator.has_result(params) or not evaluator.awaits_slow_table(params)
-
-
-def moved(params: Params, name: str, value: float) -> Params:
-    """`params` after one slider's move. m/D takes over from an explicit m."""
-    return params.replace(**{name: value}, **({"m": None} if name == "m_ratio" else {}))
+def coarse(values: Sequence[float]) -> tuple[float, ...]:
+    """Evenly spaced values, few enough for one side of a heat map."""
+    return tuple(values[:: math.ceil(len(values) / _MOST_CELLS_A_SIDE)])
 
 
 def sweep(
@@ -62,15 +119,12 @@ def sweep(
     values: Sequence[float],
     progress: Progress = no_progress,
 ) -> Curve:
+    """Evaluate `params` with one setting at each of `values`."""
     results = []
     for value in values:
         results.append(evaluate(moved(params, name, value)))
         progress(len(results) / len(values))
     return Curve(name, tuple(values), tuple(results), getattr(params, name))
-
-
-def coarse(values: Sequence[float]) -> tuple[float, ...]:
-    return tuple(values[:: math.ceil(len(values) / _MOST_CELLS_A_SIDE)])
 
 
 def harmonic_map(
@@ -79,12 +133,16 @@ def harmonic_map(
     axes: dict[str, Sequence[float]],
     progress: Progress = no_progress,
 ) -> Floats:
-    """H over two parameters, of shape (first's values, second's values)."""
-    by_cost = ["n_neighbors", "m_ratio", "a0", "s", "kappa0", "kappa1", "prototype_weight"]
-    outer, inner = sorted(axes, key=lambda name: [*by_cost, name].index(name))
+    """H over two settings, of shape (first's values, second's values)."""
+    outer, inner = sorted(axes, key=lambda name: [*_SLOWEST_FIRST, name].index(name))
     rows = []
     for value in axes[outer]:
         curve = sweep(evaluate, moved(params, outer, value), inner, axes[inner])
         rows.append([result.harmonic for result in curve.results])
         progress(len(rows) / len(axes[outer]))
     return np.array(rows) if outer == next(iter(axes)) else np.array(rows).T
+
+
+def is_at_hand(evaluator: Evaluator, params: Params) -> bool:
+    """False if this setting would first need a new table that takes a while to build."""
+    return evaluator.is_quick(params)

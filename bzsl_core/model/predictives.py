@@ -20,6 +20,7 @@ from scipy.special import betaln, gammaln
 from ..params.fields import Params
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
+from .meta_classes import MetaClasses
 from .statistics import ClassStatistics
 
 
@@ -40,6 +41,8 @@ class Pools:
 
 @dataclass(frozen=True)
 class Predictives:
+    """What κ0, κ1 and ρ make of some Pools. The symbols are those of the module's docstring."""
+
     pools: Pools
     offsets: Floats  # (C, D) δ
     shrinkage: Floats  # (C,) t = κ̃ / (n + κ̃)
@@ -47,10 +50,17 @@ class Predictives:
     evidence: Floats  # (C,) n + Σ (n_i − 1)
     member_weights: Floats  # (C, K) each member's share of μ̄ at ρ = 0
     global_weights: Floats  # (C,) μ0's share
+    prior_shares: Floats  # (C,) what unlabelled rows have left of μ̄: κu / (κu + Σ r)
 
     @property
     def means(self) -> Floats:
+        """(C, D): a − t·δ."""
         return self.pools.anchors - self.shrinkage[:, None] * self.offsets
+
+    @property
+    def guessed_share(self) -> Floats:
+        """(C,): the share of each mean that rests on no row of the class itself."""
+        return self.shrinkage * self.prior_shares
 
     @property
     def offset_weights(self) -> Floats:
@@ -59,12 +69,17 @@ class Predictives:
 
 
 def form_pools(
-    statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
+    statistics: ClassStatistics,
+    meta_classes: MetaClasses,
+    classes: Ints | None = None,
+    own_rows: bool = True,
 ) -> Pools:
-    """With `own_rows=False`, each class is treated as unseen, which leaves its meta-class."""
+    """The pools of all classes, or of some.
+
+    With `own_rows=False` each class is treated as if it had no rows, which leaves its meta-class.
+    """
     if classes is None:
         classes = np.arange(len(statistics.counts))
-    meta_classes = statistics.neighbors.meta_classes(params.n_neighbors, params.ties)
     members = np.sort(meta_classes.members[classes], axis=1)
     counts = statistics.counts[classes] * own_rows
     plain = _mix(statistics, members, np.full(members.shape, 1 / max(1, members.shape[1])))
@@ -73,6 +88,12 @@ def form_pools(
 
 
 def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) -> Predictives:
+    """Equation 3 and the means of equations 7 and 8.
+
+    Member i has the weight w_i = n_i·κ1 / (n_i + κ1). Then κ̄ = Σ w_i + κ0, κ̃ = κ̄·κ1 / (κ̄ + κ1), and
+
+        μ̄ = (1 − ρ)·(Σ w_i·x̄_i + κ0·μ0) / κ̄ + ρ·prototype
+    """
     member_counts = statistics.counts[pools.members]
     weights = 1 / (1 / member_counts + 1 / params.kappa1)
     precision = weights.sum(axis=1) + params.kappa0  # κ̄
@@ -84,8 +105,13 @@ def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) 
     local_means = _mix(statistics, pools.members, (1 - rho) * member_weights)
     local_means += np.outer((1 - rho) * global_weights, statistics.global_mean)
     if rho:
-        prototypes = statistics.prototypes.predict(params.prototype_kernel, params.prototype_ridge)
-        local_means += rho * prototypes[pools.classes]
+        local_means += rho * statistics.prototypes.predict(params)[pools.classes]
+    prior_shares = np.ones(len(pools.classes))
+    if unlabelled := statistics.unlabelled:
+        totals = params.adapt_kappa + unlabelled.counts[pools.classes]
+        prior_shares = params.adapt_kappa / totals
+        local_means *= prior_shares[:, None]
+        local_means += unlabelled.sums[pools.classes] / totals[:, None]
     return Predictives(
         pools=pools,
         offsets=np.subtract(pools.anchors, local_means, out=local_means),
@@ -94,6 +120,7 @@ def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) 
         evidence=(pools.counts + (member_counts - 1).sum(axis=1)).astype(float),
         member_weights=member_weights,
         global_weights=global_weights,
+        prior_shares=prior_shares,
     )
 
 

@@ -1,52 +1,84 @@
 """Prototypes, our extension: a class's mean as predicted from its attributes.
 
-Kernel ridge regression, with an unpenalised intercept, takes the seen classes' attributes to
-their means. A seen class's prototype is predicted from the other seen classes alone.
+Kernel ridge regression R, with an unpenalised intercept, takes the seen classes' attributes to
+their means x̄. A seen class's prototype is predicted from the other seen classes alone.
+
+Where a class's vector a lives in the features' own space, it is already a guess at the mean. Then
+only the rest is regressed: p = g·a + R(x̄ − g·a), and g = 0 is the plain regression.
 """
 
 import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.metrics.pairwise import euclidean_distances
 
+from ..params.fields import Params
 from ..support.cache import ByteCache
+from ..support.errors import InputError
 from ..support.types import Bools, Floats
+from .space import FeatureSpace
 
-_REGRESSIONS_KEPT = 2
+_REGRESSIONS_KEPT = 3
 
 
 class Prototypes:
-    def __init__(self, attributes: Floats, seen: Bools, means: Floats) -> None:
-        self._attributes = attributes - attributes[seen].mean(axis=0)
+    """Predicts (C, D) class means from (C, A) attributes, and keeps its latest predictions."""
+
+    def __init__(self, attributes: Floats, seen: Bools, means: Floats, space: FeatureSpace) -> None:
+        self._attributes = attributes
         self._seen = seen
         self._means = means
+        self._space = space
         self._predicted = ByteCache(_REGRESSIONS_KEPT * means.nbytes + 2**16)
 
-    def predict(self, kernel: str, ridge: float) -> Floats:
-        """(C, D): every class's prototype."""
-        return self._predicted.get((kernel, ridge), lambda: self._regress(kernel, ridge))
+    def predict(self, params: Params) -> Floats:
+        """(C, D): every class's prototype, for the kernel, ridge and g of `params`."""
+        settings = (params.prototype_kernel, params.prototype_ridge, params.shared_weight)
+        return self._predicted.get(settings, lambda: self._predict(*settings))
 
-    def _regress(self, kernel: str, ridge: float) -> Floats:
+    def _predict(self, kernel: str, ridge: float, shared_weight: float) -> Floats:
+        """g·a + R(x̄ − g·a)."""
         similarity = kernel_matrix(self._attributes, self._seen, kernel)
-        targets = self._means[self._seen]
-        n = len(targets)
-        # The border of ones solves for the intercept together with the dual coefficients.
-        system = np.ones((n + 1, n + 1))
-        system[:n, :n] = similarity[self._seen] + ridge * np.eye(n)
-        system[n, n] = 0
-        inverse = np.linalg.inv(system)
-        solution = inverse[:, :n] @ targets
-        prototypes = similarity @ solution[:n] + solution[n]
-        prototypes[self._seen] = targets - solution[:n] / np.diag(inverse)[:n, None]
-        return prototypes
+        if not shared_weight:
+            return _regress(similarity, self._means[self._seen], self._seen, ridge)
+        guesses = shared_weight * class_vectors(self._attributes, self._space)
+        residuals = (self._means - guesses)[self._seen]
+        return guesses + _regress(similarity, residuals, self._seen, ridge)
 
 
-def kernel_matrix(centered: Floats, seen: Bools, kernel: str) -> Floats:
-    """(C, seen) similarities, scaled by the seen classes' median squared distance.
+def class_vectors(attributes: Floats, space: FeatureSpace) -> Floats:
+    """(C, D): each class's side information, mapped as if it were a row of features."""
+    if attributes.shape[1] != len(space.center):
+        raise InputError(
+            f"The classes have {attributes.shape[1]} attributes and the rows {len(space.center)} "
+            "features, so they do not share a space. Describe the classes with the encoder that "
+            "made the features, or use a model that needs no shared space, with g at 0."
+        )
+    return space.transform(attributes)
 
-    The scaling makes one ridge mean the same for 7 binary attributes and a long embedding.
+
+def kernel_matrix(attributes: Floats, seen: Bools, kernel: str) -> Floats:
+    """(C, seen) similarities: exp(−|a − b|²/w) for "rbf", and 2·a·b/w for "linear".
+
+    w is the seen classes' median squared distance, so that one ridge means the same for 7 binary
+    attributes as for a long embedding.
     """
+    centered = attributes - attributes[seen].mean(axis=0)
     squared = pdist(centered[seen], "sqeuclidean")
     width = np.median(squared[squared > 0]) if squared.any() else 1.0
     if kernel == "linear":
         return 2 * centered @ centered[seen].T / width
     return np.exp(-euclidean_distances(centered, centered[seen], squared=True) / width)
+
+
+def _regress(similarity: Floats, targets: Floats, seen: Bools, ridge: float) -> Floats:
+    """(C, D) predictions of the seen classes' `targets`, each seen class left out of its own."""
+    n = len(targets)
+    # The border of ones solves for the intercept together with the dual coefficients.
+    system = np.ones((n + 1, n + 1))
+    system[:n, :n] = similarity[seen] + ridge * np.eye(n)
+    system[n, n] = 0
+    inverse = np.linalg.inv(system)
+    solution = inverse[:, :n] @ targets
+    predictions = similarity @ solution[:n] + solution[n]
+    predictions[seen] = targets - solution[:n] / np.diag(inverse)[:n, None]
+    return predictions

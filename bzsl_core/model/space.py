@@ -10,6 +10,7 @@ from scipy import linalg
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Components, Floats
+from .transforms import transformed
 
 MAX_AUTO_COMPONENTS = 500
 MAX_DIMENSION = 4096
@@ -20,9 +21,10 @@ _CROWDED = 0.7  # Past this share of N − C dimensions, Σ̄ is too poorly know
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """The map x ↦ ((x − center) / scale) · basis · whitener. Either matrix may be absent.
+    """The map x ↦ ((row_transform(x) − center) / scale) · basis · whitener.
 
-    Adding `log_jacobian` to a log-density here gives the log-density before whitening.
+    The transform and either matrix may be absent. Adding `log_jacobian` to a log-density here
+    gives the log-density before whitening.
     """
 
     center: Floats  # (F,)
@@ -32,21 +34,26 @@ class FeatureSpace:
     log_jacobian: float = 0.0
     notices: tuple[str, ...] = ()
     warning: str = ""
+    row_transform: str | None = None
+    standardized: bool = False
+    sphere: Floats | None = None  # (D,) what v̄·I becomes here, if `along_axes_of_sphere` was used
 
     @property
     def dimension(self) -> int:
+        """D, the dimension that rows are mapped to."""
         matrices = self._matrices
         return matrices[-1].shape[1] if matrices else len(self.center)
 
     @property
     def _matrices(self) -> list[Floats]:
+        """Those of the two matrices that are present."""
         return [matrix for matrix in (self.basis, self.whitener) if matrix is not None]
 
     def transform(self, features: Floats) -> Floats:
         """(N, F) → (N, D), in float64."""
         mapped = np.empty((len(features), self.dimension))
         for rows in blocks(len(features), _ROWS_AT_ONCE):
-            block = features[rows] - self.center
+            block = transformed(features[rows], self.row_transform) - self.center
             block /= self.scale
             for matrix in self._matrices:
                 block = block @ matrix
@@ -59,6 +66,7 @@ class FeatureSpace:
 
 
 def checked_components(n_components: object) -> Components:
+    """The PCA dimension as a number, "auto" or None, or an InputError."""
     if n_components is None:
         return None
     if isinstance(n_components, str) and n_components == "auto":
@@ -72,26 +80,27 @@ def checked_components(n_components: object) -> Components:
 
 
 def components_to_keep(
-    n_components: Components, covariance_type: str, n_features: int, spare_rows: int
+    n_components: Components, whitens: bool, n_features: int, spare_rows: int
 ) -> int | None:
     """The PCA dimension, or None to skip PCA. `spare_rows` is N − C, the rank that Σ̄ can reach."""
     asked = n_features if n_components is None else n_components
-    if covariance_type == "full" and asked != "auto" and min(asked, n_features) > MAX_DIMENSION:
+    if whitens and asked != "auto" and min(asked, n_features) > MAX_DIMENSION:
         raise InputError(
             f"A full covariance is limited to {MAX_DIMENSION} dimensions. "
             "Keep fewer with PCA, or use the diagonal model."
         )
-    if n_components is None or (n_components == "auto" and covariance_type == "diag"):
+    if n_components is None or (n_components == "auto" and not whitens):
         return None
     if n_components == "auto":
         n_components = max(1, min(MAX_AUTO_COMPONENTS, spare_rows // 3))
     # A mere rotation leaves the full model as it is, and would blur features in small units.
-    if n_components >= n_features and covariance_type == "full":
+    if n_components >= n_features and whitens:
         return None
     return min(n_components, n_features)
 
 
 def crowding_warning(dimension: int, spare_rows: int) -> str:
+    """A warning if the training rows are too few for this dimension, and else ""."""
     if dimension <= max(1, _CROWDED * spare_rows):
         return ""
     return (
@@ -135,7 +144,18 @@ def whitening(covariance: Floats, magnitude: Floats) -> tuple[Floats, float, lis
     return whitener, float(log_jacobian), np.flatnonzero(~varies).tolist()
 
 
+def along_axes_of_sphere(whitener: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+    """The whitener W turned so that Wᵀ(v̄·I)W is diagonal too, and that (D,) diagonal.
+
+    v̄ is the mean of the diagonal of Σ̄, the `covariance`.
+    """
+    _, axes = linalg.eigh(whitener.T @ whitener, driver="evd")
+    turned = whitener @ axes
+    return turned, np.diag(covariance).mean() * np.square(turned).sum(axis=0)
+
+
 def require_variation(any_feature_varies: bool) -> None:
+    """Refuse data that has no covariance to learn."""
     if not any_feature_varies:
         raise InputError(
             "No feature varies within a seen class, so there is no covariance to learn. "
@@ -144,6 +164,7 @@ def require_variation(any_feature_varies: bool) -> None:
 
 
 def dropped_columns_notice(columns: Sequence[int], names: Sequence[str] | None) -> str:
+    """The notice that names the constant columns."""
     listed = [repr(names[column]) if names else f"column {column + 1}" for column in columns]
     more = f" and {len(listed) - 20} more" if len(listed) > 20 else ""
     return f"Dropped, as constant within every seen class: {', '.join(listed[:20])}{more}."

@@ -5,8 +5,8 @@ import numpy as np
 from ..calibration.terms import fit_terms
 from ..data.splits import validation_tasks, with_all_rows_for_training
 from ..evaluation.evaluator import Evaluator
-from ..evaluation.validation import Validation
-from ..families.registry import class_scores
+from ..evaluation.tasks import Validation
+from ..families.scoring import class_scores
 from ..params.fields import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Floats

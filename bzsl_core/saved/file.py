@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..families.registry import effective, family_of
 from ..io.arrays import Arrays, read_npz
 from ..model.meta_classes import Neighbors
 from ..model.space import FeatureSpace
@@ -40,6 +41,7 @@ def model_bytes(model: FittedModel) -> bytes:
         "scale": space.scale,
         "basis": space.basis,
         "whitener": space.whitener,
+        "sphere": space.sphere,
         "attributes": statistics.neighbors.attributes,
         "counts": statistics.counts,
         "means": statistics.means,
@@ -79,15 +81,17 @@ def _from_arrays(file: Arrays) -> FittedModel:
         file.get("basis"),
         file.get("whitener"),
         header["log_jacobian"],
+        row_transform=effective(params).feature_transform,
+        sphere=file.get("sphere"),
     )
     scatters = list(file["scatters"])
-    if params.covariance_type == "full":
+    if family_of(params).form.scatter != "diagonal":
         scatters = np.split(file["scatters"], file["scatter_rows"].cumsum()[:-1])
     neighbors = Neighbors(file["attributes"], file["counts"] > 0)
     return FittedModel(
         classes=tuple(header["classes"]),
         statistics=ClassStatistics(
-            params.covariance_type, space, neighbors, file["counts"], file["means"], scatters
+            family_of(params).form, space, neighbors, file["counts"], file["means"], scatters
         ),
         params=params,
         feature_names=tuple(header["feature_names"] or ()) or None,

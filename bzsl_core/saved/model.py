@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from ..data import checks
-from ..families.registry import class_scores
+from ..families.scoring import class_scores
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..support.errors import InputError

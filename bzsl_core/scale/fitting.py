@@ -1,16 +1,24 @@
-"""`fit_training` from pieces of a file: one pass for the PCA, and one for the classes."""
+"""`fit_statistics` from pieces of a file: one pass for the PCA, and one for the classes.
+
+A form that keeps no scatters takes a third pass, for their mean Σ̄.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..data.checks import require_two_seen_classes
+from ..families.registry import effective, family_of
+from ..model import fitting
 from ..model import space as spaces
+from ..model.forms import ScatterForm
 from ..model.meta_classes import Neighbors
 from ..model.space import FeatureSpace
-from ..model.statistics import ClassStatistics, whitened
+from ..model.statistics import ClassStatistics
+from ..model.transforms import transformed
+from ..params.fields import Params
+from ..support.errors import InputError
 from ..support.types import Components, Floats, Ints, Progress, no_progress
-from .moments import Form, Moments
+from .moments import MomentForm, Moments
 from .runners import Runner
 from .shards import Piece
 
@@ -20,54 +28,72 @@ def fit_streamed(
     counts: Ints,
     n_features: int,
     attributes: Floats,
-    covariance_type: str,
+    params: Params,
     n_components: Components,
     runner: Runner,
     progress: Progress = no_progress,
 ) -> ClassStatistics:
-    """`counts` holds each class's number of training rows."""
-    require_two_seen_classes(counts)
-    spare_rows = int(counts.sum() - np.count_nonzero(counts))
-    spaces.require_variation(spare_rows > 0)
-    kept = spaces.components_to_keep(n_components, covariance_type, n_features, spare_rows)
-    space = _fit_space(pieces, kept, runner, lambda share: progress(share / 2))
+    """The statistics that the family of `params` needs. `counts` holds each class's rows."""
+    family = family_of(params)
+    if family.form.raw:
+        raise InputError(f"{family.label} is not streamed. Use the full, diagonal or tied model.")
+    form, n_passes = family.form, 3 if family.form.scatter == "none" else 2
+    done = 0
 
-    form: Form = "diagonal" if covariance_type == "diag" else "root"
+    def count_piece() -> None:
+        """Report one more piece of all the passes."""
+        nonlocal done
+        done += 1
+        progress(done / (n_passes * len(pieces)))
+
+    kept = fitting.dimension_to_keep(counts, n_features, form, n_components)
+    transform, total = effective(params).feature_transform, None
+    for part in runner.map(_moments, ("matrix" if kept else "none", transform), pieces):
+        total = total.merged(part) if total else part
+        count_piece()
+    assert total is not None
+    basis = spaces.principal_axes(total.scatter, kept) if kept else None
+    space = FeatureSpace(total.mean, np.ones_like(total.mean), basis, row_transform=transform)
+
     classes: dict[int, Moments] = {}
-    for done, part in enumerate(runner.map(_class_moments, (space, form), pieces), 1):
-        classes |= {c: classes[c].merged(new) if c in classes else new for c, new in part.items()}
-        progress((1 + done / len(pieces)) / 2)
-
+    for parts in runner.map(_class_moments, (space, form.scatter), pieces):
+        classes |= {c: classes[c].merged(new) if c in classes else new for c, new in parts.items()}
+        count_piece()
     means = np.zeros((len(counts), space.dimension))
     means[list(classes)] = [moments.mean for moments in classes.values()]
-    empty = np.zeros(space.dimension if form == "diagonal" else (0, space.dimension))
+    empty = np.zeros(space.dimension if form.scatter == "diagonal" else (0, space.dimension))
     scatters = [classes[c].scatter if c in classes else empty for c in range(len(counts))]
     neighbors = Neighbors(attributes, counts > 0)
-    statistics = ClassStatistics(covariance_type, space, neighbors, counts, means, scatters)
-    if covariance_type == "diag":
-        spaces.require_variation(statistics.mean_variance > 0)
-        return statistics
-    return whitened(statistics)
+    statistics = ClassStatistics(form, space, neighbors, counts, means, scatters)
+    if not form.whitens:
+        return fitting.require_variance(statistics)
+
+    covariance = np.zeros((space.dimension, space.dimension))
+    if form.scatter == "root":
+        for root, weight in zip(scatters, fitting.covariance_weights(counts), strict=True):
+            covariance += weight * root.T @ root if len(root) else 0
+    else:
+        for share in runner.map(_share_of_covariance, statistics, pieces):
+            covariance += share
+            count_piece()
+    return fitting.whitened(statistics, covariance)
 
 
-def _fit_space(
-    pieces: Sequence[Piece], kept: int | None, runner: Runner, progress: Progress
-) -> FeatureSpace:
-    form: Form = "matrix" if kept else "diagonal"
-    parts = runner.map(_moments, form, pieces)
-    total = next(parts)
-    for done, part in enumerate(parts, 2):
-        total = total.merged(part)
-        progress(done / len(pieces))
-    basis = spaces.principal_axes(total.scatter, kept) if kept else None
-    return FeatureSpace(total.mean, np.ones_like(total.mean), basis)
+def _moments(shared: tuple[MomentForm, str | None], piece: Piece) -> Moments:
+    """Those of all a piece's rows, after the feature transform."""
+    form, transform = shared
+    return Moments.of(transformed(piece.read()[0], transform), form)
 
 
-def _moments(form: Form, piece: Piece) -> Moments:
-    return Moments.of(piece.read()[0], form)
+def _share_of_covariance(statistics: ClassStatistics, piece: Piece) -> Floats:
+    """(D, D): what a piece's rows add to Σ̄."""
+    features, labels = piece.read()
+    rows = statistics.space.transform(features)
+    return fitting.share_of_covariance(rows, labels, statistics.counts, statistics.means)
 
 
-def _class_moments(shared: tuple[FeatureSpace, Form], piece: Piece) -> dict[int, Moments]:
+def _class_moments(shared: tuple[FeatureSpace, ScatterForm], piece: Piece) -> dict[int, Moments]:
+    """Those of each class in a piece, in the model's space."""
     (space, form), (features, labels) = shared, piece.read()
     rows = space.transform(features)
     return {c: Moments.of(rows[labels == c], form) for c in np.unique(labels).tolist()}

@@ -1,11 +1,11 @@
 """Each row's best classes, from blocks of classes. No rows × classes matrix ever exists."""
 
 import numpy as np
-from numba import njit
 
-from ..families.registry import densities_of
+from ..families.scoring import class_scores
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
+from ..support.compiled import compiled
 from ..support.parallel import blocks
 from ..support.types import Bools, Floats, Ints, Progress, no_progress
 
@@ -29,13 +29,13 @@ def top_classes(
     candidates = np.flatnonzero(searches.any(axis=0))
     for block in blocks(len(candidates), _CLASSES_AT_ONCE):
         classes = candidates[block]
-        scores = densities_of(statistics, params, classes).log_density(rows)
+        scores = class_scores(statistics, params, rows, classes)
         _insert(np.ascontiguousarray(scores.T), classes, searches, best, winners)
         progress(block.stop / len(candidates))
     return winners.transpose(0, 2, 1)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _insert(by_class: Floats, classes: Ints, searches: Bools, best: Floats, winners: Ints) -> None:
     for position in range(len(classes)):
         c, scores = classes[position], by_class[position]

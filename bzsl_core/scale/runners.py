@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from ..support.errors import InputError
+from ..support.parallel import blas_on_all_cores
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -30,6 +31,8 @@ class Runner:
 
 
 class DaskRunner(Runner):
+    """Runs tasks on a cluster's workers."""
+
     is_local = False
 
     def __init__(self, client: Any) -> None:
@@ -39,8 +42,11 @@ class DaskRunner(Runner):
     def map(
         self, work: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Sequence[Task]
     ) -> Iterator[Outcome]:
+        """Submit every task at once, and yield the outcomes in order."""
         held = self._send(shared)
-        pending = deque(self._client.submit(work, held, task, pure=False) for task in tasks)
+        pending = deque(
+            self._client.submit(_on_all_cores, work, held, task, pure=False) for task in tasks
+        )
         while pending:
             yield pending.popleft().result()
 
@@ -51,6 +57,12 @@ class DaskRunner(Runner):
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self._sent = shared, self._client.submit(_Parcel(shared), pure=False)
         return self._sent[1]
+
+
+def _on_all_cores(work: Callable[[Shared, Task], Outcome], shared: Shared, task: Task) -> Outcome:
+    """One task on a worker, with all of that worker's cores."""
+    with blas_on_all_cores():
+        return work(shared, task)
 
 
 class _Parcel:

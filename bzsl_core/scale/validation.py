@@ -6,8 +6,9 @@ from itertools import groupby
 
 from ..data.dataset import Dataset
 from ..data.splits import validation_tasks
-from ..evaluation.evaluator import Caches, Evaluator
-from ..evaluation.validation import Validation
+from ..evaluation.caches import Caches
+from ..evaluation.evaluator import Evaluator
+from ..evaluation.tasks import Validation
 from ..metrics.scores import Result, mean_result
 from ..params.fields import Params
 from ..support.types import Components

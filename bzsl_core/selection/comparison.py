@@ -1,31 +1,25 @@
 """Every model side by side, each tuned on validation and then scored once on the test rows."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from ..calibration.stacking import best_gamma, seen_unseen_curve, stacked_result
 from ..calibration.study import LabelledScores
-from ..data.dataset import Dataset
-from ..data.splits import validation_tasks
-from ..evaluation.evaluator import Caches, Evaluator
-from ..families.eszsl import ESZSL
-from ..families.registry import family_of
-from ..io.load import with_attributes
-from ..metrics.scores import Result, mean_result, unseen_only_accuracy
-from ..params.fields import PARAMETERS, Params
+from ..data.dataset import Dataset, with_attributes
+from ..evaluation.caches import Caches
+from ..evaluation.evaluator import Evaluator
+from ..families.family import Family
+from ..families.registry import FAMILIES, describe
+from ..metrics.scores import Result
+from ..params.fields import Params
 from ..support.types import Components, Floats, Progress, no_progress
+from .plan import Plan
 from .store import SearchStore
-from .tuning import Plan
-
-_RIDGES = tuple(10.0**power for power in range(-3, 6))
 
 
 @dataclass(frozen=True)
 class Row:
+    """One tuned model's scores."""
+
     label: str
     validation_h: float
     result: Result
@@ -34,21 +28,37 @@ class Row:
     params: Params | None = None  # None where the row is not a position of the sliders
 
 
-def describe(params: Params) -> str:
-    """The model's settings in a line, such as "κ0 = 1, κ1 = 10, m/D = 50, s = 3, K = 2"."""
-    hidden = {"ties"} if params.ties == "order" else set()
-    if params.m is not None:
-        hidden.add("m_ratio")
-    if not params.prototype_weight:
-        hidden |= {"prototype_weight", "prototype_kernel", "prototype_ridge"}
-    names = [name for name in family_of(params).parameters if name not in hidden]
-    names += [name for name in ("alpha", "beta") if getattr(params, name)]
-    values = {PARAMETERS[name].symbol: getattr(params, name) for name in names}
-    return ", ".join(
-        f"{symbol} = {value if isinstance(value, str) else format(value, 'g')}"
-        for symbol, value in values.items()
-        if value is not None
-    )
+@dataclass(frozen=True)
+class Contender:
+    """A model to compare: a search, and the side information to run it with."""
+
+    label: str
+    plan: Plan
+    attributes: str | None = None  # by default, the data set's own
+
+
+def contenders(data: Dataset, n_components: Components, ties: str) -> list[Contender]:
+    """Every family that suits the data, our searches, and every other side information."""
+
+    def plan_of(family: Family) -> Plan:
+        """A PCA dimension is only for the families that would use PCA by default."""
+        base = Params(covariance_type=family.covariance_type, ablation=family.ablation, ties=ties)
+        return Plan(base, n_components if family.form.whitens else "auto")
+
+    paper = Plan(Params(ties=ties), n_components)
+    families = [f for f in FAMILIES.values() if data.shares_space or not f.needs_shared_space]
+    ablations = [f for f in families if f.ablation and f.covariance_type == "full"]
+    found = [Contender(f.label, plan_of(f)) for f in families if not (f.ablation or f.is_baseline)]
+    found.append(Contender("UBZSL + prototypes (ours)", replace(paper, prototypes=True)))
+    found.append(Contender("Extended (ours)", replace(paper, extended=True)))
+    found += [Contender(family.label, plan_of(family)) for family in ablations]
+    found += [Contender(f"UBZSL with {name}", paper, name) for name in data.other_attributes]
+    for family in (family for family in families if family.is_baseline):
+        found.append(Contender(family.label, plan_of(family)))
+        if "unseen_bias" in family.parameters:
+            stacked = replace(plan_of(family), stacking=True)
+            found.append(Contender(f"{family.label} + calibrated stacking", stacked))
+    return found
 
 
 def compare_models(
@@ -59,61 +69,27 @@ def compare_models(
     progress: Progress = no_progress,
 ) -> Iterator[Row]:
     """Rows come one at a time, so that a comparison that is stopped keeps those it has."""
-    caches, store = caches or Caches(), SearchStore()
-    paper = Params(ties=ties)
-    entries = [
-        ("", data, Plan(paper, n_components)),
-        ("", data, Plan(paper.replace(covariance_type="diag"))),
-        (" + prototypes (ours)", data, Plan(paper, n_components, prototypes=True)),
-        *(
-            ("", data, Plan(paper.replace(ablation=ablation), n_components))
-            for ablation in PARAMETERS["ablation"].choices
-        ),
-        *(
-            (f" with {name}", with_attributes(data, name), Plan(paper, n_components))
-            for name in data.other_attributes
-        ),
-    ]
-    for done, (suffix, variant, plan) in enumerate(entries):
+    caches, entries = caches or Caches(), contenders(data, n_components, ties)
+    for done, entry in enumerate(entries):
 
         def overall(share: float, done: int = done) -> None:
-            progress((done + share) / (len(entries) + 1))
+            """One contender's progress, as a share of all the work."""
+            progress((done + share) / len(entries))
 
-        best = store.tuned(variant, plan, caches, overall).best
+        variant = with_attributes(data, entry.attributes) if entry.attributes else data
+        best = SearchStore().tuned(variant, entry.plan, caches, overall).best
         evaluator = Evaluator(variant, best.n_components, caches)
         yield Row(
-            family_of(best.params).label + suffix,
+            entry.label,
             best.result.harmonic,
             evaluator.evaluate(best.params),
-            unseen_only_accuracy(evaluator.scores(best.params), data.test_labels, data.seen),
+            evaluator.unseen_only(best.params),
             describe(best.params),
-            best.params if variant is data else None,
+            None if entry.attributes else best.params,
         )
         overall(1)
-    yield from eszsl_rows(data)
-    progress(1)
 
 
 def scored_test_rows(data: Dataset, scores: Floats) -> LabelledScores:
+    """Scores of a data set's test rows, with their labels."""
     return LabelledScores(scores, data.test_labels, data.seen, data.class_names)
-
-
-def eszsl_rows(data: Dataset) -> list[Row]:
-    """ESZSL as it is and with calibrated stacking, each with ridges of its own."""
-    folds = [(task, ESZSL(task)) for task in validation_tasks(data)]
-    plain, stacked = {}, {}
-    for ridges in product(_RIDGES, _RIDGES):
-        scored = [scored_test_rows(task, model.scores(*ridges)) for task, model in folds]
-        plain[ridges] = 0.0, mean_result([stacked_result(fold, 0) for fold in scored]).harmonic
-        curves = [curve for fold in scored if (curve := seen_unseen_curve(fold))]
-        stacked[ridges] = best_gamma(curves) if curves else (0.0, math.nan)
-    final, rows = ESZSL(data), []
-    for label, trials in (("ESZSL", plain), ("ESZSL + calibrated stacking", stacked)):
-        ridges = list(trials)[int(np.argmax([harmonic for _, harmonic in trials.values()]))]
-        gamma, validation_h = trials[ridges]
-        test = scored_test_rows(data, final.scores(*ridges))
-        settings = "feature ridge = {:g}, attribute ridge = {:g}".format(*ridges)
-        settings += f", γ = {gamma:.3g}" if gamma else ""
-        unseen_only = unseen_only_accuracy(test.scores, test.labels, test.seen)
-        rows.append(Row(label, validation_h, stacked_result(test, gamma), unseen_only, settings))
-    return rows

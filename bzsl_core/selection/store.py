@@ -8,17 +8,20 @@ from dataclasses import asdict, astuple
 from pathlib import Path
 
 from ..data.dataset import Dataset
-from ..evaluation.evaluator import Caches
-from ..evaluation.validation import Validation
+from ..evaluation.caches import Caches
+from ..evaluation.tasks import Validation
 from ..metrics.scores import Result
 from ..params.fields import Params, changed_fields
 from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder, written_atomically
 from ..support.types import Progress, no_progress
-from .tuning import GRID, Plan, Search, Trial, Validator, tune
+from .plan import GRID, Plan, Search, Trial
+from .tuning import REVISION, Validator, tune
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 64 * 2**20
+#: Other fields of a Plan enter the key only when set, so that a new one orphans no stored search.
+_ALWAYS_IN_KEY = ("n_components", "prototypes", "search_pca")
 
 
 class SearchStore:
@@ -39,17 +42,22 @@ class SearchStore:
     ) -> Search:
         """The stored search, or a new one, which is then stored."""
         if stored := self.load(data, plan):
-            return stored
+            search = search or Search()
+            search.trials, search.finished = stored.trials, True
+            return search
         search = tune(data, plan, caches, progress, search, validate)
         self.save(data, plan, search)
         return search
 
     def load(self, data: Dataset, plan: Plan) -> Search | None:
-        """None if the entry is absent, damaged or of another version."""
+        """None if the entry is absent, damaged, of a newer format, or from another search."""
         path = self._path(data, plan)
         try:
             entry = json.loads(path.read_text(encoding="utf-8"))
-            if entry["version"] != FORMAT_VERSION or entry["checksum"] != _hash(entry["trials"]):
+            if entry["version"] > FORMAT_VERSION or entry["checksum"] != _hash(entry["trials"]):
+                return None
+            # Version 1 does not say which search made it, but there had been only one.
+            if entry.get("revision", 1) != REVISION:
                 return None
             trials = [
                 Trial(Params(**fields), n_components, Result(*scores))
@@ -62,10 +70,16 @@ class SearchStore:
         return Search(trials, finished=True)
 
     def save(self, data: Dataset, plan: Plan, search: Search) -> None:
+        """Store a finished search."""
         trials = [
             [changed_fields(t.params), t.n_components, astuple(t.result)] for t in search.trials
         ]
-        entry = {"version": FORMAT_VERSION, "checksum": _hash(trials), "trials": trials}
+        entry = {
+            "version": FORMAT_VERSION,
+            "revision": REVISION,
+            "checksum": _hash(trials),
+            "trials": trials,
+        }
         # A full or read-only disk must not cost the user the search that just ran.
         with suppress(OSError, InputError):
             make_folder(self._folder)
@@ -74,6 +88,7 @@ class SearchStore:
             self._trim()
 
     def _trim(self) -> None:
+        """Remove the least recently used entries that pass the limit."""
         entries = {path: path.stat() for path in self._folder.glob("*.json")}
         total = 0
         for path in sorted(entries, key=lambda path: -entries[path].st_mtime_ns):
@@ -82,9 +97,12 @@ class SearchStore:
                 path.unlink(missing_ok=True)
 
     def _path(self, data: Dataset, plan: Plan) -> Path:
-        what = asdict(plan) | {"base": changed_fields(plan.start)}
+        """The file of this plan on this data."""
+        what = {k: v for k, v in asdict(plan).items() if v or k in _ALWAYS_IN_KEY}
+        what["base"] = changed_fields(plan.start)
         return self._folder / f"{_hash([data.digest, what, GRID])}.json"
 
 
 def _hash(content: object) -> str:
+    """A digest of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:40]

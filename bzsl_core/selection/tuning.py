@@ -1,83 +1,58 @@
 """The search for settings, on validation alone.
 
-A coarse grid runs first, with K outermost and the κs innermost, so that each table and each λ is
-paid for once. Then each slider in turn is tried along its whole range, from the best so far.
+A coarse grid runs first, with the slowest setting outermost, so that each table and each λ is paid
+for once. Then each setting in turn is tried along its whole range, from the best so far.
 """
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from ..calibration.stacking import best_gamma, seen_unseen_curve
 from ..data.dataset import Dataset
-from ..evaluation.evaluator import Caches
-from ..evaluation.validation import Validation
+from ..evaluation.caches import Caches
+from ..evaluation.tasks import Validation
 from ..families.registry import effective, family_of
-from ..metrics.scores import Result
-from ..params.fields import DEFAULTS, PARAMETERS, Params
+from ..families.scoring import bias_unit
+from ..params.fields import ADAPT_STEPS, PARAMETERS, Params
 from ..support.types import Components, Progress, no_progress
+from .plan import GRID, Plan, Search, Trial
 
-#: Slowest to change first. Every value is a slider stop.
-GRID: dict[str, tuple[float, ...]] = {
-    "n_neighbors": (1, 2, 3, 4, 5),
-    "m_ratio": (5, 50, 500),
-    "a0": (100, 10_000),
-    "s": (1, 3, 7),
-    "kappa0": (0.1, 1, 10),
-    "kappa1": (1, 3, 10, 30),
-}
+#: Raise this when a change makes any plan try other settings, so that no stored search is reused.
+REVISION = 1
+
 PCA_GRID = (16, 32, 64, 128, 256)
-_PROTOTYPE_PARAMETERS = ("prototype_weight", "prototype_kernel", "prototype_ridge")
+_TIED_GRID: dict[str, tuple[Any, ...]] = {
+    "feature_transform": (None, "l2", "sqrt"),
+    "shared_weight": (0, 0.25, 0.5, 1),
+    "prototype_ridge": (0.01, 0.1, 1),
+    "prototype_weight": (1,),
+    "shrinkage": (0.1, 0.4, 0.8),
+    "unseen_bias": (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
+}
+_BAYESIAN_GRID: dict[str, tuple[Any, ...]] = {
+    "m_ratio": (5, 500),
+    "a0": (100, 10_000),
+    "s": (1, 5),
+    "kappa1": (1, 10),
+    "prototype_weight": (0, 1),
+    "unseen_bias": (0, 0.2, 0.4),
+}
+_ADAPTATION_GRID: dict[str, tuple[Any, ...]] = {
+    "adapt_steps": (ADAPT_STEPS,),
+    "adapt_kappa": (3, 15),
+    "adapt_softness": (0.02, 0.06),
+}
+_EXTENDED_LINES = (
+    "unseen_bias", "shrinkage", "shared_weight", "prototype_ridge", "prototype_kernel",
+    "prototype_weight", "kappa1", "kappa0", "s", "a0", "m_ratio", "n_neighbors",
+    "feature_transform", "unseen_bias",
+)  # fmt: skip
+_ADAPTATION_LINES = ("unseen_bias", "shrinkage")
 _REFINEMENT_ROUNDS = 2
-_GRID_SHARE = 0.85  # of the work, for the progress bar
 
 Validator = Callable[[Dataset, Components, Caches], Validation]
-
-
-@dataclass(frozen=True)
-class Trial:
-    params: Params
-    n_components: Components
-    result: Result
-
-    @property
-    def objective(self) -> float:
-        """H, or U where every seen class is too small to hold a row out."""
-        return self.result.unseen if math.isnan(self.result.harmonic) else self.result.harmonic
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to search. `base` fixes the model, the tie rule, and all that is not searched."""
-
-    base: Params = DEFAULTS
-    n_components: Components = "auto"
-    prototypes: bool = False
-    search_pca: bool = False
-
-    @property
-    def searched(self) -> list[str]:
-        names = [*GRID, *(_PROTOTYPE_PARAMETERS if self.prototypes else ())]
-        return [name for name in names if name in family_of(self.base).parameters]
-
-    @property
-    def start(self) -> Params:
-        """`base` without the sliders' current positions, so that they cannot sway the search."""
-        kept = ("covariance_type", "ablation", "ties", "b0")
-        return Params(**{name: getattr(self.base, name) for name in kept})
-
-
-@dataclass
-class Search:
-    """Grows while it runs, so that a search that is stopped still has its best so far."""
-
-    trials: list[Trial] = field(default_factory=list)
-    finished: bool = False
-
-    @property
-    def best(self) -> Trial:
-        return max(self.trials, key=lambda trial: trial.objective)
 
 
 def tune(
@@ -90,20 +65,20 @@ def tune(
 ) -> Search:
     """Run a plan. To keep the trials of a search that `progress` stops, pass in a Search."""
     search, caches = search or Search(), caches or Caches()
-    if plan.prototypes:
-        # One set of validation classes favours a ridge that suits those few; folds are steadier.
+    if plan.uses_folds:
         data = replace(data, validation_classes=data.validation_classes[:0])
+    left_out = {*plan.without, *(() if data.shares_space else ("shared_weight",))}
     dimensions = _dimensions(data, plan, caches)
-    for done, n_components in enumerate(dimensions):
-        validation = validate(data, n_components, caches)
-        for share, trial in _trials(validation, plan, n_components):
-            search.trials.append(trial)
-            progress((done + share) / len(dimensions))
+    total = len(dimensions) * (2 if plan.transductive else 1)
+    tuner = _Tuner(plan, left_out, search, lambda done: progress(done / total))
+    for n_components in dimensions:
+        tuner.run(validate(data, n_components, caches), n_components)
     search.finished = True
     return search
 
 
 def _dimensions(data: Dataset, plan: Plan, caches: Caches) -> list[Components]:
+    """The PCA dimensions to search."""
     if not plan.search_pca:
         return [plan.n_components]
     fold = Validation(data, plan.n_components, caches).folds[0]
@@ -111,39 +86,106 @@ def _dimensions(data: Dataset, plan: Plan, caches: Caches) -> list[Components]:
     return [plan.n_components, *(size for size in reversed(PCA_GRID) if size < largest)]
 
 
-def _trials(
-    validation: Validation, plan: Plan, n_components: Components
-) -> Iterator[tuple[float, Trial]]:
-    tried: dict[Params, Trial] = {}
+class _Tuner:
+    """Carries out a plan. Each step's `share` is its part of one unit of progress."""
 
-    def run(settings: list[Params], start: float, span: float) -> Iterator[tuple[float, Trial]]:
-        new = {effective(params): params for params in settings if effective(params) not in tried}
-        results = validation.evaluate_each(list(new.values()))
+    def __init__(self, plan: Plan, left_out: set[str], search: Search, progress: Progress) -> None:
+        self._plan = plan
+        self._left_out = left_out
+        self._search = search
+        self._progress = progress
+        self._done = 0.0
+
+    def run(self, validation: Validation, n_components: Components) -> None:
+        """Search at one PCA dimension."""
+        self._validation, self._n_components = validation, n_components
+        self._tried: dict[Params, Trial] = {}
+        best = self._extended() if self._plan.extended else self._plain()
+        if self._plan.transductive:
+            best = self._grid(best.params, _ADAPTATION_GRID, 0.15)
+            self._refined(best, _ADAPTATION_LINES, 0.85)
+
+    def _plain(self) -> Trial:
+        """The family's own settings, and the prototypes if they were asked for."""
+        plan = self._plan
+        values = GRID | {**family_of(plan.base).grid, "prototype_weight": (0, 1)}
+        axes = {name: values[name] for name in plan.searched if name in values}
+        best = self._grid(plan.start, axes, 0.85)
+        return self._refined(best, plan.searched[::-1] * _REFINEMENT_ROUNDS, 0.15)
+
+    def _extended(self) -> Trial:
+        """The tied family and the plan's own, with every addition.
+
+        The tied family is quick to score, so it chooses the transform and the regression for both.
+        """
+        start, found = self._plan.start, []
+        if "tied" not in self._left_out:
+            found.append(
+                self._grid(start.replace(covariance_type="tied", kappa1=1), _TIED_GRID, 0.4)
+            )
+            shared = ("feature_transform", "shared_weight", "prototype_ridge")
+            start = start.replace(**{name: getattr(found[0].params, name) for name in shared})
+        if start.covariance_type != "tied" or not found:
+            found.append(self._grid(start, _BAYESIAN_GRID, 0.3))
+        return self._refined(max(found, key=lambda trial: trial.objective), _EXTENDED_LINES, 0.3)
+
+    def _grid(self, start: Params, axes: Mapping[str, Sequence[Any]], share: float) -> Trial:
+        """The best of every combination of the values in `axes`."""
+        axes = {name: axes[name] for name in self._usable(start, list(axes))}
+        if "n_neighbors" in axes:
+            axes["n_neighbors"] = axes["n_neighbors"][: self._validation.max_neighbors]
+        start = start.replace(n_neighbors=min(start.n_neighbors, self._most_neighbors(start)))
+        combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+        return self._best_of([start.replace(**changes) for changes in combinations], share)
+
+    def _most_neighbors(self, params: Params) -> int:
+        """The largest K that may be chosen."""
+        reads_k = "n_neighbors" in family_of(params).parameters
+        return self._validation.max_neighbors if reads_k else params.n_neighbors
+
+    def _refined(self, best: Trial, names: Sequence[str], share: float) -> Trial:
+        """Try each setting in turn along its range, moving only for a better score."""
+        names = self._usable(best.params, names)
+        for name in names:
+            line = [best.params.replace(**{name: value}) for value in self._line(name, best.params)]
+            best = self._best_of([best.params, *line], share / len(names))
+        return best
+
+    def _usable(self, params: Params, names: Sequence[str]) -> list[str]:
+        """Those of the settings that the family reads and that the plan does not leave out."""
+        reads = family_of(params).parameters
+        return [name for name in names if name in reads and name not in self._left_out]
+
+    def _line(self, name: str, params: Params) -> Sequence[Any]:
+        """The values to try for one setting."""
+        parameter = PARAMETERS[name]
+        if name == "n_neighbors":
+            # Each K costs a table, so go past the grid only one step at a time.
+            return range(1, min(params.n_neighbors + 1, self._validation.max_neighbors) + 1)
+        if parameter.choices and parameter.optional:
+            return (None, *parameter.choices)
+        return parameter.choices or parameter.stops
+
+    def _best_of(self, settings: Sequence[Params], share: float) -> Trial:
+        """The best of some settings, and the first of equals. Only new ones are evaluated."""
+        if self._plan.stacking:
+            settings = [self._with_best_bias(params) for params in settings]
+        new = {effective(p): p for p in settings if effective(p) not in self._tried}
+        results = self._validation.evaluate_each(list(new.values()))
         for position, (key, result) in enumerate(zip(new, results, strict=True)):
-            tried[key] = Trial(new[key], n_components, result)
-            yield start + span * position / len(new), tried[key]
+            self._tried[key] = Trial(new[key], self._n_components, result)
+            self._search.trials.append(self._tried[key])
+            self._progress(self._done + share * position / len(new))
+        self._done += share
+        trials = [self._tried[effective(params)] for params in settings]
+        return max(trials, key=lambda trial: trial.objective)
 
-    yield from run(_grid(plan, validation.max_neighbors), 0, _GRID_SHARE)
-    names = plan.searched[::-1] * _REFINEMENT_ROUNDS
-    for step, name in enumerate(names):
-        best = max(tried.values(), key=lambda trial: trial.objective).params
-        line = [best.replace(**{name: value}) for value in _line(name, best, validation)]
-        span = (1 - _GRID_SHARE) / len(names)
-        yield from run(line, _GRID_SHARE + step * span, span)
-
-
-def _grid(plan: Plan, most_neighbors: int) -> list[Params]:
-    axes = {name: values for name, values in GRID.items() if name in plan.searched}
-    if "n_neighbors" in axes:
-        axes["n_neighbors"] = axes["n_neighbors"][:most_neighbors]
-    if "prototype_weight" in plan.searched:
-        axes["prototype_weight"] = (0, 1)
-    start = plan.start
-    return [start.replace(**dict(zip(axes, row, strict=True))) for row in product(*axes.values())]
-
-
-def _line(name: str, best: Params, validation: Validation) -> Sequence[Any]:
-    if name == "n_neighbors":
-        # Each K costs a table, so go past the grid only one step at a time.
-        return range(1, min(best.n_neighbors + 1, validation.max_neighbors) + 1)
-    return PARAMETERS[name].choices or PARAMETERS[name].stops
+    def _with_best_bias(self, params: Params) -> Params:
+        """Calibrated stacking: the setting with the γ that gives the best mean H over the folds."""
+        unbiased, curves = self._validation.adapted(params.replace(unseen_bias=0)), []
+        for fold in self._validation.folds:
+            scored = fold.labelled_scores(unbiased)
+            unit = bias_unit(fold.statistics(unbiased), unbiased)
+            curves.append(seen_unseen_curve(replace(scored, scores=scored.scores / unit)))
+        known = [curve for curve in curves if curve]
+        return params.replace(unseen_bias=best_gamma(known)[0] if known else 0)

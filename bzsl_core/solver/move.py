@@ -8,11 +8,11 @@ gives
 """
 
 import numpy as np
-from numba import njit
 
 from ..model.predictives import form_predictives, log_normalizer, wishart_prior
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
+from ..support.compiled import compiled
 from ..support.parallel import blocks, for_each
 from ..support.types import Floats, Ints
 from .table import DistanceTable
@@ -62,7 +62,7 @@ def scores_from_table(
     return scores.T
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _solve(
     starts: Ints, values: Floats, vectors: Floats, scale: float, offsets: Floats, out: Floats
 ) -> None:
@@ -79,7 +79,7 @@ def _solve(
             out[c] += along @ some
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _to_mahalanobis(
     products: Floats,
     distances: Floats,
@@ -103,7 +103,7 @@ def _to_mahalanobis(
                 values[n] = max(mahalanobis, 0.0) * deflation
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _store(tails: Floats, slopes: Floats, peaks: Floats, scores: Floats, first: int) -> None:
     n_tiles, n_classes, width = tails.shape
     for c in range(n_classes):

@@ -1,16 +1,32 @@
 """What every layer needs: the error type, type aliases, caching, threads and safe writing."""
 
 from .cache import ByteCache
-from .files import make_folder, written_atomically
-from .types import Bools, Components, Floats, Ints, Progress
+from .errors import InputError
+from .files import (
+    cache_folder,
+    check_writable,
+    guarding_inputs,
+    make_folder,
+    protect,
+    reading,
+    written_atomically,
+)
+from .types import Bools, Components, Floats, Ints, Progress, no_progress
 
 __all__ = [
     "Bools",
     "ByteCache",
     "Components",
     "Floats",
+    "InputError",
     "Ints",
     "Progress",
+    "cache_folder",
+    "check_writable",
+    "guarding_inputs",
     "make_folder",
+    "no_progress",
+    "protect",
+    "reading",
     "written_atomically",
 ]

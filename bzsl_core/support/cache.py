@@ -2,11 +2,13 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+import pandas as pd
 from cachetools import LRUCache
 
 Value = TypeVar("Value")
@@ -15,10 +17,16 @@ _BYTES_PER_ENTRY = 2048  # A key and its bookkeeping, so that tiny values are bo
 
 
 def size_in_bytes(value: object) -> int:
-    """The bytes of array data that a value holds."""
+    """The bytes of the arrays, tables and texts that a value holds."""
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return int(np.sum(value.memory_usage(deep=True)))
+    if isinstance(value, str | bytes):
+        return len(value)
+    if isinstance(value, Mapping):
+        return size_in_bytes(list(value.items()))
     if hasattr(value, "nbytes"):
         return int(value.nbytes)
-    if is_dataclass(value):
+    if is_dataclass(value) and not isinstance(value, type):
         return sum(size_in_bytes(getattr(value, field.name)) for field in fields(value))
     if isinstance(value, list | tuple):
         return sum(map(size_in_bytes, value))
@@ -35,8 +43,13 @@ class ByteCache:
         self._waiting: Counter[Hashable] = Counter()
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A copy, such as a cluster's worker gets, starts empty."""
+        return type(self), (self.budget,)
+
     @property
     def used(self) -> int:
+        """The bytes held."""
         return int(self._values.currsize)
 
     def __contains__(self, key: Hashable) -> bool:
@@ -48,6 +61,7 @@ class ByteCache:
         return key in self._waiting
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """The value for a key, computed if it is not held."""
         while True:
             with self._lock:
                 if key in self._values:
@@ -63,6 +77,7 @@ class ByteCache:
         return self._compute(key, compute)
 
     def put(self, key: Hashable, value: object) -> None:
+        """Hold a value, unless it alone is over the budget."""
         size = size_in_bytes(value) + _BYTES_PER_ENTRY
         with self._lock:
             self._values.pop(key, None)
@@ -70,6 +85,7 @@ class ByteCache:
                 self._values[key] = (value, size)
 
     def _compute(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Compute and hold a value, and hand it to the threads that wait for it."""
         # A failure may be one visitor's interruption, so waiters retry instead of inheriting it.
         outcome = None
         try:

@@ -7,12 +7,13 @@ to one thread meanwhile. Unlike numba's own thread pool, this is safe to enter f
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
 from typing import TypeVar
 
+import joblib
 import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded before the pools are listed.
 from threadpoolctl import ThreadpoolController
 
@@ -21,35 +22,49 @@ Piece = TypeVar("Piece")
 
 @cache
 def _blas() -> ThreadpoolController:
+    """The loaded linear algebra (BLAS) libraries."""
     return ThreadpoolController().select(user_api="blas")
 
 
-class _BlasThreads:
-    """Lends BLAS's threads out until the last borrower is done; its limit is process-wide."""
+def thread_count() -> int:
+    """BZSL_THREADS, or else the cores that this process may use."""
+    asked = os.environ.get("BZSL_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else _usable_cores()
+
+
+@cache
+def _usable_cores() -> int:
+    """The processor's cores, less those that an affinity mask or a container withholds."""
+    return joblib.cpu_count()
+
+
+def blas_on_all_cores() -> AbstractContextManager[object]:
+    """Lift the limit of one BLAS thread that a Dask worker starts with."""
+    return _blas().limit(limits=thread_count())
+
+
+class _SingleThreadedBlas:
+    """Holds BLAS to one thread until the last user has left, since its limit is process-wide."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._limit = ExitStack()
-        self._borrowers = 0
-        self._count = 1
+        self._users = 0
 
-    @contextmanager
-    def borrow(self) -> Iterator[int]:
+    def __enter__(self) -> None:
         with self._lock:
-            if not self._borrowers:
-                self._count = max((pool.num_threads for pool in _blas().lib_controllers), default=2)
+            if not self._users:
                 self._limit.enter_context(_blas().limit(limits=1))
-            self._borrowers += 1
-        try:
-            yield self._count
-        finally:
-            with self._lock:
-                self._borrowers -= 1
-                if not self._borrowers:
-                    self._limit.close()
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
 
 
-_threads = _BlasThreads()
+_single_threaded_blas = _SingleThreadedBlas()
 _pool = ThreadPoolExecutor(4 * (os.cpu_count() or 1), thread_name_prefix="bzsl")
 
 
@@ -59,15 +74,16 @@ def blocks(length: int, size: int) -> list[slice]:
 
 
 def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
-    """Call `work` on every piece, with as many threads as BLAS is allowed."""
+    """Call `work` on every piece, on `thread_count` threads."""
     remaining = iter(pieces)
 
     def drain() -> None:
+        """Take pieces until none is left."""
         for piece in remaining:
             work(piece)
 
-    with _threads.borrow() as count:
-        helpers = [_pool.submit(drain) for _ in range(min(count, len(pieces)) - 1)]
+    with _single_threaded_blas:
+        helpers = [_pool.submit(drain) for _ in range(min(thread_count(), len(pieces)) - 1)]
         try:
             drain()
         finally:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bzsl_core.inspection.confusion import confusion_cells, most_confused, outcome_shares
-from bzsl_core.metrics.bootstrap import difference_intervals, score_intervals
+from bzsl_core.metrics import difference_intervals, score_intervals
 from bzsl_core.metrics.scores import json_scores, score_predictions
 from tests import oracles
 

@@ -6,18 +6,24 @@ import pytest
 
 from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import shot_numbers
+from bzsl_core.evaluation import Caches, Evaluator
 from bzsl_core.evaluation import evaluator as evaluators
-from bzsl_core.evaluation.evaluator import Caches, Evaluator
 from bzsl_core.evaluation.shots import evaluate_with_shots
 from bzsl_core.evaluation.warm import Warmer
 from bzsl_core.inspection.sweeps import harmonic_map, sweep
+from bzsl_core.solver import table
 from tests import oracles
 from tests.samples import settings_across_the_sliders, toy
 
 
+def count_tables(monkeypatch):
+    built, decompose = [], table.decompose
+    monkeypatch.setattr(table, "decompose", lambda *a: built.append(1) or decompose(*a))
+    return built
+
+
 def test_only_k_builds_a_table(monkeypatch):
-    built, build = [], evaluators.build_table
-    monkeypatch.setattr(evaluators, "build_table", lambda *a: built.append(1) or build(*a))
+    built = count_tables(monkeypatch)
     explorer = Explorer(toy())
     for name in ("kappa0", "kappa1", "m_ratio", "s", "alpha", "beta", "prototype_weight"):
         explorer.evaluate(Params(**{name: 1}))
@@ -28,8 +34,7 @@ def test_only_k_builds_a_table(monkeypatch):
 
 @pytest.mark.parametrize(("class_size", "tables_at_first"), [(30, 0), (4, 1)])
 def test_a_cold_start_on_large_classes_waits_for_no_table(monkeypatch, class_size, tables_at_first):
-    built, build = [], evaluators.build_table
-    monkeypatch.setattr(evaluators, "build_table", lambda *a: built.append(1) or build(*a))
+    built = count_tables(monkeypatch)
     monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
     data = toy(sizes=(class_size,) * 20, features=20)
     explorer = Explorer(data, None)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from bzsl_core import BZSLClassifier, Explorer, Params, load_dataset
-from bzsl_core.evaluation.evaluator import Caches, Evaluator
+from bzsl_core.evaluation import Caches, Evaluator
 from bzsl_core.families.mixture import RIDGE
-from bzsl_core.params.fields import PARAMETERS
+from bzsl_core.params import changed_fields
 from tests import oracles
 from tests.samples import settings_across_the_sliders, toy
 
@@ -35,8 +35,7 @@ CASES = {
 
 
 def estimated(data, params, n_components=None):
-    options = {k: v for k, v in vars(params).items() if k in PARAMETERS}
-    del options["alpha"], options["beta"]
+    options = changed_fields(params)
     model = BZSLClassifier(data.attributes, n_components=n_components, **options)
     return model.fit(data.X_train, data.y_train).log_likelihood(data.X_test)
 

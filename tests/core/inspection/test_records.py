@@ -6,14 +6,18 @@ from scipy.special import softmax
 
 from bzsl_core import Params
 from bzsl_core.evaluation.evaluator import Evaluator
-from bzsl_core.families.registry import FAMILIES, densities_of
+from bzsl_core.families import FAMILIES, densities_of
+from bzsl_core.inspection import membership_of, model_notices
 from bzsl_core.inspection.explanation import explain
-from bzsl_core.inspection.membership import membership_of, model_notices
 from bzsl_core.inspection.plane import Ellipse, contours_of, plane_of
 from tests import oracles
 from tests.samples import toy
 
-EVERY_MODEL = [Params(covariance_type=kind, ablation=ablation) for kind, ablation in FAMILIES]
+EVERY_MODEL = [
+    Params(covariance_type=kind, ablation=ablation)
+    for (kind, ablation), family in FAMILIES.items()
+    if not family.is_baseline
+]
 
 
 @pytest.mark.parametrize("params", EVERY_MODEL, ids=lambda p: f"{p.covariance_type}-{p.ablation}")
@@ -43,22 +47,20 @@ def test_volume_is_the_peak_and_the_stated_move_flips_the_decision():
         way = found.way_to_rival
         for share, winner in [(1, 0)] if way is None else [(way - 0.01, 0), (way + 0.01, 1)]:
             moved = x + share * (densities.means[[found.rival]] - x)
-            assert (
-                densities.log_density(moved)[0, [found.classes[0], found.rival]].argmax() == winner
-            )
+            assert densities.scores(moved)[0, [found.classes[0], found.rival]].argmax() == winner
             flips += winner
     assert flips > 30
 
 
-@pytest.mark.parametrize("params", EVERY_MODEL[:2] + EVERY_MODEL[3:4], ids=["full", "diag", "v1"])
+@pytest.mark.parametrize(
+    "params", EVERY_MODEL[:3] + EVERY_MODEL[4:5], ids=["full", "diag", "tied", "v1"]
+)
 def test_an_ellipse_has_the_moments_of_the_density(params):
     evaluator = Evaluator(toy(features=2))
     plane = plane_of(evaluator, params, 7)
     found = contours_of(evaluator, params, 7, plane).meta_class
     grid = np.stack(np.meshgrid(*[np.linspace(-25, 25, 400)] * 2), axis=-1).reshape(-1, 2)
-    weights = softmax(
-        densities_of(evaluator.fit(params).statistics, params).log_density(grid)[:, 7]
-    )
+    weights = softmax(densities_of(evaluator.fit(params).statistics, params).scores(grid)[:, 7])
     points = grid @ plane.directions
     np.testing.assert_allclose(found.center, weights @ points, atol=1e-3)
     np.testing.assert_allclose(

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from bzsl_core import InputError, Params, PriorCorrection, load_model
 from bzsl_core.evaluation.evaluator import Evaluator
-from bzsl_core.evaluation.validation import Validation
+from bzsl_core.evaluation.tasks import Validation
 from bzsl_core.families.registry import FAMILIES
 from bzsl_core.saved.build import build_model
 from bzsl_core.saved.file import model_bytes
@@ -26,7 +26,7 @@ def saved(folder, params, **options):
     return path
 
 
-@pytest.mark.parametrize(("kind", "ablation"), FAMILIES)
+@pytest.mark.parametrize(("kind", "ablation"), [key for key in FAMILIES if key[0] != "nearest"])
 def test_every_model_comes_back_with_its_validation_temperature(tmp_path, kind, ablation):
     params = Params(covariance_type=kind, ablation=ablation, prototype_weight=0.5)
     scores = Evaluator(DATA, 6).scores(params) / Validation(DATA, 6).temperature(params)

@@ -7,9 +7,10 @@ import pytest
 from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import validation_tasks
 from bzsl_core.io.builtin import BUILT_IN, opening_params
+from bzsl_core.selection import Plan, Search
 from bzsl_core.selection.comparison import compare_models
 from bzsl_core.selection.store import SearchStore
-from bzsl_core.selection.tuning import Plan, Search, tune
+from bzsl_core.selection.tuning import tune
 from tests.samples import toy
 
 QUICK = Plan(Params(ablation="flat"))
@@ -84,7 +85,8 @@ def test_a_search_comes_back_by_content():
     [
         lambda text: text[:100],
         lambda text: "[]",
-        lambda text: text.replace('"version": 1', '"version": 2'),
+        lambda text: text.replace('"revision": 1', '"revision": 0'),
+        lambda text: text.replace('"version": 2', '"version": 3'),
         lambda text: json.dumps(json.loads(text) | {"trials": json.loads(text)["trials"][1:]}),
     ],
 )

@@ -1,0 +1,72 @@
+"""The interface of a model family: the settings it reads, how it scores, and its fast path."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+from ..model.forms import Form
+from ..model.predictives import Pools
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.types import Floats
+
+META_CLASSES = ("n_neighbors", "ties")
+PROTOTYPES = ("prototype_weight", "prototype_kernel", "prototype_ridge", "shared_weight")
+ADAPTATION = ("adapt_steps", "adapt_kappa", "adapt_softness")
+#: Our additions, which any family that is built on the paper's predictives can take.
+EXTENSIONS = (*PROTOTYPES, "unseen_bias", "feature_transform", *ADAPTATION)
+#: The paper's ablation V2.
+V2 = {"kappa1": 0.001}
+
+#: Given a key and a function, returns the function's value, perhaps from a cache.
+Remember: TypeAlias = Callable[[Hashable, Callable[[], Any]], Any]
+
+
+class Scorer(Protocol):
+    """Scores rows of the model's space against the classes of some Pools."""
+
+    def scores(self, rows: Floats) -> Floats:
+        """(N, D) → (N, C). The highest score wins."""
+
+
+@runtime_checkable
+class Densities(Scorer, Protocol):
+    """A Scorer whose scores are log-densities. These can be drawn and explained."""
+
+    means: Floats  # (C, D)
+
+    def projected_covariance(self, position: int, directions: Floats) -> Floats:
+        """(P, P): the covariance of x·directions in one class, for (D, P) directions."""
+
+
+@dataclass(frozen=True)
+class FastPath:
+    """A table for one set of rows and one K, from which any other setting is scored quickly."""
+
+    #: (statistics, pools, rows, byte budget, pause) → the table, or None if it is over budget.
+    #: `pause` is to be called between small pieces of work.
+    build: Callable[[ClassStatistics, Pools, Floats, int, Callable[[], None]], Any]
+    #: (table, statistics, params, remember) → (N, C) scores, or None outside the table's range.
+    score: Callable[[Any, ClassStatistics, Params, Remember], Floats | None]
+    #: Whether building takes much longer than scoring one setting directly.
+    is_slow_to_build: Callable[[ClassStatistics, Pools], bool] = lambda statistics, pools: False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Family:
+    """One kind of model. `register` makes it known to the search, the comparison and saving."""
+
+    label: str
+    covariance_type: str  # with `ablation`, the values in Params that choose it
+    ablation: str | None = None
+    form: Form  # the class statistics that it needs
+    parameters: tuple[str, ...]  # the fields of Params that it reads
+    scorer: Callable[[ClassStatistics, Pools, Params], Scorer]
+    fast_path: FastPath | None = None
+    fixed: Mapping[str, Any] = field(default_factory=dict)  # settings that it overrides
+    grid: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # further values to search
+    #: The (D,) diagonal of a typical class's inverse covariance. It sets the unit of γ, and the
+    #: distance by which unlabelled rows are shared out. Without it, γ is in units of the scores.
+    precision: Callable[[ClassStatistics, Params], Floats] | None = None
+    is_baseline: bool = False  # whether it is there to be compared with, and has no meta-classes
+    needs_shared_space: bool = False  # whether class vectors must come from the rows' encoder

@@ -1,0 +1,98 @@
+"""Scores of any family, computed directly."""
+
+import numpy as np
+
+from ..model.meta_classes import MetaClasses
+from ..model.predictives import Pools, form_pools, form_predictives
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.errors import InputError
+from ..support.types import Floats, Ints
+from .family import Densities, Scorer
+from .registry import effective, family_of, meta_class_size
+
+
+def meta_classes_of(statistics: ClassStatistics, params: Params) -> MetaClasses:
+    """Every class's meta-class at this setting."""
+    return statistics.neighbors.meta_classes(meta_class_size(params), effective(params).ties)
+
+
+def pools_of(
+    statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
+) -> Pools:
+    """Whose rows stand behind all classes, or some. See `form_pools` for `own_rows`."""
+    return form_pools(statistics, meta_classes_of(statistics, params), classes, own_rows)
+
+
+def scorer_of(
+    statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
+) -> Scorer:
+    """The family's scorer for all classes, or some, without the unseen bias."""
+    pools = pools_of(statistics, params, classes, own_rows)
+    return family_of(params).scorer(statistics, pools, effective(params))
+
+
+def densities_of(
+    statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
+) -> Densities:
+    """`scorer_of`, for callers that need each class's centre and shape."""
+    scorer = scorer_of(statistics, params, classes, own_rows)
+    if not isinstance(scorer, Densities):
+        raise InputError(
+            f"{family_of(params).label} gives classes no centre or shape, so there is nothing to "
+            "draw or explain. Choose the full, diagonal or tied model."
+        )
+    return scorer
+
+
+def class_scores(
+    statistics: ClassStatistics, params: Params, rows: Floats, classes: Ints | None = None
+) -> Floats:
+    """(N, C) scores of (N, D) rows in the model's space, for all classes or for some."""
+    return finished(
+        scorer_of(statistics, params, classes).scores(rows), statistics, params, classes
+    )
+
+
+def finished(
+    scores: Floats, statistics: ClassStatistics, params: Params, classes: Ints | None = None
+) -> Floats:
+    """A scorer's or a table's (N, C) scores, changed in place by what all families share."""
+    params = effective(params)
+    if classes is None and not family_of(params).is_baseline and not params.prototype_weight:
+        # Rounding must not decide between unseen classes that share one predictive.
+        for twin, original in meta_classes_of(statistics, params).twins.items():
+            if not statistics.counts[twin] and not statistics.counts[original]:
+                scores[:, twin] = scores[:, original]
+    if params.unseen_bias:
+        scores += unseen_bias(statistics, params, classes)
+    return scores
+
+
+def class_spread(statistics: ClassStatistics, params: Params) -> float | None:
+    """V, the summed variance of the seen classes' means, in units of a typical class's variance."""
+    precision = family_of(params).precision
+    if precision is None:
+        return None
+    return float(statistics.between_variances @ precision(statistics, effective(params)))
+
+
+def bias_unit(statistics: ClassStatistics, params: Params) -> float:
+    """What γ = 1 adds to an unseen class's score: V/2, which takes V off its squared distance."""
+    spread = class_spread(statistics, params)
+    return 1.0 if spread is None else spread / 2
+
+
+def unseen_bias(statistics: ClassStatistics, params: Params, classes: Ints | None = None) -> Floats:
+    """(C,): what γ adds to each class's score.
+
+    The bias makes up for a mean that was guessed, so it fades as a class gets rows of its own.
+    """
+    params = effective(params)
+    chosen = slice(None) if classes is None else classes
+    guessed = np.where(statistics.neighbors.seen[chosen], 0.0, 1.0)
+    has_shots = statistics.counts[~statistics.neighbors.seen].any()
+    if has_shots or statistics.unlabelled:
+        pools = pools_of(statistics, params, classes)
+        guessed *= form_predictives(statistics, pools, params).guessed_share
+    return params.unseen_bias * bias_unit(statistics, params) * guessed

@@ -1,0 +1,79 @@
+"""What a setting is scored on, and what a reader should know about its fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..calibration.cross_fit import thin_fold_warning
+from ..data.names import listed
+from ..evaluation.evaluator import Evaluator
+from ..evaluation.tasks import Task
+from ..families.registry import effective, family_of, is_transductive
+from ..params.fields import Params, is_corrected
+from .pile import pile_warnings
+
+_MOST_LISTED = 6
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Counts are those of one fold, but for `n_rows`, which is the sum over folds."""
+
+    n_folds: int
+    n_seen: int
+    n_unseen: int
+    n_rows: int
+    dimension: int  # D
+    notices: tuple[str, ...]  # what fitting dropped, and what the tie rule did
+    warnings: tuple[str, ...]  # reasons to distrust the scores
+
+
+def summary_of(task: Task, params: Params) -> Summary:
+    """The summary of a setting on a task's folds."""
+    used, first = task.adapted(params), task.folds[0]
+    notices = [notice for fold in task.folds for notice in _fit_notices(fold, used)]
+    if used.n_neighbors != params.n_neighbors:
+        notices.append(f"Validation has fewer seen classes, so it uses K = {used.n_neighbors}.")
+    if is_corrected(used):
+        notices.append(thin_fold_warning(first.data.test_labels))
+    warnings = [first.fit(used).statistics.space.warning, _attributes_warning(first)]
+    if is_transductive(used):
+        warnings += pile_warnings(first.statistics(used), first.data.class_names)
+    return Summary(
+        n_folds=len(task.folds),
+        n_seen=int(first.data.seen.sum()),
+        n_unseen=int((~first.data.seen).sum()),
+        n_rows=sum(len(fold.data.test_rows) for fold in task.folds),
+        dimension=first.fit(used).statistics.dimension,
+        notices=tuple(dict.fromkeys(filter(None, notices))),
+        warnings=tuple(filter(None, warnings)),
+    )
+
+
+def model_notices(evaluator: Evaluator, params: Params) -> list[str]:
+    """One split's notices and warnings together."""
+    summary = summary_of(Task([evaluator]), params)
+    return [*summary.notices, *summary.warnings]
+
+
+def _attributes_warning(evaluator: Evaluator) -> str:
+    """A warning if the side information says nothing at all."""
+    if np.ptp(evaluator.data.attributes.to_numpy(), axis=0).any():
+        return ""
+    return "Every class has the same attributes, so U says nothing about zero-shot learning."
+
+
+def _fit_notices(evaluator: Evaluator, params: Params) -> list[str]:
+    """What fitting dropped, and what the tie rule did."""
+    notices = list(evaluator.fit(params).statistics.space.notices)
+    if family_of(params).is_baseline:
+        return notices
+    names, meta_classes = evaluator.data.class_names, evaluator.meta_classes(params)
+    if displaced := [names[c] for c in meta_classes.displaced]:
+        rule = "class order, so the scores depend on it" if params.ties == "order" else "distance"
+        notices.append(f"Ties were broken for {listed(displaced, _MOST_LISTED)}, by {rule}.")
+    if meta_classes.twins and not effective(params).prototype_weight:
+        pairs = [f"{names[twin]} = {names[first]}" for twin, first in meta_classes.twins.items()]
+        alike = listed(pairs, _MOST_LISTED)
+        notices.append(f"With one meta-class, these cannot be told apart: {alike}.")
+    return notices
