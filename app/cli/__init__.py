@@ -28,6 +28,7 @@ COMMANDS = {
     "correct": Command("correct", "correct the class prior of any model, from its scores"),
     "predict": Command("predict", "classify new rows with a saved model"),
     "embed": Command("embed", "write the features of photos or texts"),
+    "roles": Command("roles", "show what each file, sheet, array and column is taken for"),
     "fetch": Command("fetch", "download a benchmark from its makers"),
     "convert": Command("convert", "write a data set as res101.mat and att_splits.mat"),
 }

@@ -12,11 +12,13 @@ from . import data_options, output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add DATA, its options, and the folder."""
     data_options.add_data(parser)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to write")
 
 
 def run(arguments: Namespace) -> None:
+    """Write the files, unless the folder already holds one of them."""
     data, folder = data_options.data_from(arguments), make_folder(arguments.folder)
     for file in (FEATURES_FILE, SPLITS_FILE, NAME_FILES[0]):
         if (folder / file).exists():

@@ -11,6 +11,10 @@ from ..support.types import Floats, Ints
 
 # Squares of anything larger, summed over rows, could overflow.
 LARGEST_VALUE = 1e100
+ALL_ALIKE = (
+    "every class has the same attributes, so nothing describes an unseen class and its scores "
+    "would be chance. Give attributes that differ between classes."
+)
 
 
 def as_matrix(values: Any, what: str) -> Floats:
@@ -46,6 +50,11 @@ def as_attribute_table(attributes: Any) -> pd.DataFrame:
         repeated = names[names.duplicated()][0]
         raise InputError(f"The attributes have two rows for class {repeated!r}. Keep one.")
     return pd.DataFrame(values, index=attributes.index, columns=attributes.columns.map(str))
+
+
+def are_all_alike(attributes: pd.DataFrame) -> bool:
+    """Whether no attribute differs between any two classes."""
+    return len(attributes) > 1 and not np.ptp(attributes.to_numpy(), axis=0).any()
 
 
 def class_indices(labels: Any, classes: pd.Index, n_rows: int, table: str = "attributes") -> Ints:
@@ -88,6 +97,7 @@ def in_column_order(table: Any, names: tuple[str, ...] | None) -> Any:
 
 
 def require_two_seen_classes(counts: Ints) -> None:
+    """Refuse counts of training rows, one a class, of which fewer than two are above 0."""
     if (found := np.count_nonzero(counts)) < 2:
         raise InputError(
             f"Only {found} of the classes have training rows. A meta-class is built from other "

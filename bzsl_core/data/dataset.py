@@ -1,6 +1,7 @@
 """The Dataset record."""
 
 import hashlib
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -66,6 +67,8 @@ class Dataset:
         rows are DataFrames, their indexes become the `ids`.
         """
         table = checks.as_attribute_table(attributes)
+        if checks.are_all_alike(table):
+            warnings.warn(f"In this table, {checks.ALL_ALIKE}", stacklevel=2)
         names = checks.column_names(X_train)
         train = checks.as_matrix(X_train, "training features")
         test = checks.as_matrix(checks.in_column_order(X_test, names), "test features")

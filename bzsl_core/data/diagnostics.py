@@ -1,9 +1,12 @@
 """What looks suspect in a data set."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from ..support.types import Bools
 from .dataset import Dataset
 from .names import listed
 
@@ -12,6 +15,8 @@ _UNEVEN_SCALES = 20  # the widest attribute's range, against the typical one's
 
 @dataclass(frozen=True)
 class Suspicion:
+    """One thing that looks wrong, and whether normalising the attributes would mend it."""
+
     text: str
     normalizing_helps: bool = False
 
@@ -23,6 +28,7 @@ def roles(data: Dataset) -> list[str]:
 
 
 def suspicions(data: Dataset) -> list[Suspicion]:
+    """Classes with one row or with the same attributes, constant features, and uneven scales."""
     found, classes = [], np.array(data.class_names, dtype=object)
     if single := classes[data.train_counts == 1].tolist():
         found.append(
@@ -31,9 +37,7 @@ def suspicions(data: Dataset) -> list[Suspicion]:
                 f"{listed(single)}."
             )
         )
-    _, groups = np.unique(data.attributes.to_numpy(), axis=0, return_inverse=True)
-    repeated = np.flatnonzero(np.bincount(groups.ravel()) > 1)
-    if alike := [" = ".join(classes[groups.ravel() == group]) for group in repeated]:
+    if alike := [" = ".join(classes[group]) for group in _alike_classes(data.attributes)]:
         found.append(
             Suspicion(
                 "These classes have the same attributes, so only the tie rule tells them apart "
@@ -57,3 +61,28 @@ def suspicions(data: Dataset) -> list[Suspicion]:
             )
         )
     return found
+
+
+def uninformative_attributes(attributes: pd.DataFrame, seen: Bools) -> list[str]:
+    """Notices about classes that their attributes do not describe, or do not tell apart."""
+    notices, classes = [], np.array([str(name) for name in attributes.index], dtype=object)
+    if empty := classes[~attributes.to_numpy().any(axis=1)].tolist():
+        notices.append(
+            f"Every attribute is 0 for {listed(empty, 6)}. If that stands for a missing "
+            "description, the scores of such a class mean little."
+        )
+    groups = [group for group in _alike_classes(attributes) if not seen[group].all()]
+    if alike := [" = ".join(classes[group][:6]) for group in groups]:
+        notices.append(
+            "An unseen class cannot be told from one with the same attributes, so the scores of "
+            f"these mean little: {listed(alike, 6)}."
+        )
+    return notices
+
+
+def _alike_classes(attributes: pd.DataFrame) -> list[list[int]]:
+    """The groups of two or more classes that have the same attributes."""
+    groups = defaultdict(list)
+    for position, row in enumerate(attributes.to_numpy()):
+        groups[(row + 0.0).tobytes()].append(position)  # Adding 0 turns −0 into 0.
+    return [group for group in groups.values() if len(group) > 1]

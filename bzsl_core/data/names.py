@@ -12,6 +12,7 @@ from ..support.errors import InputError
 from ..support.types import Bools, Ints
 
 _NUMBER_PREFIX = re.compile(r"^\d+\.(?=[^\W\d])")
+_FLOAT = re.compile(r"-?\d{1,15}(\.0+|\.\d+[eE]\+?\d{1,2})")
 
 
 def readable(name: str) -> str:
@@ -20,7 +21,9 @@ def readable(name: str) -> str:
 
 
 def loose(name: str) -> str:
-    """A form that ignores letter case, spacing and the benchmarks' spelling."""
+    """A form that ignores letter case, spacing, the benchmarks' spelling, and the `.0` of `1.0`."""
+    if _FLOAT.fullmatch(name) and float(name).is_integer():
+        return str(int(float(name)))
     return " ".join(readable(unicodedata.normalize("NFKC", name)).casefold().split())
 
 
@@ -44,7 +47,8 @@ def mask_of(chosen: Sequence[str], known: Sequence[str]) -> Bools:
     for entry, position in zip(chosen, positions(chosen, known), strict=True):
         wanted += [entry] if position >= 0 else list(filter(None, map(str.strip, entry.split(","))))
     found = positions(wanted, known)
-    for name in np.array(wanted, dtype=object)[found < 0]:
+    if (found < 0).any():
+        name = wanted[found.argmin()]
         raise InputError(
             f"There is no class {name!r}.{suggestion(name, known)} "
             f"The classes are: {listed(known)}."
@@ -52,20 +56,28 @@ def mask_of(chosen: Sequence[str], known: Sequence[str]) -> Bools:
     return np.isin(np.arange(len(known)), found)
 
 
-def unused(name: str, taken: Container[str]) -> str:
+def unused(name: str, taken: Container[str], pattern: str = "{} ({})") -> str:
     """`name`, or the first of `name (2)`, `name (3)`… that is not taken."""
     candidate, number = name, 1
     while candidate in taken:
         number += 1
-        candidate = f"{name} ({number})"
+        candidate = pattern.format(name, number)
     return candidate
 
 
 def suggestion(name: str, known: Sequence[str]) -> str:
+    """A sentence that offers the closest known name, or ""."""
     close = difflib.get_close_matches(name, known, n=1)
     return f" Did you mean {close[0]!r}?" if close else ""
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
+    """The first names, with commas between them, and a count of the rest."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def clipped(text: str, most: int = 60) -> str:
+    """A user's text, on one line and short enough for a message."""
+    line = " ".join(text[: 2 * most].split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"

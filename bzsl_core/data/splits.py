@@ -36,6 +36,8 @@ def hold_out(labels: Ints, rng: np.random.Generator) -> Bools:
 
 @dataclass(frozen=True)
 class Split:
+    """The training and test rows, and what had to be assumed to get them."""
+
     train_rows: Ints
     test_rows: Ints
     notices: tuple[str, ...]
@@ -101,6 +103,7 @@ def validation_tasks(data: Dataset, seed: int = SEED) -> list[Dataset]:
 
 
 def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generator) -> Dataset:
+    """The task in which these seen classes act as unseen. It has the seen classes only."""
     held = hold_out(data.train_labels, rng) | np.isin(data.train_labels, acting_unseen)
     renumbered = np.where(data.seen, data.seen.cumsum() - 1, -1)
     return replace(
@@ -116,6 +119,7 @@ def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generato
 
 
 def with_all_rows_for_training(data: Dataset) -> Dataset:
+    """The same data set, with its test rows moved to training."""
     rows = np.union1d(data.train_rows, data.test_rows)
     return replace(data, train_rows=rows, test_rows=rows[:0])
 

@@ -17,11 +17,13 @@ _LETTERS_FOR_TRAINING = 16_000  # UCI's customary split
 
 
 def _table(file: str) -> pd.DataFrame:
+    """A table that ships with bzsl, indexed by class."""
     with files("bzsl_data").joinpath(file).open() as text:
         return pd.read_csv(text, dtype={"class": str}, index_col="class")
 
 
 def _letters() -> Draft:
+    """UCI Letter Recognition, described by strokes, with six letters unseen."""
     samples, attributes = _table("letters.csv"), _table("letters_attributes.csv")
     labels = attributes.index.get_indexer(samples.index)
     unseen = attributes.index.isin(list("FGNRUY"))
@@ -44,6 +46,7 @@ def _letters() -> Draft:
 
 
 def _digits() -> Draft:
+    """Handwritten digits, described by the segments of a display, with 3 and 6 unseen."""
     digits, attributes = load_digits(), _table("digits_attributes.csv")
     unseen = attributes.index.isin(["3", "6"])
     credit = (
@@ -65,6 +68,7 @@ def _digits() -> Draft:
 
 
 def _animals() -> Draft:
+    """Simulated animals, drawn from the paper's generative model."""
     attributes = _table("animals_attributes.csv")
     families = pd.factorize(attributes.pop("family"))[0]
     unseen = attributes.index.isin(

@@ -10,14 +10,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data import names
+from ..data.checks import ALL_ALIKE, are_all_alike
 from ..data.dataset import Dataset
+from ..data.diagnostics import uninformative_attributes
 from ..data.examples import ChosenExamples, Examples
 from ..data.splits import complete_split, hold_out
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
+from .errors import gap_error
 from .options import NORMALIZATIONS
 
-FILL_REMEDY = "Fill it in, or ask for gaps to be filled (--fill-gaps)."
+_NORMALIZED = {"l2": "attributes of unit length", "zscore": "attributes z-scored"}
 
 
 @dataclass
@@ -40,9 +43,11 @@ class Draft:
 
     @property
     def classes(self) -> pd.Index:
+        """The classes, in their order."""
         return next(iter(self.attributes.values())).index
 
     def keep_rows(self, kept: Bools) -> None:
+        """Drop the other rows. Those that stay keep their ids and examples."""
         if not kept.all():
             rows = np.flatnonzero(kept)
             self.ids = rows + 1 if self.ids is None else self.ids[rows]
@@ -51,6 +56,7 @@ class Draft:
             self.is_test = None if self.is_test is None else self.is_test[kept]
 
     def choose_unseen(self, chosen: Sequence[str], seed: int) -> None:
+        """Make these classes the unseen ones, in place of those that the file marks."""
         self.unseen = names.mask_of(chosen, [str(name) for name in self.classes])
         which = names.listed([str(name) for name in self.classes[self.unseen]], 6)
         self.choices.append(f"unseen classes chosen: {which or 'none'}")
@@ -64,45 +70,32 @@ class Draft:
                 self.choices.append(f"split by seed {seed}")
 
     def finish(
-        self, attribute_name: str | None, normalize: str | None, fill_gaps: bool, seed: int
+        self, attribute_name: str, normalize: str | None, fill_gaps: bool, seed: int
     ) -> Dataset:
+        """Complete the split, fill gaps and normalise, and say what was done."""
         split = complete_split(
             self.labels, [str(name) for name in self.classes], self.is_test, self.unseen, seed
         )
-        notices = [*self.notices, *split.notices]
-        attribute_name = attribute_name or next(iter(self.attributes))
-        table = self.attributes[attribute_name]
-        if gaps := int(table.isna().sum().sum()):
-            row, column = np.argwhere(table.isna().to_numpy())[0]
-            if not fill_gaps:
-                raise InputError(
-                    f"{attribute_name} has no value of {table.columns[column]!r} for class "
-                    f"{table.index[row]!r}. {FILL_REMEDY}"
-                )
-            notices.append(f"Filled {gaps} gaps in the attributes with each attribute's mean.")
-        tables = {
-            name: normalized(table.fillna(table.mean()).fillna(0), normalize)
-            for name, table in self.attributes.items()
-            if fill_gaps or not table.isna().any().any()
-        }
+        notices, choices = [*self.notices, *split.notices], list(self.choices)
+        details = dict(self.details)
+        tables = self._usable_tables(attribute_name, fill_gaps, notices)
+        is_seen = np.isin(np.arange(len(self.classes)), self.labels[split.train_rows])
+        notices += uninformative_attributes(tables[attribute_name], is_seen)
+        tables = {name: normalized(table, normalize) for name, table in tables.items()}
         if fill_gaps and (gaps := _fill_with_training_means(self.features, split.train_rows)):
             notices.append(f"Filled {gaps} gaps in the features with the training rows' means.")
-        if normalize:
-            notices.append(f"The attributes are normalised ({normalize}).")
-        if self.details.get("standardize"):
-            notices.append(
-                "Features are standardised on the training rows, so that their units do not matter."
-            )
-        choices = list(self.choices)
         if split.used_seed:
             choices.append(f"split by seed {seed}")
         if normalize:
-            choices.append(
-                f"attributes {'z-scored' if normalize == 'zscore' else 'of unit length'}"
-            )
+            notices.append(f"The attributes are normalised ({normalize}).")
+            choices.append(_NORMALIZED[normalize])
         if normalize == "zscore":
             # Shifting and stretching each axis takes class vectors out of the features' space.
-            self.details.pop("shared_space_tables", None)
+            details.pop("shared_space_tables", None)
+        if details.get("standardize"):
+            notices.append(
+                "Features are standardised on the training rows, so that their units do not matter."
+            )
         return Dataset(
             features=self.features,
             labels=self.labels,
@@ -118,10 +111,36 @@ class Draft:
             row_ids=self.ids,
             examples=self.examples,
             descriptions=None if self.descriptions is None else tuple(self.descriptions),
-            **self.details,
+            **details,
         )
 
+    def _usable_tables(
+        self, chosen: str, fill_gaps: bool, notices: list[str]
+    ) -> dict[str, pd.DataFrame]:
+        """The tables that have no gaps left and that vary. The chosen one must be among them."""
+        table = self.attributes[chosen]
+        if gaps := int(table.isna().sum().sum()):
+            row, column = np.argwhere(table.isna().to_numpy())[0]
+            if not fill_gaps:
+                raise gap_error(
+                    f"{chosen} has no value of {table.columns[column]!r} for class "
+                    f"{table.index[row]!r}."
+                )
+            notices.append(f"Filled {gaps} gaps in the attributes with each attribute's mean.")
+        tables = {}
+        for name, table in self.attributes.items():
+            has_gaps = table.isna().any().any()
+            if has_gaps and not fill_gaps:
+                continue
+            filled = table.fillna(table.mean()).fillna(0) if has_gaps else table
+            if not are_all_alike(filled):
+                tables[name] = filled
+        if chosen not in tables:
+            raise InputError(f"In {chosen}, {ALL_ALIKE}")
+        return tables
+
     def _validation_classes(self, train_rows: Ints, notices: list[str]) -> Ints:
+        """The seen classes that are marked for validation, if they leave enough to train on."""
         seen = np.unique(self.labels[train_rows])
         classes = seen[:0] if self.validation is None else seen[self.validation[seen]]
         if len(classes) and len(seen) - len(classes) < 2:
@@ -145,6 +164,7 @@ def normalized(table: pd.DataFrame, how: str | None) -> pd.DataFrame:
 
 
 def _fill_with_training_means(features: Floats, train_rows: Ints) -> int:
+    """Fill gaps in place, and return how many there were."""
     gaps = np.isnan(features)
     for column in np.flatnonzero(gaps.any(axis=0)):
         known = features[train_rows, column][~gaps[train_rows, column]]

@@ -1,5 +1,8 @@
 """The error for a fault that a data option can put right."""
 
+import re
+
+from ..data.names import clipped
 from ..support.errors import InputError
 
 
@@ -26,3 +29,12 @@ def gap_error(cause: str) -> OptionError:
     """The error for a missing value. `cause` is a sentence that says where it is."""
     advice = f"{cause} Fill it in, or ask for gaps to be filled"
     return OptionError(advice, "fill_gaps", "--fill-gaps")
+
+
+def role_error(advice: str, name: str = "NAME", role: str = "ROLE") -> OptionError:
+    """The error for a file that needs a role set. `advice` ends with the remedy, with no stop."""
+    setting = f"{clipped(name, 120)}={role}"
+    is_one_word = re.fullmatch(r"[\w.:=/-]+", setting)
+    return OptionError(
+        advice, "roles", f"--role {setting}" if is_one_word else f'--role "{setting}"'
+    )

@@ -1,59 +1,130 @@
-"""Work out which files make up a data set, and hand them to their reader."""
+"""The files behind a path: a folder's, a zip's, or those that belong beside a single file."""
 
+import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..data import names
 from ..support.errors import InputError
 from ..support.files import reading
-from . import limits
-from .draft import Draft
-from .grid import TABLE_SUFFIXES, sheet_names
-from .npz import read_npz_dataset
-from .tables import read_tables
-from .xlsa17 import FEATURES_FILE, NAME_FILES, SPLITS_FILE, read_xlsa17
+from . import limits, vocabulary
+from .formats import ARRAY_SUFFIXES, TABLE_SUFFIXES
+from .photo_files import is_photo
+from .photos import PhotoFolder, find_photos
 
+FEATURES_FILE, SPLITS_FILE = "res101.mat", "att_splits.mat"
+NAME_FILES = ("predicates.txt", "attributes.txt")
 IMAGENET_SPLITS = "ImageNet_splits.mat"
+
 _DEEPEST = 4
-_LAYOUTS = (
-    f"A data set is samples.* with attributes.* (CSV, TSV, xlsx or Parquet), one .npz file, or "
-    f"{FEATURES_FILE} with {SPLITS_FILE}."
-)
+_PART_FOLDERS = ("attributes", "features")  # as in the archives of CUB and AwA2
+_OTHER_FORMATS = (".xls", ".ods", ".json", ".jsonl", ".pkl", ".pickle", ".pt", ".rds", ".rdata")
+_LISTS_BESIDE_TABLES = ("seen-classes", "validation-classes", "unseen-classes", "is-train", "split")
+# "1 has_bill_shape::dagger" or "furry", where a table would have a header or numbers.
+_LISTED_NAME = re.compile(rb"\s*(1\s+[^\s\d.+-][^\t;|]*|[^\s,;|]+)\s*")
 
 
-def read_paths(paths: Sequence[Path], attributes: Path | None, fill_gaps: bool) -> Draft:
-    """`attributes` is the table to use if the samples come without one."""
-    if len(paths) > 1:
-        return _read_files(list(paths), attributes, fill_gaps, "The files given")
-    path = paths[0]
-    if path.is_dir():
-        return _read_folder(path, attributes, fill_gaps, str(path))
-    if path.suffix.lower() == ".zip":
-        with TemporaryDirectory() as folder:
-            with reading(path, "a zip archive"), zipfile.ZipFile(path) as archive:
-                limits.check_archive(archive.infolist(), path.name)
-                archive.extractall(folder)  # zipfile keeps every member inside the folder.
-            draft = _read_folder(Path(folder), attributes, fill_gaps, path.name)
-        draft.files = [path]
-        return draft
-    return _read_files([path, *_companions(path, attributes)], attributes, fill_gaps, path.name)
+@dataclass
+class SourceFiles:
+    """The files that may hold one data set."""
+
+    label: str  # for messages
+    files: list[Path]
+    beside: list[Path] = field(default_factory=list)  # not named by the user; used only if needed
+    unreadable: list[str] = field(default_factory=list)  # data files in other formats
+    photos: PhotoFolder | None = None
+    unpacked: dict[Path, Path] = field(default_factory=dict)  # a temporary folder, and its zip
+    role: str | None = None  # of every file, if the way in which it was given says so
+
+    def role_by_name(self, file: Path) -> str | None:
+        """The role that a file's name suggests. CUB's attributes.txt lists only their names."""
+        if self.role:
+            return self.role
+        if file.name.lower() == "attributes.txt":
+            with reading(file, "a table"), file.open("rb") as lines:
+                is_list = _LISTED_NAME.fullmatch(lines.readline(1000))
+            others = [each for each in (*self.files, *self.beside) if each != file]
+            if any(each.suffix.lower() == ".mat" for each in others) or (
+                is_list and len(others) > 1
+            ):
+                return "attribute-names"
+        return vocabulary.role_by_name(file.stem)
+
+    def origin(self, file: Path) -> Path:
+        """The file on the user's disk that a file was read from: itself, or its zip."""
+        zips = (archive for folder, archive in self.unpacked.items() if file.is_relative_to(folder))
+        return next(zips, file)
 
 
-def _companions(path: Path, attributes: Path | None) -> list[Path]:
-    """The other half of a data set that was named by one of its files."""
-    if path.suffix.lower() == ".mat":
-        wanted = FEATURES_FILE if path.name.lower() == SPLITS_FILE else SPLITS_FILE
-        return [file for file in _visible(path.parent) if file.name.lower() == wanted]
-    if not _is_table(path) or attributes or _holds_both_tables(path):
-        return []
-    wanted = "samples" if path.stem.lower() == "attributes" else "attributes"
-    found = [f for f in _visible(path.parent) if _is_table(f) and f.stem.lower() == wanted]
-    return [file for file in found if file.suffix == path.suffix] or found
+@contextmanager
+def opened(paths: Sequence[Path]) -> Iterator[SourceFiles]:
+    """The files behind some paths. Zips are unpacked for as long as the block lasts."""
+    source = SourceFiles(str(paths[0]) if len(paths) == 1 else "The files given", [])
+    with ExitStack() as stack:
+        for path in paths:
+            is_zip = path.suffix.lower() == ".zip" and not path.is_dir()
+            if not (is_zip or path.is_dir()):
+                source.files.append(path)
+                continue
+            folder = path
+            if is_zip:
+                folder = Path(stack.enter_context(TemporaryDirectory()))
+                _unpack(path, folder)
+                source.unpacked[folder] = path
+            _add_folder(source, folder, path)
+        if len(paths) == 1 and not paths[0].is_dir():
+            source.label = paths[0].name
+        if any(file.name == IMAGENET_SPLITS for file in source.files):
+            raise InputError(
+                f"{source.label} is in the ImageNet layout, which is too large to load. Run `bzsl "
+                "eval` on it, and open the result on the Compare page."
+            )
+        if source.files == list(paths):
+            source.beside = _files_beside(paths)
+        yield source
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    """Unpack all but the photos, which are read straight from the zip."""
+    with reading(path, "a zip archive"), zipfile.ZipFile(path) as archive:
+        members = [member for member in archive.infolist() if not is_photo(member.filename)]
+        limits.check_archive([member for member in members if not member.is_dir()], path.name)
+        for member in members:
+            if not member.is_dir():
+                archive.extract(member, folder)  # zipfile keeps every member inside the folder.
+
+
+def _add_folder(source: SourceFiles, folder: Path, origin: Path) -> None:
+    """Add a folder's data files, below any folders that only wrap them, as archives often have."""
+    photos = find_photos(origin)
+    source.photos = source.photos or photos
+    source.files += [folder / name for name in photos.tables] if photos else []
+    for _ in range(_DEEPEST):
+        entries = _visible(folder)
+        folders = [entry for entry in entries if entry.is_dir()]
+        if any(map(_is_data, entries)) or not folders or (photos and len(folders) > 1):
+            break
+        if len(folders) > 1:
+            raise InputError(
+                f"{origin.name} holds several folders "
+                f"({names.listed([each.name for each in folders], 6)}) and no data files of its "
+                "own. Choose the folder of one data set."
+            )
+        folder = folders[0]
+    source.files += [file for file in entries if _is_data(file) and file not in source.files]
+    source.unreadable += [file.name for file in entries if file.suffix.lower() in _OTHER_FORMATS]
+    for part in folders:
+        if part.name.lower() in _PART_FOLDERS:
+            below = sorted([*part.glob("*.txt"), *part.glob("*/*.txt")])
+            source.files += [file for file in below if vocabulary.role_by_name(file.stem)]
 
 
 def _visible(folder: Path) -> list[Path]:
+    """A folder's entries, without those that systems and office programs leave there."""
     try:
         entries = sorted(folder.iterdir())
     except OSError as error:
@@ -61,70 +132,64 @@ def _visible(folder: Path) -> list[Path]:
     return [entry for entry in entries if not entry.name.startswith((".", "__MACOSX", "~$"))]
 
 
-def _read_folder(folder: Path, attributes: Path | None, fill_gaps: bool, label: str) -> Draft:
-    """Descend through wrapper folders, as archives often have."""
-    for _ in range(_DEEPEST):
-        entries = _visible(folder)
-        files = [entry for entry in entries if entry.is_file() and _is_data(entry)]
-        folders = [entry for entry in entries if entry.is_dir()]
-        if files or not folders:
-            break
-        if len(folders) > 1:
-            raise InputError(
-                f"{label} holds several folders ({names.listed([f.name for f in folders], 6)}) "
-                "and no data files of its own. Choose the folder of one data set."
-            )
-        folder = folders[0]
-    return _read_files(files, attributes, fill_gaps, label)
-
-
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in TABLE_SUFFIXES
-
-
 def _is_data(path: Path) -> bool:
-    if path.suffix.lower() == ".txt":
-        return path.stem.lower() in ("samples", "attributes")
-    return _is_table(path) or path.suffix.lower() in (".mat", ".npz")
+    """Whether a path is a file in a format that bzsl reads, and not a note to its reader."""
+    is_known = path.suffix.lower() in (*TABLE_SUFFIXES, *ARRAY_SUFFIXES) and path.is_file()
+    return is_known and vocabulary.role_by_name(path.stem) != "ignored"
 
 
-def _holds_both_tables(path: Path) -> bool:
-    return path.suffix.lower() == ".xlsx" and {"samples", "attributes"} <= set(sheet_names(path))
+def _files_beside(paths: Sequence[Path]) -> list[Path]:
+    """The files beside those named, whose names say that they are other parts of the data set."""
+    first = paths[0]
+    is_matlab = any(path.suffix.lower() == ".mat" for path in paths)
+    if len(paths) > 1 and not is_matlab:
+        return []
+    others = [file for file in _visible(first.parent) if _is_data(file) and file not in paths]
+    if is_matlab or first.suffix.lower() in (".npz", ".h5", ".hdf5"):
+        partner = FEATURES_FILE if first.name.lower() == SPLITS_FILE else SPLITS_FILE
+        wanted = (*NAME_FILES, partner) if len(paths) == 1 else NAME_FILES
+        return [file for file in others if is_matlab and file.name.lower() in wanted]
+    own_role = vocabulary.role_by_name(first.stem)
+    found: dict[str, Path] = {}
+    for file in sorted(others, key=lambda file: file.suffix != first.suffix):
+        if _belongs_with(own_role, first, file):
+            found.setdefault(file.stem.lower(), file)
+    return list(found.values())
 
 
-def _read_files(files: list[Path], attributes: Path | None, fill_gaps: bool, label: str) -> Draft:
-    if any(file.name == IMAGENET_SPLITS for file in files):
-        raise InputError(
-            f"{label} is in the ImageNet layout, which is too large to load. Run `bzsl eval` on "
-            "it, and open the result on the Compare page."
-        )
-    matlab = [file for file in files if file.suffix.lower() == ".mat"]
-    if pair := _pair(matlab, "res101", "att_splits", ("att", "split")):
-        return read_xlsa17(*pair, fill_gaps)
-    tables = [
-        file for file in files if _is_table(file) and not (matlab and file.name in NAME_FILES)
+def _belongs_with(own_role: str | None, named: Path, file: Path) -> bool:
+    """Whether a file's name makes it a part of the data set that another file was named for."""
+    role = vocabulary.role_by_name(file.stem)
+    if role is None or file.suffix.lower() in (".mat", ".npz", ".h5", ".hdf5"):
+        return False
+    if role in ("train", "test"):
+        is_same_subject = vocabulary.subject_of(file.stem) == vocabulary.subject_of(named.stem)
+        return own_role == "attributes" or (own_role in ("train", "test") and is_same_subject)
+    if role == "samples":
+        return own_role == "attributes"
+    return role != own_role or role.startswith(("train-", "test-"))
+
+
+def standard_files(source: SourceFiles) -> list[Path]:
+    """The files that may be needed: a pair with the standard names and its lists, or else all."""
+    files = [*source.files, *source.beside]
+    roles = {file: source.role_by_name(file) for file in files}
+    pair = [file for file in files if file.name.lower() in (FEATURES_FILE, SPLITS_FILE)]
+    if len(pair) == 2:
+        return [*pair, *(file for file in files if roles[file] == "attribute-names")]
+    tables = [file for file in files if file.suffix.lower() in TABLE_SUFFIXES]
+    pair = [
+        file for file in tables if file.stem.lower() == roles[file] in ("samples", "attributes")
     ]
-    if pair := _pair(tables, "samples", "attributes", ("attr", "class")):
-        return read_tables(*pair, fill_gaps)
-    archives = [file for file in files if file.suffix.lower() == ".npz"]
-    if len(archives) == 1:
-        return read_npz_dataset(archives[0], fill_gaps)
-    if len(tables) == 1 and _holds_both_tables(tables[0]):
-        return read_tables(tables[0], tables[0], fill_gaps)
-    if len(tables) == 1 and attributes:
-        return read_tables(tables[0], attributes, fill_gaps)
-    found = names.listed([file.name for file in files], 8) or "no data files"
-    raise InputError(f"{label}: found {found}, which is not one complete data set. {_LAYOUTS}")
+    if len({roles[file] for file in pair}) < 2:
+        return files
+    lists = (*_LISTS_BESIDE_TABLES, "class-names", "attribute-names", "features")
+    is_list = {
+        file: roles[file] in lists and file.suffix.lower() in (".txt", ".npy") for file in files
+    }
+    return [file for file in files if file in pair or is_list[file]]
 
 
-def _pair(
-    files: list[Path], first: str, second: str, hints: tuple[str, ...]
-) -> tuple[Path, Path] | None:
-    """The two files with the standard names; failing that, just two files, in either order."""
-    firsts, seconds = ([f for f in files if f.stem.lower() == stem] for stem in (first, second))
-    if len(firsts) == len(seconds) == 1:
-        return firsts[0], seconds[0]
-    if len(files) != 2 or len(firsts) == 2 or len(seconds) == 2:
-        return None
-    ordered = sorted(files, key=lambda file: [hint in file.stem.lower() for hint in hints])
-    return ordered[0], ordered[1]
+def holds_data(folder: Path) -> bool:
+    """Whether a folder has data files or subfolders, and so could be a data set."""
+    return any(entry.is_dir() or _is_data(entry) for entry in _visible(folder))

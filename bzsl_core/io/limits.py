@@ -14,16 +14,24 @@ MAX_COLUMNS = 20_000  # features, or attributes
 MAX_CLASSES = 50_000
 MAX_VALUES = 500_000_000  # in one array
 MAX_CELLS = 150_000_000  # in one text table or workbook, which cost far more a value
+_OTHER_COLUMNS = 100
 
 
 def require_at_most(count: int, limit: int, what: str, file: str) -> None:
+    """Refuse a count that is past its limit."""
     if count > limit:
         raise InputError(
             f"{file} has more than {limit:,} {what}, which is the limit. Use a smaller file."
         )
 
 
+def check_width(n_columns: int, file: str) -> None:
+    """For all of a table's columns, which may include a few that are not values."""
+    require_at_most(n_columns - _OTHER_COLUMNS, MAX_COLUMNS, "columns of values", file)
+
+
 def check_table(n_rows: int, n_columns: int, file: str) -> None:
+    """For a matrix of features or attributes."""
     require_at_most(n_rows, MAX_ROWS, "rows", file)
     require_at_most(n_columns, MAX_COLUMNS, "columns", file)
     require_at_most(n_rows * n_columns, MAX_VALUES, "values", file)

@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from ..data import names
 from ..data.dataset import Dataset
@@ -16,15 +15,12 @@ from ..data.published import benchmark_of
 from ..data.splits import stratified_sample
 from ..support.errors import InputError
 from ..support.types import Progress, no_progress
-from . import downloads
-from .builtin import BUILT_IN
 from .draft import Draft
-from .grid import read_grid
-from .layout import read_paths
+from .encoding import encode_draft, with_twins_reported
+from .errors import OptionError
 from .options import DATA_OPTIONS, Pairs
-from .tables import attribute_table
-
-Source: TypeAlias = str | os.PathLike[str]
+from .roles import Preview, Reading
+from .sources import Source, read_source
 
 
 def load_dataset(
@@ -143,15 +139,19 @@ class Request:
             raise InputError(f"The seed is {self.seed!r}. Use a whole number of at least 0.")
         if not 0 < self.sample <= 1:
             raise InputError(f"The sample is {self.sample!r}. Use a share above 0, up to 1.")
-        tables = {name: Path(table) for name, table in self.named_tables().items()}
-        draft = _read(list(self.paths), next(iter(tables.values()), None), self.fill_gaps)
-        own = next(iter(draft.attributes))
-        for name, table in tables.items():
-            draft.attributes[name] = read_side_information(
-                table, draft.classes, self.fill_gaps, draft.notices
-            )
-            draft.files.append(table)
-        chosen = self.attributes or next(iter(tables), own)
+        reading = self._reading()
+        draft = self._draft(reading)
+        own = next((name for name, table in draft.attributes.items() if table.shape[1]), None)
+        chosen = encode_draft(
+            draft,
+            self.attributes or next(iter(self.named_tables()), None),
+            encoder=self.encoder,
+            new_classes=self.new_classes,
+            progress=progress,
+            may_download=may_download,
+            confined=confined,
+        )
+        chosen = chosen or next(iter(draft.attributes))
         if chosen not in draft.attributes:
             raise InputError(
                 f"{chosen!r} is neither a file nor side information in this data set, which has: "
@@ -169,7 +169,38 @@ class Request:
         data = draft.finish(chosen, self.normalize, self.fill_gaps, self.seed)
         if benchmark := benchmark_of(data):
             data = replace(data, credit=benchmark.credit)
+        data = with_twins_reported(data)
         return data if self.sample == 1 else stratified_sample(data, self.sample)
+
+    def preview(self) -> Preview:
+        """The role of each file, sheet, array and column, even if the data would be refused.
+
+        It reads the files, but encodes nothing.
+        """
+        reading = Reading()
+        try:
+            reading = self._reading()
+            draft = self._draft(reading)
+        except InputError as problem:
+            return Preview(reading.roles.parts, problem)
+        pending = None if draft.features.shape[1] else draft.examples
+        return Preview(reading.roles.parts, None, None if pending is None else pending.kind)
+
+    def _reading(self) -> Reading:
+        """A fresh reading with this request's options."""
+        roles = self.roles + (((self.text_column, "text"),) if self.text_column else ())
+        return Reading.of(roles, self.encoding, self.fill_gaps)
+
+    def _draft(self, reading: Reading) -> Draft:
+        """What the files hold, with all the notices so far."""
+        side_files = {name: Path(table) for name, table in self.named_tables().items()}
+        try:
+            draft = read_source(self.paths, side_files, self.attributes, reading)
+        except OptionError:
+            reading.roles.require_fitting()  # A mistyped role is the likelier cause.
+            raise
+        draft.notices = reading.report()
+        return draft
 
 
 def stamp(files: Iterable[Path]) -> int:
@@ -190,39 +221,3 @@ def stamp(files: Iterable[Path]) -> int:
 def _several(given: Source | Sequence[Source]) -> tuple[Source, ...]:
     """One path or a sequence of them, as a tuple."""
     return (given,) if isinstance(given, str | os.PathLike) else tuple(given)
-
-
-def _read(sources: list[Source], attributes: Path | None, fill_gaps: bool) -> Draft:
-    if not sources or not str(sources[0]).strip():
-        raise InputError(f"No data set was named. Give a path, or one of: {', '.join(BUILT_IN)}.")
-    name = sources[0].lower() if len(sources) == 1 and isinstance(sources[0], str) else ""
-    if name in BUILT_IN:
-        draft = BUILT_IN[name]()
-    elif name in downloads.installed():
-        draft = read_paths([downloads.installed_folder(name)], attributes, fill_gaps)
-    else:
-        paths = [Path(os.path.expanduser(source)) for source in sources]  # noqa: PTH111
-        for path in paths:
-            if not os.path.exists(path):  # noqa: PTH110  pathlib raises on an overlong name.
-                remedy = f"Check the path, or use a built-in set: {', '.join(BUILT_IN)}."
-                if name in downloads.DOWNLOADS:
-                    remedy = f"Download the benchmark first, with `bzsl fetch {name}`."
-                raise InputError(f"There is no file or folder at {path}. {remedy}")
-        draft, name = read_paths(paths, attributes, fill_gaps), paths[0].resolve().name
-    draft.details["name"] = name
-    return draft
-
-
-def read_side_information(
-    path: Path, classes: pd.Index, fill_gaps: bool, notices: list[str]
-) -> pd.DataFrame:
-    """A table's rows for these classes, in their order."""
-    table = attribute_table(read_grid(path, "attributes"), fill_gaps, notices)
-    wanted, known = [str(name) for name in classes], list(table.index)
-    found = names.positions(wanted, known)
-    for c in np.flatnonzero(found < 0):
-        raise InputError(
-            f"{path.name} has no row for class {wanted[c]!r} ({np.sum(found < 0)} missing in "
-            f"all). Give every class a row.{names.suggestion(wanted[c], known)}"
-        )
-    return table.iloc[found].set_axis(classes)

@@ -1,55 +1,200 @@
 """Rows to classify with a saved model."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..data import names
 from ..support.errors import InputError
 from ..support.types import Floats
-from .arrays import read_mat, read_npz
-from .cells import read_numbers
-from .columns import is_identifier, refuse_summary, value_columns
-from .grid import read_grid
+from .assembly.column_proposals import sample_columns
+from .assembly.columns import Columns
+from .assembly.inventory import Inventory, Item
+from .assembly.row_sources import missing_error
+from .assembly.rows import listed_ids
+from .assembly.side_table import refuse_summary
+from .errors import role_error
+from .formats import numpy_files, table_chunks
+from .formats.cell_table import CellTable
+from .formats.named_array import NamedArray
+from .formats.numbers import holds_lists, read_numbers
+from .layout import SourceFiles
+from .options import Pairs
+from .roles import IGNORED, Reading
+
+_VALUES_AT_ONCE = 2_000_000
+_ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
 class NewRows:
-    features: Floats
+    """Some rows of a file, in its order."""
+
+    features: Floats  # (n, F), in the model's order
     ids: list[str]  # from an id column, or else each row's number in the file
     notices: list[str]
+    extra: pd.DataFrame  # the other columns, as text
 
 
-def read_new_rows(path: Path, feature_names: tuple[str, ...] | None, n_features: int) -> NewRows:
-    """A table, an .npz or a MATLAB file. A table's columns are matched by name if the model's have
-    names."""
-    suffix = path.suffix.lower()
-    if suffix in (".npz", ".mat"):
-        file = read_npz(path) if suffix == ".npz" else read_mat(path, ("features",))
-        features = file.matrix("features")
-        if suffix == ".mat" and len(features) == n_features:
-            features = features.T
-        return NewRows(features, [str(row + 1) for row in range(len(features))], [])
+def read_new_rows(
+    path: Path,
+    feature_names: Sequence[str] | None,
+    n_features: int,
+    *,
+    roles: Mapping[str, str] | Pairs | None = None,
+    encoding: str | None = None,
+) -> NewRows:
+    """All the rows of a table or a file of arrays. See `iter_new_rows`."""
+    reading = Reading.of(roles, encoding)
+    chunks = list(_chunks(path, feature_names, n_features, reading, stream=False))
+    return NewRows(
+        np.concatenate([chunk.features for chunk in chunks]),
+        [name for chunk in chunks for name in chunk.ids],
+        chunks[0].notices,
+        pd.concat([chunk.extra for chunk in chunks], ignore_index=True),
+    )
 
-    grid = read_grid(path, "samples")
-    notices: list[str] = []
-    if feature_names:
-        columns = names.positions(feature_names, grid.header)
-        for missing in np.array(feature_names, dtype=object)[columns < 0]:
-            raise InputError(
-                f"{path.name} has no column {missing!r} ({np.sum(columns < 0)} missing in all). "
-                "Give every feature that the model was trained on."
+
+def iter_new_rows(
+    path: Path,
+    feature_names: Sequence[str] | None,
+    n_features: int,
+    *,
+    roles: Mapping[str, str] | Pairs | None = None,
+    encoding: str | None = None,
+    chunk_rows: int | None = None,
+) -> Iterator[NewRows]:
+    """The rows in runs of at most `chunk_rows`. The first run has the notices.
+
+    A table's columns are matched by name if the model's features have names, and otherwise taken
+    in order. Memory does not grow with the length of a table or an .npy file. A fault is raised
+    when its row is reached.
+    """
+    reading = Reading.of(roles, encoding)
+    for chunk in _chunks(path, feature_names, n_features, reading, stream=True):
+        size = chunk_rows or len(chunk.ids)
+        for start in range(0, len(chunk.ids), size):
+            rows = slice(start, start + size)
+            extra = chunk.extra.iloc[rows].reset_index(drop=True)
+            notices = [] if start else chunk.notices
+            yield NewRows(chunk.features[rows], chunk.ids[rows], notices, extra)
+
+
+def _chunks(
+    path: Path, feature_names: Sequence[str] | None, n_features: int, reading: Reading, stream: bool
+) -> Iterator[NewRows]:
+    """The rows, in the runs in which the format gives them."""
+    inventory = Inventory(SourceFiles(path.name, [path], role="features"), reading)
+    matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
+    fitting = [item for item in matrices if item.stored and n_features in item.stored.shape]
+    offers = inventory.offers("features") or inventory.offers("samples") or fitting
+    if not offers:
+        raise missing_error(inventory, "features", "features")
+    item = inventory.use(inventory.sole(offers, "features"), "features")
+    if item.stored:
+        yield from _from_array(inventory, item, n_features)
+        return
+    sheet = item.address[1] if len(item.address) > 1 else None
+    columns, decimal = None, None
+    for table in table_chunks(path, reading, sheet, stream):
+        notices = []
+        if columns is None:
+            columns, order = _feature_columns(table, feature_names, reading)
+            notices = reading.report()
+        columns = Columns(table, columns.roles)
+        numbers = read_numbers(table, order, decimal)
+        decimal = numbers.decimal
+        ids = columns.ids() or [str(number) for number in table.row_numbers]
+        refuse_summary(f"{table.label}, row {table.row_numbers[-1]}", ids[-1])
+        if len(numbers.names) != n_features:
+            raise role_error(
+                f"{table.label} has {len(numbers.names)} features, but the model was trained on "
+                f"{n_features}. Give the same features, or say what the other columns are",
+                role=IGNORED,
             )
-        for repeated in {name for name in feature_names if grid.header.count(name) > 1}:
-            raise InputError(f"{path.name} has two columns named {repeated!r}. Rename one.")
-        numbers = read_numbers(grid, columns.tolist())
-    else:
-        numbers = value_columns(grid, [grid.column("split")], notices)
-        notices.append("The model's features have no names, so columns were taken in order.")
-    id_column = grid.column("id")
-    if id_column is None:
-        id_column = next((c for c, name in enumerate(grid.header) if is_identifier(name)), None)
-    ids = [str(row) for row in grid.cells.index] if id_column is None else grid.texts(id_column)
-    refuse_summary(grid, len(ids) - 1, ids[-1])
-    return NewRows(numbers.checked(gaps=False, remedy="Fill it in."), ids, notices)
+        yield NewRows(numbers.checked(False, can_fill=False), ids, notices, _extra(columns))
+
+
+def _feature_columns(
+    table: CellTable, feature_names: Sequence[str] | None, reading: Reading
+) -> tuple[Columns, list[int]]:
+    """The columns' roles, and the columns of features in the model's order."""
+    found = _named_features(table, feature_names) if feature_names and table.has_header else None
+    if found is None:
+        reason = "The model's features have no names" if table.has_header else "There is no header"
+        reading.notices.append(f"{reason}, so columns were taken in order.")
+    columns = sample_columns(table, reading, needs_class=False, features=found, may_skip_words=True)
+    return columns, found or columns.values("feature")
+
+
+def _named_features(table: CellTable, feature_names: Sequence[str]) -> list[int]:
+    """The columns with the model's feature names. One column of lists stands for `name[0]`…"""
+    wanted = list(feature_names)
+    for column, header in enumerate(table.header):
+        if f"{header}[0]" in feature_names and holds_lists(table, column):
+            wanted = [header if name.startswith(f"{header}[") else name for name in wanted]
+    wanted = list(dict.fromkeys(wanted))
+    found = names.positions(wanted, table.header)
+    if len(missing := np.flatnonzero(found < 0)):
+        raise InputError(
+            f"{table.label} has no column {wanted[missing[0]]!r} ({len(missing)} missing in all). "
+            "Give every feature that the model was trained on."
+        )
+    is_repeated = pd.Index(table.header).duplicated(keep=False)
+    if len(repeated := found[is_repeated[found]]):
+        name = table.header[repeated[0]]
+        raise InputError(f"{table.label} has two columns named {name!r}. Rename one.")
+    return found.tolist()
+
+
+def _extra(columns: Columns) -> pd.DataFrame:
+    """The columns that are neither features nor the id, as text, each under a name of its own."""
+    table, extra = columns.table, dict[str, list[str]]()
+    for column, role in enumerate(columns.roles):
+        if role not in ("feature", "id") and table.header[column]:
+            extra[names.unused(table.header[column], extra)] = table.texts(column)
+    return pd.DataFrame(extra, index=range(len(table)), dtype=object)
+
+
+def _from_array(inventory: Inventory, item: Item, n_features: int) -> Iterator[NewRows]:
+    """The rows of a matrix. Only an .npy file with one row an example is read in runs."""
+    assert item.stored is not None
+    shape, file = item.stored.shape, item.file
+    if (
+        file.suffix.lower() == ".npy"
+        and shape[1:] == (n_features,)
+        and item.stored.holds == "numbers"
+    ):
+        size = min(_ROWS_AT_ONCE, max(1, _VALUES_AT_ONCE // n_features))
+        notices = inventory.reading.report()
+        for start in range(0, max(1, shape[0]), size):
+            array = NamedArray(
+                file.name, "", numpy_files.npy_rows(file, start, start + size), "numpy"
+            )
+            features = array.matrix(first_row=start + 1, can_fill=False)
+            yield _numbered(features, start, [] if start else notices)
+        return
+    array = item.stored.load()
+    if array.values.shape == (n_features,):
+        array = NamedArray(array.file, array.key, array.values[None], "numpy")
+    features = array.matrix(can_fill=False)
+    if n_features not in features.shape:
+        raise InputError(
+            f"{array.label} has shape {features.shape}, but the model was trained on {n_features} "
+            "features. Give the same features."
+        )
+    if len(features) == n_features and (array.style == "matlab" or features.shape[1] != n_features):
+        features = features.T
+    ids = listed_ids(inventory, len(features))
+    inventory.close()
+    rows = _numbered(features, 0, inventory.reading.report())
+    yield rows if ids is None else NewRows(features, ids.texts(), rows.notices, rows.extra)
+
+
+def _numbered(features: Floats, start: int, notices: list[str]) -> NewRows:
+    """Rows that have no ids, numbered on from `start`."""
+    ids = [str(start + row + 1) for row in range(len(features))]
+    return NewRows(features, ids, notices, pd.DataFrame(index=range(len(features))))

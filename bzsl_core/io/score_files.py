@@ -1,6 +1,6 @@
-"""Another model's scores with their labels, as a table or an .npz."""
+"""Another model's scores with their labels, as a table or a file of arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,17 @@ from ..calibration.study import LabelledScores
 from ..data import names
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
-from . import npz
-from .arrays import read_npz
-from .columns import class_column, headers_of, value_columns
-from .grid import read_grid
+from .assembly import marks
+from .assembly.class_column import class_candidates
+from .assembly.class_list import ClassList
+from .assembly.column_proposals import sample_columns
+from .assembly.columns import MARK_ROLES
+from .assembly.inventory import Inventory, Item
+from .assembly.row_sources import missing_error
+from .formats.numbers import read_numbers
+from .layout import SourceFiles
+from .options import Pairs
+from .roles import Reading
 
 _SCORE_KEYS = ("scores", "logits", "probabilities")
 
@@ -21,12 +28,27 @@ _Contents = tuple[Floats, Ints, list[str], Bools | None]
 
 
 def read_scores(
-    path: Path, unseen: Sequence[str] | None = None, probabilities: bool | None = None
+    path: Path,
+    unseen: Sequence[str] | None = None,
+    probabilities: bool | None = None,
+    *,
+    roles: Mapping[str, str] | Pairs | None = None,
+    encoding: str | None = None,
 ) -> tuple[LabelledScores, list[str]]:
-    """The scores as logits, and notices. `unseen` overrides the file's own list."""
-    notices: list[str] = []
-    is_npz = path.suffix.lower() == ".npz"
-    values, labels, classes, is_unseen = _from_npz(path) if is_npz else _from_table(path, notices)
+    """The scores as logits, and notices. `unseen` overrides the file's own list.
+
+    Columns and arrays of scores have the role `feature`.
+    """
+    reading = Reading.of(roles, encoding)
+    inventory = Inventory(SourceFiles(path.name, [path], role="samples"), reading)
+    titled = [item for item in inventory.items if names.loose(item.address[-1]) == "scores"]
+    if any(item.stored for item in inventory.items):
+        values, labels, classes, is_unseen = _from_arrays(inventory)
+    elif offers := (inventory.offers("samples") if inventory.is_any_set("samples") else titled):
+        values, labels, classes, is_unseen = _from_table(inventory, offers)
+    else:
+        values, labels, classes, is_unseen = _from_table(inventory, inventory.offers("samples"))
+    notices = reading.report()
     if unseen is not None:
         is_unseen = names.mask_of(unseen, classes)
     if probabilities is None:
@@ -42,27 +64,55 @@ def read_scores(
     return LabelledScores(np.asfortranarray(logits), labels, seen, tuple(classes)), notices
 
 
-def _from_npz(path: Path) -> _Contents:
-    file = read_npz(path)
-    values = file.matrix(next((key for key in _SCORE_KEYS if key in file), "scores"), True, True)
-    classes = npz.class_names(file, values.shape[1])
-    npz.require_length(file, "labels", len(values), "rows of scores")
-    labels = npz.class_positions(file, "labels", classes)
-    return values, labels, classes, npz.unseen_classes(file, classes)
+def _from_arrays(inventory: Inventory) -> _Contents:
+    """A matrix of scores with one row an example, its labels, and perhaps the classes' names."""
+    named = [item for key in _SCORE_KEYS for item in inventory.items if item.own_name == key]
+    matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
+    offers = inventory.offers("features") if inventory.is_any_set("features") else named[:1]
+    if not (offers or matrices):
+        raise missing_error(inventory, "scores", "features")
+    scores = inventory.sole(offers or matrices, "features")
+    if (labels := inventory.take_one("labels")) is None:
+        raise missing_error(inventory, "labels", "labels")
+    values = inventory.vector(inventory.use(scores, "features")).matrix(gaps=True, infinite=True)
+    given = inventory.vector(labels)
+    marks.require_length(given, len(values), "rows of scores")
+    class_names = [str(column) for column in range(values.shape[1])]
+    if item := inventory.take_one("class-names"):
+        marks.require_length(listed := inventory.vector(item), len(class_names), "classes")
+        if len(set(class_names := listed.texts())) < values.shape[1]:
+            raise InputError(f"{listed.label} repeats a name. Give each class its own.")
+    notices = inventory.reading.notices
+    classes = ClassList(class_names, scores.name, notices, is_ordered=True, is_array=True)
+    positions, found = classes.positions(given), marks.ClassMarks(class_names, notices)
+    found.add_listed(inventory, classes)
+    inventory.close()
+    return values, positions, class_names, found.unseen()
 
 
-def _from_table(path: Path, notices: list[str]) -> _Contents:
-    grid = read_grid(path, "scores")
-    label_column = class_column(grid)
-    given = grid.texts(label_column)
-    # A class may well be called "index" or "file"; if a row has that label, it is a class.
-    in_use = [grid.header[column] for column in set(names.positions(given, grid.header)) - {-1}]
-    numbers = value_columns(grid, [label_column], notices, keep=in_use)
-    classes = list(headers_of(numbers))
-    labels = names.positions(given, classes)
-    for row in np.flatnonzero(labels < 0).tolist():
+def _from_table(inventory: Inventory, offers: list[Item]) -> _Contents:
+    """A table with the true class, and one column of scores a class."""
+    if not offers:
+        raise missing_error(inventory, "scores", "samples")
+    table = inventory.table(inventory.use(inventory.sole(offers, "samples"), "samples"))
+    # A class may well be called "index" or "test"; if a row has that label, it is a class.
+    headed = class_candidates(table, list(range(len(table.header))))
+    in_use = (
+        set(names.positions(table.texts(headed[0]), table.header).tolist()) if headed else set()
+    )
+    columns = sample_columns(
+        table, inventory.reading, needs_features=False, keep=in_use - {*headed}
+    )
+    given, numbers = columns.classes(), read_numbers(table, columns.values("feature"))
+    classes = list(numbers.names)
+    labels = names.positions(given.texts(), classes)
+    if len(unknown := np.flatnonzero(labels < 0)):
         raise InputError(
-            f"{grid.place(row, label_column)} holds {given[row]!r}, but no column of scores has "
-            "that name. Head each column with its class's name."
+            f"{given.place(int(unknown[0]))} holds {names.clipped(given.values[unknown[0]])!r}, "
+            "but no column of scores has that name. Head each column with its class's name."
         )
-    return numbers.checked(gaps=False, infinite=True, remedy="Fill it in."), labels, classes, None
+    found = marks.ClassMarks(classes, inventory.reading.notices)
+    for array, role in columns.arrays(*MARK_ROLES):
+        found.add_by_row(array, role, labels)
+    values = numbers.checked(gaps=False, infinite=True, can_fill=False)
+    return values, labels, classes, found.unseen()

@@ -112,14 +112,14 @@ def test_swapped_and_truncated_files(tmp_path):
         load_dataset(tmp_path)
     first.write_bytes(splits)
     second.write_bytes(features)
-    with pytest.raises(InputError, match="swapped"):
-        load_dataset(tmp_path)
+    assert_same_data(load_dataset(tmp_path), DATA)
 
 
 def test_a_declared_size_is_refused_before_it_is_allocated(tmp_path):
     write(tmp_path, matlab_arrays(), save_7_3)
     with h5py.File(tmp_path / "res101.mat", "w") as file:
         file.create_dataset("features", (10**9, 10**4), "f8", chunks=(10, 10))
+        file["labels"] = np.ones(5)
     with pytest.raises(InputError, match="more than 2,000,000 rows"):
         load_dataset(tmp_path)
 
@@ -154,7 +154,7 @@ def test_a_zip_cannot_write_outside_its_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temp"))
     with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
         archive.writestr("../escaped.txt", "x")
-    with pytest.raises(InputError, match="no data files"):
+    with pytest.raises(InputError, match="found no samples"):
         load_dataset(tmp_path / "data.zip")
     assert not list(tmp_path.rglob("escaped.txt"))
 

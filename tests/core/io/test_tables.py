@@ -1,5 +1,6 @@
 """Tables as people save them give the clean file's data, or a message that names the cause."""
 
+import re
 import shutil
 
 import numpy as np
@@ -152,7 +153,7 @@ FAULTS = [
     ("samples.csv", lambda t: "", "samples.csv is empty"),
     ("samples.csv", lambda t: t.splitlines()[0], "no rows below its header"),
     ("samples.csv", lambda t: t[:-20], r"samples.csv, row 137, column 'f\d' has no value"),
-    ("samples.csv", lambda t: t.replace("class", "sort", 1), "no class column"),
+    ("samples.csv", lambda t: re.sub("class|kind .", "1", t), "no class column"),
     ("samples.csv", lambda t: t.replace("train", "trian", 1), "'trian'. Use train or test"),
     ("attributes.csv", lambda t: t.replace("kind a", "otter"), "'kind a', which .* uses 20 times"),
     ("attributes.csv", lambda t: t + t.splitlines()[1], "row 11.*repeats class 'kind a'"),
@@ -182,8 +183,8 @@ def test_a_truncated_binary_table(tmp_path, tables, suffix):
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CLASSES", "MAX_UNPACKED_BYTES"])
 def test_limits(folder, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 5)
-    with pytest.raises(InputError, match="more than 5 "):
+    monkeypatch.setattr(limits, limit, 4)
+    with pytest.raises(InputError, match="more than 4 "):
         load_dataset(folder)
 
 

@@ -1,0 +1,130 @@
+"""Which files, sheets or arrays describe the classes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...data import names
+from ...support.errors import InputError
+from ..layout import SourceFiles
+from ..roles import Reading
+from .class_list import ClassList
+from .inventory import Inventory, Item
+from .row_sources import missing_error, unnamed_tables
+from .rows import Rows
+from .side_table import SideTable, from_array, read_side_table
+
+
+def find_side_information(
+    inventory: Inventory, rows: Rows, side_file: Path | None, chosen: str | None
+) -> SideTable:
+    """The data set's own side information, or that in `side_file`, or else an empty table."""
+    classes = rows.class_names
+    offers = inventory.offers("attributes") or _unnamed_candidates(inventory, rows, side_file)
+    offers = [item for item in offers if item.own_name == chosen and not item.is_standard] or offers
+    if len(offers) > 1 and side_file and not any(item.is_standard for item in offers):
+        offers = []
+    if offers:
+        is_ranked = all(item.is_set or (item.stored and item.is_standard) for item in offers)
+        item = offers[0] if is_ranked else inventory.sole(offers, "attributes")
+        return _read_item(inventory, inventory.use(item, "attributes"), classes)
+    if side_file:
+        return _read_file(side_file, inventory.reading, classes)
+    if rows.examples is None and chosen != "names":
+        raise missing_error(inventory, "attributes", "attributes")
+    return SideTable(inventory.source.label, np.zeros((0, 0)), name="names")
+
+
+def _unnamed_candidates(inventory: Inventory, rows: Rows, side_file: Path | None) -> list[Item]:
+    """The parts that could be side information, though no name says so."""
+    n_rows, n_classes = len(rows.features), len(rows.class_names)
+    listed = [item.stored.shape for item in inventory.offers("class-names") if item.stored]
+    counts = {n_classes, *(max(shape, default=0) for shape in listed)}
+    found = [
+        item
+        for item in inventory.unused_arrays()
+        if item.stored and item.stored.is_matrix and counts & set(item.stored.shape)
+        if n_rows not in item.stored.shape or n_rows in counts
+    ]
+    found = found or unnamed_tables(inventory)
+    found = found or [i for i in inventory.offers("class-names") if inventory.is_classed_table(i)]
+    return [item for item in found if not (side_file and item.file.samefile(side_file))]
+
+
+def _read_item(inventory: Inventory, item: Item, classes: Sequence[str]) -> SideTable:
+    """An item as side information."""
+    if item.stored:
+        side = from_array(item.stored.load())
+    else:
+        side = read_side_table(inventory.table(item), inventory.reading, classes)
+    side.name, side.item = item.own_name, item
+    return side
+
+
+def all_side_information(
+    inventory: Inventory, main: SideTable, classes: ClassList, n_rows: int
+) -> dict[str, pd.DataFrame]:
+    """The main table first, then any that the user added, and the other matrices in its file."""
+    listed = _attribute_names(inventory) if main.attribute_names is None else []
+    tables = {main.name: main.frame(classes, listed)}
+    count = len(classes.names)
+    for item in inventory.items:
+        if item.is_taken or item.role == "ignored":
+            continue
+        is_further = item.is_set and item.role == "attributes"
+        if not item.is_set and item.stored and main.item and item.file == main.item.file:
+            sides = item.stored.shape if main.is_by_column else item.stored.shape[:1]
+            is_by_example = n_rows != count and n_rows in item.stored.shape
+            is_further = item.stored.is_matrix and count in sides and not is_by_example
+        if is_further:
+            side = _read_item(inventory, inventory.use(item, "attributes"), classes.names)
+            tables[names.unused(side.name, tables)] = side.frame(classes, listed)
+    return tables
+
+
+def _attribute_names(inventory: Inventory) -> list[str]:
+    """The attributes' names, from a list. They are not needed, so a faulty list is passed over."""
+    for item in inventory.offers("attribute-names"):
+        with suppress(*(() if item.is_set else (InputError,))):
+            given = inventory.vector(item).texts()
+            inventory.use(item, "attribute-names")
+            if inventory.has_mark("bzsl_format"):
+                return given
+            return [names.readable(name).replace("::", ": ") for name in given]
+    return []
+
+
+def read_side_file(path: Path, reading: Reading, classes: pd.Index) -> pd.DataFrame:
+    """The side information in a file of its own, with one row for each of the classes."""
+    wanted = [str(name) for name in classes]
+    side = _read_file(path, reading, wanted)
+    side.refuse_repeats()
+    return side.frame(ClassList(wanted, "the data set", reading.notices)).set_axis(classes)
+
+
+def _read_file(path: Path, reading: Reading, classes: Sequence[str]) -> SideTable:
+    """The one table or matrix in a file that the user named as side information."""
+    inventory = Inventory(SourceFiles(path.name, [path], role="attributes"), reading)
+    matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
+    fitting = [item for item in matrices if item.stored and len(classes) in item.stored.shape]
+    offers = inventory.offers("attributes") or fitting or matrices
+    if not offers:
+        raise missing_error(inventory, "attributes", "attributes")
+    item = inventory.use(inventory.sole(offers, "attributes"), "attributes")
+    side = _read_item(inventory, item, classes)
+    side.name, side.item = path.stem, None
+    if item.stored and (listed := inventory.take_one("class-names")):
+        side.classes = inventory.vector(listed)
+        count = len(side.classes.vector())
+        if side.values.shape[1] == count and (side.is_by_column or len(side.values) != count):
+            side.values = side.values.T
+        if len(side.values) != count:
+            raise InputError(
+                f"{side.label} has shape {side.values.shape}, but there are {count} class names. "
+                "Give it one row a class."
+            )
+    inventory.close()
+    return side

@@ -1,0 +1,166 @@
+"""From the rows of a text file or a sheet to a table: find its header, if it has one."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+
+from ...data.names import clipped, listed
+from ...support.errors import InputError
+from .. import limits
+from ..errors import role_error
+from ..roles import Address, Part, Reading
+from ..vocabulary import GAPS, is_class_header, is_identifier, is_number
+from .cell_table import CellTable, label_of
+
+ROWS_TO_INSPECT = 60
+_CELLS_AT_ONCE = 500_000
+_ROWS_AT_ONCE = 50_000
+_LONG_RUN = 8  # No real row of whole numbers counts from 0 for this long.
+_FIRST_ROW_ROLES = ("header", "values")
+
+Line = tuple[int, list[str]]  # a row's number in the file, and its cells
+
+
+def filled(lines: Iterable[Line]) -> Iterator[Line]:
+    """Drop empty rows, and the empty cells that end a row."""
+    for number, cells in lines:
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def names_a_class(cells: list[str]) -> bool:
+    """Whether a row looks like a header with a class column."""
+    return _count_filled(cells) > 1 and any(map(is_class_header, cells))
+
+
+def chunks_of(
+    address: Address, lines: Iterator[Line], reading: Reading, separator: str = ""
+) -> Iterator[CellTable]:
+    """The table in runs of rows. Titles above the header, and repeats of it, are left out."""
+    label = label_of(address)
+    first = list(islice(lines, ROWS_TO_INSPECT))
+    if not first:
+        raise InputError(f"{label} is empty. Give it a header and at least one row.")
+    rows = [cells for _, cells in first]
+    start = _table_start(rows)
+    has_header = _has_header(address, rows[start], rows[start + 1 :], reading)
+    if has_header:
+        header = _header(rows[start], rows[start + 1 :])
+        body = (line for line in chain(first[start + 1 :], lines) if line[1] != rows[start])
+    else:
+        header = [""] * Counter(map(len, rows[start:])).most_common(1)[0][0]
+        body = (line for line in chain(first[_values_start(rows, start) :], lines))
+    limits.check_width(len(header), label)
+    size, is_empty = min(_ROWS_AT_ONCE, max(1, _CELLS_AT_ONCE // len(header))), True
+    while chunk := list(islice(body, size)):
+        is_empty = False
+        numbers = np.array([number for number, _ in chunk])
+        columns = _columns(chunk, len(header), label)
+        yield CellTable(address, header, columns, numbers, has_header, separator)
+    if is_empty:
+        raise InputError(f"{label} has no rows below its header. Add at least one.")
+
+
+def _count_filled(cells: list[str]) -> int:
+    """The number of cells that are not blank."""
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _table_start(rows: list[list[str]]) -> int:
+    """The first row that is as full as a header; any above it are titles."""
+    usual = Counter(map(_count_filled, rows[len(rows) // 2 :])).most_common(1)[0][0]
+    for position, cells in enumerate(rows):
+        if names_a_class(cells) and 2 * _count_filled(cells) > usual:
+            return position
+    enough = min(usual, max(2, usual - 1))
+    start = next(n for n, cells in enumerate(rows) if _count_filled(cells) >= enough)
+    return start + 1 if start == 0 and _counts_word_vectors(rows) else start
+
+
+def _counts_word_vectors(rows: list[list[str]]) -> bool:
+    """Whether the first row is word2vec's count of words and of dimensions."""
+    if len(rows) < 2 or len(rows[0]) != 2 or is_number(rows[1][0]):
+        return False
+    return rows[0][0].isdigit() and rows[0][1] == str(len(rows[1]) - 1)
+
+
+def _values_start(rows: list[list[str]], start: int) -> int:
+    """With no header, a short row of numbers at the top is a row with gaps, not a title."""
+    above = range(int(_counts_word_vectors(rows)), start)
+    return next((n for n in above if any(map(is_number, rows[n][1:] or rows[n]))), start)
+
+
+def _has_header(address: Address, top: list[str], below: list[list[str]], reading: Reading) -> bool:
+    """Whether the top row is a header: as the user says, or else as it compares with the rest."""
+    address = (*address, "first row")
+    given = reading.roles.set_for(address, _FIRST_ROW_ROLES)
+    is_named = any(cell.strip() and (is_class_header(cell) or is_identifier(cell)) for cell in top)
+    if is_named and not given:
+        return True
+    # The cells of the top row that stand over numbers.
+    over_numbers = [
+        cell for column, cell in enumerate(top) if _holds_numbers(below or [top], column)
+    ]
+    words = [cell for cell in over_numbers if not _is_value(cell)]
+    is_worded = 2 * len(words) >= len(over_numbers)
+    # pandas heads unnamed columns 0, 1, 2…, after a blank or a name if it writes the index.
+    counting = [str(number) for number in range(len(top))]
+    has_index = len(top) > 1 and not is_number(top[0]) and top[1:] == counting[:-1]
+    counts = len(top) > 1 and (top == counting or has_index)
+    role = given or ("header" if is_worded or counts else "values")
+    sample = listed([clipped(cell, 20) for cell in top], 4)
+    reading.roles.record(
+        Part(address, "row", role, _FIRST_ROW_ROLES, sample, bool(given), is_evident=is_worded)
+    )
+    has_fractions = any(is_number(cell) and not cell.isdigit() for row in below for cell in row)
+    if counts and not (given or is_worded or has_fractions or len(top) >= _LONG_RUN or not top[0]):
+        raise role_error(
+            f"The first row of {label_of(address[:-1])} reads {sample}, which could be a header or "
+            "values. Give it the role header or values",
+            ":".join(address),
+            "values",
+        )
+    return role == "header"
+
+
+def _is_value(cell: str) -> bool:
+    """Whether a cell is a number, a truth value or a gap."""
+    return is_number(cell) or cell.strip().lower() in ("true", "false", "yes", "no", "+", *GAPS)
+
+
+def _holds_numbers(rows: list[list[str]], column: int) -> bool:
+    """Whether most of the first cells of a column are values."""
+    cells = [row[column] for row in rows[:9] if column < len(row) and row[column].strip()]
+    return 2 * sum(map(_is_value, cells)) > len(cells)
+
+
+def _header(top: list[str], below: list[list[str]]) -> list[str]:
+    """The columns' names, without NumPy's comment mark, and with a place for R's row names."""
+    header = [name.strip() for name in top]
+    widths = {len(row) for row in below}
+    if header[0] == "#" and widths == {len(header) - 1}:
+        return header[1:]
+    header[0] = header[0].removeprefix("# ")
+    if widths == {len(header) + 1} and len({row[0] for row in below}) == len(below):
+        return ["", *header]
+    return header
+
+
+def _columns(chunk: list[Line], width: int, label: str) -> list[pa.ChunkedArray]:
+    """Rows of cells as columns. Short rows end in gaps."""
+    flat = []
+    for number, cells in chunk:
+        if len(cells) > width:
+            raise InputError(
+                f"{label}, row {number} has {len(cells)} cells, but the table has {width} columns. "
+                "Name every column, and quote cells that hold the separator."
+            )
+        flat += cells + [""] * (width - len(cells))
+    by_column = np.arange(len(flat)).reshape(-1, width).T.ravel()
+    stacked = pa.chunked_array([pa.array(flat, pa.large_string()).take(by_column)])
+    return [stacked.slice(column * len(chunk), len(chunk)) for column in range(width)]

@@ -1,0 +1,113 @@
+"""MATLAB files of any version. Arrays are oriented as MATLAB shows them."""
+
+import struct
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from scipy import io, sparse
+from scipy.io.matlab import MatlabOpaque, matfile_version, varmats_from_mat
+
+from ...support.files import reading
+from .. import limits
+from . import hdf5
+from .named_array import NamedArray, StoredArray, matlab_object_error
+
+_HEADER_BYTES = 128
+_TEXT_CLASSES = ("char", "cell")
+_OTHER_CLASSES = ("struct", "object", "function", "opaque", "unknown")
+
+
+def arrays(path: Path) -> list[StoredArray]:
+    """The variables of a file. A struct's fields are listed as `name.field`."""
+    with reading(path, "a MATLAB file"):
+        if h5py.is_hdf5(path):
+            return hdf5.arrays(path, "matlab")
+        _require_whole(path)
+        found = []
+        for key, shape, kind, is_object in _variables(path):
+            if is_object:
+                found.append(StoredArray(key, (), kind, partial(_refuse, path, key, kind)))
+            elif kind == "struct" and shape == (1, 1):
+                found += _fields(path, key, _variable(path, key, shape))
+            else:
+                holds = "text" if kind in _TEXT_CLASSES else "numbers"
+                load = partial(_loaded, path, key, partial(_variable, path, key, shape))
+                found.append(
+                    StoredArray(key, shape, kind if kind in _OTHER_CLASSES else holds, load)
+                )
+        return found
+
+
+def _require_whole(path: Path) -> None:
+    """Refuse a file that ends inside a variable: SciPy would list it without the later ones."""
+    with path.open("rb") as stream:
+        if matfile_version(stream)[0] != 1:
+            return
+        stream.seek(0)
+        order = "<" if stream.read(_HEADER_BYTES).endswith(b"IM") else ">"
+        while tag := stream.read(8):
+            if stream.seek(struct.unpack(f"{order}II", tag)[1], 1) > path.stat().st_size:
+                raise ValueError("it ends inside a variable")
+
+
+def _variables(path: Path) -> Iterator[tuple[str, tuple[int, ...], str, bool]]:
+    """Each variable's name, shape and class, and whether it is an object such as a string."""
+    try:
+        listed = [(key, shape, kind, False) for key, shape, kind in io.whosmat(path)]
+    except TypeError:
+        # SciPy cannot list a file that holds an object, but it can take the file apart.
+        with path.open("rb") as stream:
+            listed = [_variable_in(piece) for _, piece in varmats_from_mat(stream)]
+    return (variable for variable in listed if not variable[0].startswith("__"))
+
+
+def _variable_in(piece: Any) -> tuple[str, tuple[int, ...], str, bool]:
+    """The entry of `_variables` for a file of one variable."""
+    try:
+        key, shape, kind = io.whosmat(piece)[0]
+        return key, shape, kind, False
+    except TypeError:
+        (value,) = (v for v in io.loadmat(piece).values() if isinstance(v, MatlabOpaque))
+        return _object_field(value, 0), (), _object_field(value, 2), True
+
+
+def _object_field(value: Any, position: int) -> str:
+    """An object's variable name (0) or its class (2)."""
+    return bytes(value[0][position]).decode("latin-1")
+
+
+def _variable(path: Path, key: str, shape: tuple[int, ...]) -> Any:
+    """One variable, as SciPy gives it."""
+    limits.check_arrays([shape], path.name)
+    with reading(path, "a MATLAB file"):
+        return io.loadmat(path, variable_names=[key], spmatrix=False)[key]
+
+
+def _fields(path: Path, key: str, struct: Any) -> Iterator[StoredArray]:
+    """The fields of a struct that is already loaded."""
+    for field in struct.dtype.names or ():
+        value, name = struct[0, 0][field], f"{key}.{field}"
+        holds = "numbers" if value.dtype.kind in "biuf" else "text"
+        load = partial(_loaded, path, name, partial(struct[0, 0].__getitem__, field))
+        yield StoredArray(name, value.shape, holds, load)
+
+
+def _loaded(path: Path, key: str, get: Callable[[], Any]) -> NamedArray:
+    """A variable as a dense array. Objects are refused, even inside a cell array."""
+    value = get()
+    if sparse.issparse(value):
+        limits.check_arrays([value.shape], path.name)
+        value = value.toarray()
+    for inner in value.flat if value.dtype == object else [value]:
+        if isinstance(inner, MatlabOpaque):
+            _refuse(path, key, _object_field(inner, 2))
+    return NamedArray(path.name, key, np.asarray(value), "matlab")
+
+
+def _refuse(path: Path, key: str, kind: str) -> NamedArray:
+    """The loader of an object."""
+    raise matlab_object_error(path.name, key, kind)

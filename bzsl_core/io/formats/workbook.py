@@ -1,0 +1,95 @@
+"""Excel workbooks (.xlsx)."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+from xml.parsers import expat
+
+import openpyxl
+from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
+from ...support.files import reading as blaming
+from .. import limits
+from ..roles import Reading
+from .cell_table import UNCALCULATED, CellTable
+from .header import ROWS_TO_INSPECT, Line, chunks_of, filled, names_a_class
+
+
+def sheets(path: Path) -> dict[str, bool]:
+    """The title of each sheet that is not empty, and whether it has a class column."""
+    with blaming(path, "a workbook"), closing(_open(path)) as book:
+        starts = {
+            sheet.title: [cells for _, cells in islice(_lines(sheet, _Marks()), ROWS_TO_INSPECT)]
+            for sheet in book.worksheets
+        }
+    return {title: any(map(names_a_class, rows)) for title, rows in starts.items() if rows}
+
+
+def chunks(path: Path, title: str, reading: Reading) -> Iterator[CellTable]:
+    """A sheet's table in runs of rows."""
+    with closing(_open(path)) as book:
+        marks = _Marks()
+        # openpyxl reports merged cells only if it holds the whole workbook in memory.
+        with book[title]._get_source() as source:
+            marks.read(source)
+        yield from chunks_of((path.name, title), _lines(book[title], marks), reading)
+
+
+def _open(path: Path) -> openpyxl.Workbook:
+    """Open a workbook for streaming its stored values."""
+    with zipfile.ZipFile(path) as archive:
+        limits.check_archive(archive.infolist(), path.name)
+    return openpyxl.load_workbook(path, read_only=True, data_only=True)
+
+
+class _Marks:
+    """What a sheet's values do not show. Rows and columns are counted from 1."""
+
+    def __init__(self) -> None:
+        self.merged: dict[int, dict[int, int]] = {}  # first row → column → last row
+        self.formulas: set[tuple[int, int]] = set()  # those whose result is not text
+        self._cell: dict[str, str] = {}
+
+    def read(self, source: IO[bytes]) -> None:
+        """Find the merged cells and the formulas in a sheet's XML."""
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self._note
+        parser.ParseFile(source)
+
+    def _note(self, tag: str, attributes: dict[str, str]) -> None:
+        """Take in one opening tag."""
+        tag = tag.rpartition(":")[2]
+        if tag == "c":
+            self._cell = attributes
+        elif tag == "f" and "r" in self._cell and self._cell.get("t") != "str":
+            self.formulas.add(coordinate_to_tuple(self._cell["r"]))
+        elif tag == "mergeCell":
+            column, first, _, last = range_boundaries(attributes["ref"])
+            self.merged.setdefault(first, {})[column] = last
+
+
+def _lines(sheet: Any, marks: _Marks) -> Iterator[Line]:
+    """The sheet's rows as text. A cell that is merged over several rows counts in each."""
+
+    def rows() -> Iterator[Line]:
+        carried: dict[int, tuple[int, str]] = {}  # column → (last row, text)
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            cells = ["" if value is None else str(value) for value in values]
+            for column, value in enumerate(values if marks.formulas else (), 1):
+                if value is None and (number, column) in marks.formulas:
+                    cells[column - 1] = UNCALCULATED
+            # A tall title leaves rows that hold nothing else, and those stay empty.
+            for column, (last, text) in carried.items() if any(cells) else ():
+                if number <= last:
+                    cells += [""] * (column - len(cells))
+                    cells[column - 1] = text
+            for column, last in marks.merged.get(number, {}).items():
+                if column <= len(cells):
+                    carried[column] = (last, cells[column - 1])
+            yield number, cells
+
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+    return filled(rows())
