@@ -1,14 +1,15 @@
 """The front door for one data set: every page and command makes these calls."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
-from .calibration.study import LabelledScores
+from .calibration.scores import LabelledScores
+from .calibration.study import CorrectionStudy
 from .data import checks
 from .data.dataset import Dataset
 from .data.names import positions, suggestion
@@ -209,6 +210,20 @@ class Explorer:
     def confusion(self, params: Params = DEFAULTS, rows: Rows = "test") -> Confusion:
         """Where the predictions go: by group, by class and by pair."""
         return confusion_of(self._ready(params, rows), params, rows, self.provenance(params, rows))
+
+    def correction(self, params: Params = DEFAULTS, rows: Rows = "test") -> CorrectionStudy:
+        """The prior correction of a setting's scores, at any α and β or at searched ones.
+
+        It takes its temperature and target prior from `params`, and not its α and β.
+        """
+        task, params = self._ready(params, rows), params.replace(alpha=0, beta=0)
+        fits = tuple(fold.cross_fit(task.adapted(params)) for fold in task.folds)
+
+        def remember(key: Hashable, compute: Callable[[], Any]) -> Any:
+            return self._test.remember(("correction", rows, params, key), compute)
+
+        provenance = self.provenance(params, rows, unseen_labels=True)
+        return CorrectionStudy(tuple(task.labelled_scores(params)), fits, remember, provenance)
 
     def meta_class(self, params: Params, name: Any, *, all_rows: bool = False) -> MetaClass:
         """A class's meta-class, in the plane of the classes shown or of `all_rows` of training."""

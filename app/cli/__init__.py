@@ -81,7 +81,7 @@ def _parser_for(chosen: str) -> argparse.ArgumentParser:
 def _run(arguments: argparse.Namespace) -> int:
     """Run the parsed command with its inputs guarded, and turn bad input into a message."""
     from bzsl_core import InputError
-    from bzsl_core.support.files import guarding_inputs
+    from bzsl_core.support import guarding_inputs
 
     try:
         with guarding_inputs():

@@ -4,21 +4,21 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bzsl_core import InputError
-from bzsl_core.calibration import CrossFit, search_strengths, seen_unseen_curve, thin_fold_warning
+from bzsl_core.calibration import Corrected, CorrectionStudy, LabelledScores
 from bzsl_core.io import read_scores
-from bzsl_core.metrics import difference_intervals, json_scores
+from bzsl_core.metrics import json_scores
 
-from ..export.files import corrected_predictions
 from ..export.provenance import scores_provenance
 from ..export.tables import csv_text
 from . import data_options, options, output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the flags of `bzsl correct`."""
     parser.add_argument(
         "scores", type=Path, metavar="FILE", help="a table or .npz of scores and true classes"
     )
-    data_options.add_unseen(parser)
+    data_options.add_options(parser, "unseen")
     parser.add_argument(
         "--kind", choices=("logits", "probabilities"), help="(default: judged from the rows' sums)"
     )
@@ -29,46 +29,59 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    """Correct the scores, at the given α and β or at searched ones, and report the change."""
     params = options.params_from(arguments)
     output.check_writable(arguments.output, [arguments.scores])
+    scored = _read(arguments, needs_unseen=bool(params.beta))
+    study = CorrectionStudy.fit([scored], params.temperature, params.target_prior)
+    output.say_notices(study.notices)
+    if arguments.alpha is None and arguments.beta is None:
+        with output.progress_bar("Searching α and β") as progress:
+            corrected = study.search(progress)
+    else:
+        corrected = study.at(params.alpha, params.beta)
+
+    note = scores_provenance(arguments.scores.name, corrected)
+    report = _print_json if arguments.json else _print_text
+    report(study, corrected, note)
+    if arguments.output:
+        output.write_file(arguments.output, csv_text(corrected.to_frame(), note))
+
+
+def _read(arguments: Namespace, needs_unseen: bool) -> LabelledScores:
+    """Read the file of scores, and print its notices."""
     probabilities = None if arguments.kind is None else arguments.kind == "probabilities"
     scored, notices = read_scores(arguments.scores, arguments.unseen, probabilities)
     if scored.seen.all():
-        if params.beta:
+        if needs_unseen:
             raise InputError("β weighs seen against unseen classes. Name them with --unseen.")
         notices.append("No class is marked unseen (--unseen), so there is no U, H or β.")
-    output.say_notices(filter(None, [*notices, thin_fold_warning(scored.labels)]))
-    fit = CrossFit.fit(
-        scored.scores, scored.labels, scored.seen, params.temperature, params.target_prior
-    )
-    before = fit.predict(scored.scores, 0, 0)
-    if arguments.alpha is None and arguments.beta is None:
-        with output.progress_bar("Searching α and β") as progress:
-            search = search_strengths(scored, fit, progress)
-        choices, after = search.choices, search.predictions
-    else:
-        choices = ((params.alpha, params.beta),) * 2
-        after = fit.predict(scored.scores, params.alpha, params.beta)
+    output.say_notices(notices)
+    return scored
 
-    folds = [
-        {"alpha": alpha, "beta": beta, "temperature": terms.temperature}
-        for (alpha, beta), terms in zip(choices, fit.terms, strict=True)
-    ]
-    gain = output.known_intervals(difference_intervals(scored.labels, before, after, scored.seen))
-    curve, note = seen_unseen_curve(scored), scores_provenance(arguments.scores.name, choices)
-    if arguments.json:
-        output.print_json(
-            json_scores(scored.result(after))
-            | {"uncorrected": json_scores(scored.result(before)), "folds": folds}
-            | {"change_intervals": gain, "AUSUC": curve.area if curve else None}
-            | {"strictly_zero_shot": False, "provenance": note}
-        )
-    else:
-        output.print_scores({"before": scored.result(before), "corrected": scored.result(after)})
-        output.print_intervals("Change", gain)
-        print("T by fold:", *(f"{terms.temperature:.3g}" for terms in fit.terms))
-        if curve:
-            print(f"AUSUC: {curve.area:.3f}")
-        print(note)
-    if arguments.output:
-        output.write_file(arguments.output, csv_text(corrected_predictions(scored, after), note))
+
+def _print_json(study: CorrectionStudy, corrected: Corrected, note: str) -> None:
+    """The outcome as one JSON object. Its `folds` are the two halves of the rows."""
+    curve = study.curve()
+    halves = zip(corrected.choices, study.temperatures, strict=True)
+    output.print_json(
+        {
+            **json_scores(corrected.result),
+            "uncorrected": json_scores(corrected.before.result),
+            "folds": [{"alpha": a, "beta": b, "temperature": T} for (a, b), T in halves],
+            "change_intervals": output.known_intervals(corrected.change()),
+            "AUSUC": curve.area if curve else None,
+            "strictly_zero_shot": False,
+            "provenance": note,
+        }
+    )
+
+
+def _print_text(study: CorrectionStudy, corrected: Corrected, note: str) -> None:
+    """The outcome as a table and a few lines."""
+    output.print_scores({"before": corrected.before.result, "corrected": corrected.result})
+    output.print_intervals("Change", output.known_intervals(corrected.change()))
+    print("T by fold:", *(f"{temperature:.3g}" for temperature in study.temperatures))
+    if curve := study.curve():
+        print(f"AUSUC: {curve.area:.3f}")
+    print(note)

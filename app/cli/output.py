@@ -11,8 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from bzsl_core.metrics import LEVEL, Intervals, Result
-from bzsl_core.support import Progress, written_atomically
-from bzsl_core.support.files import check_writable, protect
+from bzsl_core.support import Progress, check_writable, protect, written_atomically
 
 from ..export.tables import aligned_text, interval_text, results_table
 from .console import say

@@ -1,7 +1,7 @@
-"""The Python and the command line that give the scores on screen."""
+"""The Python and the command line that give what is on screen."""
 
-import shlex
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from bzsl_core import Params
@@ -9,57 +9,74 @@ from bzsl_core.io import Request
 from bzsl_core.params import PARAMETERS, as_text, changed_fields
 from bzsl_core.support import Components
 
+from .calls import Call
+
 _ALWAYS_SHOWN = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors")
 
 
-def python_code(
-    request: Request, params: Params, n_components: Components, validation: bool, note: str
-) -> str:
-    paths = [str(path) for path in request.paths]
-    source = repr(paths[0] if len(paths) == 1 else paths)
-    loading = ", ".join([source, *(f"{k}={v!r}" for k, v in _data_options(request).items())])
-    settings = "".join(f"    {name}={value!r},\n" for name, value in _settings(params).items())
-    return (
-        # The second line stays empty: Python would obey "coding:" in a comment on the first two.
-        "from bzsl_core import Explorer, Params, load_dataset\n\n"
-        f"# {''.join(c if c.isprintable() else ' ' for c in note)}\n"
-        f"data = load_dataset({loading})\n"
-        f"params = Params(\n{settings})\n"
-        f"explorer = Explorer(data, n_components={n_components!r})\n"
-        f"result = explorer.{'validate' if validation else 'evaluate'}(params)\n"
-        "print(result)\n"
-    )
+@dataclass(frozen=True)
+class Recipe:
+    """All that the scores on screen depend on.
 
+    `data` is the request that loads the data set, or the word from which a lesson rebuilds it.
+    `rows` is "test" or "validation".
+    """
 
-def command_line(
-    request: Request, params: Params, n_components: Components, validation: bool
-) -> str:
-    """For a POSIX shell."""
-    paths = [f"./{path}" if str(path).startswith("-") else str(path) for path in request.paths]
-    words = ["bzsl", "eval", *paths]
-    for name, value in _data_options(request).items():
-        flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
-        else:
-            words += [f"--{flag}={each}" for each in (value if name == "unseen" else [value])]
-    for name, value in _settings(params).items():
-        flag = PARAMETERS[name].flag if name in PARAMETERS else "--target-prior"
-        words.append(f"{flag}={as_text(value)}")
-    if n_components != "auto":
-        words.append(f"--pca={n_components or 0}")
-    return shlex.join([*words, *(["--validation"] if validation else [])])
+    data: Request | str
+    params: Params
+    n_components: Components
+    rows: str
 
+    def python(self, note: str, calls: Sequence[Call] = ()) -> str:
+        """A program that prints the scores and then makes `calls`, with `note` as a comment."""
+        settings = "".join(f"    {name}={value!r},\n" for name, value in self._settings().items())
+        one_line = "".join(character if character.isprintable() else " " for character in note)
+        method = "validate" if self.rows == "validation" else "evaluate"
+        lines = [
+            *self._imports(calls),
+            "",  # Python would obey "coding:" in a comment on the first two lines.
+            f"# {one_line}",
+            f"data = {self._loading()}",
+            f"params = Params(\n{settings})",
+            f"explorer = Explorer(data, n_components={self.n_components!r})",
+            f"result = explorer.{method}(params)",
+            "print(result)",
+            *(f"\n{call.code(self.rows)}" for call in calls),
+        ]
+        return "\n".join(lines) + "\n"
 
-def _settings(params: Params) -> dict[str, Any]:
-    return {name: getattr(params, name) for name in _ALWAYS_SHOWN} | changed_fields(params)
+    def command(self) -> list[str] | None:
+        """The words of `bzsl eval`, not yet quoted. None for a lesson's data, which has no file."""
+        if isinstance(self.data, str):
+            return None
+        words = ["bzsl", "eval", *self.data.words()]
+        for name, value in self._settings().items():
+            flag = PARAMETERS[name].flag if name in PARAMETERS else "--target-prior"
+            words.append(f"{flag}={as_text(value)}")
+        if self.n_components != "auto":
+            words.append(f"--pca={self.n_components or 0}")
+        if self.rows == "validation":
+            words.append("--validation")
+        return words
 
+    def _imports(self, calls: Sequence[Call]) -> list[str]:
+        """The program's import lines."""
+        lines = ["from bzsl_app import figures"] if any(call.figure for call in calls) else []
+        if isinstance(self.data, str):
+            lines.append("from bzsl_app.lessons import lesson_data")
+            return [*lines, "from bzsl_core import Explorer, Params"]
+        return [*lines, "from bzsl_core import Explorer, Params, load_dataset"]
 
-def _data_options(request: Request) -> dict[str, Any]:
-    """The keyword arguments of `load_dataset` that are not at their defaults."""
-    plain = vars(Request(request.paths))
-    options = {name: value for name, value in vars(request).items() if value != plain[name]}
-    files = {Path(table).stem: str(table) for table in options.pop("tables", ())}
-    if chosen := request.attributes or next(iter(files), None):
-        options["attributes"] = files.get(chosen, chosen)
-    return options
+    def _loading(self) -> str:
+        """The expression that gives the data set."""
+        if isinstance(self.data, str):
+            return f"lesson_data({self.data!r})"
+        paths = [str(path) for path in self.data.paths]
+        words = [repr(paths[0] if len(paths) == 1 else paths)]
+        words += [f"{name}={value!r}" for name, value in self.data.keywords().items()]
+        return f"load_dataset({', '.join(words)})"
+
+    def _settings(self) -> dict[str, Any]:
+        """The main sliders' settings, and any others that are not at their defaults."""
+        shown = {name: getattr(self.params, name) for name in _ALWAYS_SHOWN}
+        return shown | changed_fields(self.params)

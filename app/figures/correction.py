@@ -1,13 +1,12 @@
 """The bias that the prior correction removes, and the seen–unseen curve."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from bzsl_core.calibration import CrossFit, SeenUnseenCurve
+from bzsl_core.calibration import CorrectionStudy, SeenUnseenCurve
 from bzsl_core.metrics import Result
-from bzsl_core.support import Bools
 
 from .chart import HARMONIC, NEUTRAL, SCORE_STYLES, Chart, faded, new_figure, plain
 
@@ -15,24 +14,32 @@ _MOST_CURVE_POINTS = 3000
 _POINT_SYMBOLS = ("circle", "diamond", "star")
 
 
-def priors_chart(fit: CrossFit, names: Sequence[str], seen: Bools) -> Chart:
-    """Pᵐ against Pᵗ, each averaged over the two folds."""
-    target = 100 * np.mean([terms.target_prior for terms in fit.terms], axis=0)
-    model = 100 * np.mean([terms.model_prior for terms in fit.terms], axis=0)
-    groups = np.where(seen, "seen", "unseen")
-    table = pd.DataFrame({"class": names, "group": groups, "target %": target, "model %": model})
+def priors_chart(study: CorrectionStudy) -> Chart:
+    """Each class's prior under the model, Pᵐ, against its target, Pᵗ: one point a class a fold."""
+    table, n_folds = study.to_frame(), len(study.folds)
+    target, model = table["target %"].to_numpy(), table["model %"].to_numpy()
+    names = table["class"]
+    if n_folds > 1:
+        names = names + ", fold " + table["fold"].astype(str)
+    else:
+        table = table.drop(columns="fold")
+
+    def totals(group: str) -> tuple[float, float]:
+        """A group's Pᵗ and Pᵐ, as means over the folds."""
+        rows = table["group"] == group
+        return target[rows].sum() / n_folds, model[rows].sum() / n_folds
+
     top = 1.08 * max(target.max(), model.max())
     line = {"color": NEUTRAL, "dash": "dash"}
     traces = [{"x": [0, top], "y": [0, top], "mode": "lines", "line": line, "name": "No bias"}]
     for group, color, symbol, _ in (SCORE_STYLES["S"], SCORE_STYLES["U"]):
-        rows = groups == group
+        rows = table["group"] == group
         traces.append(
             {
-                "name": f"{group.capitalize()}: Pᵗ {target[rows].sum():.0f}%, "
-                f"Pᵐ {model[rows].sum():.0f}% in all",
+                "name": "{}: Pᵗ {:.0f}%, Pᵐ {:.0f}% in all".format(group.title(), *totals(group)),
                 "x": target[rows],
                 "y": model[rows],
-                "text": [plain(name) for name in table["class"][rows]],
+                "text": [plain(name) for name in names[rows]],
                 "mode": "markers",
                 "marker": {"color": faded(color, 0.8), "symbol": symbol, "size": 9},
                 "hovertemplate": "%{text}<br>Pᵗ %{x:.2f}%, Pᵐ %{y:.2f}%<extra></extra>",
@@ -44,21 +51,24 @@ def priors_chart(fit: CrossFit, names: Sequence[str], seen: Bools) -> Chart:
         xaxis={"title": {"text": "Pᵗ, the target prior (%)"}, "range": [0, top]},
         yaxis={"title": {"text": "Pᵐ, the model's prior (%)"}, "range": [0, top]},
     )
+    wanted, given = totals("seen")
     description = (
-        f"The model gives seen classes {model[seen].sum():.0f}% of its probability, against a "
-        f"target of {target[seen].sum():.0f}%."
+        f"The model gives seen classes {given:.0f}% of its probability, against a target of "
+        f"{wanted:.0f}%."
     )
     return Chart(figure, table, description)
 
 
 def stacking_chart(curve: SeenUnseenCurve, points: Mapping[str, Result]) -> Chart:
+    """S against U at every penalty on seen classes, with up to three named results marked."""
+    penalties = [-np.inf, *curve.margins]
     table = pd.DataFrame(
-        {"point": "curve", "γ from": [-np.inf, *curve.margins], "U": curve.unseen, "S": curve.seen}
+        {"point": "curve", "penalty from": penalties, "U": curve.unseen, "S": curve.seen}
     ).drop_duplicates(["U", "S"])
     drawn = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_CURVE_POINTS).astype(int))]
     traces = [
         {
-            "name": f"Every γ (AUSUC {curve.area:.3f})",
+            "name": f"Every penalty (AUSUC {curve.area:.3f})",
             "x": drawn["U"].to_numpy(),
             "y": drawn["S"].to_numpy(),
             "mode": "lines",

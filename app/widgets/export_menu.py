@@ -1,50 +1,122 @@
 """Take the current view away: as code, as LaTeX, or as a fitted model."""
 
+from dataclasses import dataclass, field
+from typing import Any
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import InputError
 from bzsl_core.params import is_corrected
-from bzsl_core.saved import build_model, model_bytes
+from bzsl_core.saved import model_bytes
 
-from ..export.provenance import provenance
-from ..export.reproduce import command_line, python_code
+from ..export.calls import Call
+from ..export.reproduce import Recipe
+from ..export.shells import SHELLS
 from ..export.tables import latex_text, results_table
 from ..state.view import View
 from .text import download, show_error
 
 
+@dataclass
+class _PagePython:
+    """The calls that one drawing of a page has made, and where the open menu shows them."""
+
+    view: View
+    calls: dict[str, Call] = field(default_factory=dict)  # by their code, so that none repeats
+    slot: DeltaGenerator | None = None
+
+    @classmethod
+    def of(cls, view: View) -> "_PagePython":
+        """That of this view. Each drawing of a page has a new view, and so starts with no call."""
+        page = view.session.kept.get("python")
+        if page is None or page.view is not view:
+            page = view.session.kept["python"] = cls(view)
+        return page
+
+    def draw(self) -> None:
+        """Show the program as it stands, if the menu is open."""
+        if self.slot is not None:
+            code = _recipe(self.view).python(self.view.provenance(), list(self.calls.values()))
+            self.slot.code(code, "python", wrap_lines=True)
+
+
+def ask(
+    view: View, method: str, *arguments: Any, figure: str | None = None, **keywords: Any
+) -> Any:
+    """Call a method of the page's Explorer, at its setting and rows, and add that to its export.
+
+    `figure` names the function of `bzsl_app.figures` that draws the record.
+    """
+    call, page = Call(method, arguments, keywords, figure), _PagePython.of(view)
+    page.calls[call.code(view.rows)] = call
+    page.draw()
+    return call.run(view.explorer, view.params, view.rows)
+
+
 def export_menu(view: View) -> None:
+    """The Export button. What it holds is made only while it is open."""
     menu = st.popover("Export", icon=":material/ios_share:", key="export", on_change="rerun")
     if not menu.open:
         return
-    note, setting = view.provenance(), view.setting
-    arguments = (view.public_request, setting.params, setting.n_components, view.on_validation)
     with menu, st.container(width=560):
         python, command, latex, model = st.tabs(["Python", "Command line", "LaTeX", "Model"])
-        python.code(python_code(*arguments, note), "python", wrap_lines=True)
-        command.code(command_line(*arguments), "bash", wrap_lines=True)
-        table = results_table({view.data.name: view.evaluate(view.params)}, "Data")
-        latex.code(latex_text(table, note), "latex", wrap_lines=True)
+        page = _PagePython.of(view)
+        page.slot = python.empty()
+        page.draw()
+        with command:
+            _show_command(view)
+        latex.code(_scores_as_latex(view), "latex", wrap_lines=True)
         with model:
             _offer_model(view)
         st.caption("The address bar holds a link to this view. Each chart has its own downloads.")
 
 
+def _recipe(view: View) -> Recipe:
+    """What gives the scores of this view."""
+    data = view.session.lesson_spec or view.public_request
+    return Recipe(data, view.params, view.setting.n_components, view.rows)
+
+
+def _show_command(view: View) -> None:
+    """The command line, quoted at first for the usual shell of the visitor's system."""
+    words = _recipe(view).command()
+    if words is None:
+        st.caption("A lesson's data is in no file, so there is no command for it. Use the Python.")
+        return
+    on_windows = "Windows" in st.context.headers.get("User-Agent", "")
+    usual = list(SHELLS).index("PowerShell") if on_windows else 0
+    shell = st.radio("Shell", list(SHELLS), usual, horizontal=True, label_visibility="collapsed")
+    try:
+        st.code(SHELLS[shell](words), "bash", wrap_lines=True)
+    except ValueError as error:
+        show_error(f"{error} Choose another shell.")
+
+
+def _scores_as_latex(view: View) -> str:
+    """A table of one row: the scores with their intervals, under their provenance."""
+    name, predictions = view.data.name, view.explorer.predictions(view.params, view.rows)
+    table = results_table({name: predictions.result}, "Data", {name: predictions.intervals()})
+    return latex_text(table, view.provenance())
+
+
 def _offer_model(view: View) -> None:
+    """Fit the model when asked, and offer its file."""
     st.caption("A file for `bzsl predict`, with its scaling, PCA and temperature.")
     corrected = st.checkbox("Include the prior correction", disabled=not is_corrected(view.params))
     corrected = corrected and is_corrected(view.params)
     all_rows = st.checkbox("Fit on the test rows too", disabled=corrected) and not corrected
     if not st.button("Prepare the model"):
         return
-    data, params = view.data, view.params if corrected else view.params.replace(alpha=0, beta=0)
-    trained_on_unseen = all_rows and not data.seen[data.test_labels].all()
-    seed = view.workspace.request.seed
-    note = provenance(data, seed, params, view.setting.origin, trained_on_unseen)
     try:
         with st.spinner("Fitting the temperature on validation…"):
-            content = model_bytes(build_model(view.test, params, note, corrected, all_rows))
+            model = view.explorer.fit(
+                view.params,
+                with_correction=corrected,
+                all_rows=all_rows,
+                origin=view.setting.origin,
+            )
     except InputError as error:
         show_error(str(error))
     else:
-        download("model.npz", content, "model.npz")
+        download("model.npz", model_bytes(model), "model.npz")

@@ -1,29 +1,31 @@
 """Prior correction and calibrated stacking, on any score matrix."""
 
+from .carry_over import beta_warning
+from .corrected import Corrected
 from .cross_fit import SEED, CrossFit, thin_fold_warning
 from .decide import decide
-from .stacking import (
-    SeenUnseenCurve,
-    best_gamma,
-    cross_fitted_stacking,
-    seen_unseen_curve,
-    stacked_result,
-)
-from .study import LabelledScores, StrengthSearch, ablation_tables, search_strengths, strength_map
+from .scores import LabelledScores
+from .stacking import SeenUnseenCurve, best_gamma, seen_unseen_curve, stacked_result
+from .strengths import StrengthSearch, search_strengths
+from .study import CorrectionStudy
+from .temperature import fit_temperature
+from .terms import fit_terms
 
 __all__ = [
     "SEED",
+    "Corrected",
+    "CorrectionStudy",
     "CrossFit",
     "LabelledScores",
     "SeenUnseenCurve",
     "StrengthSearch",
-    "ablation_tables",
     "best_gamma",
-    "cross_fitted_stacking",
+    "beta_warning",
     "decide",
+    "fit_temperature",
+    "fit_terms",
     "search_strengths",
     "seen_unseen_curve",
     "stacked_result",
-    "strength_map",
     "thin_fold_warning",
 ]

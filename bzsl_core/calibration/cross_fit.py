@@ -7,7 +7,8 @@ import numpy as np
 
 from ..support.types import Bools, Floats, Ints
 from .decide import decide
-from .terms import CorrectionTerms, fit_terms
+from .softmax import SoftmaxRows
+from .terms import CorrectionTerms, TargetPrior, terms_of
 
 SEED = 0
 THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower H.
@@ -16,13 +17,15 @@ THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower
 def two_folds(labels: Ints) -> Bools:
     """Mark the second of two stratified, seeded folds. One-row classes alternate between them."""
     shuffled = np.random.default_rng(SEED).permutation(len(labels))
-    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # These sort in linear time.
+    by_class = shuffled[np.argsort(narrow[shuffled], kind="stable")]
     second = np.zeros(len(labels), dtype=bool)
     second[by_class[1::2]] = True
     return second
 
 
 def thin_fold_warning(labels: Ints) -> str:
+    """A warning if half of these rows are too few to estimate the priors from, or else ""."""
     counts = np.bincount(labels)
     per_fold = np.median(counts[counts > 0]) / 2 if len(labels) else 0
     if per_fold >= THIN_FOLD:
@@ -35,9 +38,12 @@ def thin_fold_warning(labels: Ints) -> str:
 
 @dataclass(frozen=True)
 class CrossFit:
-    """`terms[f]` corrects fold f, and was fitted on the other fold."""
+    """The correction of one score matrix, whose rows are cut into two folds, or halves.
 
-    second_fold: Bools
+    `terms[f]` corrects fold f, and was fitted on the other fold.
+    """
+
+    second_fold: Bools  # (N,)
     terms: tuple[CorrectionTerms, CorrectionTerms]
 
     @classmethod
@@ -47,23 +53,20 @@ class CrossFit:
         labels: Ints,
         seen: Bools,
         temperature: float | None = None,
-        target: str | tuple[float, ...] = "observed",
+        target: TargetPrior = "observed",
     ) -> Self:
-        second = two_folds(labels)
+        """Fit on (N, C) finite scores and their (N,) true classes. T is fitted unless given."""
+        rows, second = SoftmaxRows.of(scores), two_folds(labels)
         for_first, for_second = (
-            fit_terms(take_rows(scores, other), labels[other], seen, temperature, target)
+            terms_of(rows[other], labels[other], seen, temperature, target)
             for other in (second, ~second)
         )
         return cls(second, (for_first, for_second))
 
     def offsets(self, alpha: float, beta: float) -> Floats:
-        """(2, C), in the units of the scores."""
+        """(2, C): what is added to each fold's scores, in their own units."""
         return np.array([terms.offsets(alpha, beta) for terms in self.terms])
 
     def predict(self, scores: Floats, alpha: float, beta: float) -> Ints:
+        """(N,) corrected classes, for the (N, C) scores that this was fitted on."""
         return decide(scores, self.offsets(alpha, beta), self.second_fold)
-
-
-def take_rows(scores: Floats, rows: Bools) -> Floats:
-    """scores[rows], with each class's scores still contiguous."""
-    return scores.T.take(np.flatnonzero(rows), axis=1).T

@@ -1,8 +1,8 @@
 """The winning class of each row, after adding one vector of offsets a fold."""
 
 import numpy as np
-from numba import njit
 
+from ..support.compiled import compiled
 from ..support.types import Bools, Floats, Ints
 
 _ROWS_AT_ONCE = 2048
@@ -18,13 +18,15 @@ def decide(scores: Floats, offsets: Floats | None = None, second_fold: Bools | N
     both = np.zeros((2, n_classes), scores.dtype)
     both[:] = 0 if offsets is None else offsets
     folds = np.zeros(n_rows, dtype=np.bool_) if second_fold is None else second_fold
-    return _decide(np.ascontiguousarray(scores.T), both, folds)
-
-
-@njit(nogil=True, cache=True)
-def _decide(by_class: Floats, offsets: Floats, second_fold: Bools) -> Ints:
-    n_classes, n_rows = by_class.shape
     winners = np.zeros(n_rows, dtype=np.int32)
+    _decide(np.ascontiguousarray(scores.T), both, folds, winners)
+    return winners
+
+
+@compiled()
+def _decide(by_class: Floats, offsets: Floats, second_fold: Bools, winners: Ints) -> None:
+    """Fill (N,) `winners` from (C, N) scores, with loops along the rows so that they vectorise."""
+    n_classes, n_rows = by_class.shape
     for first in range(0, n_rows, _ROWS_AT_ONCE):
         winner, second = winners[first : first + _ROWS_AT_ONCE], second_fold[first:]
         best = np.full(len(winner), -np.inf, by_class.dtype)
@@ -35,4 +37,3 @@ def _decide(by_class: Floats, offsets: Floats, second_fold: Bools) -> Ints:
                 wins = score > best[n]
                 winner[n] = np.int32(c) if wins else winner[n]
                 best[n] = score if wins else best[n]
-    return winners

@@ -81,9 +81,10 @@ class PriorCorrection(BaseEstimator):
         """(N, C) corrected logits, in the order of `classes_`. Their softmax is the posterior."""
         check_is_fitted(self)
         if self._named and isinstance(scores, pd.DataFrame):
-            for name in pd.Index(self.classes_).symmetric_difference(scores.columns, sort=False):
+            odd = pd.Index(self.classes_).symmetric_difference(scores.columns, sort=False)
+            if len(odd):
                 raise InputError(
-                    f"Column {name!r} is in only one of these scores and those given to fit. "
+                    f"Column {odd[0]!r} is in only one of these scores and those given to fit. "
                     "Give both the same classes."
                 )
             scores = scores[self.classes_]
@@ -96,5 +97,6 @@ class PriorCorrection(BaseEstimator):
         return logits / self.temperature_ + self.adjustment_
 
     def predict(self, scores: Any) -> Any:
+        """(N,): the class with the best corrected score in each row."""
         best = self.transform(scores).argmax(axis=1)
         return self.classes_[best]

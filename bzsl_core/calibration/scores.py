@@ -1,18 +1,42 @@
-"""Another model's scores, made safe to correct."""
+"""Any model's scores with their labels, and making them safe to correct."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
+from ..metrics import Result, score_predictions
 from ..support.errors import InputError
-from ..support.types import Floats
+from ..support.types import Bools, Floats, Ints
 
 _ZERO_BELOW_BEST = 30.0  # nats: a zero probability counts as about 1e-13 of the row's largest
 _WIDEST_GAP = 1e12
 _SUMS_TO_ONE = 0.05  # Probabilities are often saved with two or three decimals.
 
 
+@dataclass(frozen=True)
+class LabelledScores:
+    """Any model's finite scores, as logits or log-likelihoods, for N labelled rows of C classes."""
+
+    scores: Floats  # (N, C)
+    labels: Ints  # (N,) each row's true class, as a column of the scores
+    seen: Bools  # (C,)
+    class_names: tuple[str, ...]
+    ids: Any = None  # (N,) array of the rows' own ids, if they have any
+
+    def result(self, predictions: Ints) -> Result:
+        """U, S, H and A of (N,) predicted classes."""
+        return score_predictions(self.labels, predictions, self.seen)
+
+    def subset(self, rows: Bools) -> Self:
+        """A copy of the marked rows, in which each class's scores are contiguous."""
+        scores = self.scores.T.take(np.flatnonzero(rows), axis=1).T
+        ids = None if self.ids is None else self.ids[rows]
+        return replace(self, scores=scores, labels=self.labels[rows], ids=ids)
+
+
 def are_probabilities(values: Floats) -> bool:
+    """Whether every row of (N, C) values lies in [0, 1] and sums to about 1."""
     in_range = bool(((values >= 0) & (values <= 1)).all())
     return in_range and bool((np.abs(values.sum(axis=1) - 1) < _SUMS_TO_ONE).all())
 
@@ -27,21 +51,32 @@ def as_logits(scores: Any, probabilities: bool | None = None) -> Floats:
         raise InputError(
             f"The scores have shape {values.shape}. Give one row an example and one column a class."
         )
-    for row, column in np.argwhere(np.isnan(values) | (values == np.inf))[:1]:
+    unusable = np.isnan(values) | (values == np.inf)
+    if unusable.any():
+        row, column = np.argwhere(unusable)[0]
         raise InputError(
             f"The score in row {row + 1}, column {column + 1} is {values[row, column]}. "
             "Replace it with a finite number, or remove the row."
         )
-    if are_probabilities(values) if probabilities is None else probabilities:
-        for row, column in np.argwhere(values < 0)[:1]:
+    if probabilities is None:
+        probabilities = are_probabilities(values)
+    if probabilities:
+        if (values < 0).any():
+            row, column = np.argwhere(values < 0)[0]
             raise InputError(
                 f"The probability in row {row + 1}, column {column + 1} is negative. "
                 "If these are logits, say so."
             )
         with np.errstate(divide="ignore"):
             values = np.log(values)
+    return _without_impossible(values)
+
+
+def _without_impossible(values: Floats) -> Floats:
+    """Lift each −∞, or a huge number that stands for it, to a finite last place in its row."""
     best = values.max(axis=1, keepdims=True)
-    for row in np.flatnonzero(np.isinf(best)):
+    if np.isinf(best).any():
+        row = np.flatnonzero(np.isinf(best))[0]
         raise InputError(f"Row {row + 1} gives every class zero probability. Remove the row.")
     impossible = values < best - _WIDEST_GAP
     lowest = np.where(impossible, best, values).min(axis=1, keepdims=True)

@@ -1,33 +1,40 @@
-"""Calibrated stacking (Chao et al. 2016): subtract γ from every seen class's score."""
+"""Calibrated stacking (Chao et al. 2016): subtract one penalty from every seen class's score.
+
+Its authors call the penalty γ, and so does this module. It is in the units of the scores, and is
+not a setting of the model.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..metrics.scores import Result
+from ..metrics.scores import Result, harmonic_mean
 from ..support.types import Bools, Floats
 from .decide import decide
-from .study import LabelledScores
+from .scores import LabelledScores
 
 
 @dataclass(frozen=True)
 class SeenUnseenCurve:
-    """Every (U, S) that some γ gives. Point i holds from margins[i − 1] to margins[i]."""
+    """Every (U, S) that some γ gives. Point i holds from margins[i − 1] to margins[i].
+
+    A row's margin is its best seen score less its best unseen one.
+    """
 
     margins: Floats  # (M,) ascending
     unseen: Floats  # (M + 1,)
-    seen: Floats
+    seen: Floats  # (M + 1,)
 
     @property
     def area(self) -> float:
-        """AUSUC, from 0 to 1."""
+        """The area under the seen–unseen curve (AUSUC), from 0 to 1."""
         return float(np.trapezoid(self.seen, self.unseen)) / 100**2
 
-    def harmonic(self, gammas: Floats) -> Floats:
+    def at(self, gammas: Floats) -> Floats:
+        """(2, G): U and S at each of G penalties."""
         points = np.searchsorted(self.margins, gammas)
-        unseen, seen = self.unseen[points], self.seen[points]
-        return 2 * unseen * seen / np.maximum(unseen + seen, 1e-300)
+        return np.array([self.unseen[points], self.seen[points]])
 
 
 def seen_unseen_curve(scored: LabelledScores) -> SeenUnseenCurve | None:
@@ -54,15 +61,28 @@ def seen_unseen_curve(scored: LabelledScores) -> SeenUnseenCurve | None:
     )
 
 
+def mean_curve(curves: Sequence[SeenUnseenCurve]) -> SeenUnseenCurve:
+    """The curve of U and S, each a mean over folds, when all folds take the same γ."""
+    margins = _all_margins(curves)
+    unseen, seen = np.mean([curve.at(np.append(margins, np.inf)) for curve in curves], axis=0)
+    return SeenUnseenCurve(margins, unseen, seen)
+
+
+def _all_margins(curves: Sequence[SeenUnseenCurve]) -> Floats:
+    """Every γ at which any of the curves takes a step, ascending."""
+    return np.unique(np.concatenate([curve.margins for curve in curves]))
+
+
 def best_gamma(curves: Sequence[SeenUnseenCurve]) -> tuple[float, float]:
     """The γ with the best mean H over folds, midway between two margins, and that H."""
-    margins = np.unique(np.concatenate([curve.margins for curve in curves]))
+    margins = _all_margins(curves)
     gammas = np.append(0.0, (margins[:-1] + margins[1:]) / 2)
-    harmonic = np.mean([curve.harmonic(gammas) for curve in curves], axis=0)
+    harmonic = np.mean([harmonic_mean(*curve.at(gammas)) for curve in curves], axis=0)
     return float(gammas[harmonic.argmax()]), float(harmonic.max())
 
 
 def stacked_result(scored: LabelledScores, gamma: float) -> Result:
+    """U, S, H and A after γ is taken from every seen score."""
     return scored.result(decide(scored.scores, -gamma * scored.seen))
 
 
@@ -70,7 +90,6 @@ def cross_fitted_stacking(scored: LabelledScores, second_fold: Bools) -> Result:
     """For scores that come with no validation task: each fold takes its γ from the other."""
     gammas = []
     for other in (second_fold, ~second_fold):
-        half = replace(scored, scores=scored.scores[other], labels=scored.labels[other])
-        curve = seen_unseen_curve(half)
+        curve = seen_unseen_curve(scored.subset(other))
         gammas.append(best_gamma([curve])[0] if curve else 0.0)
     return scored.result(decide(scored.scores, -np.outer(gammas, scored.seen), second_fold))

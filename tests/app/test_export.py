@@ -1,43 +1,78 @@
-import shlex
-
 import pytest
 
+from bzsl_app.export.calls import Call
 from bzsl_app.export.files import template_files
-from bzsl_app.export.reproduce import command_line, python_code
+from bzsl_app.export.reproduce import Recipe
 from bzsl_core import Explorer, Params, load_dataset
-from bzsl_core.io.load import Request
-from bzsl_core.metrics.scores import by_letter
+from bzsl_core.io import Request
+from bzsl_core.metrics import by_letter
 from tests.samples import as_tables, toy, write_tables
 
 ODD = "-a, 'b\" $(c)\n"
 
 
-@pytest.mark.parametrize("validation", [False, True])
-def test_generated_code_and_command_give_the_scores(bzsl, capsys, tmp_path, validation):
+@pytest.fixture
+def odd_request(tmp_path):
+    """Every data option that a table takes, and names that need quoting."""
     tables = [table.replace("kind g", ODD.strip()) for table in as_tables(toy())]
     folder = write_tables(tmp_path / "it's here", *tables)
     tables[1].iloc[:, :4].to_csv(tmp_path / "other.csv", index=False)
-    request = Request(
+    return Request(
         (folder,),
-        (tmp_path / "other.csv",),
-        None,
-        "l2",
-        (ODD.strip(), "kind a"),
-        False,
-        True,
-        3,
-        0.9,
+        tables=(tmp_path / "other.csv",),
+        normalize="l2",
+        unseen=(ODD.strip(), "kind a"),
+        standardize=False,
+        fill_gaps=True,
+        seed=3,
+        sample=0.9,
     )
-    params = Params(kappa1=1e-5, beta=-0.3, ties="closest", target_prior=range(1, 10))
-    explorer = Explorer(request.load(), None)
-    expected = explorer.validate(params) if validation else explorer.evaluate(params)
 
-    exec(python_code(request, params, None, validation, f"{ODD}raise SystemExit"), {})
+
+@pytest.mark.parametrize("rows", ["test", "validation"])
+def test_generated_code_and_command_give_the_scores(bzsl, capsys, odd_request, rows):
+    params = Params(kappa1=1e-5, beta=-0.3, ties="closest", target_prior=range(1, 10))
+    expected = Explorer(odd_request.load(), None).evaluate(params, rows)
+    recipe = Recipe(odd_request, params, None, rows)
+
+    exec(recipe.python(f"{ODD}raise SystemExit"), {})
     assert capsys.readouterr().out == f"{expected}\n"
-    words = shlex.split(command_line(request, params, None, validation))[1:]
-    found = bzsl.json(*words)
-    found = found["validation"] if validation else found
+    found = bzsl.json(*recipe.command()[1:])
+    found = found["validation"] if rows == "validation" else found
     assert {letter: found[letter] for letter in "USHA"} == by_letter(expected)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        Call("sweep", ("kappa1", (1, 10)), {"progress": abs}),
+        Call("confusion", keywords={"rows": "test"}),
+        Call("meta_class", (ODD.strip(),), {"all_rows": True}),
+        Call("correction"),
+    ],
+    ids=lambda call: call.method,
+)
+def test_the_code_of_a_page_s_call_gives_its_record(odd_request, call):
+    params, names = Params(kappa1=2), {}
+    exec(Recipe(odd_request, params, 4, "validation").python("", [call]), names)
+    record = call.run(Explorer(odd_request.load(), 4), params, "validation")
+    assert names[call.method].to_frame().equals(record.to_frame())
+
+
+def test_a_call_takes_the_page_s_rows_unless_it_names_its_own():
+    assert "(params, rows='validation')" in Call("confusion").code("validation")
+    assert "(params, rows='test')" in Call("confusion", (), {"rows": "test"}).code("validation")
+    assert "(params, 'R')" in Call("meta_class", ("R",)).code("validation")
+
+
+def test_a_caption_names_every_option_that_changed_the_task(bzsl):
+    def caption(*flags):
+        return bzsl.json("eval", "digits", *flags)["provenance"]
+
+    changed = caption("--unseen=3,8", "--sample=0.5", "--normalize=zscore", "--seed=3")
+    for phrase in ("unseen classes chosen: 3, 8", "50% sample", "z-scored"):
+        assert phrase in changed
+        assert phrase not in caption()
 
 
 def test_the_templates_load(tmp_path):

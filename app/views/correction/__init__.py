@@ -2,18 +2,10 @@
 
 import streamlit as st
 
-from bzsl_core.calibration import (
-    ablation_tables,
-    search_strengths,
-    seen_unseen_curve,
-    strength_map,
-    thin_fold_warning,
-)
-from bzsl_core.metrics import LEVEL, difference_intervals
+from bzsl_core.calibration import Corrected, beta_warning
+from bzsl_core.metrics import LEVEL
 from bzsl_core.params import PARAMETERS
-from bzsl_core.support import Ints
 
-from ...export.files import corrected_predictions
 from ...export.tables import csv_text, interval_text, results_table
 from ...figures.correction import priors_chart, stacking_chart
 from ...figures.heat_map import harmonic_chart
@@ -21,127 +13,148 @@ from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
 from ...widgets.progress import working
+from ...widgets.scores import has_rows, show_scores
 from ...widgets.text import download, show_notes, show_table
-from .subject import Subject, choose_subject, choose_terms
+from .source import ScoreSource, own_scores
+from .terms import choose_terms
+from .upload import uploaded_scores
 
-_TABS = {
-    "search": "Search α and β",
-    "priors": "Bias by class",
-    "terms": "Temperature and target",
-    "ablations": "Ablations",
-    "stacking": "Calibrated stacking",
-}
+_SOURCES = {"own": "This model", "upload": "Another model's scores"}
 
 
 def show(view: View) -> None:
-    if (subject := choose_subject(view)) is None:
+    """Draw the page."""
+    source = _choose_source(view)
+    if source is None:
         return
-    tab, area = controls.tabs("correction", _TABS)
-    draw = {"search": _search, "priors": _priors, "terms": choose_terms, "ablations": _ablations}
+    tab, area = controls.tabs("correction", {key: title for key, (title, _) in _TABS.items()})
     with area:
-        (draw | {"stacking": _stacking})[tab](view, subject)
-    scored = subject.scored
-    share = 1 - scored.seen[scored.labels].mean()
-    show_notes(
-        [
-            "Not strictly zero-shot: the correction learns from labelled rows of unseen classes. "
-            "Each half of the rows is corrected with terms fitted on the other half.",
-            f"{share:.0%} of these rows are unseen, so β > 0 favours "
-            f"{'unseen' if share > 0.5 else 'seen'} classes, and β < 0 the others. The method "
-            "assumes that later rows come in the same proportions.",
-            thin_fold_warning(scored.labels),
-            *subject.notices,
-        ]
-    )
+        _, draw = _TABS[tab]
+        draw(source)
+    show_notes([*_notes(source), *source.study.notices, *source.notices])
 
 
-def _search(view: View, subject: Subject) -> None:
-    scored, fit, params = subject.scored, subject.fit, view.params
+def _choose_source(view: View) -> ScoreSource | None:
+    """Draw the top of the page, and return the scores to correct, if there are any."""
+    if controls.segments("Scores", "scores_of", _SOURCES, label_visibility="collapsed") == "upload":
+        return uploaded_scores(view)
+    show_scores(view)
+    if not has_rows(view):
+        return None
+    if view.on_validation and (warning := beta_warning(view.data, view.params.target_prior)):
+        st.warning(warning)
+    return own_scores(view)
+
+
+def _notes(source: ScoreSource) -> list[str]:
+    """What holds for every tab."""
+    share, n_folds = source.study.unseen_share, len(source.study.folds)
+    notes = [
+        "Not strictly zero-shot: the correction learns from labelled rows of unseen classes. "
+        "Each half of the rows is corrected with terms fitted on the other half."
+    ]
+    if n_folds > 1:
+        notes.append(f"Every score here is a mean over validation's {n_folds} folds of classes.")
+    if share:
+        notes.append(
+            f"{share:.0%} of these rows are unseen. β > 0 favours the group with more of the "
+            "target prior, and β < 0 the other. The method assumes that later rows come in the "
+            "same proportions."
+        )
+    return notes
+
+
+def _search(source: ScoreSource) -> None:
+    """H over α and β, beside the sliders' scores and those of Algorithm 1's search."""
+    study, at_sliders = source.study, source.at_sliders
     alphas, betas = PARAMETERS["alpha"].stops, PARAMETERS["beta"].stops
     with working("Searching α and β…") as progress:
-        search, harmonic = view.remember(
-            ("strengths", subject.key),
-            lambda: (
-                search_strengths(scored, fit, lambda share: progress(share / 2)),
-                strength_map(scored, fit, alphas, betas, lambda share: progress((1 + share) / 2)),
-            ),
-        )
+        searched = study.search(lambda share: progress(share / 2))
+        merits = study.strength_map(alphas, betas, lambda share: progress((1 + share) / 2))
 
     def move(cell: list[float]) -> None:
-        view.session.move("alpha", cell[0])
-        view.session.move("beta", cell[1])
+        source.move("alpha", cell[0])
+        source.move("beta", cell[1])
 
+    letter = {0.0: "S", 1.0: "U"}.get(study.unseen_share, "H")
     left, right = st.columns([11, 9], gap="medium")
     with left:
-        title = "Mean class accuracy" if scored.seen.all() else "H"
-        chart = harmonic_chart(("alpha", alphas), ("beta", betas), harmonic, params, title)
-        show_chart("alpha-beta", chart, subject.provenance, move)
+        title = "H" if letter == "H" else "Mean class accuracy"
+        chart = harmonic_chart(("alpha", alphas), ("beta", betas), merits, source.params, title)
+        show_chart("alpha-beta", chart, source.provenance(at_sliders), move)
         st.caption("Click a cell to set α and β. The best cell saw every label: it is exploratory.")
     with right:
-        before = fit.predict(scored.scores, 0, 0)
-        rows = {"Sliders": fit.predict(scored.scores, params.alpha, params.beta)}
-        rows["Algorithm 1"] = search.predictions
-        results = {name: scored.result(p) for name, p in ({"Uncorrected": before} | rows).items()}
-        show_table(results_table(results, ""))
-        folds = "; ".join(f"α = {alpha:g}, β = {beta:g}" for alpha, beta in search.choices)
-        letter = "S" if scored.seen.all() else "H"
-        change = difference_intervals(scored.labels, before, search.predictions, scored.seen)[
-            letter
-        ]
+        rows = {"Sliders": at_sliders, "Algorithm 1": searched}
+        results = {name: corrected.result for name, corrected in rows.items()}
+        show_table(results_table({"Uncorrected": searched.before.result} | results, ""))
         st.caption(
-            f"Algorithm 1 tries α and β from 0 to 1.9, and chose for its two folds: {folds}. "
-            f"It changes {letter} by {interval_text(change)} ({LEVEL}% paired interval)."
+            f"Algorithm 1 tries α and β from 0 to 1.9. For each half it chose {searched.describe()}"
+            f". That changes {letter} by {interval_text(searched.change()[letter])} "
+            f"({LEVEL}% paired interval)."
         )
-        for name, predictions in rows.items():
-            _offer_predictions(subject, name, predictions)
+        for name, corrected in rows.items():
+            _offer_predictions(source, name, corrected)
 
 
-def _offer_predictions(subject: Subject, name: str, predictions: Ints) -> None:
-    note = f"{subject.provenance} α and β from: {name}."
+def _offer_predictions(source: ScoreSource, name: str, corrected: Corrected) -> None:
+    """A download of every row's answer, with the α and β that gave it."""
+    note = f"{source.provenance(corrected)} α and β from: {name}."
     download(
         f"Predictions: {name}",
-        lambda: csv_text(corrected_predictions(subject.scored, predictions), note),
+        lambda: csv_text(corrected.to_frame(), note),
         f"predictions-{name.lower().replace(' ', '-')}.csv",
     )
 
 
-def _priors(view: View, subject: Subject) -> None:
-    scored = subject.scored
-    chart = priors_chart(subject.fit, scored.class_names, scored.seen)
-    show_chart("priors", chart, subject.provenance)
+def _priors(source: ScoreSource) -> None:
+    """Each class's prior under the model, against its target."""
+    chart = priors_chart(source.study)
+    show_chart("priors", chart, source.provenance(source.at_sliders))
     st.caption(f"{chart.description} α lowers the classes above the line and lifts those below.")
 
 
-def _ablations(view: View, subject: Subject) -> None:
+def _ablations(source: ScoreSource) -> None:
+    """The supplement's two tables."""
     # A term with no strength would score the same on and off.
-    alpha, beta = view.params.alpha or 1.0, view.params.beta or 1.0
+    alpha, beta = source.params.alpha or 1.0, source.params.beta or 1.0
     st.caption(f"At α = {alpha:g} and β = {beta:g}. A slider at 0 is taken as 1 here.")
-    titles = ("Each term on and off", "The two halves of the ratio")
-    tables = ablation_tables(subject.scored, subject.fit, alpha, beta)
-    note = f"{subject.provenance} Ablations at α = {alpha:g}, β = {beta:g}."
-    for number, (column, title, results) in enumerate(
-        zip(st.columns(2), titles, tables, strict=True)
-    ):
+    titles = ("Each term on and off", "The two parts of the ratio")
+    tables = source.study.ablations(alpha, beta)
+    note = source.provenance(source.study.at(alpha, beta))
+    for number, column in enumerate(st.columns(2)):
         with column:
-            st.markdown(f"**{title}**")
-            show_table(results_table(results, "Terms"), f"ablation-{number + 1}", note)
+            st.markdown(f"**{titles[number]}**")
+            show_table(results_table(tables[number], "Terms"), f"ablation-{number + 1}", note)
 
 
-def _stacking(view: View, subject: Subject) -> None:
-    scored, params = subject.scored, view.params
-    if (curve := seen_unseen_curve(scored)) is None:
+def _stacking(source: ScoreSource) -> None:
+    """The seen–unseen curve, with the uncorrected, stacked and corrected scores on it."""
+    study, corrected = source.study, source.at_sliders
+    curve = study.curve()
+    if curve is None:
         st.info("The seen–unseen curve needs rows of both seen and unseen classes.")
         return
-    with st.spinner("Choosing γ…"):
-        label, stacked = subject.stack()
-    corrected = subject.fit.predict(scored.scores, params.alpha, params.beta)
+    with st.spinner("Choosing the penalty…"):
+        penalty = source.penalty() if source.penalty else None
+    label = "Penalty cross-fitted" if penalty is None else f"Penalty {penalty:.3g}, from validation"
     points = {
-        "Uncorrected": scored.result(subject.fit.predict(scored.scores, 0, 0)),
-        label: stacked,
-        f"Corrected, α = {params.alpha:g}, β = {params.beta:g}": scored.result(corrected),
+        "Uncorrected": corrected.before.result,
+        label: study.stacked(penalty),
+        f"Corrected, {corrected.describe()}": corrected.result,
     }
-    show_chart("seen-unseen", stacking_chart(curve, points), subject.provenance)
+    show_chart("seen-unseen", stacking_chart(curve, points), source.provenance(corrected))
     st.caption(
-        "Stacking subtracts γ from every seen class's score. With γ from validation it stays "
-        "strictly zero-shot. α acts class by class, so the corrected point can leave the curve."
+        "Calibrated stacking takes one penalty from every seen class's score, on top of whatever "
+        "unseen bias the model already has. Chosen on validation, it keeps a test score strictly "
+        "zero-shot. α acts class by class, so the corrected point can leave the curve."
     )
+
+
+#: By the link's word for it, each tab's title and what draws it.
+_TABS = {
+    "search": ("Search α and β", _search),
+    "priors": ("Bias by class", _priors),
+    "terms": ("Temperature and target", choose_terms),
+    "ablations": ("Ablations", _ablations),
+    "stacking": ("Calibrated stacking", _stacking),
+}

@@ -1,6 +1,7 @@
 import io
 import json
 import socket
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ import pytest
 from scipy.special import softmax
 
 from bzsl_core import Explorer, Params, load_dataset, load_model
-from bzsl_core.metrics.scores import by_letter
-from bzsl_core.selection import tuning
+from bzsl_core.evaluation import Validation
+from bzsl_core.metrics import by_letter
 from tests.samples import as_tables, assert_same_data, toy, write_tables
 
 DATA = toy(test_rows=30)
@@ -90,10 +91,14 @@ def test_tune_then_correct_then_save(bzsl, folder, tmp_path):
 
 
 def test_an_interrupted_tune_reports_its_best(bzsl, folder, monkeypatch):
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
+    calls, evaluate = count(), Validation.evaluate
 
-    monkeypatch.setattr(tuning, "_line", interrupt)
+    def interrupted_once(task, params):
+        if next(calls) == 30:
+            raise KeyboardInterrupt
+        return evaluate(task, params)
+
+    monkeypatch.setattr(Validation, "evaluate", interrupted_once)
     found = bzsl.json("tune", folder)
     assert not found["finished"]
     assert found["validation"]["H"] > 0

@@ -13,7 +13,7 @@ import pytest
 
 from bzsl_app.cli import COMMANDS, main, output
 from bzsl_core import InputError, load_model
-from bzsl_core.support.files import guarding_inputs, written_atomically
+from bzsl_core.support import guarding_inputs, written_atomically
 from tests.samples import as_tables, toy, write_tables
 
 BZSL = [sys.executable, "-m", "bzsl_app.cli"]
