@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "scores", type=Path, metavar="FILE", help="a table or .npz of scores and true classes"
     )
-    data_options.add_options(parser, "unseen")
+    data_options.add_options(parser, "unseen", "roles", "encoding")
     parser.add_argument(
         "--kind", choices=("logits", "probabilities"), help="(default: judged from the rows' sums)"
     )
@@ -51,7 +51,13 @@ def run(arguments: Namespace) -> None:
 def _read(arguments: Namespace, needs_unseen: bool) -> LabelledScores:
     """Read the file of scores, and print its notices."""
     probabilities = None if arguments.kind is None else arguments.kind == "probabilities"
-    scored, notices = read_scores(arguments.scores, arguments.unseen, probabilities)
+    scored, notices = read_scores(
+        arguments.scores,
+        arguments.unseen,
+        probabilities,
+        roles=arguments.roles,
+        encoding=arguments.encoding,
+    )
     if scored.seen.all():
         if needs_unseen:
             raise InputError("β weighs seen against unseen classes. Name them with --unseen.")

@@ -85,12 +85,13 @@ class SoftmaxRows:
             sums[piece.start] = summed(exponents, np.exp(exponents))
 
         for_each(work, pieces)
-        return np.sum([sums[piece.start] for piece in pieces], axis=0, dtype=np.float64) / len(self)
+        in_order = np.array([sums[piece.start] for piece in pieces], dtype=np.float64)
+        return in_order.sum(axis=0) / len(self)
 
 
 @compiled(fastmath=True)
 def _gather_exponents(
-    by_class: Floats, rows: Ints, best: Floats, scale: float, out: Floats
+    by_class: Floats, rows: Ints, best: Floats, scale: np.floating, out: Floats
 ) -> None:
     """out[c, n] = (by_class[c, rows[n]] − best[n])·scale, but not below the smallest exponent."""
     floor = by_class.dtype.type(_SMALLEST_EXPONENT)

@@ -158,6 +158,14 @@ def test_correct_reads_logits_and_probabilities_alike(bzsl, tmp_path):
     assert "'kind a', but no column" in bzsl.error("correct", tmp_path / "scores.csv")
 
 
+def test_correct_takes_roles_and_an_encoding(bzsl, tmp_path):
+    rows = ["вид,кот,пёс,вес", *["кот,2,0,4", "пёс,0,1,9", "пёс,1,0,7"] * 4]
+    (tmp_path / "scores.csv").write_text("\n".join(rows), encoding="cp1251")
+    flags = ["--encoding=cp1251", "--role=вид=class", "--role=вес=ignored", "--unseen=пёс"]
+    found = bzsl.json("correct", tmp_path / "scores.csv", *flags, "--alpha=0")
+    assert (found["U"], found["S"]) == (50, 100)
+
+
 def test_compare_as_latex(bzsl, tmp_path):
     folder = write_tables(tmp_path / "50%_done", *as_tables(toy(sizes=(9,) * 3, unseen=2)))
     text = bzsl("compare", folder, "--format", "latex")
