@@ -1,7 +1,9 @@
 """Small seeded data sets, and the files that users would make of them."""
 
+import h5py
 import numpy as np
 import pandas as pd
+from scipy import io
 
 from bzsl_core import Dataset, Params
 from bzsl_core.params.fields import PARAMETERS, max_neighbors
@@ -60,3 +62,37 @@ def assert_same_data(found, expected):
     np.testing.assert_array_equal(found.train_labels, expected.train_labels)
     np.testing.assert_array_equal(found.test_labels, expected.test_labels)
     np.testing.assert_allclose(found.attributes, expected.attributes, rtol=1e-12)
+
+
+def matlab_arrays(data):
+    seen = data.seen[data.test_labels]
+    names = [f"{c + 1:03}.{name.replace(' ', '_')}" for c, name in enumerate(data.class_names)]
+    return {
+        "features": data.features.T,
+        "labels": data.labels[:, None] + 1,
+        "att": data.attributes.to_numpy().T,
+        "allclasses_names": np.array(names, dtype=object)[:, None],
+        "trainval_loc": data.train_rows[:, None] + 1,
+        "test_seen_loc": data.test_rows[seen, None] + 1,
+        "test_unseen_loc": data.test_rows[~seen, None] + 1,
+    }
+
+
+def save_7_3(path, arrays):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        for key, values in arrays.items():
+            if values.dtype == object:
+                cells = [
+                    file.create_dataset(f"#refs#/{n}", data=np.uint16([[ord(c)] for c in text])).ref
+                    for n, text in enumerate(values.ravel())
+                ]
+                file.create_dataset(key, data=[cells], dtype=h5py.ref_dtype)
+            else:
+                file[key] = values.T.astype(float)
+
+
+def write_matlab(folder, arrays, save=io.savemat):
+    samples = {key: arrays[key] for key in ("features", "labels")}
+    save(folder / "res101.mat", samples)
+    save(folder / "att_splits.mat", {k: v for k, v in arrays.items() if k not in samples})
+    return folder

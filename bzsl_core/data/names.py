@@ -34,6 +34,8 @@ def positions(wanted: Sequence[str], known: Sequence[str]) -> Ints:
     it is the only one.
     """
     exact = {name: position for position, name in enumerate(known)}
+    if exact.keys() >= set(wanted):
+        return np.array([exact[name] for name in wanted], dtype=np.intp)
     keys = [loose(name) for name in known]
     uses = Counter(keys)
     by_key = {key: position for position, key in enumerate(keys) if uses[key] == 1}

@@ -52,7 +52,9 @@ def side_class_candidates(table: CellTable, free: list[int], classes: Sequence[s
     for column in dict.fromkeys([*unnamed, *worded, *free[:1]]):
         texts = table.texts(column)
         could_name = column in (*unnamed, *worded) or len(set(texts)) == len(texts)
-        if could_name and 2 * _count_among(classes, texts) > len(classes):
+        # Row numbers name the classes only if every label is among them.
+        needed = len(classes) if texts[0] in ("0", "1") else len(classes) // 2 + 1
+        if could_name and _count_among(classes, texts) >= needed:
             return [column]
     return [column for column in worded if not contents.repeats(table, column)][:1]
 

@@ -22,11 +22,12 @@ def find_classes(
     from the labels.
     """
     notices = inventory.reading.notices
-    described = [main] if main.classes is not None else []
-    needs_list = main.classes is None or inventory.is_any_set("class-names")
+    is_named = main.classes is not None and not _is_vocabulary(rows, main)
+    described = [main] if is_named else []
+    needs_list = not is_named or inventory.is_any_set("class-names")
     if main.classes is not None and not needs_list:
-        is_named = (names.positions(rows.class_names, main.classes.texts()) >= 0).any()
-        needs_list = not is_named and not main.classes.ids
+        has_a_label = (names.positions(rows.class_names, main.classes.texts()) >= 0).any()
+        needs_list = not has_a_label and not main.classes.ids
     item = inventory.take_one("class-names", main.item) if needs_list else None
     if item and inventory.is_classed_table(item):
         listing = read_side_table(inventory.table(item), inventory.reading, rows.class_names)
@@ -35,19 +36,21 @@ def find_classes(
         described.insert(0, listing)
     elif item:
         classes = _listed(inventory, item)
-    elif main.classes is not None:
+    elif is_named:
         classes = main.class_list(notices)
         _refuse_swapped(rows, main)
     else:
         classes = _implied(rows, main, notices)
-    if main.is_empty:
-        found = names.positions(rows.more_classes, classes.names)
-        more = [name for name, at in zip(rows.more_classes, found, strict=True) if at < 0]
-        classes.names += [] if described else more
     limits.require_at_most(len(classes.names), limits.MAX_CLASSES, "classes", classes.source)
     for table in described:
         table.refuse_repeats()
     return classes, described
+
+
+def _is_vocabulary(rows: Rows, main: SideTable) -> bool:
+    """Whether side information is word vectors: it has no header, and most rows are no class."""
+    has_header = main.attribute_names is not None or main.is_empty
+    return not has_header and not main.marks and len(main.values) > 2 * len(rows.class_names)
 
 
 def _listed(inventory: Inventory, item: Item) -> ClassList:
@@ -83,7 +86,10 @@ def _implied(rows: Rows, main: SideTable, notices: list[str]) -> ClassList:
     """The classes of side information that does not name them, as far as the labels show them."""
     labels, distinct = rows.labels[0], rows.class_names
     if main.is_empty:
-        return ClassList(sorted(distinct), labels.file, notices)
+        return ClassList(sorted(distinct) + rows.more_classes, labels.file, notices)
+    if main.classes is not None:
+        notices.append(f"Of the words in {main.label}, only the classes with examples are used.")
+        return ClassList(distinct, labels.file, notices)
     numbers = NamedArray("", "", np.array(distinct, dtype=object), "text").as_numbers()
     shape = main.values.shape
     if numbers is not None and (numbers == np.round(numbers)).all():

@@ -96,11 +96,8 @@ def _sample_role(table: CellTable, column: int, follows_values: bool) -> str:
         return _SAMPLE_FLAGS[meaning]
     if role := _label_role(table, column, follows_values):
         return role
-    is_name = (
-        contents.holds_words(table, column)
-        and len(table) > 1
-        and not contents.repeats(table, column)
-    )
+    is_name = contents.holds_words(table, column) and not contents.repeats(table, column)
+    is_name = is_name and (len(table) > 1 or column == 0)
     return "id" if is_name or contents.counts_rows(table, column) else "feature"
 
 

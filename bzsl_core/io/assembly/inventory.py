@@ -11,11 +11,11 @@ from ..errors import role_error
 from ..formats import ARRAY_SUFFIXES, TEXT_SUFFIXES, list_arrays, read_table, workbook
 from ..formats.cell_table import CellTable
 from ..formats.header import names_a_class
-from ..formats.lists import read_list
+from ..formats.lists import has_named_columns, read_list
 from ..formats.named_array import NamedArray, StoredArray
 from ..layout import FEATURES_FILE, SPLITS_FILE, SourceFiles, standard_files
 from ..roles import IGNORED, Address, Part, Reading
-from ..vocabulary import ARRAY_ROLES, STANDARD_NAMES, TABLE_ROLES, role_by_name, words
+from ..vocabulary import ARRAY_ROLES, STANDARD_NAMES, TABLE_ROLES, role_by_name, subject_of, words
 from .class_column import list_in
 
 _FILE_ROLES = (*TABLE_ROLES, *ARRAY_ROLES)
@@ -121,7 +121,9 @@ class Inventory:
             own_keys += [key for key in embedded.KEYS if key in stored]
         self.own_arrays[file] = {key: stored.pop(key) for key in own_keys}
         for key, array in stored.items():
-            role = role_by_name(key.replace(".", " ")) or role_by_name(key.rpartition(".")[2])
+            *groups, name_in_group = key.split(".")
+            is_in_split = groups and not subject_of(groups[-1])  # as in "train.features"
+            role = role_by_name(f"{groups[-1]} {name_in_group}" if is_in_split else name_in_group)
             is_vector = not array.is_matrix and array.holds != "text" and len(array.shape) == 1
             if role in TABLE_ROLES or (role == "attributes" and is_vector):
                 role = None
@@ -259,20 +261,19 @@ class Inventory:
 
     def is_classed_table(self, item: Item) -> bool:
         """Whether an item is a table with a class column and others, not a list or a matrix."""
-        is_list = item.file.suffix.lower() == ".txt" and item.role not in (*TABLE_ROLES, "features")
-        return not (item.stored or is_list) and names_a_class(self.table(item).header)
+        if item.stored or (self._is_text(item) and not has_named_columns(item.file, self.reading)):
+            return False
+        return names_a_class(self.table(item).header)
 
     def vector(self, item: Item) -> NamedArray:
         """An item that holds one value a row or a class."""
         if item.stored:
             return item.stored.load()
-        if item.file.suffix.lower() in TEXT_SUFFIXES and not self._has_named_columns(item):
+        if self._is_text(item) and not has_named_columns(item.file, self.reading):
             return read_list(item.file, self.reading)
         return list_in(self.table(item))
 
-    def _has_named_columns(self, item: Item) -> bool:
-        """Whether a text file is a table with a header, as opposed to a list."""
-        if item.file.suffix.lower() == ".txt":
-            return False
-        table = self.table(item)
-        return table.has_header and table.separator != " " and len(table.header) > 1
+    @staticmethod
+    def _is_text(item: Item) -> bool:
+        """Whether an item is a text file."""
+        return item.file.suffix.lower() in TEXT_SUFFIXES

@@ -5,6 +5,7 @@ from contextlib import suppress
 from ...support.errors import InputError
 from ..errors import OptionError, role_error
 from ..formats.cell_table import CellTable
+from ..roles import IGNORED
 from ..vocabulary import is_number, subject_of, words
 from .class_column import class_candidates
 from .inventory import Inventory, Item
@@ -28,8 +29,8 @@ def settle_tables(inventory: Inventory) -> None:
         test = [item for item in test if item.is_set or inventory.is_classed_table(item)]
     if train and not test:
         for item in inventory.items:
-            if item.role == "test":
-                item.role = "test-features"
+            if item.role == "test" and not item.is_set:
+                item.role = IGNORED
     if not (train and test):
         for item in (*train, *test):
             item.role = item.role if item.is_set else None
@@ -90,6 +91,11 @@ def samples_by_content(inventory: Inventory, must_repeat: bool = False) -> Item 
 
     # With one example a class, only the names can tell the two tables apart.
     return min(candidates, key=unlikeliness)
+
+
+def repeats_classes(inventory: Inventory, item: Item) -> bool:
+    """Whether a table has several rows a class, as samples do."""
+    return (_distinct_share(inventory.table(item)) or 1) < _NEARLY_ALL
 
 
 def _distinct_share(table: CellTable) -> float | None:

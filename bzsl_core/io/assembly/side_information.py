@@ -13,7 +13,7 @@ from ..layout import SourceFiles
 from ..roles import Reading
 from .class_list import ClassList
 from .inventory import Inventory, Item
-from .row_sources import missing_error, unnamed_tables
+from .row_sources import missing_error, repeats_classes, unnamed_tables
 from .rows import Rows
 from .side_table import SideTable, from_array, read_side_table
 
@@ -49,7 +49,8 @@ def _unnamed_candidates(inventory: Inventory, rows: Rows, side_file: Path | None
         if item.stored and item.stored.is_matrix and counts & set(item.stored.shape)
         if n_rows not in item.stored.shape or n_rows in counts
     ]
-    found = found or unnamed_tables(inventory)
+    tables = [] if found else unnamed_tables(inventory)
+    found = found or [item for item in tables if not repeats_classes(inventory, item)] or tables
     found = found or [i for i in inventory.offers("class-names") if inventory.is_classed_table(i)]
     return [item for item in found if not (side_file and item.file.samefile(side_file))]
 
@@ -101,7 +102,8 @@ def read_side_file(path: Path, reading: Reading, classes: pd.Index) -> pd.DataFr
     """The side information in a file of its own, with one row for each of the classes."""
     wanted = [str(name) for name in classes]
     side = _read_file(path, reading, wanted)
-    side.refuse_repeats()
+    if side.attribute_names is not None:  # Word vectors may well repeat some word.
+        side.refuse_repeats()
     return side.frame(ClassList(wanted, "the data set", reading.notices)).set_axis(classes)
 
 

@@ -19,7 +19,7 @@ ROWS_TO_INSPECT = 60
 _CELLS_AT_ONCE = 500_000
 _ROWS_AT_ONCE = 50_000
 _LONG_RUN = 8  # No real row of whole numbers counts from 0 for this long.
-_FIRST_ROW_ROLES = ("header", "values")
+FIRST_ROW_ROLES = ("header", "values")
 
 Line = tuple[int, list[str]]  # a row's number in the file, and its cells
 
@@ -98,7 +98,7 @@ def _values_start(rows: list[list[str]], start: int) -> int:
 def _has_header(address: Address, top: list[str], below: list[list[str]], reading: Reading) -> bool:
     """Whether the top row is a header: as the user says, or else as it compares with the rest."""
     address = (*address, "first row")
-    given = reading.roles.set_for(address, _FIRST_ROW_ROLES)
+    given = reading.roles.set_for(address, FIRST_ROW_ROLES)
     is_named = any(cell.strip() and (is_class_header(cell) or is_identifier(cell)) for cell in top)
     if is_named and not given:
         return True
@@ -107,7 +107,10 @@ def _has_header(address: Address, top: list[str], below: list[list[str]], readin
         cell for column, cell in enumerate(top) if _holds_numbers(below or [top], column)
     ]
     words = [cell for cell in over_numbers if not _is_value(cell)]
-    is_worded = 2 * len(words) >= len(over_numbers)
+    recurs = any(
+        a == b != "" for row in below if row != top for a, b in zip(top, row, strict=False)
+    )
+    is_worded = 2 * len(words) >= len(over_numbers) if over_numbers else not recurs
     # pandas heads unnamed columns 0, 1, 2…, after a blank or a name if it writes the index.
     counting = [str(number) for number in range(len(top))]
     has_index = len(top) > 1 and not is_number(top[0]) and top[1:] == counting[:-1]
@@ -115,7 +118,7 @@ def _has_header(address: Address, top: list[str], below: list[list[str]], readin
     role = given or ("header" if is_worded or counts else "values")
     sample = listed([clipped(cell, 20) for cell in top], 4)
     reading.roles.record(
-        Part(address, "row", role, _FIRST_ROW_ROLES, sample, bool(given), is_evident=is_worded)
+        Part(address, "row", role, FIRST_ROW_ROLES, sample, bool(given), is_evident=is_worded)
     )
     has_fractions = any(is_number(cell) and not cell.isdigit() for row in below for cell in row)
     if counts and not (given or is_worded or has_fractions or len(top) >= _LONG_RUN or not top[0]):

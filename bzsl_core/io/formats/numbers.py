@@ -53,6 +53,10 @@ class Numbers:
         faults = "; ".join(self._fault(*cell) for cell in cells[:_FAULTS_SHOWN])
         if (count := int(bad.sum())) > _FAULTS_SHOWN:
             faults += f" ({count:,} such cells in all)"
+        column = self.columns[cells[0][1]]
+        if wrong[cells[0]] and _is_in(pc.utf8_lower(self.table.text(column)), YES + NO).any():
+            advice = f"{faults}. Write yes or no, or if it is a third answer, change the role"
+            raise role_error(advice, self.table.name(column), "category")
         if wrong.any():
             raise InputError(f"{faults}. Write a finite number there.")
         raise gap_error(f"{faults}.") if can_fill else InputError(f"{faults}. Fill it in.")

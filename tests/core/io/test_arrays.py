@@ -11,43 +11,9 @@ from scipy import io, sparse
 from bzsl_core import Explorer, InputError, load_dataset
 from bzsl_core.data.published import benchmark_of
 from bzsl_core.data.splits import stratified_sample, validation_tasks
-from tests.samples import assert_same_data, toy
+from tests.samples import assert_same_data, matlab_arrays, save_7_3, toy, write_matlab
 
 DATA = toy()
-
-
-def matlab_arrays(data=DATA):
-    seen = data.seen[data.test_labels]
-    names = [f"{c + 1:03}.{name.replace(' ', '_')}" for c, name in enumerate(data.class_names)]
-    return {
-        "features": data.features.T,
-        "labels": data.labels[:, None] + 1,
-        "att": data.attributes.to_numpy().T,
-        "allclasses_names": np.array(names, dtype=object)[:, None],
-        "trainval_loc": data.train_rows[:, None] + 1,
-        "test_seen_loc": data.test_rows[seen, None] + 1,
-        "test_unseen_loc": data.test_rows[~seen, None] + 1,
-    }
-
-
-def save_7_3(path, arrays):
-    with h5py.File(path, "w", userblock_size=512) as file:
-        for key, values in arrays.items():
-            if values.dtype == object:
-                cells = [
-                    file.create_dataset(f"#refs#/{n}", data=np.uint16([[ord(c)] for c in text])).ref
-                    for n, text in enumerate(values.ravel())
-                ]
-                file.create_dataset(key, data=[cells], dtype=h5py.ref_dtype)
-            else:
-                file[key] = values.T.astype(float)
-
-
-def write(folder, arrays, save=io.savemat):
-    samples = {key: arrays[key] for key in ("features", "labels")}
-    save(folder / "res101.mat", samples)
-    save(folder / "att_splits.mat", {k: v for k, v in arrays.items() if k not in samples})
-    return folder
 
 
 VARIANTS = {
@@ -63,22 +29,22 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_home_made_variants(tmp_path, variant):
-    arrays = matlab_arrays()
-    found = load_dataset(write(tmp_path, arrays | VARIANTS[variant](arrays)))
+    arrays = matlab_arrays(DATA)
+    found = load_dataset(write_matlab(tmp_path, arrays | VARIANTS[variant](arrays)))
     assert_same_data(found, DATA)
     assert found.class_names == DATA.class_names
 
 
 def test_matlab_7_3_in_a_zip(tmp_path):
     (tmp_path / "a" / "b").mkdir(parents=True)
-    write(tmp_path / "a" / "b", matlab_arrays(), save_7_3)
+    write_matlab(tmp_path / "a" / "b", matlab_arrays(DATA), save_7_3)
     found = load_dataset(shutil.make_archive(tmp_path / "packed", "zip", tmp_path / "a"))
     assert_same_data(found, DATA)
     assert found.class_names == DATA.class_names
 
 
 def test_side_information_by_key(tmp_path):
-    write(tmp_path, matlab_arrays() | {"att_w2v": np.arange(36.0).reshape(4, 9)})
+    write_matlab(tmp_path, matlab_arrays(DATA) | {"att_w2v": np.arange(36.0).reshape(4, 9)})
     assert load_dataset(tmp_path, attributes="att_w2v").attributes.iloc[1].tolist() == [
         1,
         10,
@@ -101,11 +67,14 @@ def test_side_information_by_key(tmp_path):
 )
 def test_faults(tmp_path, change, message):
     with pytest.raises(InputError, match=message):
-        load_dataset(write(tmp_path, matlab_arrays() | change))
+        load_dataset(write_matlab(tmp_path, matlab_arrays(DATA) | change))
 
 
 def test_swapped_and_truncated_files(tmp_path):
-    first, second = write(tmp_path, matlab_arrays()) / "res101.mat", tmp_path / "att_splits.mat"
+    first, second = (
+        write_matlab(tmp_path, matlab_arrays(DATA)) / "res101.mat",
+        tmp_path / "att_splits.mat",
+    )
     features, splits = first.read_bytes(), second.read_bytes()
     first.write_bytes(features[:700])
     with pytest.raises(InputError, match=r"res101.mat cannot be read"):
@@ -116,7 +85,7 @@ def test_swapped_and_truncated_files(tmp_path):
 
 
 def test_a_declared_size_is_refused_before_it_is_allocated(tmp_path):
-    write(tmp_path, matlab_arrays(), save_7_3)
+    write_matlab(tmp_path, matlab_arrays(DATA), save_7_3)
     with h5py.File(tmp_path / "res101.mat", "w") as file:
         file.create_dataset("features", (10**9, 10**4), "f8", chunks=(10, 10))
         file["labels"] = np.ones(5)
@@ -165,6 +134,7 @@ def test_a_sample_keeps_every_class():
     assert "stratified sample" in found.notices[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "seen"), [("AWA2", 40), ("SUN", 645), ("FLO", 82)])
 def test_the_benchmarks_leak_is_repaired(reference_data, tmp_path, name, seen):
     """The real split files, with labels made up to agree with their lists."""
@@ -185,9 +155,10 @@ def test_the_benchmarks_leak_is_repaired(reference_data, tmp_path, name, seen):
     assert benchmark_of(data).name == name
 
 
+@pytest.mark.slow
 def test_real_features_score_the_same(real, tmp_path):
     data = real("animals39")
-    write(tmp_path, matlab_arrays(data), save_7_3)
+    write_matlab(tmp_path, matlab_arrays(data), save_7_3)
     np.savez(tmp_path / "data.npz", **npz_arrays(data))
     expected = Explorer(data).evaluate()
     for source in (tmp_path / "res101.mat", tmp_path / "data.npz"):

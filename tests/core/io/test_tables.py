@@ -15,16 +15,6 @@ from tests.samples import as_tables, assert_same_data, toy, write_tables
 DATA = toy()
 
 
-@pytest.fixture
-def tables():
-    return as_tables(DATA)
-
-
-@pytest.fixture
-def folder(tmp_path, tables):
-    return write_tables(tmp_path / "data", *tables)
-
-
 SAVED_AS = {
     "csv": {},
     "tsv": {"suffix": "tsv", "sep": "\t"},
@@ -200,6 +190,7 @@ def test_suspicions(tmp_path):
 
 
 @pytest.mark.parametrize("how", ["decimal commas", "utf-16", "parquet"])
+@pytest.mark.slow
 def test_real_features_score_the_same(real, tmp_path, how):
     write_tables(tmp_path, *as_tables(real("animals39")), **SAVED_AS[how])
     found = load_dataset(tmp_path, standardize=False)
