@@ -21,9 +21,11 @@ class Caches:
     """One memory budget in bytes, split so that a sweep's many scores never push a table out."""
 
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+        self.moves = ByteCache(budget // 6)  # what a fast path keeps between slider moves
         self.scores = ByteCache(min(budget // 8, 128 * 2**20))
         self.results = ByteCache(min(budget // 32, 32 * 2**20))
-        self.fits = ByteCache(budget - self.scores.budget - self.results.budget)
+        others = self.moves.budget + self.scores.budget + self.results.budget
+        self.fits = ByteCache(budget - others)  # spaces, class statistics and tables
 
 
 def serial_number(features: Floats) -> int:

@@ -12,6 +12,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..calibration.cross_fit import CrossFit
 from ..calibration.decide import decide
 from ..calibration.study import LabelledScores
@@ -19,19 +21,21 @@ from ..data.dataset import Dataset
 from ..families import scoring
 from ..families.adaptation import adapted
 from ..families.registry import effective, family_of, is_transductive, meta_class_size
-from ..metrics.scores import Result, score_predictions, unseen_only_accuracy
+from ..metrics.scores import Result, score_predictions
 from ..model import fitting
 from ..model.meta_classes import MetaClasses
 from ..model.space import checked_components
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params, is_corrected
 from ..support.cache import size_in_bytes
+from ..support.parallel import blocks
 from ..support.types import Components, Floats, Ints
 from .caches import Caches, content_key, serial_number
 
 Value = TypeVar("Value")
 
 _QUICK_TABLE = 2e9  # multiplications
+_BLOCK_BYTES = 2**27  # of scores
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,17 @@ class Evaluator:
         """(N,) class indices, after the cross-fitted correction if it is on."""
         if is_corrected(params):
             return self.cross_fit(params).predict(self.scores(params), params.alpha, params.beta)
+        if self._is_too_large(params):
+            return self._winners_by_blocks(params)[0]
         return decide(self.scores(params))
 
     def unseen_only(self, params: Params) -> float:
         """U when seen classes do not compete."""
-        return unseen_only_accuracy(self.scores(params), self.data.test_labels, self.data.seen)
+        if self._is_too_large(params):
+            predictions = self._winners_by_blocks(params)[1]
+        else:
+            predictions = decide(self.scores(params), self._barring_seen)
+        return score_predictions(self.data.test_labels, predictions, self.data.seen).unseen
 
     def cross_fit(self, params: Params) -> CrossFit:
         """The prior correction's terms for each half of the rows."""
@@ -135,22 +145,26 @@ class Evaluator:
         return (self._fit_key(params), family_of(params).fast_path, meta_classes)
 
     def start_at(self, params: Params) -> None:
-        """Have a cold start's scores ready sooner than their table could be.
+        """Have the first scores at a K ready sooner than their table could be.
 
-        Only the first call for a data set does anything, and only where the family says that
+        Only the first call for a table does anything, and only where the family says that
         scoring one setting directly is the quicker way.
         """
 
         def score_directly() -> None:
             """Put the scores where `scores` will find them."""
             fast_path, fit = family_of(params).fast_path, self.fit(params)
-            if fast_path is None or not self.awaits_slow_table(params):
+            if (
+                fast_path is None
+                or self._is_too_large(params)
+                or not self.awaits_slow_table(params)
+            ):
                 return
             if fast_path.is_slow_to_build(fit.statistics, scoring.pools_of(fit.statistics, params)):
                 scores = scoring.class_scores(self.statistics(params), params, fit.rows)
                 self.remember(("scores", effective(params)), lambda: _read_only(scores))
 
-        self.caches.results.get((self._key, "started"), score_directly)
+        self.caches.results.get((self.table_key(params), "started"), score_directly)
 
     def is_quick(self, params: Params) -> bool:
         """Whether this setting can be scored without first fitting, or building a slow table."""
@@ -169,6 +183,32 @@ class Evaluator:
         fit = self.fit(params)
         work = len(self.data.seen) * fit.rows.size * fit.statistics.dimension
         return work >= _QUICK_TABLE and self.table_key(params) not in self.caches.fits
+
+    @property
+    def _barring_seen(self) -> Floats:
+        """(C,): the offsets that take the seen classes out of the running."""
+        return np.where(self.data.seen, -np.inf, 0)
+
+    def _is_too_large(self, params: Params) -> bool:
+        """Whether the matrix of all scores is too large to be worth holding."""
+        rows = self.fit(params).rows
+        size = len(rows) * len(self.data.seen) * rows.itemsize
+        return size > max(_BLOCK_BYTES, self.caches.moves.budget)
+
+    def _winners_by_blocks(self, params: Params) -> Ints:
+        """(2, N): each row's best class, and its best unseen class, from a few rows at a time."""
+
+        def find() -> Ints:
+            """One pass over the scores."""
+            rows, statistics = self.fit(params).rows, self.statistics(params)
+            winners = np.empty((2, len(rows)), np.int32)
+            block_rows = max(1, _BLOCK_BYTES // (len(self.data.seen) * rows.itemsize))
+            for block in blocks(len(rows), block_rows):
+                scores = scoring.class_scores(statistics, params, rows[block])
+                winners[:, block] = decide(scores), decide(scores, self._barring_seen)
+            return winners
+
+        return self.remember(("winners", effective(params)), find)
 
     def _fit_key(self, params: Params) -> Hashable:
         """What the class statistics depend on."""
@@ -204,14 +244,9 @@ class Evaluator:
         if params.unseen_bias and not is_transductive(params):
             scores = self.scores(params.replace(unseen_bias=0))
             return scores + scoring.unseen_bias(statistics, params).astype(scores.dtype)
-        fast_path, table_key = family_of(params).fast_path, self.table_key(params)
-
-        def remember(key: Hashable, compute: Callable[[], Value]) -> Value:
-            """Cache something that is derived from the table."""
-            return self.remember((table_key, key), compute)
-
+        fast_path = family_of(params).fast_path
         if fast_path is not None and (table := self.table(params)) is not None:
-            found = fast_path.score(table, statistics, params, remember)
+            found = fast_path.score(table, statistics, params, self.caches.moves)
             if found is not None:
                 return scoring.finished(found, statistics, params)
         return scoring.class_scores(statistics, params, self.fit(params).rows)

@@ -12,9 +12,12 @@ from ..data.splits import validation_tasks
 from ..metrics.predictions import FoldPredictions, Predictions
 from ..metrics.scores import Result, mean_result
 from ..params.fields import Params, max_neighbors
+from ..support.parallel import blocks
 from ..support.types import Components
 from .caches import Caches
 from .evaluator import Evaluator
+
+_SETTINGS_AT_ONCE = 24
 
 
 class Task:
@@ -35,8 +38,14 @@ class Task:
         return mean_result([fold.evaluate(params) for fold in self.folds])
 
     def evaluate_each(self, settings: Sequence[Params]) -> Iterator[Result]:
-        """The results of many settings, in their order."""
-        return map(self.evaluate, settings)
+        """The results of many settings, in their order.
+
+        Each fold takes several in a row, so that they can share what it has cached.
+        """
+        for batch in blocks(len(settings), _SETTINGS_AT_ONCE):
+            adapted = [self.adapted(params) for params in settings[batch]]
+            by_fold = [[fold.evaluate(params) for params in adapted] for fold in self.folds]
+            yield from map(mean_result, zip(*by_fold, strict=True))
 
     def predictions(self, params: Params) -> Predictions:
         """Every fold's answers."""

@@ -17,8 +17,9 @@ from ..model.forms import RAW
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics
 from ..params.fields import PARAMETERS, Params
+from ..support.cache import ByteCache
 from ..support.types import Floats
-from .family import Family, FastPath, Remember
+from .family import Family, FastPath
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _build_table(
 
 
 def _score_from_table(
-    table: tuple[_Decomposition, Floats], _: ClassStatistics, params: Params, remember: Remember
+    table: tuple[_Decomposition, Floats], _: ClassStatistics, params: Params, cache: ByteCache
 ) -> Floats:
     """(N, C) scores at any pair of ridges, from one small product."""
     decomposition, rows = table

@@ -1,13 +1,14 @@
 """The interface of a model family: the settings it reads, how it scores, and its fast path."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from ..model.forms import Form
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
+from ..support.cache import ByteCache
 from ..support.types import Floats
 
 META_CLASSES = ("n_neighbors", "ties")
@@ -17,9 +18,6 @@ ADAPTATION = ("adapt_steps", "adapt_kappa", "adapt_softness")
 EXTENSIONS = (*PROTOTYPES, "unseen_bias", "feature_transform", *ADAPTATION)
 #: The paper's ablation V2.
 V2 = {"kappa1": 0.001}
-
-#: Given a key and a function, returns the function's value, perhaps from a cache.
-Remember: TypeAlias = Callable[[Hashable, Callable[[], Any]], Any]
 
 
 class Scorer(Protocol):
@@ -46,8 +44,9 @@ class FastPath:
     #: (statistics, pools, rows, byte budget, pause) → the table, or None if it is over budget.
     #: `pause` is to be called between small pieces of work.
     build: Callable[[ClassStatistics, Pools, Floats, int, Callable[[], None]], Any]
-    #: (table, statistics, params, remember) → (N, C) scores, or None outside the table's range.
-    score: Callable[[Any, ClassStatistics, Params, Remember], Floats | None]
+    #: (table, statistics, params, cache) → (N, C) scores, or None outside the table's range.
+    #: The cache is for whatever else it wants to keep between calls.
+    score: Callable[[Any, ClassStatistics, Params, ByteCache], Floats | None]
     #: Whether building takes much longer than scoring one setting directly.
     is_slow_to_build: Callable[[ClassStatistics, Pools], bool] = lambda statistics, pools: False
 

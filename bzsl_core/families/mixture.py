@@ -10,9 +10,9 @@ from ..model.forms import WHITENED
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
+from ..solver.direct import mahalanobis
 from ..support.types import Floats
 from .family import META_CLASSES, Family
-from .full import mahalanobis
 
 #: The share of Σ̄ added to each sample covariance, which is singular with fewer rows than D.
 RIDGE = 0.01
@@ -31,8 +31,8 @@ class MixtureDensities:
 
     def scores(self, rows: Floats) -> Floats:
         """(N, D) → (N, C) log-densities."""
-        needed = {c for components in self._components for c in components}
-        gaussians = {c: self._log_gaussian(c, rows) for c in needed}
+        needed = sorted({c for components in self._components for c in components})
+        gaussians = dict(zip(needed, self._log_gaussians(needed, rows), strict=True))
         scores = [
             logsumexp([gaussians[c] for c in components], axis=0) - np.log(len(components))
             for components in self._components
@@ -50,12 +50,14 @@ class MixtureDensities:
         """R with RᵀR = the sample covariance of class c."""
         return self._statistics.scatters[c] / np.sqrt(max(1, self._statistics.counts[c] - 1))
 
-    def _log_gaussian(self, c: int, rows: Floats) -> Floats:
-        """(N,): the log-density of the Gaussian of class c."""
-        statistics, root = self._statistics, self._root(c)
-        half_log_det, distances = mahalanobis(rows, statistics.means[c], root, RIDGE)
+    def _log_gaussians(self, classes: list[int], rows: Floats) -> Floats:
+        """(classes, N): the log-densities of some seen classes' Gaussians."""
+        statistics, roots = self._statistics, [self._root(c) for c in classes]
+        log_determinants, distances = mahalanobis(
+            rows, statistics.means[classes], lambda i: roots[i].T @ roots[i], RIDGE
+        )
         constant = statistics.space.log_jacobian - statistics.dimension / 2 * np.log(2 * np.pi)
-        return constant - half_log_det - distances / 2
+        return constant - (log_determinants[:, None] + distances) / 2
 
 
 V1 = Family(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..data.dataset import Dataset
 from ..evaluation.evaluator import Evaluator
 from ..families.registry import effective, family_of
 from ..families.scoring import pools_of
@@ -50,18 +51,21 @@ def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membersh
 
     tie = ""
     if target in meta_classes.displaced:
-        lost = names[statistics.neighbors.ranking[target, len(members) - 1]]
+        lost = names[statistics.neighbors.nearest(np.array([target]), len(members))[0, -1]]
         tie = (
             f"Tie broken: {names[meta_classes.displaced[target]]} has the same nearest classes and "
             f"chose first, so here {names[members[-1]]} replaces {lost}."
         )
     elif target in meta_classes.twins:
         tie = f"It shares its meta-class with {names[meta_classes.twins[target]]}."
-    return Membership(table, shared_attributes(evaluator.data.attributes, [target, *members]), tie)
+    return Membership(table, _shared_by(evaluator.data, [target, *members]), tie)
 
 
-def shared_attributes(attributes: pd.DataFrame, classes: list[int]) -> list[str]:
+def _shared_by(data: Dataset, classes: list[int]) -> list[str]:
     """The attributes on which all these classes are above average, most distinctive first."""
+    if data.encoder and data.attribute_name in ("names", "descriptions"):
+        return []  # An embedding's dimensions mean nothing one by one.
+    attributes = data.attributes
     values = attributes.to_numpy()
     lift = (values[classes].min(axis=0) - values.mean(axis=0)) / (values.std(axis=0) + 1e-300)
     lift[np.ptp(values, axis=0) == 0] = 0

@@ -81,21 +81,34 @@ def statistics_in(
     statistics = ClassStatistics(form, space, neighbors, counts, means, scatters)
     if not form.whitens:
         return require_variance(statistics)
+    if form.scatter == "root":
+        return whitened(statistics, mean_covariance(statistics), feature_names)
     covariance = np.zeros((space.dimension, space.dimension))
     for block in blocks(len(rows), _ROWS_AT_ONCE):
         covariance += share_of_covariance(rows[block], labels[block], counts, means)
     return whitened(statistics, covariance, feature_names)
 
 
-def covariance_weights(counts: Ints) -> Floats:
+def _covariance_weights(counts: Ints) -> Floats:
     """(C,): each scatter's weight in Σ̄, the mean of S/(n − 1) over the classes with n > 1."""
     return 1 / (np.maximum(counts - 1, 1) * np.count_nonzero(counts > 1))
+
+
+def mean_covariance(statistics: ClassStatistics) -> Floats:
+    """(D, D): Σ̄, from the roots of the scatters."""
+    covariance = np.zeros((statistics.dimension, statistics.dimension))
+    scales, roots = np.sqrt(_covariance_weights(statistics.counts)), statistics.scatters
+    classes_at_once = max(1, _ROWS_AT_ONCE // max(map(len, roots)))
+    for classes in blocks(len(roots), classes_at_once):
+        root = np.vstack([scales[c] * roots[c] for c in range(classes.start, classes.stop)])
+        covariance += root.T @ root
+    return covariance
 
 
 def share_of_covariance(rows: Floats, labels: Ints, counts: Ints, means: Floats) -> Floats:
     """(D, D): what some rows add to Σ̄."""
     deviations = rows - means[labels]
-    deviations *= np.sqrt(covariance_weights(counts))[labels, None]
+    deviations *= np.sqrt(_covariance_weights(counts))[labels, None]
     return deviations.T @ deviations
 
 

@@ -1,5 +1,6 @@
 """Meta-classes: each class's K nearest seen classes by attribute distance (section 3.3)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from scipy.spatial.distance import cdist
 from ..support.errors import InputError
 from ..support.parallel import blocks, for_each
 from ..support.types import Bools, Floats, Ints
+
+_RANKED = 64  # Ranking every seen class for every class would take memory that grows as C².
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,36 @@ class Neighbors:
 
     @property
     def nbytes(self) -> int:
-        return self.attributes.nbytes + 4 * len(self.seen) * int(self.seen.sum())
+        """The memory held once the classes are ranked."""
+        return self.attributes.nbytes + 4 * len(self.seen) * min(_RANKED, int(self.seen.sum()))
 
     @cached_property
     def ranking(self) -> Ints:
-        """(C, seen): seen classes, nearest first. A seen class comes last in its own row."""
+        """(C, up to 64): each class's nearest seen classes. A seen class comes last in its row."""
+        return self.nearest(np.arange(len(self.seen)), _RANKED)
+
+    def nearest(self, classes: Ints, count: int) -> Ints:
+        """(classes, up to count): the nearest seen classes, with equal distances in class order."""
         seen = np.flatnonzero(self.seen)
-        ranking = np.empty((len(self.seen), len(seen)), dtype=np.int32)
+        count, candidates = min(count, len(seen)), self.attributes[seen]
+        nearest = np.empty((len(classes), count), dtype=np.int32)
 
-        def rank(classes: slice) -> None:
-            distances = _snap(cdist(self.attributes[classes], self.attributes[seen]))
-            distances[np.arange(classes.start, classes.stop)[:, None] == seen] = np.inf
-            ranking[classes] = seen[np.argsort(distances, axis=1, kind="stable")]
+        def rank(block: slice) -> None:
+            """Sort only the classes that are near enough to make the list."""
+            distances = cdist(self.attributes[classes[block]], candidates)
+            distances[classes[block, None] == seen] = np.inf
+            cutoffs = np.partition(distances, count - 1, axis=1)[:, count - 1] * (1 + 1e-9)
+            for row, own, cutoff in zip(nearest[block], distances, cutoffs, strict=True):
+                near = np.flatnonzero(own <= cutoff)
+                row[:] = seen[near[np.argsort(_snap(own[near]), kind="stable")[:count]]]
 
-        for_each(rank, blocks(len(ranking), 256))
-        return ranking
+        for_each(rank, blocks(len(classes), 256))
+        return nearest
+
+    def _beyond(self, c: int, size: int) -> Iterator[int]:
+        """The seen classes after the `size` nearest to c, nearest first."""
+        yield from self.ranking[c, size:].tolist()
+        yield from self.nearest(np.array([c]), len(self.seen))[0, max(size, _RANKED) :].tolist()
 
     def among(self, classes: Bools) -> "Neighbors":
         """The same, but only these classes take part in the tie rule."""
@@ -58,6 +76,7 @@ class Neighbors:
         return others
 
     def distances(self, c: int, others: Ints) -> Floats:
+        """The Euclidean attribute distances from class c to others."""
         return np.linalg.norm(self.attributes[others] - self.attributes[c], axis=1)
 
     def meta_classes(self, n_neighbors: int, ties: str) -> MetaClasses:
@@ -72,7 +91,13 @@ class Neighbors:
         return self._formed[n_neighbors, ties]
 
     def _form(self, size: int, ties: str) -> MetaClasses:
-        members = self.ranking[:, :size].astype(np.intp)
+        """Give each class its nearest set, and then apply the tie rule.
+
+        An unseen class whose set is taken replaces its last member by the next nearest that makes
+        the set new.
+        """
+        ranking = self.ranking if size <= _RANKED else self.nearest(np.arange(len(self.seen)), size)
+        members = ranking[:, :size].astype(np.intp)
         unseen = np.flatnonzero(self._choosing)
         if ties == "closest":
             totals = np.array([self.distances(c, members[c]).sum() for c in unseen.tolist()])
@@ -84,7 +109,7 @@ class Neighbors:
             holder = holders.setdefault(frozenset(nearest), c)
             if holder == c:
                 continue
-            for substitute in self.ranking[c, size:].tolist() if size else ():
+            for substitute in self._beyond(c, size) if size else ():
                 if holders.setdefault(frozenset([*nearest[:-1], substitute]), c) == c:
                     members[c, -1] = substitute
                     displaced[c] = holder

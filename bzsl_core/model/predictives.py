@@ -11,7 +11,9 @@ The anchor a is the class's own mean, or its members' plain mean if it has no ro
 Explorer's fast path builds on.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -21,6 +23,7 @@ from ..params.fields import Params
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
 from .meta_classes import MetaClasses
+from .prototypes import prototype_settings
 from .statistics import ClassStatistics
 
 
@@ -43,14 +46,54 @@ class Pools:
 class Predictives:
     """What κ0, κ1 and ρ make of some Pools. The symbols are those of the module's docstring."""
 
+    statistics: ClassStatistics
     pools: Pools
-    offsets: Floats  # (C, D) δ
+    params: Params
     shrinkage: Floats  # (C,) t = κ̃ / (n + κ̃)
     inflation: Floats  # (C,) 1 + 1 / (n + κ̃)
     evidence: Floats  # (C,) n + Σ (n_i − 1)
     member_weights: Floats  # (C, K) each member's share of μ̄ at ρ = 0
     global_weights: Floats  # (C,) μ0's share
     prior_shares: Floats  # (C,) what unlabelled rows have left of μ̄: κu / (κu + Σ r)
+
+    @cached_property
+    def offsets(self) -> Floats:
+        """(C, D): δ = a − μ̄."""
+        statistics, classes, rho = self.statistics, self.pools.classes, self.params.prototype_weight
+        local_means = _mix(statistics, self.pools.members, (1 - rho) * self.member_weights)
+        local_means += np.outer((1 - rho) * self.global_weights, statistics.global_mean)
+        if rho:
+            local_means += rho * statistics.prototypes.predict(self.params)[classes]
+        if statistics.unlabelled:
+            local_means += statistics.unlabelled.sums[classes] / self.params.adapt_kappa
+            local_means *= self.prior_shares[:, None]
+        return np.subtract(self.pools.anchors, local_means, out=local_means)
+
+    def offset_basis(self) -> Floats:
+        """(C, J, D): a less each member's mean, a less μ0, and a less the prototype if ρ > 0.
+
+        Without unlabelled rows, δ is their sum weighted by `offset_coefficients`.
+        """
+        statistics, anchors = self.statistics, self.pools.anchors
+        sources = [statistics.means[members] for members in self.pools.members.T]
+        sources.append(np.broadcast_to(statistics.global_mean, anchors.shape))
+        if self.params.prototype_weight:
+            sources.append(statistics.prototypes.predict(self.params)[self.pools.classes])
+        return anchors[:, None] - np.stack(sources, axis=1)
+
+    @property
+    def offset_basis_key(self) -> Hashable:
+        """The settings that `offset_basis` depends on, for given pools."""
+        return prototype_settings(self.params) if self.params.prototype_weight else None
+
+    @cached_property
+    def offset_coefficients(self) -> Floats:
+        """(C, J): each source's share of μ̄, in the order of `offset_basis`."""
+        rho = self.params.prototype_weight
+        shares = [(1 - rho) * self.member_weights, (1 - rho) * self.global_weights]
+        if rho:
+            shares.append(np.full(len(self.global_weights), rho))
+        return np.column_stack(shares)
 
     @property
     def means(self) -> Floats:
@@ -101,20 +144,14 @@ def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) 
     # With no meta-class layer, a class hangs directly from the global prior.
     strength = 1 / (1 / precision + 1 / params.kappa1) if pools.members.size else precision  # κ̃
 
-    rho = params.prototype_weight
-    local_means = _mix(statistics, pools.members, (1 - rho) * member_weights)
-    local_means += np.outer((1 - rho) * global_weights, statistics.global_mean)
-    if rho:
-        local_means += rho * statistics.prototypes.predict(params)[pools.classes]
     prior_shares = np.ones(len(pools.classes))
-    if unlabelled := statistics.unlabelled:
-        totals = params.adapt_kappa + unlabelled.counts[pools.classes]
-        prior_shares = params.adapt_kappa / totals
-        local_means *= prior_shares[:, None]
-        local_means += unlabelled.sums[pools.classes] / totals[:, None]
+    if statistics.unlabelled:
+        soft_counts = statistics.unlabelled.counts[pools.classes]
+        prior_shares = params.adapt_kappa / (params.adapt_kappa + soft_counts)
     return Predictives(
+        statistics=statistics,
         pools=pools,
-        offsets=np.subtract(pools.anchors, local_means, out=local_means),
+        params=params,
         shrinkage=strength / (pools.counts + strength),
         inflation=1 + 1 / (pools.counts + strength),
         evidence=(pools.counts + (member_counts - 1).sum(axis=1)).astype(float),

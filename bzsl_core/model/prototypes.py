@@ -32,7 +32,7 @@ class Prototypes:
 
     def predict(self, params: Params) -> Floats:
         """(C, D): every class's prototype, for the kernel, ridge and g of `params`."""
-        settings = (params.prototype_kernel, params.prototype_ridge, params.shared_weight)
+        settings = prototype_settings(params)
         return self._predicted.get(settings, lambda: self._predict(*settings))
 
     def _predict(self, kernel: str, ridge: float, shared_weight: float) -> Floats:
@@ -43,6 +43,11 @@ class Prototypes:
         guesses = shared_weight * class_vectors(self._attributes, self._space)
         residuals = (self._means - guesses)[self._seen]
         return guesses + _regress(similarity, residuals, self._seen, ridge)
+
+
+def prototype_settings(params: Params) -> tuple[str, float, float]:
+    """What prototypes depend on: the kernel, the ridge and g."""
+    return params.prototype_kernel, params.prototype_ridge, params.shared_weight
 
 
 def class_vectors(attributes: Floats, space: FeatureSpace) -> Floats:

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import linalg
 
 from ..support.errors import InputError
-from ..support.parallel import blocks
+from ..support.parallel import blocks, for_each
 from ..support.types import Components, Floats
 from .transforms import transformed
 
 MAX_AUTO_COMPONENTS = 500
 MAX_DIMENSION = 4096
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 512
 _SINGULAR = 1e-11  # An eigenvalue this far below the largest is rounding error.
 _CROWDED = 0.7  # Past this share of N − C dimensions, Σ̄ is too poorly known to whiten by.
 
@@ -52,12 +52,16 @@ class FeatureSpace:
     def transform(self, features: Floats) -> Floats:
         """(N, F) → (N, D), in float64."""
         mapped = np.empty((len(features), self.dimension))
-        for rows in blocks(len(features), _ROWS_AT_ONCE):
+
+        def fill(rows: slice) -> None:
+            """Map a block of rows."""
             block = transformed(features[rows], self.row_transform) - self.center
             block /= self.scale
             for matrix in self._matrices:
                 block = block @ matrix
             mapped[rows] = block
+
+        for_each(fill, blocks(len(features), _ROWS_AT_ONCE))
         return mapped
 
     def unwhitener(self) -> Floats | None:

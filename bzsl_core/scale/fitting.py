@@ -68,14 +68,12 @@ def fit_streamed(
     if not form.whitens:
         return fitting.require_variance(statistics)
 
-    covariance = np.zeros((space.dimension, space.dimension))
     if form.scatter == "root":
-        for root, weight in zip(scatters, fitting.covariance_weights(counts), strict=True):
-            covariance += weight * root.T @ root if len(root) else 0
-    else:
-        for share in runner.map(_share_of_covariance, statistics, pieces):
-            covariance += share
-            count_piece()
+        return fitting.whitened(statistics, fitting.mean_covariance(statistics))
+    covariance = np.zeros((space.dimension, space.dimension))
+    for share in runner.map(_share_of_covariance, statistics, pieces):
+        covariance += share
+        count_piece()
     return fitting.whitened(statistics, covariance)
 
 

@@ -49,7 +49,7 @@ _EXTENDED_LINES = (
     "prototype_weight", "kappa1", "kappa0", "s", "a0", "m_ratio", "n_neighbors",
     "feature_transform", "unseen_bias",
 )  # fmt: skip
-_ADAPTATION_LINES = ("unseen_bias", "shrinkage")
+_ADAPTATION_SHARE = 0.1  # of the work before it
 _REFINEMENT_ROUNDS = 2
 
 Validator = Callable[[Dataset, Components, Caches], Validation]
@@ -69,7 +69,7 @@ def tune(
         data = replace(data, validation_classes=data.validation_classes[:0])
     left_out = {*plan.without, *(() if data.shares_space else ("shared_weight",))}
     dimensions = _dimensions(data, plan, caches)
-    total = len(dimensions) * (2 if plan.transductive else 1)
+    total = len(dimensions) * (1 + _ADAPTATION_SHARE if plan.transductive else 1)
     tuner = _Tuner(plan, left_out, search, lambda done: progress(done / total))
     for n_components in dimensions:
         tuner.run(validate(data, n_components, caches), n_components)
@@ -102,8 +102,8 @@ class _Tuner:
         self._tried: dict[Params, Trial] = {}
         best = self._extended() if self._plan.extended else self._plain()
         if self._plan.transductive:
-            best = self._grid(best.params, _ADAPTATION_GRID, 0.15)
-            self._refined(best, _ADAPTATION_LINES, 0.85)
+            # Tuning γ and η again here did worse in nested validation, so they are kept.
+            self._grid(best.params, _ADAPTATION_GRID, _ADAPTATION_SHARE)
 
     def _plain(self) -> Trial:
         """The family's own settings, and the prototypes if they were asked for."""

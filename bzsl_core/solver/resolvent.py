@@ -23,12 +23,15 @@ SCALE_RANGE = (0.04, 1e9)
 
 @dataclass(frozen=True)
 class Resolvent:
+    """The nodes and poles of one expansion."""
+
     nodes: Floats  # e_j; the first is the smallest eigenvalue
     poles: Floats  # λ_j
     norms: Floats  # keep Πρ near 1 and Πσ near the error, inside float32's range
 
     @classmethod
     def fit(cls, eigenvalues: Floats, tolerance: float) -> Self:
+        """An expansion whose relative error on these eigenvalues is within `tolerance`."""
         spectrum, scales = np.unique(eigenvalues), np.geomspace(*SCALE_RANGE, 4000)
         in_e, in_scale = np.ones_like(spectrum), np.ones_like(scales)
         terms = []

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..model.predictives import Pools
+from ..model.scatters import ScatterSums
 from ..model.statistics import ClassStatistics
+from ..support.compiled import compiled
 from ..support.parallel import blocks, for_each
 from ..support.types import Floats, Ints
 
 _GRAM_BELOW = 0.75  # of D. With more rows than that, a complete basis is both cheap and safer.
 _ROUNDING = 1e-11
+_VALUES_AT_ONCE = 2**20  # of the eigenvectors, for one thread
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,47 @@ class Spectra:
     vectors: Floats  # (Σ ranks, D)
 
     def of(self, c: int) -> slice:
+        """Where class c's eigenpairs are."""
         return slice(self.starts[c], self.starts[c + 1])
 
     def log_determinants(self, scale: float) -> Floats:
         """(C,): log|λI + pooled scatter|."""
         totals = np.concatenate([[0], np.log1p(self.values / scale).cumsum()])
         return np.diff(totals[self.starts]) + self.vectors.shape[1] * np.log(scale)
+
+    def solve(self, offsets: Floats, scale: float) -> Floats:
+        """(C, D): each class's (λI + pooled scatter)⁻¹ times its row of `offsets`."""
+        offsets = offsets.astype(self.vectors.dtype, order="C")
+        solved = np.empty_like(offsets)
+
+        def solve_some(classes: slice) -> None:
+            """Fill in the rows of some classes."""
+            starts = self.starts[classes.start : classes.stop + 1]
+            _solve(starts, self.values, self.vectors, scale, offsets[classes], solved[classes])
+
+        per_class = max(1, self.vectors.size // len(offsets))
+        for_each(solve_some, blocks(len(offsets), max(1, _VALUES_AT_ONCE // per_class)))
+        return solved
+
+
+@compiled(fastmath=True)
+def _solve(
+    starts: Ints, values: Floats, vectors: Floats, scale: float, offsets: Floats, out: Floats
+) -> None:
+    """out[c] = δ/λ + Σ_v (v·δ)·(1/(λ + e) − 1/λ)·v, with no 1/λ terms if the basis is complete."""
+    dimension = offsets.shape[1]
+    for c in range(len(offsets)):
+        offset, solved = offsets[c], out[c]
+        outside = 0.0 if starts[c + 1] - starts[c] == dimension else 1 / scale
+        for i in range(dimension):
+            solved[i] = outside * offset[i]
+        for pair in range(starts[c], starts[c + 1]):
+            vector, along = vectors[pair], offsets.dtype.type(0)
+            for i in range(dimension):
+                along += vector[i] * offset[i]
+            weight = offsets.dtype.type(along * (1 / (scale + values[pair]) - outside))
+            for i in range(dimension):
+                solved[i] += weight * vector[i]
 
 
 def ranks(statistics: ClassStatistics, pools: Pools) -> Ints:
@@ -42,23 +80,22 @@ def ranks(statistics: ClassStatistics, pools: Pools) -> Ints:
 def decompose(
     statistics: ClassStatistics, pools: Pools, dtype: Any, pause: Callable[[], None]
 ) -> Spectra:
+    """The spectra of all pools, with vectors of `dtype`. `pause` is called before each class."""
     starts = np.concatenate([[0], ranks(statistics, pools).cumsum()])
     spectra = Spectra(
         starts, np.zeros(starts[-1]), np.zeros((starts[-1], statistics.dimension), dtype)
     )
 
     roots, dimension = statistics.scatters, statistics.dimension
-    # A large class is in several pools, and its scatter is not much larger than its root.
-    large = [c for c, root in enumerate(roots) if len(root) > dimension / 2]
-    scatters = {c: roots[c].T @ roots[c] for c in large}
+    sums = ScatterSums(roots)
 
     def fill(classes: slice) -> None:
+        """Decompose the pools of some classes."""
         for c in range(classes.start, classes.stop):
             pause()
             pairs, pooled = spectra.of(c), pools.contributors(c)
             if pairs.stop - pairs.start == dimension:
-                total = sum(scatters[i] if i in scatters else roots[i].T @ roots[i] for i in pooled)
-                spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs(np.asarray(total))
+                spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs(sums.of(pooled))
             elif pooled:
                 root = np.vstack([roots[i] for i in pooled])
                 spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs_through_gram(root)

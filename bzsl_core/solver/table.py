@@ -5,15 +5,18 @@ With B = λI + V·diag(e)·Vᵀ and z = Vᵀ(x − a), the distance q = (x − a
 T[c, j, row] = Σ_d g_j(e_d)·z_d² does not depend on λ.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..model.predictives import Pools
+from ..model.scatters import ScatterSums
 from ..model.statistics import ClassStatistics
+from ..support.cache import size_in_bytes
 from ..support.parallel import blocks, for_each
 from ..support.types import Floats
+from .direct import mahalanobis
 from .resolvent import Resolvent
 from .spectra import Spectra, decompose, ranks
 
@@ -21,39 +24,60 @@ _TOLERANCE = {4: 5e-7, 8: 1e-11}  # of the expansion, by the bytes in a float
 _VECTORS_AT_ONCE = 512
 _ROWS_AT_ONCE = 1024
 _CANCELLATION = 0.1
-_NARROW_TILE, _WIDE_TILE = 32, 256
-_SMALL_PRODUCT = 10**6  # multiplications up to which OpenBLAS skips repacking its operands
+# In few dimensions a large T takes about as long to read as q does to compute.
+_FEW_DIMENSIONS, _SMALL_TERM = 32, 2**23
 
 
 @dataclass(frozen=True)
 class DistanceTable:
+    """What gives q at any λ, for one K and one set of rows.
+
+    Where T would pass the memory budget it is left out, and q is computed directly for each λ.
+    Moves of κ stay quick even so.
+    """
+
     pools: Pools
     spectra: Spectra
     resolvent: Resolvent
-    terms: Floats  # (C, terms, N)
-    tiles: Floats  # (tiles, D, width): the rows, laid out for the product that a move needs
+    terms: Floats | None  # (C, terms, N) T
+    # These two belong to the fitted split, so they are not counted in the table's size.
+    rows: Floats  # (N, D)
+    roots: Sequence[Floats]
+    key: object = field(default_factory=object)  # names what is derived from it, in a cache
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the table adds."""
+        return size_in_bytes((self.pools, self.spectra, self.terms))
 
     def distances(self, scale: float) -> Floats:
         """(C, N): q at this λ."""
-        weights = self.resolvent.of_scale(scale).astype(self.terms.dtype)
-        distances = np.empty(self.terms.shape[::2], self.terms.dtype)
+        terms, pools = self.terms, self.pools
+        if terms is None:
+            sums = ScatterSums(self.roots)
+            return mahalanobis(
+                self.rows, pools.anchors, lambda c: sums.of(pools.contributors(c)), scale
+            )[1]
+        weights = self.resolvent.of_scale(scale).astype(terms.dtype)
+        distances = np.empty(terms.shape[::2], terms.dtype)
 
         def contract(classes: slice) -> None:
-            np.matmul(weights, self.terms[classes], out=distances[classes])
+            """q = f(λ)·T for some classes."""
+            np.matmul(weights, terms[classes], out=distances[classes])
 
-        for_each(contract, blocks(len(distances), max(1, 2**20 // max(1, self.terms[0].size))))
+        for_each(contract, blocks(len(distances), max(1, 2**20 // max(1, terms[0].size))))
         return distances
 
 
 def build_table(
     statistics: ClassStatistics, pools: Pools, rows: Floats, budget: int, pause: Callable[[], None]
 ) -> DistanceTable | None:
-    """The table in the precision of `rows`, or None if it would pass `budget` bytes.
+    """The table in the precision of `rows`, or None if even its spectra would pass `budget` bytes.
 
     `pause` is called between small pieces of work, and may block to let other work go first.
     """
     budget -= int(ranks(statistics, pools).sum()) * (statistics.dimension * rows.itemsize + 8)
-    budget -= 2 * pools.anchors.nbytes + rows.nbytes + _WIDE_TILE * rows.shape[1] * rows.itemsize
+    budget -= 2 * pools.anchors.nbytes
     bytes_per_term = len(pools.classes) * len(rows) * rows.itemsize
     if bytes_per_term > budget:
         return None
@@ -61,22 +85,15 @@ def build_table(
     incomplete = (np.diff(spectra.starts) < statistics.dimension).any()
     eigenvalues = np.append(spectra.values, 0.0) if incomplete else spectra.values
     resolvent = Resolvent.fit(eigenvalues, _TOLERANCE[rows.itemsize])
-    if len(resolvent) * bytes_per_term > budget:
-        return None
+    table = DistanceTable(pools, spectra, resolvent, None, rows, statistics.scatters)
+    is_cheap_directly = statistics.dimension <= _FEW_DIMENSIONS and bytes_per_term > _SMALL_TERM
+    if is_cheap_directly or len(resolvent) * bytes_per_term > budget:
+        return table
     terms = np.zeros((len(pools.classes), len(resolvent), len(rows)), rows.dtype)
-    table = DistanceTable(pools, spectra, resolvent, terms, _tiled(rows, len(pools.classes)))
     if incomplete:
-        _start_with_squared_lengths(table, rows)
-    for_each(lambda classes: _tabulate(table, classes, rows, pause), _groups(spectra))
-    return table
-
-
-def _tiled(rows: Floats, n_classes: int) -> Floats:
-    per_row = n_classes * rows.shape[1]
-    narrow = _NARROW_TILE * per_row <= _SMALL_PRODUCT < _WIDE_TILE * per_row
-    width = _NARROW_TILE if narrow else _WIDE_TILE
-    padded = np.pad(rows, ((0, -len(rows) % width), (0, 0)))
-    return np.ascontiguousarray(padded.reshape(-1, width, rows.shape[1]).transpose(0, 2, 1))
+        _start_with_squared_lengths(terms, pools.anchors, rows)
+    for_each(lambda classes: _tabulate(table, terms, classes, pause), _groups(spectra))
+    return replace(table, terms=terms)
 
 
 def _groups(spectra: Spectra) -> list[slice]:
@@ -86,17 +103,17 @@ def _groups(spectra: Spectra) -> list[slice]:
     return blocks(n_classes, max(1, _VECTORS_AT_ONCE // mean_rank))
 
 
-def _start_with_squared_lengths(table: DistanceTable, rows: Floats) -> None:
+def _start_with_squared_lengths(terms: Floats, anchors: Floats, rows: Floats) -> None:
     """Park |x − a|² in the first term, where `_tabulate` picks it up."""
-    anchors = table.pools.anchors
     for block in blocks(len(rows), _ROWS_AT_ONCE):
         x = rows[block].astype(np.float64)
         lengths = np.square(anchors).sum(axis=1)[:, None] + np.square(x).sum(axis=1)
-        table.terms[:, 0, block] = lengths - 2 * anchors @ x.T
+        terms[:, 0, block] = lengths - 2 * anchors @ x.T
 
 
-def _tabulate(table: DistanceTable, group: slice, rows: Floats, pause: Callable[[], None]) -> None:
-    spectra, anchors = table.spectra, table.pools.anchors
+def _tabulate(table: DistanceTable, terms: Floats, group: slice, pause: Callable[[], None]) -> None:
+    """Fill in a group of classes' part of T."""
+    spectra, anchors, rows = table.spectra, table.pools.anchors, table.rows
     pairs = slice(spectra.starts[group.start], spectra.starts[group.stop])
     vectors = spectra.vectors[pairs]
     owners = np.repeat(np.arange(len(anchors)), np.diff(spectra.starts))[pairs]
@@ -113,11 +130,11 @@ def _tabulate(table: DistanceTable, group: slice, rows: Floats, pause: Callable[
             own = slice(spectra.starts[c] - pairs.start, spectra.starts[c + 1] - pairs.start)
             sums = weights[:, own] @ squares[own]
             if own.stop - own.start < rows.shape[1]:
-                lengths = table.terms[c, 0, block]
+                lengths = terms[c, 0, block]
                 outside = _outside_span(lengths, sums[-1], rows[block], anchors[c], vectors[own])
                 # The first node is e = 0, where every later term vanishes.
                 sums[0] += outside / table.resolvent.poles[0]
-            table.terms[c, :, block] = sums[:-1]
+            terms[c, :, block] = sums[:-1]
 
 
 def _outside_span(

@@ -9,12 +9,17 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
 def compiled(fastmath: bool = False) -> Callable[[Kernel], Kernel]:
-    """Compile a function that releases the interpreter's lock, and keep its code on disk."""
+    """Compile a function that releases the interpreter's lock, and keep its code on disk.
+
+    It may fuse a multiplication with an addition, and with `fastmath` it may also reorder sums.
+    """
+    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath or {"contract"}}
 
     def compile_kernel(kernel: Kernel) -> Kernel:
+        """The compiled form of one function."""
         try:
-            return njit(nogil=True, fastmath=fastmath, cache=True)(kernel)
+            return njit(cache=True, **options)(kernel)
         except RuntimeError:  # No folder is writable, so each process compiles it afresh.
-            return njit(nogil=True, fastmath=fastmath)(kernel)
+            return njit(**options)(kernel)
 
     return compile_kernel

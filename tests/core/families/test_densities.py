@@ -52,12 +52,18 @@ def test_across_the_sliders(case, covariance_type):
         np.testing.assert_allclose(explorer.log_likelihood(params), expected, 1e-6, 0.02)
 
 
-@pytest.mark.parametrize("budget", [2**30, 2**22], ids=["table", "direct"])
-def test_float32_stays_within_tolerance(budget):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("budget", "way"),
+    [(2**30, (True, True)), (20 * 2**20, (True, False)), (2**22, (False, None))],
+    ids=["table", "spectra only", "direct"],
+)
+def test_float32_stays_within_tolerance(budget, way):
     data = toy(sizes=(20, 150, 60, 1, 90, 300, 40, 25), features=120, test_rows=1500)
     evaluator = Evaluator(data, None, Caches(budget))
     assert evaluator.fit(Params()).rows.dtype == np.float32
-    assert (evaluator.table(Params()) is None) == (budget < 2**30)
+    table = evaluator.table(Params())
+    assert (table is not None, table and table.terms is not None) == way
     some = replace(data, test_rows=data.test_rows[::100])
     for params in settings_across_the_sliders(data, 16):
         expected = oracles.log_likelihood(some, params)
