@@ -1,4 +1,4 @@
-"""Whole files: a data set in the xlsa17 layout, templates, and corrected predictions."""
+"""Whole files: a data set in the xlsa17 layout, and templates."""
 
 import io
 import zipfile
@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bzsl_core import Dataset
-from bzsl_core.calibration import LabelledScores
 from bzsl_core.data import validation_tasks
 from bzsl_core.io import write_xlsa17
-from bzsl_core.support import Ints
 
 from .tables import csv_text
 
@@ -37,6 +35,7 @@ def write_for_others(data: Dataset, folder: Path) -> None:
 
 
 def xlsa17_zip(data: Dataset) -> bytes:
+    """The files of `write_for_others`, as a zip."""
     stream = io.BytesIO()
     with TemporaryDirectory() as folder, zipfile.ZipFile(stream, "w") as archive:
         write_for_others(data, Path(folder))
@@ -62,15 +61,3 @@ def template_files() -> dict[str, str]:
         ),
         "attributes.csv": csv_text(pd.DataFrame(classes, columns=headers)),
     }
-
-
-def corrected_predictions(scored: LabelledScores, predictions: Ints) -> pd.DataFrame:
-    names = np.array(scored.class_names, dtype=object)
-    return pd.DataFrame(
-        {
-            "example": np.arange(1, len(predictions) + 1),
-            "class": names[scored.labels],
-            "before": names[scored.scores.argmax(axis=1)],
-            "corrected": names[predictions],
-        }
-    )

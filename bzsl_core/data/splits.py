@@ -104,7 +104,11 @@ def validation_tasks(data: Dataset, seed: int = SEED) -> list[Dataset]:
 
 def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generator) -> Dataset:
     """The task in which these seen classes act as unseen. It has the seen classes only."""
-    held = hold_out(data.train_labels, rng) | np.isin(data.train_labels, acting_unseen)
+    is_unseen = np.isin(data.train_labels, acting_unseen)
+    held = hold_out(data.train_labels, rng) | is_unseen
+    if not _varying_class(data, ~held):
+        # With tiny classes, holding out can leave no spread to learn from, so one keeps its rows.
+        held &= ~np.isin(data.train_labels, _varying_class(data, ~is_unseen))
     renumbered = np.where(data.seen, data.seen.cumsum() - 1, -1)
     return replace(
         data,
@@ -116,6 +120,15 @@ def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generato
         test_rows=data.train_rows[held],
         validation_classes=data.validation_classes[:0],
     )
+
+
+def _varying_class(data: Dataset, among: Bools) -> list[int]:
+    """The first class with two different rows among these training rows, in a list; or []."""
+    rows, labels = data.train_rows[among], data.train_labels[among]
+    for label in np.flatnonzero(np.bincount(labels) > 1):
+        if np.ptp(data.features[rows[labels == label]], axis=0).any():
+            return [int(label)]
+    return []
 
 
 def with_all_rows_for_training(data: Dataset) -> Dataset:
@@ -135,7 +148,7 @@ def stratified_sample(data: Dataset, share: float) -> Dataset:
 
     train, test = sample(data.train_rows, 2), sample(data.test_rows, 1)
     notice = (
-        f"This is a stratified sample (seed {SEED}): {len(train):,} of {len(data.train_rows):,} "
+        f"This is a stratified sample: {len(train):,} of {len(data.train_rows):,} "
         f"training rows and {len(test):,} of {len(data.test_rows):,} test rows."
     )
     return replace(

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..data import names
 from ..data.dataset import Dataset
-from ..data.dataset import with_attributes as with_attributes
 from ..data.published import benchmark_of
 from ..data.splits import stratified_sample
 from ..support.errors import InputError

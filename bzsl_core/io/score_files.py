@@ -1,12 +1,12 @@
 """Another model's scores with their labels, as a table or a file of arrays."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..calibration.scores import are_probabilities, as_logits
-from ..calibration.study import LabelledScores
+from ..calibration.scores import LabelledScores, are_probabilities, as_logits
 from ..data import names
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
@@ -14,17 +14,16 @@ from .assembly import marks
 from .assembly.class_column import class_candidates
 from .assembly.class_list import ClassList
 from .assembly.column_proposals import sample_columns
-from .assembly.columns import MARK_ROLES
+from .assembly.columns import MARK_ROLES, SAMPLE_ROLES
 from .assembly.inventory import Inventory, Item
 from .assembly.row_sources import missing_error
+from .assembly.rows import listed_ids
 from .formats.numbers import read_numbers
 from .layout import SourceFiles
 from .options import Pairs
 from .roles import Reading
 
 _SCORE_KEYS = ("scores", "logits", "probabilities")
-
-_Contents = tuple[Floats, Ints, list[str], Bools | None]
 
 
 def read_scores(
@@ -43,28 +42,36 @@ def read_scores(
     inventory = Inventory(SourceFiles(path.name, [path], role="samples"), reading)
     titled = [item for item in inventory.items if names.loose(item.address[-1]) == "scores"]
     if any(item.stored for item in inventory.items):
-        values, labels, classes, is_unseen = _from_arrays(inventory)
-    elif offers := (inventory.offers("samples") if inventory.is_any_set("samples") else titled):
-        values, labels, classes, is_unseen = _from_table(inventory, offers)
+        scores = _from_arrays(inventory)
     else:
-        values, labels, classes, is_unseen = _from_table(inventory, inventory.offers("samples"))
+        is_titled = titled and not inventory.is_any_set("samples")
+        scores = _from_table(inventory, titled if is_titled else inventory.offers("samples"))
+    values, classes = scores.scores, scores.class_names
     notices = reading.report()
     if unseen is not None:
-        is_unseen = names.mask_of(unseen, classes)
+        scores = replace(scores, seen=~names.mask_of(unseen, classes))
     if probabilities is None:
         probabilities = are_probabilities(values)
         notices.append(f"The scores were read as {'probabilities' if probabilities else 'logits'}.")
-    if absent := [classes[c] for c in np.setdiff1d(np.arange(len(classes)), labels)]:
+    if absent := [classes[c] for c in np.setdiff1d(np.arange(len(classes)), scores.labels)]:
         notices.append(f"No row belongs to {names.listed(absent)}; smoothing gives each a prior.")
     try:
         logits = as_logits(values, probabilities)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
-    seen = np.ones(len(classes), dtype=bool) if is_unseen is None else ~is_unseen
-    return LabelledScores(np.asfortranarray(logits), labels, seen, tuple(classes)), notices
+    return replace(scores, scores=np.asfortranarray(logits)), notices
 
 
-def _from_arrays(inventory: Inventory) -> _Contents:
+def _labelled(
+    values: Floats, labels: Ints, classes: list[str], unseen: Bools | None, ids: list[str] | None
+) -> LabelledScores:
+    """Scores as the file has them. With no class marked unseen, all count as seen."""
+    seen = np.ones(len(classes), dtype=bool) if unseen is None else ~unseen
+    own_ids = None if ids is None else np.array(ids, dtype=object)
+    return LabelledScores(values, labels, seen, tuple(classes), own_ids)
+
+
+def _from_arrays(inventory: Inventory) -> LabelledScores:
     """A matrix of scores with one row an example, its labels, and perhaps the classes' names."""
     named = [item for key in _SCORE_KEYS for item in inventory.items if item.own_name == key]
     matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
@@ -86,17 +93,22 @@ def _from_arrays(inventory: Inventory) -> _Contents:
     classes = ClassList(class_names, scores.name, notices, is_ordered=True, is_array=True)
     positions, found = classes.positions(given), marks.ClassMarks(class_names, notices)
     found.add_listed(inventory, classes)
+    ids = listed_ids(inventory, len(values))
     inventory.close()
-    return values, positions, class_names, found.unseen()
+    return _labelled(values, positions, class_names, found.unseen(), ids.texts() if ids else None)
 
 
-def _from_table(inventory: Inventory, offers: list[Item]) -> _Contents:
+def _from_table(inventory: Inventory, offers: list[Item]) -> LabelledScores:
     """A table with the true class, and one column of scores a class."""
     if not offers:
         raise missing_error(inventory, "scores", "samples")
     table = inventory.table(inventory.use(inventory.sole(offers, "samples"), "samples"))
     # A class may well be called "index" or "test"; if a row has that label, it is a class.
-    headed = class_candidates(table, list(range(len(table.header))))
+    free = list(range(len(table.header)))
+    given_roles = [
+        inventory.reading.roles.set_for((*table.address, table.name(c)), SAMPLE_ROLES) for c in free
+    ]
+    headed = [c for c in free if given_roles[c] == "class"] or class_candidates(table, free)
     in_use = (
         set(names.positions(table.texts(headed[0]), table.header).tolist()) if headed else set()
     )
@@ -115,4 +127,4 @@ def _from_table(inventory: Inventory, offers: list[Item]) -> _Contents:
     for array, role in columns.arrays(*MARK_ROLES):
         found.add_by_row(array, role, labels)
     values = numbers.checked(gaps=False, infinite=True, can_fill=False)
-    return values, labels, classes, found.unseen()
+    return _labelled(values, labels, classes, found.unseen(), columns.ids())

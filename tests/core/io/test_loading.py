@@ -10,7 +10,7 @@ import pytest
 
 from bzsl_core import Dataset, InputError, load_dataset
 from bzsl_core.data import validation_tasks, with_attributes
-from bzsl_core.io import Request, Texts, known_source, stamp
+from bzsl_core.io import Request, Texts, known_source, read_scores, stamp
 from bzsl_core.io.draft import Draft
 from tests.samples import assert_same_data, matlab_arrays, toy, write_matlab, write_tables
 
@@ -133,3 +133,16 @@ def test_an_interrupted_convert_leaves_nothing(folder, tmp_path, bzsl, monkeypat
     bzsl("convert", folder, tmp_path / "out", status=130)
     assert not list((tmp_path / "out").iterdir())
     bzsl("convert", folder, tmp_path / "out")
+
+
+def test_validation_leaves_tiny_classes_a_spread_to_learn():
+    for seed in range(6):
+        for task in validation_tasks(toy(sizes=(2, 2, 2)), seed):
+            assert task.train_counts.max() == 2
+            assert not task.seen[task.test_labels].all()
+
+
+def test_scores_keep_their_ids_and_take_roles(tmp_path):
+    (tmp_path / "s.csv").write_text("id,truth,index,test,loss\nr1,index,2,1,7\nr2,test,0,3,8\n")
+    scores, _ = read_scores(tmp_path / "s.csv", roles={"truth": "class", "loss": "ignored"})
+    assert (scores.class_names, scores.ids.tolist()) == (("index", "test"), ["r1", "r2"])
