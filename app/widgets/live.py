@@ -1,0 +1,161 @@
+"""What lets scores and charts follow a slider while it is dragged.
+
+Each of them gives a function of the sliders' values. The browser asks for that function at every
+stop, through `routes` and outside Streamlit's runs, and so has the exact answer before the hand
+gets there. It tells Streamlit only when a slider is let go.
+"""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
+
+from bzsl_core import Params
+from bzsl_core.params import PARAMETERS, moved
+
+from ..state.session import Session
+from ..state.view import View
+from .controls import current_session
+from .traffic import TRAFFIC
+
+Shown = TypeVar("Shown")
+#: The value of every slider on the page, by name.
+Values: TypeAlias = Mapping[str, float]
+#: What the browser is sent to show: texts, of which those that repeat between stops go once.
+Parts: TypeAlias = list[str]
+
+#: A move writes these keys of the link besides its own, and they change nothing that is drawn.
+_WRITTEN_BY_MOVES = ("origin", "check", "along")
+
+
+@dataclass(frozen=True)
+class Following(Generic[Shown]):
+    """Something to show at any of the sliders' values.
+
+    `at` and `is_quick` are given those values and the name of the slider being moved. They run in
+    another thread, so they may use neither Streamlit nor the session. `subject` holds all else
+    that `at` depends on: while it stays the same, the browser keeps what it has been sent.
+    """
+
+    at: Callable[[Values, str], Shown]
+    subject: object
+    is_quick: Callable[[Values, str], bool] = lambda values, along: True
+
+
+@dataclass(eq=False)
+class Source:
+    """A Following as the browser reaches it."""
+
+    at: Callable[[Values, str], Parts]
+    is_quick: Callable[[Values, str], bool]
+    stops: dict[str, Sequence[float]]  # of each slider
+    seconds: float = 0.0  # the processor time of the last stop
+
+
+@dataclass(eq=False)
+class Tooltips:
+    """Gives the photo or text behind a point of a chart, or None."""
+
+    at: Callable[[Any], Any]
+
+
+@dataclass
+class _Run:
+    """The sliders that one run has drawn so far, and what it has offered to the browser."""
+
+    values: dict[str, float] = field(default_factory=dict)
+    stops: dict[str, Sequence[float]] = field(default_factory=dict)
+    offered: list[Source | Tooltips] = field(default_factory=list)
+
+
+#: By a name that only one browser tab is told. An entry lasts until that tab's next run has ended.
+OFFERED: WeakValueDictionary[str, Source | Tooltips] = WeakValueDictionary()
+
+
+@contextmanager
+def live_run(session: Session) -> Iterator[None]:
+    """Goes around each run of the dashboard. Runs go before any filling of stops."""
+    session.kept.setdefault("tab", secrets.token_hex(16))
+    session.kept["last run"], session.kept["run"] = session.kept.get("run"), _Run()
+    with TRAFFIC.run():
+        yield
+    del session.kept["last run"]
+
+
+def add_slider(name: str, stops: Sequence[float], value: float) -> None:
+    """Make a slider known to whatever this run draws after it."""
+    run = _run()
+    run.values[name], run.stops[name] = value, stops
+
+
+def slider_values() -> dict[str, float]:
+    """The values of the sliders drawn so far."""
+    return dict(_run().values)
+
+
+def following(at: Callable[[Values, str], Shown]) -> Following[Shown]:
+    """For a function that depends on the sliders and on the link alone."""
+    return Following(at, _rest_of_link())
+
+
+def following_params(
+    view: View, at: Callable[[Params, str], Shown], reads_link: bool = True
+) -> Following[Shown]:
+    """For a function of the view's setting, as the sliders change it.
+
+    Without `reads_link`, it depends on nothing else but the data and the rows being scored.
+    """
+    explorer, rows, now = view.explorer, view.rows, view.params
+    sliders = [name for name in _run().values if name in PARAMETERS]
+
+    def setting(values: Values, along: str) -> Params:
+        """A slider that is left alone changes nothing, so an explicit m outlasts other moves."""
+        params = now
+        for name in sliders:
+            if name == along or values[name] != getattr(now, name):
+                params = moved(params, name, values[name])
+        return params
+
+    fixed = {name: value for name, value in vars(now).items() if name not in sliders}
+    subject = (view.data.digest, view.workspace.request, rows, view.setting.n_components, fixed)
+    link = [item for item in _rest_of_link() if reads_link and item[0] not in PARAMETERS]
+    return Following(
+        lambda values, along: at(setting(values, along), along),
+        (subject, link),
+        lambda values, along: explorer.is_quick(setting(values, along), rows),
+    )
+
+
+def display(
+    name: str, shown: Shown, live: Following[Shown] | None, encode: Callable[[Shown], Parts]
+) -> dict[str, Any]:
+    """What a component needs in order to show something now, and at the sliders' other stops."""
+    run, source = _run(), None
+    if live is not None:
+        stops = dict(run.stops)
+        offered = Source(lambda *where: encode(live.at(*where)), live.is_quick, stops)
+        source = offer(offered, (name, live.subject, sorted(stops)))
+    return {"parts": encode(shown), "values": slider_values(), "source": source}
+
+
+def offer(offered: Source | Tooltips, subject: object) -> str:
+    """Put something within this tab's reach, and return the name to ask for it by."""
+    secret = current_session().kept["tab"]
+    name = hashlib.sha256(repr((secret, subject)).encode()).hexdigest()[:32]
+    _run().offered.append(offered)
+    OFFERED[name] = offered
+    return name
+
+
+def _run() -> _Run:
+    """The run under way."""
+    return current_session().kept["run"]
+
+
+def _rest_of_link() -> list[tuple[str, str]]:
+    """The link, without what the sliders write to it."""
+    left_out = {*_run().values, *_WRITTEN_BY_MOVES}
+    return sorted(item for item in current_session().link.items() if item[0] not in left_out)
