@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ class Encoder:
 
     def encode_texts(self, texts: Sequence[str], progress: Progress = no_progress) -> Encoded:
         """Encode texts. Empty ones are skipped."""
-        cleaned = [text.strip()[:MAX_CHARACTERS].encode(errors="replace") for text in texts]
+        cleaned = [_as_bytes(text) for text in texts]
 
         def content(position: int) -> bytes:
             if not cleaned[position]:
@@ -175,3 +176,8 @@ def _batches(positions: list[int], size: int, progress: Progress) -> Iterator[li
     for block in blocks(len(positions), size):
         yield positions[block]
         progress(block.stop / len(positions))
+
+
+def _as_bytes(text: str) -> bytes:
+    """What a model is given of a text, in UTF-8, with accents spelt one way."""
+    return unicodedata.normalize("NFC", text.strip()[:MAX_CHARACTERS]).encode(errors="replace")

@@ -43,6 +43,11 @@ def test_empty_texts_are_skipped_and_overlong_ones_counted_also_from_the_cache(m
         assert (len(encoded.features), encoded.n_cut, list(encoded.problems)) == (3, 1, [1, 3])
 
 
+def test_two_spellings_of_an_accent_are_one_text(model, stand_in):
+    model.encode_texts(["caf\u00e9", "cafe\u0301 "])
+    assert stand_in.encoded == ["café"]
+
+
 def test_unreadable_photos_and_their_copies_leave_the_others_in_order(model):
     photos = [b"junk", *greys([10, 20]), b"junk", *greys([10])]
     encoded = encode_photos(model, photos)
