@@ -14,12 +14,21 @@ REFERENCE_DATA = Path(
 )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs a browser or the reference data is slow, whether it says so or not."""
+    for item in items:
+        if item.get_closest_marker("browser") or "reference_data" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def cache_dir(tmp_path, monkeypatch):
     monkeypatch.setenv("BZSL_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("BZSL_DATA_DIR", str(tmp_path / "kept"))
     # No test may reach the benchmarks' real host, even by mistake.
     monkeypatch.setattr("bzsl_core.io.downloads.ORIGIN", "unreachable://origin/")
+    monkeypatch.setattr("bzsl_core.io.banking77.ORIGIN", "unreachable://origin/")
     monkeypatch.delenv("BZSL_MIRROR", raising=False)
     return tmp_path / "cache"
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 from scipy import stats
+from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, softmax
 from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
 
 
 def meta_classes(attributes, seen, K):
@@ -29,8 +31,11 @@ def reduced(data, n_components):
     return pca.transform(train), pca.transform(test)
 
 
-def log_likelihood(data, p, n_components=None, shots=None):
-    """Equations 3 and 5 to 8. `shots` maps an unseen class to its examples."""
+def log_likelihood(data, p, n_components=None, shots=None, moved_means=None):
+    """Equations 3 and 5 to 8. `shots` maps an unseen class to its examples.
+
+    `moved_means` maps one to the mean that replaces its meta-class's.
+    """
     diagonal = p.covariance_type == "diag"
     train, test = reduced(data, n_components)
     if diagonal and n_components is None:
@@ -54,7 +59,10 @@ def log_likelihood(data, p, n_components=None, shots=None):
         mean = (weighted + p.kappa0 * mu0) / kappa_bar
         if rho := p.prototype_weight:
             mean = (1 - rho) * mean + rho * prototype(attributes, rows, c, p)
+        mean = (moved_means or {}).get(c, mean)
         kappa = kappa_bar * p.kappa1 / (kappa_bar + p.kappa1)
+        if p.ablation == "flat":
+            members, mean, kappa = [], mu0, p.kappa0
         total = sigma0 + sum(scatter(rows[i]) for i in members)
         dof = prior_dof + sum(len(rows[i]) - 1 for i in members)
         if (own := rows.get(c, (shots or {}).get(c))) is not None:
@@ -68,6 +76,53 @@ def log_likelihood(data, p, n_components=None, shots=None):
         else:
             columns.append(stats.multivariate_t(mean, shape, df=dof).logpdf(test))
     return np.column_stack(columns)
+
+
+def transformed(rows, transform):
+    if transform == "sqrt":
+        rows = np.sign(rows) * np.abs(rows) ** 0.5
+    return rows if transform is None else normalize(rows)
+
+
+def tied_scores(data, p):
+    """The tied family with its bias, transform, shared space and adaptation, without PCA.
+
+    Also gives the means that it ends at.
+    """
+    train, test = (transformed(X, p.feature_transform) for X in (data.X_train, data.X_test))
+    attributes = data.attributes.to_numpy()
+    rows = {c: train[data.train_labels == c] for c in np.flatnonzero(data.seen)}
+    pooled = np.mean([np.cov(x.T) for x in rows.values()], axis=0)
+    sphere = np.diag(pooled).mean() * np.eye(len(pooled))
+    inverse = np.linalg.inv((1 - p.shrinkage) * pooled + p.shrinkage * sphere)
+    sample_means = np.array([x.mean(axis=0) for x in rows.values()])
+    V = np.trace(inverse @ np.cov(sample_means.T, ddof=0))
+
+    priors = []
+    for c, members in enumerate(meta_classes(attributes, data.seen, p.n_neighbors)):
+        weights = [len(rows[i]) * p.kappa1 / (len(rows[i]) + p.kappa1) for i in members]
+        weighted = sum(w * rows[i].mean(axis=0) for w, i in zip(weights, members, strict=True))
+        kappa_bar = sum(weights) + p.kappa0
+        mean = (weighted + p.kappa0 * sample_means.mean(axis=0)) / kappa_bar
+        guess = np.zeros((len(attributes), len(mean)))
+        if p.shared_weight:
+            guess = p.shared_weight * transformed(attributes, p.feature_transform)
+        regressed = prototype(attributes, {i: x - guess[i] for i, x in rows.items()}, c, p)
+        mean = (1 - p.prototype_weight) * mean + p.prototype_weight * (guess[c] + regressed)
+        if c in rows:
+            kappa = kappa_bar * p.kappa1 / (kappa_bar + p.kappa1)
+            mean = (rows[c].sum(axis=0) + kappa * mean) / (len(rows[c]) + kappa)
+        priors.append(mean)
+
+    means, bias = np.array(priors), p.unseen_bias * V * ~data.seen
+    for _ in range(p.adapt_steps):
+        squared = cdist(test, means, "mahalanobis", VI=inverse) ** 2 - bias
+        shares = softmax(-squared / (p.adapt_softness * V), axis=1)
+        for c in np.flatnonzero(~data.seen):
+            total = p.adapt_kappa + shares[:, c].sum()
+            means[c] = (p.adapt_kappa * priors[c] + shares[:, c] @ test) / total
+            bias[c] = p.unseen_bias * V * p.adapt_kappa / total
+    return -(cdist(test, means, "mahalanobis", VI=inverse) ** 2 - bias) / 2, means
 
 
 def scatter(rows):

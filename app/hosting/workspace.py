@@ -30,7 +30,8 @@ class Workspace:
     def opening(self) -> tuple[Params, str]:
         """The settings that the sliders start at, and where they came from."""
         name = self.data.name
-        if name in BUILT_IN and self.request == Request((name,)):
+        is_built_in = name in BUILT_IN and not self.data.files
+        if is_built_in and self.request == Request(self.request.paths):
             return opening_params(name) or DEFAULTS, "search"
         most = int(self.data.seen.sum()) - 1
         return DEFAULTS.replace(n_neighbors=min(DEFAULTS.n_neighbors, most)), "defaults"

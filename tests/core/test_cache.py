@@ -2,9 +2,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from bzsl_core.support.cache import ByteCache
+from bzsl_core.support.cache import ByteCache, size_in_bytes
 
 
 def test_the_least_recently_used_goes_first():
@@ -37,3 +38,9 @@ def test_a_waiter_shares_a_value_but_not_a_failure(fails):
         pool.submit(cache.get, "key", first)
         started.wait()
         assert cache.get("key", lambda: "second") == ("second" if fails else "first")
+
+
+def test_tables_and_dicts_count_toward_the_budget():
+    values = np.zeros((100, 10))
+    assert size_in_bytes({"rows": values}) >= 8000
+    assert size_in_bytes(pd.DataFrame(values)) >= 8000

@@ -62,7 +62,7 @@ def test_a_small_budget_is_kept_and_changes_no_score(budget):
     for params in settings_across_the_sliders(data, 10):
         found = Evaluator(data, None, caches).scores(params)
         np.testing.assert_allclose(found, oracles.log_likelihood(data, params), rtol=1e-6)
-        assert caches.fits.used + caches.scores.used + caches.results.used <= budget
+        assert sum(cache.used for cache in vars(caches).values()) <= budget
 
 
 @pytest.mark.parametrize("covariance_type", ["full", "diag"])
@@ -112,3 +112,21 @@ def test_any_shot_scores_the_same_rows_at_every_point(shots):
     expected = oracles.gzsl_scores(data.test_labels[numbers == 0], best[numbers == 0], data.seen)
     found = evaluate_with_shots(Evaluator(data), Params(), shots)
     assert (found.unseen, found.seen, found.harmonic) == pytest.approx(expected)
+
+
+def test_scores_too_large_to_hold_are_computed_once_in_blocks(monkeypatch):
+    data, sizes, score = toy(), [], evaluators.scoring.class_scores
+    monkeypatch.setattr(evaluators, "_BLOCK_BYTES", 20 * 9 * 8)
+    monkeypatch.setattr(
+        evaluators.scoring, "class_scores", lambda *a: sizes.append(len(a[2])) or score(*a)
+    )
+    caches = Caches()
+    caches.moves.budget = 0
+    explorer, expected = Explorer(data, caches=caches), oracles.log_likelihood(data, Params())
+    U, _, H = oracles.gzsl_scores(data.test_labels, expected.argmax(axis=1), data.seen)
+    among_unseen = 6 + expected[:, 6:].argmax(axis=1)
+    assert explorer.evaluate().harmonic == pytest.approx(H)
+    assert explorer.predictions().result.unseen == pytest.approx(U)
+    only = oracles.gzsl_scores(data.test_labels, among_unseen, data.seen)[0]
+    assert explorer.unseen_only() == pytest.approx(only)
+    assert sizes == [20, 20, 20, 12]

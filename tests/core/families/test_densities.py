@@ -9,6 +9,8 @@ from bzsl_core import BZSLClassifier, Explorer, Params, load_dataset
 from bzsl_core.evaluation import Caches, Evaluator
 from bzsl_core.families.mixture import RIDGE
 from bzsl_core.params import changed_fields
+from bzsl_core.solver import move
+from bzsl_core.solver.student import log1p
 from tests import oracles
 from tests.samples import settings_across_the_sliders, toy
 
@@ -129,11 +131,30 @@ def test_v2_is_the_model_at_a_tiny_kappa1():
 
 
 @pytest.mark.parametrize("covariance_type", ["full", "diag"])
-def test_without_meta_classes_all_unseen_classes_score_alike(covariance_type):
-    data, params = toy(), Params(ablation="flat", covariance_type=covariance_type)
+def test_without_meta_classes_each_class_hangs_from_the_global_prior(covariance_type):
+    data, params = toy(), Params(ablation="flat", covariance_type=covariance_type, kappa0=2)
+    expected = oracles.log_likelihood(data, params)
     for scores in (estimated(data, params), Explorer(data, None).log_likelihood(params)):
+        np.testing.assert_allclose(scores, expected, rtol=1e-8)
         assert not np.ptp(scores[:, ~data.seen], axis=1).any()
-        assert np.ptp(scores[:, data.seen], axis=1).all()
+
+
+@pytest.mark.parametrize("rho", [0, 0.6])
+def test_moves_that_reuse_kept_products(monkeypatch, rho):
+    made, multiply = [], move._multiply_out
+    monkeypatch.setattr(move, "_multiply_out", lambda *a: made.append(1) or multiply(*a))
+    data = toy(sizes=(9, 30, 1, 14, 60, 25), features=40)
+    explorer = Explorer(data, None)
+    for kappa0, kappa1 in [(1, 10), (0.001, 1000), (1000, 0.001), (3, 0.2)]:
+        params = Params(kappa0=kappa0, kappa1=kappa1, prototype_weight=rho, m_ratio=2)
+        expected = oracles.log_likelihood(data, params)
+        np.testing.assert_allclose(explorer.log_likelihood(params), expected, rtol=1e-8)
+    assert len(made) == 1
+
+
+def test_the_vectorised_log1p():
+    values = np.append(np.geomspace(1e-300, 1e300, 2000), np.linspace(0, 4, 2000))
+    np.testing.assert_allclose(list(map(log1p, values)), np.log1p(values), rtol=1e-15)
 
 
 def test_a_features_unit_changes_no_prediction():

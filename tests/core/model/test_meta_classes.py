@@ -38,3 +38,12 @@ def test_the_real_blue_whale(real):
 def members_of(data, target):
     found = Neighbors(data.attributes.to_numpy(), data.seen).meta_classes(2, "order")
     return {data.class_names[c] for c in found.members[data.class_names.index(target)]}
+
+
+@pytest.mark.parametrize("K", [1, 70])
+def test_more_seen_classes_than_are_kept_ranked(K):
+    attributes = np.random.default_rng(0).integers(2, size=(160, 2)).astype(float)
+    attributes[90:] = 0
+    seen = np.arange(160) < 90
+    found = Neighbors(attributes, seen).meta_classes(K, "order").members
+    assert found.tolist() == oracles.meta_classes(attributes, seen, K)

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ import pytest
 from benchmarks.driver import running, unused_port
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_core import Dataset, InputError, Params
-from bzsl_core.scale.evaluation import count_hits, results_folder
+from bzsl_core.scale.evaluation import count_hits, results_folder, run_name
 from bzsl_core.scale.imagenet import open_imagenet
 from bzsl_core.scale.moments import Moments
 from bzsl_core.scale.report import read_report
@@ -20,6 +22,8 @@ from bzsl_core.scale.runners import Runner, runner_at
 from tests import oracles
 
 SMALL_SHARDS = 240
+RELEASED = Path(__file__).parents[2] / "released"
+TIED = Params(covariance_type="tied", prototype_weight=1, unseen_bias=0.2, feature_transform="l2")
 SIZES = {"seen": 12, "unseen": 30, "n_features": 12, "training_rows": 15, "test_rows": 400}
 
 
@@ -35,6 +39,8 @@ def in_memory_hits(files, params, n_components):
     X_test, labels = (np.concatenate(parts) for parts in zip(*tests, strict=True))
     data = Dataset.from_arrays(*files.training.read(), X_test, labels, files.attributes)
     scores, hits = oracles.log_likelihood(data, params, n_components), []
+    if params.covariance_type == "tied":
+        scores, _ = oracles.tied_scores(data, params)
     for searched in (np.ones(42, bool), *(files.splits | data.seen)):
         ranked = np.argsort(-np.where(searched, scores, -np.inf), axis=1, kind="stable")
         found = [(ranked[:, :k] == labels[:, None]).any(axis=1) for k in (1, 5, 10)]
@@ -49,6 +55,37 @@ def test_streaming_gives_the_counts_of_memory(tmp_path, kind, n_components, by_c
     files, params = open_imagenet(tmp_path), Params(covariance_type=kind, kappa1=1)
     tally = count_hits(files, params, n_components, Runner(), shard_values=SMALL_SHARDS)
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, params, n_components))
+
+
+def test_the_tied_family_streams_with_its_additions(folder):
+    files = open_imagenet(folder)
+    tally = count_hits(files, TIED, None, Runner(), shard_values=SMALL_SHARDS)
+    np.testing.assert_array_equal(tally.hits, in_memory_hits(files, TIED, None))
+
+
+@pytest.mark.parametrize(
+    ("params", "name"),
+    [
+        (Params(), "574cab61bafcf5e7"),
+        (Params(covariance_type="diag", b0=10), "a83f6a4ba773d3e7"),
+        (Params(ablation="flat"), "c93c2010df9f9d89"),
+        (Params(ablation="v2", prototype_weight=0.5), "cc816c523de16709"),
+    ],
+)
+def test_a_run_has_the_name_that_the_first_release_gave_it(params, name):
+    assert run_name(SimpleNamespace(files=()), params, "auto", 2**23) == name
+
+
+def test_a_checkpoint_and_a_result_of_the_first_release_open(folder):
+    files = open_imagenet(folder)
+    results_folder().mkdir(parents=True)
+    name = run_name(files, Params(), 8, 2**23)
+    shutil.copy(RELEASED / "imagenet_checkpoint.npz", results_folder() / f"{name}.npz")
+    tally = count_hits(files, Params(), 8, runner=None, shard_values=2**23)
+    np.testing.assert_array_equal(tally.hits, in_memory_hits(files, Params(), 8))
+    stored = read_report(RELEASED / "imagenet_result.json")
+    assert stored.params == Params()
+    assert stored.splits["all"]["per_image"] == pytest.approx(tally.hits[0, :, 12:].sum(axis=1) / 4)
 
 
 def test_merging_is_stable_far_from_zero():
@@ -98,6 +135,7 @@ def cluster(tmp_path):
         yield address, workers
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same(folder, cluster, bzsl, cache_dir):
     (address, workers), files = cluster, open_imagenet(folder)
 
@@ -106,6 +144,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same(folder, cluster, bzsl, cac
 
     with runner_at(address) as runner:
         tally = count_hits(files, Params(), 8, runner, stage, shard_values=SMALL_SHARDS // 4)
+        tied = count_hits(files, TIED, None, runner, shard_values=SMALL_SHARDS)
+    np.testing.assert_array_equal(tied.hits, in_memory_hits(files, TIED, None))
     assert workers[0].poll() is not None
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, Params(), 8))
 

@@ -1,5 +1,7 @@
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +9,8 @@ import pytest
 from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import validation_tasks
 from bzsl_core.io.builtin import BUILT_IN, opening_params
-from bzsl_core.selection import Plan, Search
-from bzsl_core.selection.comparison import compare_models
+from bzsl_core.metrics import Result
+from bzsl_core.selection import Plan, Search, Trial
 from bzsl_core.selection.store import SearchStore
 from bzsl_core.selection.tuning import tune
 from tests.samples import toy
@@ -22,23 +24,68 @@ def with_noise_for_test_rows(data):
     return replace(data, features=features)
 
 
-@pytest.mark.parametrize("plan", [Plan(), Plan(prototypes=True), replace(QUICK, search_pca=True)])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "plan", [Plan(), Plan(prototypes=True), Plan(extended=True), replace(QUICK, search_pca=True)]
+)
 def test_test_rows_change_no_trial(plan):
     data = replace(toy(sizes=(30,) * 6, features=24), standardize=True)
     assert tune(data, plan).trials == tune(with_noise_for_test_rows(data), plan).trials
 
 
-def test_test_rows_change_no_choice_of_the_comparison():
-    data = toy(sizes=(12,) * 4, unseen=2)
-    data = replace(data, other_attributes={"words": data.attributes**2})
-    clean, noisy = (list(compare_models(each)) for each in (data, with_noise_for_test_rows(data)))
-    assert [row.settings for row in clean] == [row.settings for row in noisy]
-    assert [row.label for row in clean][-3:] == [
-        "UBZSL with words", "ESZSL", "ESZSL + calibrated stacking",
-    ]  # fmt: skip
-    assert clean[0].result == Explorer(data).evaluate(clean[0].params)
+@pytest.mark.slow
+@pytest.mark.parametrize("transductive", [False, True])
+def test_test_labels_change_no_choice_and_no_prediction(transductive):
+    data = toy(sizes=(20,) * 6)
+    labels = data.labels.copy()
+    labels[data.test_rows] = np.random.default_rng(0).permutation(data.test_labels)
+    found = []
+    for each in (data, replace(data, labels=labels)):
+        search = tune(each, Plan(extended=True, transductive=transductive))
+        found.append((search.trials, Explorer(each).log_likelihood(search.params).tolist()))
+    assert found[0] == found[1]
+    assert bool(search.params.adapt_steps) == transductive
 
 
+@pytest.mark.parametrize("addition", ["tied", "unseen_bias", "feature_transform"])
+def test_an_extended_search_can_leave_out_an_addition(addition):
+    trials = tune(toy(sizes=(9,) * 3), Plan(extended=True, without=(addition,))).trials
+    used = {
+        "tied": any(trial.params.covariance_type == "tied" for trial in trials),
+        "unseen_bias": any(trial.params.unseen_bias for trial in trials),
+        "feature_transform": any(trial.params.feature_transform for trial in trials),
+        "shared_weight": any(trial.params.shared_weight for trial in trials),
+    }
+    assert {name for name in used if not used[name]} == {addition, "shared_weight"}
+
+
+def test_a_choice_at_the_end_of_its_range_is_pointed_out():
+    def search(best):
+        settings = (best, Params(kappa1=1, n_neighbors=3))
+        results = (Result(9, 9, 9, 9), Result(1, 1, 1, 1))
+        return Search([Trial(p, "auto", r) for p, r in zip(settings, results, strict=True)])
+
+    assert "κ1 = 1000." in search(Params(kappa1=1000, n_neighbors=1)).notices[0]
+    assert search(Params(kappa1=30, n_neighbors=1)).notices == []
+
+
+def test_a_search_stored_by_the_first_release_is_reused_and_is_what_runs_today(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[2] / "released" / "searches", tmp_path / "s")
+    stored, today = SearchStore(folder).load(toy(), QUICK), tune(toy(), QUICK)
+    # If this fails, the search has changed: raise tuning.REVISION.
+    assert [trial.params for trial in stored.trials] == [trial.params for trial in today.trials]
+    assert [t.objective for t in stored.trials] == pytest.approx(
+        [t.objective for t in today.trials]
+    )
+
+
+def test_a_stored_search_is_not_reused_once_the_search_has_changed(monkeypatch):
+    SearchStore().tuned(toy(), QUICK)
+    monkeypatch.setattr("bzsl_core.selection.store.REVISION", 2)
+    assert SearchStore().load(toy(), QUICK) is None
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_sets_open_at_the_searchs_choice(built_in, name):
     assert tune(built_in(name), Plan()).best.params == opening_params(name)

@@ -1,0 +1,44 @@
+"""Threads and compiled code, on machines that are set up in other ways."""
+
+import threading
+
+import numba
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from bzsl_core.scale.runners import _on_all_cores
+from bzsl_core.support import parallel
+from bzsl_core.support.compiled import compiled
+
+
+@pytest.fixture
+def three_cores(monkeypatch):
+    monkeypatch.delenv("BZSL_THREADS", raising=False)
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 3)
+
+
+def test_every_core_works_even_where_blas_has_one_thread(three_cores):
+    all_arrived, threads = threading.Barrier(3, timeout=20), set()
+
+    def work(piece):
+        all_arrived.wait()
+        threads.add(threading.get_ident())
+
+    with threadpool_limits(1):
+        parallel.for_each(work, range(3))
+    assert len(threads) == 3
+
+
+def test_a_workers_task_gets_all_cores_for_blas(monkeypatch):
+    monkeypatch.setenv("BZSL_THREADS", "2")
+    with threadpool_limits(1):
+        pools = _on_all_cores(lambda shared, task: threadpool_info(), None, None)
+    assert all(pool["num_threads"] == 2 for pool in pools if pool["user_api"] == "blas")
+
+
+def test_a_kernel_compiles_where_no_folder_is_writable(monkeypatch):
+    def refuse(self):
+        raise PermissionError
+
+    monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", refuse)
+    assert compiled()(lambda x: x + 1)(2) == 3
