@@ -90,11 +90,11 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def latex_text(table: pd.DataFrame, caption: str) -> str:
-    """The table for the booktabs package, which is the only one that it needs."""
+def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap intervals") -> str:
+    """The table for the booktabs package. `intervals` says what kind it has, if it has any."""
     columns, rows = _for_reading(table)
     if any(interval for row in rows for _, interval in row):
-        caption += f" Brackets hold {LEVEL}% bootstrap intervals."
+        caption += f" Brackets hold {LEVEL}% {intervals}."
     numeric = [_is_numeric(table[name]) for name in columns]
 
     def line(cells: Iterable[str]) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from bzsl_app.export.calls import Call
@@ -73,6 +75,14 @@ def test_a_caption_names_every_option_that_changed_the_task(bzsl):
     for phrase in ("unseen classes chosen: 3, 8", "50% sample", "z-scored"):
         assert phrase in changed
         assert phrase not in caption()
+
+
+def test_the_notes_and_the_caption_name_one_seed(bzsl, tmp_path):
+    samples, attributes = as_tables(toy())
+    write_tables(tmp_path / "data", samples.drop(columns="split"), attributes)
+    bzsl("eval", tmp_path / "data", "--sample=0.5", "--seed=3")
+    assert set(re.findall(r"seed \d+", bzsl.out)) == {"seed 3"}
+    assert set(re.findall(r"seed \d+", bzsl.err)) == {"seed 3"}
 
 
 def test_the_templates_load(tmp_path):

@@ -47,6 +47,7 @@ def test_an_interval_stands_beside_its_value_for_reading():
     assert r"Best & $-$9.1 {\scriptsize [$-$10.4, $-$7.8]} \\" in text
     assert r"\begin{tabular}{lr}" in text
     assert r"\caption{Gains. Brackets hold 95\% bootstrap intervals.}" in text
+    assert "hold 95\\% t intervals." in latex_text(GAINS, "", "t intervals")
 
 
 def test_latex_runs_no_command():
