@@ -1,1 +1,13 @@
-"""Plain records in, Plotly figures out. No Streamlit here."""
+"""A record of `Explorer` in, a Plotly figure out. No Streamlit here.
+
+    figures.contours(explorer.meta_class(params, "R")).show()
+
+The functions below are public. The modules hold the charts that pages draw, and are not.
+"""
+
+# Some of these share a name with a module here. Python binds a module's name only when it first
+# loads it, which `notebook` has made it do, so the functions keep the names.
+from .contours import contour_chart  # noqa: F401
+from .notebook import confusion, contours, curves, explanation, heat_map
+
+__all__ = ["confusion", "contours", "curves", "explanation", "heat_map"]

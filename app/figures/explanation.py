@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from bzsl_core.inspection import Explanation
@@ -11,19 +10,15 @@ from bzsl_core.support import Floats
 
 from .chart import NEUTRAL, Chart, category_axis, hatched, new_figure, plain
 
+#: The colour and the hatching of each part of a score.
 _PARTS = {"distance": ("#7565cc", ""), "volume": (NEUTRAL, "/"), "correction": ("#cc79a7", ".")}
 _PIXEL = 12
 
 
-def explanation_chart(explanation: Explanation, names: Sequence[str]) -> Chart:
-    table = pd.DataFrame(
-        {
-            "class": [names[c] + " (true)" * (c == explanation.true_class)
-                      for c in explanation.classes.tolist()],
-            **{part: getattr(explanation, part) for part in _PARTS},
-            "score": explanation.total,
-        }
-    )  # fmt: skip
+def explanation_chart(explanation: Explanation, names: Sequence[str] = ()) -> Chart:
+    """The parts of each top class's score, less the same part of the winner's."""
+    table = explanation.to_frame().rename(columns={"total": "score"})[["class", *_PARTS, "score"]]
+    table.loc[explanation.classes == explanation.true_class, "class"] += " (true)"
     labels = table["class"].map(plain).tolist()
     behind = {part: (table[part] - table[part][0]).tolist() for part in (*_PARTS, "score")}
     traces = [
@@ -37,7 +32,8 @@ def explanation_chart(explanation: Explanation, names: Sequence[str]) -> Chart:
         for part, (color, shape) in _PARTS.items()
     ]
     marker = {"symbol": "diamond", "size": 11, "color": "white", "line": {"width": 2}}
-    traces.append({"name": "Sum", "x": behind["score"], "mode": "markers", "marker": marker})
+    total = {"type": "scatter", "mode": "markers", "name": "Sum", "x": behind["score"]}
+    traces.append(total | {"marker": marker})
     figure = new_figure(
         [trace | {"y": labels, "hovertemplate": "%{x:.2f}"} for trace in traces],
         260,

@@ -1,47 +1,205 @@
-"""Names beside shapes, placed so that they do not cover each other."""
+"""Names beside shapes. No name covers another, and no leader line crosses a name or a line.
 
-from collections.abc import Sequence
-from typing import Any
+Labels are planned for the smallest plot on which they will be drawn. Each is pinned at the end of
+its leader line, so on a larger plot it shrinks into the room that was kept for it.
+"""
+
+import textwrap
+import unicodedata
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
-from bzsl_core.support import Floats
+from bzsl_core.support import Bools, Floats
 
-from .chart import plain
+LINE_HEIGHT = 1.3  # in font sizes, as Plotly sets it
+_LINE_LENGTH = 16  # characters
+_PADDING = 5  # pixels around a label
+_GRID = 12  # pixels between the places tried
+_PLACES_AT_ONCE = 250
+_ORDERS_TRIED = 6
+_ELBOW_ROOM = 14  # pixels around a target, through which its own leader must get out
+_HIDDEN_POINT, _HIDDEN_TARGET = 7, 400  # pixels of leader line that are as bad as hiding one
 
-_LONGEST = 26
-_CHARACTER, _LINE = 0.0125, 0.06  # as shares of a typical plot's width and height
-_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-_REACHES = (0.13, 0.2, 0.28)
+#: Where a label's pin lies in its box, as shares of its width and height: at the middle of a side.
+_PINS = np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]])
 
 
-def place_labels(
-    names: Sequence[str], centers: Floats, colors: Sequence[str], bounds: Floats
-) -> list[dict[str, Any]]:
-    """Annotations with a leader line to each centre. Earlier names get the better places."""
-    low, span = bounds[0], bounds[1] - bounds[0]
-    points = (centers - low) / span
-    ring = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-    steps = np.vstack([reach * ring for reach in _REACHES])
-    taken: list[tuple[Floats, Floats]] = []
-    annotations = []
-    for name, point, center, color in zip(names, points, centers, colors, strict=True):
-        text = name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…"
-        half = np.array([_CHARACTER * (len(text) + 1), _LINE]) / 2
-        spots = np.clip(point + steps, half, 1 - half)
-        clearance = np.linalg.norm(spots[:, None] - points, axis=2).min(axis=1)
-        cost = 0.7 * np.linalg.norm(spots - point, axis=1) - clearance
-        for other, other_half in taken:
-            cost += (np.abs(spots - other) < half + other_half).all(axis=1)
-        spot = spots[cost.argmin()]
-        taken.append((spot, half))
-        x, y = low + spot * span
-        annotations.append(
-            {
-                "text": plain(text),
-                "x": center[0], "y": center[1], "ax": x, "ay": y, "axref": "x", "ayref": "y",
-                "font": {"color": color, "size": 14, "weight": "bold"},
-                "arrowcolor": color, "arrowwidth": 1, "arrowhead": 0,
-            }
-        )  # fmt: skip
-    return annotations
+@dataclass(frozen=True)
+class Wish:
+    """Lines of text that should stand within `reach` pixels of a point."""
+
+    lines: tuple[str, ...]
+    target: tuple[float, ...]
+    reach: float
+    is_optional: bool = False  # whether it takes only the room that the others leave
+
+
+@dataclass(frozen=True)
+class Label:
+    """Lines of text, and a leader line from `end` to `target`, all in the plot's own units."""
+
+    lines: tuple[str, ...]
+    target: Floats  # (2,)
+    box: Floats  # (2, 2) the lowest and highest corner of the room kept for the text
+    pin: Floats  # (2,) where the leader meets the box: (0, 0) is its lowest corner
+
+    @property
+    def end(self) -> Floats:
+        """(2,): the point at which the text is pinned."""
+        return self.box[0] + self.pin * (self.box[1] - self.box[0])
+
+    @property
+    def leader(self) -> Floats:
+        """(2, 2): the line from the text to its target."""
+        return np.array([self.end, self.target])
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A plot on which labels are placed. They keep off its points and targets where they can."""
+
+    bounds: Floats  # (2, 2) its lowest and highest corner
+    size: tuple[float, float]  # its least width and height, in pixels
+    font_size: float
+    points: Floats  # (m, 2)
+    targets: Floats  # (n, 2)
+
+    def _key(self, wishes: tuple[Wish, ...]) -> Hashable:
+        """All that `place_all` depends on."""
+        arrays = (self.bounds, self.points, self.targets)
+        return (*(array.tobytes() for array in arrays), self.size, self.font_size, wishes)
+
+    @cached(LRUCache(64), key=_key, lock=Lock())
+    def place_all(self, wishes: tuple[Wish, ...]) -> tuple[Label | None, ...]:
+        """A label for each wish, or None where there is no room. The first matters most.
+
+        They choose in turn. If one that is not optional is left out, they start again with that
+        one first. The answer is kept, since every stop of a dragged slider asks for it.
+        """
+        sheet = replace(self, targets=np.vstack([self.targets, wishes[0].target]))
+        order = sorted(range(len(wishes)), key=lambda i: wishes[i].is_optional)
+        attempts = []
+        for _ in range(_ORDERS_TRIED):
+            placed: dict[int, Label] = {}
+            for i in order:
+                if label := sheet.place(wishes[i], list(placed.values())):
+                    placed[i] = label
+            left_out = [i for i in order if i not in placed and not wishes[i].is_optional]
+            attempts.append((0 in left_out, len(left_out), placed))
+            if not left_out:
+                break
+            order = list(dict.fromkeys(left_out + order))
+        *_, best = min(attempts, key=lambda attempt: attempt[:2])
+        return tuple(map(best.get, range(len(wishes))))
+
+    def place(self, wish: Wish, placed: Sequence[Label]) -> Label | None:
+        """The best label that is clear of those `placed`, if any fits."""
+        lines, target = wish.lines, np.clip(wish.target, *self.bounds)
+        spot, text = self._pixels(target), _text_size(lines, self.font_size)
+        boxes, leaders, pins = _places(text, spot, wish.reach, np.array(self.size))
+        other_boxes = self._pixels(np.reshape([other.box for other in placed], (-1, 1, 2, 2)))
+        other_leaders = self._pixels(np.reshape([other.leader for other in placed], (-1, 1, 2, 2)))
+        lengths = np.linalg.norm(leaders[:, 0] - spot, axis=1)
+        nearest_first = np.argsort(lengths, kind="stable")
+        for start in range(0, len(boxes), _PLACES_AT_ONCE):
+            tried = nearest_first[start : start + _PLACES_AT_ONCE]
+            box, leader = boxes[tried], leaders[tried]
+            clashes = _overlap(box, other_boxes) | _cross(leader, other_leaders)
+            clashes |= _pierces(leader, other_boxes) | _pierces(other_leaders, box)
+            if len(clear := tried[~clashes.any(axis=0)]):
+                best = clear[np.argmin(lengths[clear] + self._cost_of_hiding(boxes[clear]))]
+                return Label(lines, target, self.bounds[0] + boxes[best] / self._scale, pins[best])
+        return None
+
+    @property
+    def _scale(self) -> Floats:
+        """(2,): pixels to a unit of each axis."""
+        return np.array(self.size) / (self.bounds[1] - self.bounds[0])
+
+    def _pixels(self, points: Floats) -> Floats:
+        """Points measured in pixels from the lowest corner."""
+        return (points - self.bounds[0]) * self._scale
+
+    def _cost_of_hiding(self, boxes: Floats) -> Floats:
+        """(n,): what each box hides, as the length of leader line that would be as bad."""
+        roomy = boxes + _ELBOW_ROOM * np.array([[-1], [1]])
+        points = _count_inside(boxes, self._pixels(self.points))
+        targets = _count_inside(roomy, self._pixels(self.targets))
+        return _HIDDEN_POINT * points + _HIDDEN_TARGET * targets
+
+
+def wrapped(name: str, most_lines: int = 2) -> tuple[str, ...]:
+    """A name in a few short lines."""
+    spaced = name.replace("_", " ")
+    return tuple(textwrap.wrap(spaced, _LINE_LENGTH, max_lines=most_lines, placeholder="…"))
+
+
+def _text_size(lines: Sequence[str], font_size: float) -> Floats:
+    """A generous width and height, in pixels, of these lines in a bold sans-serif face."""
+    width = max((sum(map(_character_width, line)) for line in lines), default=0)
+    return font_size * np.array([width, LINE_HEIGHT * len(lines)]) + _PADDING
+
+
+def _character_width(character: str) -> float:
+    """An upper estimate, in font sizes."""
+    if character in "mwMW@%…" or unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    if character in " fijlrtI.,'()-":
+        return 0.38
+    return 0.78 if character.isupper() else 0.62
+
+
+def _places(
+    text: Floats, spot: Floats, reach: float, plot: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Every place in the plot, and in reach, for a text that is pinned on the side facing `spot`.
+
+    Gives (n, 2, 2) boxes by their lowest and highest corner, (n, 2, 2) leaders from the pin to
+    `spot`, and the (n, 2) pins.
+    """
+    xs, ys = (np.arange(0, room, _GRID) for room in plot - text)
+    corners = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    before, after = corners - spot, spot - (corners + text)
+    gaps = np.column_stack([before[:, 0], after[:, 0], before[:, 1], after[:, 1]])
+    pins = _PINS[gaps.argmax(axis=1)]
+    ends = corners + pins * text
+    is_beside = (gaps.max(axis=1) > _PADDING) & (np.linalg.norm(ends - spot, axis=1) < reach)
+    corners, pins, ends = corners[is_beside], pins[is_beside], ends[is_beside]
+    leaders = np.stack([ends, np.broadcast_to(spot, ends.shape)], axis=1)
+    return np.stack([corners, corners + text], axis=1), leaders, pins
+
+
+def _count_inside(boxes: Floats, points: Floats) -> Floats:
+    """(n,): how many of the points lie in each box."""
+    (left, bottom), (right, top) = boxes.transpose(1, 2, 0)[..., None]
+    x, y = points.T
+    return ((left < x) & (x < right) & (bottom < y) & (y < top)).sum(axis=1, dtype=float)
+
+
+def _overlap(first: Floats, second: Floats) -> Bools:
+    """Whether two boxes share any area. Either may be a stack of boxes."""
+    return ((first[..., 0, :] < second[..., 1, :]) & (second[..., 0, :] < first[..., 1, :])).all(-1)
+
+
+def _side(line: Floats, point: Floats) -> Floats:
+    """Positive where the point is to the left of the line, and negative to its right."""
+    along, across = line[..., 1, :] - line[..., 0, :], point - line[..., 0, :]
+    return along[..., 0] * across[..., 1] - along[..., 1] * across[..., 0]
+
+
+def _cross(first: Floats, second: Floats) -> Bools:
+    """Whether two segments cross: each has the other's ends on opposite sides."""
+    parts_second = _side(first, second[..., 0, :]) * _side(first, second[..., 1, :]) < 0
+    return parts_second & (_side(second, first[..., 0, :]) * _side(second, first[..., 1, :]) < 0)
+
+
+def _pierces(segment: Floats, box: Floats) -> Bools:
+    """Whether a segment enters a box: their extents overlap, and its line parts the corners."""
+    low, high = box[..., 0, :], box[..., 1, :]
+    corners = (low, high, np.where([True, False], low, high), np.where([False, True], low, high))
+    sides = np.array([_side(segment, corner) for corner in corners])
+    return _overlap(np.sort(segment, axis=-2), box) & (sides.min(0) < 0) & (sides.max(0) > 0)

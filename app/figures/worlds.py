@@ -13,7 +13,7 @@ from bzsl_core.inspection import Ellipse
 from bzsl_core.support import Floats, Ints
 
 from .chart import NEUTRAL, SEEN, UNSEEN, Chart, Scrub, faded, new_figure
-from .contours import ellipse_row, outlines
+from .ellipses import ellipse_row, outlines
 
 _FAMILY_STYLES = (("#7565cc", "circle"), ("#cc79a7", "square"), ("#9a8700", "triangle-up"))
 
@@ -82,7 +82,7 @@ def regions_chart(
     def layers(regions: Regions) -> list[dict[str, Any]]:
         *seen, unseen = regions.predictives
         centers = np.array([ellipse.center for ellipse in regions.predictives])
-        shapes = map(outlines, ([regions.global_prior], [unseen], seen))
+        shapes = [_xy(outlines(group)) for group in ([regions.global_prior], [unseen], seen)]
         return [{"type": "heatmap", "z": regions.winners}, *shapes, _xy(centers)]
 
     shades = [

@@ -1,0 +1,47 @@
+"""Ellipses and arrows as paths that one trace can draw, and an ellipse as a table's row."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from bzsl_core.inspection import Ellipse
+from bzsl_core.support import Floats
+
+_PLOT_SHAPE = np.array([1.4, 1])  # a typical plot's width and height
+_HEAD = 0.022  # of an arrow, in heights of the plot
+
+
+def xy(points: Floats) -> dict[str, Any]:
+    """(n, 2) points as a trace's x and y, in single precision, which halves what is sent."""
+    return {"x": points[:, 0].astype("f4"), "y": points[:, 1].astype("f4")}
+
+
+def joined(paths: Iterable[Floats]) -> Floats:
+    """Several (n, 2) paths as one, with the gap between them at which a line lifts its pen."""
+    gap = np.full((1, 2), np.nan)
+    return np.vstack([np.zeros((0, 2)), *(part for path in paths for part in (path, gap))])
+
+
+def outlines(ellipses: Iterable[Ellipse]) -> Floats:
+    """One path around all these ellipses."""
+    return joined(ellipse.outline() for ellipse in ellipses)
+
+
+def arrow(start: Floats, end: Floats, extent: Floats) -> Floats:
+    """A path from `start` to `end` with a head halfway, sized for axes of this (2,) extent."""
+    on_page = _PLOT_SHAPE / extent
+    along = (end - start) * on_page
+    if (length := np.linalg.norm(along)) < 3 * _HEAD:
+        return np.array([start, end])
+    back = _HEAD * along / length
+    side = 0.6 * np.array([-back[1], back[0]])
+    tip = (start + end) / 2
+    left, right = tip - (back + side) / on_page, tip - (back - side) / on_page
+    return joined([np.array([start, end]), np.array([left, tip, right])])
+
+
+def ellipse_row(name: str, kind: str, ellipse: Ellipse) -> dict[str, Any]:
+    """The centre and the covariance, under the headings of a figure's table."""
+    (x, y), ((var_x, cov), (_, var_y)) = ellipse.center, ellipse.covariance
+    return {"class": name, "kind": kind, "x": x, "y": y, "var x": var_x, "cov": cov, "var y": var_y}

@@ -1,0 +1,178 @@
+"""A meta-class among its members: the paper's Figure 1, in Plotly."""
+
+from typing import Any
+
+import numpy as np
+
+from bzsl_core.inspection import Cloud, MetaClass
+from bzsl_core.support import Floats
+
+from .chart import CLICKABLE, NEUTRAL, SEEN, Chart, faded, new_figure, plain
+from .ellipses import joined, outlines, xy
+from .labels import Label
+from .story import ROLES, Role, Story
+
+_SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
+#: The size and the opacity of an example.
+_POINTS = {"other": (4, 0.3), "member": (5.5, 0.45), "own": (8, 0.85)}
+_HALO = ", ".join(["0 0 3px var(--st-background-color, white)"] * 4)
+_X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
+_Y_ANCHORS = {0: "bottom", 0.5: "middle", 1: "top"}
+#: The plot inside a figure 340 pixels wide, under a legend that has wrapped.
+_LEAST_PLOT, _LEAST_COMPACT_PLOT = (300, 330), (300, 280)
+
+
+def meta_class_chart(
+    record: MetaClass, reveal: bool = True, selected_row: int | None = None, compact: bool = False
+) -> Chart:
+    """The members, the meta-class that they build and, with `reveal`, the real examples.
+
+    The axes, the examples and the classes' labels stay put while a slider other than K moves.
+    `compact` is for a small panel. A click on an example reports its row.
+    """
+    story, font_size = Story(record, reveal), 12 if compact else 13
+    labels = story.labels(_LEAST_COMPACT_PLOT if compact else _LEAST_PLOT, font_size)
+    traces = _predictives(story, compact)
+    for role in ROLES:
+        traces.append(_spread(story, role, compact))
+        for place, (c, cloud) in enumerate(story.clouds(role).items()):
+            traces.append(_examples(story, c, cloud, place, selected_row))
+    if story.clouds("own"):
+        name = "where its real examples fell" if story.is_unseen else "its own examples refine it"
+        traces[-1] |= _key(3, "Real examples" if compact else name)
+    traces += _pointers(story, labels)
+    figure = new_figure(
+        traces,
+        380 if compact else 520,
+        xaxis=_axis(story, 0),
+        yaxis=_axis(story, 1),
+        margin={"l": 24, "r": 4, "t": 30, "b": 24},
+        annotations=[_annotation(story, role, label, font_size) for role, label in labels],
+        uirevision=str(story.bounds.tolist()),
+    )
+    legend = {"font": {"size": font_size}, "itemclick": False, "itemdoubleclick": False}
+    figure["layout"]["legend"] = figure["layout"]["legend"] | legend
+    return Chart(figure, story.table(), story.description)
+
+
+def _predictives(story: Story, compact: bool) -> list[dict[str, Any]]:
+    """The model's ellipses, which follow the sliders. The legend tells the story in order."""
+    color, members = story.color("meta-class"), story.predictives("member")
+    member_fill = min(0.14, 0.3 / max(1, len(members)))  # They overlap, and their fills add up.
+    return [
+        _line(outlines(story.predictives("other")), faded(NEUTRAL, 0.45), 1),
+        _line(outlines(members), SEEN, 1.8, fill=member_fill)
+        | _key(1, "Seen members" if compact else "Its nearest seen classes"),
+        _line(outlines([story.record.contours.meta_class]), color, 3.5, fill=0.24)
+        | _key(2, "Meta-class" if compact else "build its meta-class"),
+        _line(outlines(story.predictives("own")), color, 2),
+    ]
+
+
+def _spread(story: Story, role: Role, compact: bool) -> dict[str, Any]:
+    """The sample ellipses of the classes with one role. A small panel has only the class's own."""
+    if role == "own":
+        return _line(outlines(story.samples(role)), story.color(role), 1.6, "dot", fill=0.05)
+    samples = [] if compact or role == "other" else story.samples(role)
+    return _line(outlines(samples), faded(story.color(role), 0.45), 1, "dot")
+
+
+def _examples(
+    story: Story, c: int, cloud: Cloud, place: int, selected_row: int | None
+) -> dict[str, Any]:
+    """One class's points, each of which reports its row. `place` chooses a member's symbol."""
+    role = story.role(c)
+    size, opacity = _POINTS[role]
+    marker = {
+        "symbol": "triangle-up" if role == "own" else _SYMBOLS[place % len(_SYMBOLS)],
+        "color": story.color(role),
+        "line": {"width": 0},
+        "size": size,
+        "opacity": opacity,
+    }
+    if (is_selected := cloud.rows == selected_row).any():
+        marker["size"] = np.where(is_selected, 17, size).tolist()
+        marker["opacity"] = np.where(is_selected, 1, opacity).tolist()
+    return xy(cloud.points) | {
+        "type": "scatter",
+        "mode": "markers",
+        "meta": CLICKABLE,
+        "showlegend": False,
+        "customdata": cloud.rows.tolist(),
+        "hovertext": plain(story.record.class_names[c]),
+        "hoverinfo": "text",
+        "marker": marker,
+    }
+
+
+def _pointers(story: Story, labels: list[tuple[Role, Label]]) -> list[dict[str, Any]]:
+    """What lies on top: leader lines, the arrows that build the meta-class, and its centre."""
+    color, contours = story.color("meta-class"), story.record.contours
+    traces = []
+    for role in (*ROLES, "meta-class"):
+        leaders = joined(label.leader for its_role, label in labels if its_role == role)
+        traces.append(_line(leaders, story.color(role), 1) | {"name": "Leader lines"})
+    prototype = np.zeros((0, 2)) if contours.prototype is None else contours.prototype[None]
+    return [
+        *traces,
+        _line(story.spokes(), SEEN, 2.5),
+        _line(story.pull(), color, 2.5),
+        _marks(prototype, "x", 10, color) | {"hoverinfo": "text", "hovertext": "Its prototype"},
+        _marks(contours.meta_class.center[None], "star", 19, color),
+    ]
+
+
+def _axis(story: Story, dimension: int) -> dict[str, Any]:
+    """A principal component. Its unit means nothing to a reader, so it has no ticks."""
+    title = {"text": story.axis_titles[dimension], "font": {"size": 11, "color": NEUTRAL}}
+    return {
+        "title": title | {"standoff": 4},
+        "range": story.bounds[:, dimension].tolist(),
+        "showticklabels": False,
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def _annotation(story: Story, role: Role, label: Label, font_size: int) -> dict[str, Any]:
+    """A label's text, pinned at the end of its leader line."""
+    font = {"color": story.color(role), "size": font_size, "shadow": _HALO}
+    emphasis = {"size": font_size - 1} if role == "other" else {"weight": "bold"}
+    x, y = label.end.tolist()
+    return {
+        "text": "<br>".join(map(plain, label.lines)),
+        "font": font | emphasis,
+        "x": x,
+        "y": y,
+        "xanchor": _X_ANCHORS[label.pin[0]],
+        "yanchor": _Y_ANCHORS[label.pin[1]],
+        "align": _X_ANCHORS[label.pin[0]],
+        "showarrow": False,
+    }
+
+
+def _line(
+    path: Floats, color: str, width: float, dash: str = "solid", fill: float = 0
+) -> dict[str, Any]:
+    """A path that is only looked at. `fill` is the opacity of its inside."""
+    line = {"color": color, "width": width, "dash": dash}
+    style = {"type": "scatter", "mode": "lines", "line": line, "hoverinfo": "skip"}
+    inside = {"fill": "toself", "fillcolor": faded(color, fill)} if fill else {}
+    return xy(path) | style | inside | {"showlegend": False}
+
+
+def _marks(points: Floats, symbol: str, size: int, color: str) -> dict[str, Any]:
+    """Points that stand out from the examples."""
+    marker = {
+        "symbol": symbol,
+        "size": size,
+        "color": color,
+        "line": {"color": "white", "width": 1},
+    }
+    style = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "skip"}
+    return xy(points) | style | {"showlegend": False}
+
+
+def _key(step: int, name: str) -> dict[str, Any]:
+    """A trace's numbered entry in the legend."""
+    return {"name": f"<b>{step}</b> {name}", "showlegend": True, "legendrank": step}

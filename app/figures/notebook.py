@@ -1,0 +1,106 @@
+"""The dashboard's charts for a notebook: a record of `Explorer` in, a Plotly figure out."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+from bzsl_core import InputError
+from bzsl_core.evaluation import Provenance
+from bzsl_core.inspection import Confusion, Curve, Explanation, HeatMap, MetaClass
+
+from .chart import Chart, plain
+from .confusion import matrix_chart
+from .curves import all_curves_chart, curve_chart
+from .explanation import explanation_chart
+from .heat_map import harmonic_chart
+from .meta_class import meta_class_chart
+
+_AXIS = {
+    "gridcolor": "#ebebeb",
+    "zeroline": False,
+    "automargin": True,
+    "ticklabelstandoff": 3,
+    "title": {"standoff": 8},
+}
+#: Dark on white whatever the notebook's theme, so that a saved image is fit to print.
+_TEMPLATE = {
+    "layout": {
+        "font": {"color": "#222", "family": "Helvetica, Arial, sans-serif", "size": 13},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+_MARKS_HEIGHT = 26  # pixels
+
+
+def contours(meta_class: MetaClass, *, reveal: bool = True) -> go.Figure:
+    """The paper's Figure 1, from `Explorer.meta_class`.
+
+    Without `reveal`, an unseen class's real examples are left out.
+    """
+    _check(meta_class, MetaClass, "meta_class")
+    return _finished(meta_class_chart(meta_class, reveal), meta_class.provenance)
+
+
+def curves(curve: Curve, *more: Curve) -> go.Figure:
+    """U, S and H along a setting, from `Explorer.sweep` or `any_shot`. Several make panels."""
+    panels = [curve, *more]
+    for panel in panels:
+        _check(panel, Curve, "sweep")
+    if len({panel.rows for panel in panels}) > 1:
+        raise InputError("These curves mix test and validation rows. Draw each kind on its own.")
+    chart = all_curves_chart(panels, curve.rows) if more else curve_chart(curve, curve.rows)
+    return _finished(chart, *(panel.provenance for panel in panels))
+
+
+def confusion(record: Confusion) -> go.Figure:
+    """The confusion matrix with seen classes first, from `Explorer.confusion`."""
+    _check(record, Confusion, "confusion")
+    classes = range(len(record.seen))
+    chart = matrix_chart(record.cells, classes, record.class_names, record.seen, None)
+    return _finished(chart, record.provenance)
+
+
+def explanation(record: Explanation) -> go.Figure:
+    """The parts of one example's top scores, from `Explorer.explain`."""
+    _check(record, Explanation, "explain")
+    return _finished(explanation_chart(record), record.provenance)
+
+
+def heat_map(record: HeatMap) -> go.Figure:
+    """H over two settings, from `Explorer.heat_map`."""
+    _check(record, HeatMap, "heat_map")
+    across, up = (record.across, record.across_values), (record.up, record.up_values)
+    chart = harmonic_chart(across, up, record.harmonic, record.params, f"H on {record.rows} rows")
+    return _finished(chart, record.provenance)
+
+
+def _check(record: object, kind: type, method: str) -> None:
+    """Refuse anything but the record that a figure draws, and say where to get it."""
+    if not isinstance(record, kind):
+        raise InputError(
+            f"This figure draws a {kind.__name__}, not a {type(record).__name__}. "
+            f"Give it what Explorer.{method} returns."
+        )
+
+
+def _finished(chart: Chart, *provenances: Provenance | None) -> go.Figure:
+    """The chart in its own template, under the records' marks. `layout.meta` holds its source."""
+    known = [provenance for provenance in provenances if provenance is not None]
+    layout: dict[str, Any] = chart.spec["layout"] | {"template": _TEMPLATE}
+    layout["meta"] = {"provenance": " ".join(dict.fromkeys(map(str, known)))}
+    if marks := dict.fromkeys(mark for provenance in known for mark in provenance.marks):
+        layout["title"] = {
+            "text": plain(" · ".join(marks)),
+            "font": {"size": 13, "color": "#8a4b00", "weight": "bold"},
+            "x": 0,
+            "xref": "paper",
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 8},
+        }
+        layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + _MARKS_HEIGHT}
+        layout["height"] += _MARKS_HEIGHT
+    return go.Figure({"data": chart.spec["data"], "layout": layout})

@@ -1,0 +1,209 @@
+"""What the paper's Figure 1 says about one class, whichever library draws it.
+
+Its nearest seen classes (the members) build a meta-class, and its real examples fall in or
+beside that.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from bzsl_core.inspection import Cloud, Ellipse, MetaClass
+from bzsl_core.support import Floats, Ints
+
+from .chart import NEUTRAL, SEEN, UNSEEN
+from .ellipses import arrow, ellipse_row, joined
+from .labels import Label, Sheet, Wish, wrapped
+
+#: What a class is to the story. The meta-class has a role too, since it has a label.
+Role: TypeAlias = Literal["meta-class", "own", "member", "other"]
+#: The classes' roles, from the back of the figure to its front.
+ROLES: tuple[Role, ...] = ("other", "member", "own")
+
+_SEEN_TARGET = "#7565cc"  # Orange means unseen everywhere, and blue is taken by the members.
+_MARGIN, _NEARBY = 0.08, 0.3  # as shares of the extent of the class and its members
+# Pixels. A bystander goes unnamed rather than send a long line through the story.
+_REACH, _BYSTANDER_REACH = 260, 45
+
+
+@dataclass(frozen=True)
+class Story:
+    """A record's classes by their roles. Without `reveal`, an unseen class's rows are hidden."""
+
+    record: MetaClass
+    reveal: bool = True
+
+    @property
+    def is_unseen(self) -> bool:
+        """Whether the class that the figure is about has no training rows."""
+        return not self.record.seen[self.record.contours.target]
+
+    def role(self, c: int) -> Role:
+        """The role of class c."""
+        if c == self.record.contours.target:
+            return "own"
+        return "member" if c in self.record.contours.members else "other"
+
+    def color(self, role: Role) -> str:
+        """The colour of everything that has this role."""
+        own = UNSEEN if self.is_unseen else _SEEN_TARGET
+        return {"member": SEEN, "other": NEUTRAL}.get(role, own)
+
+    def clouds(self, role: Role) -> dict[int, Cloud]:
+        """The examples on show of each class with this role."""
+        if role == "own" and self.is_unseen and not self.reveal:
+            return {}
+        clouds = self.record.plane.clouds.items()
+        return {c: cloud for c, cloud in clouds if self.role(c) == role and len(cloud.rows)}
+
+    def samples(self, role: Role) -> list[Ellipse]:
+        """The spread of the examples on show, for each class with this role."""
+        return [cloud.sample for cloud in self.clouds(role).values() if cloud.sample]
+
+    def predictives(self, role: Role) -> list[Ellipse]:
+        """The model's ellipse for each seen class with this role."""
+        return [e for c, e in self.record.contours.predictives.items() if self.role(c) == role]
+
+    @property
+    def rows(self) -> Ints:
+        """The examples on show, as positions in the data set's features. Its own come first."""
+        return np.concatenate([c.rows for role in ROLES[::-1] for c in self.clouds(role).values()])
+
+    @cached_property
+    def centers(self) -> dict[int, Floats]:
+        """The mean of each class's examples: its own first, and then its members'."""
+        contours, clouds = self.record.contours, self.record.plane.clouds
+        order = dict.fromkeys([contours.target, *contours.members, *clouds])
+        return {
+            c: sample.center if (sample := clouds[c].sample) else clouds[c].points[0]
+            for c in order
+            if len(clouds[c].rows)
+        }
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(2, 2): corners that hold the class and its members whole, and nearby centres."""
+        clouds = self.record.plane.clouds
+        cast = [clouds[c] for c in self.centers if self.role(c) != "other"]
+        if not self.record.contours.members:
+            cast = list(clouds.values())
+        samples = [cloud.sample.outline() for cloud in cast if cloud.sample]
+        drawn = np.vstack([*samples, *(cloud.points for cloud in cast)])
+        nearby = _widened(drawn, _NEARBY)
+        centers = [center for center in self.centers.values() if _holds(nearby, center)]
+        return _widened(np.vstack([drawn, *centers]), _MARGIN)
+
+    def labels(self, plot_size: tuple[float, float], font_size: float) -> list[tuple[Role, Label]]:
+        """The labels that fit a plot of this size, in pixels.
+
+        The meta-class's label follows the sliders, and the others make way only if it is hemmed in.
+        Hidden examples keep their label's place, so that revealing them moves nothing.
+        """
+        clouds = [c for key, c in self.record.plane.clouds.items() if self.role(key) != "other"]
+        members = [at for c, at in self.centers.items() if self.role(c) == "member"]
+        centers = np.array(list(self.centers.values()))
+        amid = np.mean(members or centers, axis=0)
+        points = np.vstack([*(c.points for c in clouds), *(_along(at, amid) for at in members)])
+        sheet = Sheet(self.bounds, plot_size, font_size, points, centers)
+        text = wrapped(f"meta-class of {self.record.name}", most_lines=3)
+        in_view = [c for c, at in self.centers.items() if _holds(self.bounds, at)]
+        classes = [self._wish(c) for c in in_view]
+
+        meta_class = self.record.contours.meta_class
+        drawn = [meta_class.outline(), *(_along(at, meta_class.center) for at in members)]
+        busier = replace(sheet, points=np.vstack([points, *drawn]))
+        wish = Wish(text, tuple(meta_class.center), _REACH)
+        _, *labels = sheet.place_all((replace(wish, target=tuple(amid)), *classes))
+        if not (moving := busier.place(wish, [label for label in labels if label])):
+            moving, *labels = sheet.place_all((wish, *classes))
+        roles: list[Role] = ["meta-class", *map(self.role, in_view)]
+        return [
+            (role, label)
+            for role, label in zip(roles, [moving, *labels], strict=True)
+            if label and (role != "own" or self.clouds("own"))
+        ]
+
+    def _wish(self, c: int) -> Wish:
+        """The label that class c should have."""
+        lines, center = wrapped(self.record.class_names[c]), tuple(self.centers[c])
+        if self.role(c) == "other":
+            return Wish(lines, center, _BYSTANDER_REACH, is_optional=True)
+        is_real = self.role(c) == "own" and self.is_unseen
+        return Wish((*lines, "(real examples)") if is_real else lines, center, _REACH)
+
+    def spokes(self) -> Floats:
+        """A path of arrows, from each member to the point that they build together.
+
+        That is the meta-class's centre, or where it would lie without its prototype.
+        """
+        contours, extent = self.record.contours, self.bounds[1] - self.bounds[0]
+        hub = contours.meta_class.center if contours.origin is None else contours.origin
+        return joined(arrow(contours.predictives[c].center, hub, extent) for c in contours.members)
+
+    def pull(self) -> Floats:
+        """An arrow from what the members build to where the prototype moves it, if there is one."""
+        contours, extent = self.record.contours, self.bounds[1] - self.bounds[0]
+        if contours.origin is None:
+            return joined([])
+        return arrow(contours.origin, contours.meta_class.center, extent)
+
+    @property
+    def axis_titles(self) -> list[str]:
+        """Each principal component, with the share of the variance that it holds."""
+        shares = self.record.plane.variance_shares
+        return [f"PC {d} ({share:.0f}% of variance)" for d, share in enumerate(shares, start=1)]
+
+    @property
+    def description(self) -> str:
+        """The story in one sentence."""
+        record = self.record
+        members = ", ".join(record.class_names[c] for c in record.contours.members)
+        return (
+            f"The meta-class of {record.name}, built from {members or 'the global prior alone'}, "
+            f"in a plane that holds {record.plane.variance_shares.sum():.0f}% of the variance."
+        )
+
+    @property
+    def caption(self) -> str:
+        """How to read the ellipses."""
+        return (
+            "Ellipses are at two standard deviations. Solid ones are the model's predictive "
+            "distributions, and dotted ones the spread of the examples. The plane holds "
+            f"{self.record.plane.variance_shares.sum():.0f}% of the variance, so classes that "
+            "overlap here may be well apart."
+        )
+
+    def table(self) -> pd.DataFrame:
+        """Every ellipse and example on show, one a row."""
+        record, names = self.record, self.record.class_names
+        rows = [ellipse_row(record.name, "meta-class", record.contours.meta_class)]
+        for c, predictive in record.contours.predictives.items():
+            rows.append(ellipse_row(names[c], "predictive", predictive))
+        for c, cloud in (self.clouds("own") | self.clouds("member") | self.clouds("other")).items():
+            if cloud.sample:
+                rows.append(ellipse_row(names[c], "sample", cloud.sample))
+            for row_id, (x, y) in zip(record.ids[cloud.rows], cloud.points, strict=True):
+                rows.append(
+                    {"class": names[c], "kind": "example", "x": x, "y": y, "id": str(row_id)}
+                )
+        return pd.DataFrame(rows)
+
+
+def _along(start: Floats, end: Floats) -> Floats:
+    """Points that stand for an arrow, which labels should keep off."""
+    return np.linspace(start, end, 12)
+
+
+def _widened(points: Floats, share: float) -> Floats:
+    """(2, 2): the corners around these points, with this share of their extent on every side."""
+    extent = np.ptp(points, axis=0)
+    margin = share * np.where(extent > 0, extent, 1)
+    return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+
+def _holds(corners: Floats, point: Floats) -> bool:
+    """Whether the point lies between the lowest and the highest corner."""
+    return bool(((corners[0] <= point) & (point <= corners[1])).all())
