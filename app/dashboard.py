@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib.resources import files
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import InputError
 
@@ -15,7 +16,6 @@ from .state.view import View
 from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
 from .widgets import gates, sidebar
 from .widgets.controls import current_session
-from .widgets.progress import spinner_unless
 from .widgets.text import message_of, show_error
 
 #: By path. The first is also the site's root.
@@ -52,10 +52,12 @@ def show(host: Host) -> None:
     path = next(path for path, title in titles.items() if title == chosen.title)
     # It keeps its place when empty, so that a message does not remount the charts below it.
     messages = st.container()
+    with messages:
+        gates.show_loading(session)
     with host.warmer.busy():
         try:
             if path in PAGES:
-                _with_sidebar(session, PAGES[path][1])
+                _with_sidebar(session, PAGES[path][1], messages)
             else:
                 learn.show(session)
         except InputError as error:
@@ -69,13 +71,18 @@ def show(host: Host) -> None:
             show_error(session.problems.pop(0))
 
 
-def _with_sidebar(session: Session, draw: Callable[[View], None]) -> None:
+def _with_sidebar(session: Session, draw: Callable[[View], None], messages: DeltaGenerator) -> None:
     """Draw a page that rests on the open data, once the questions before it are answered."""
     sidebar.choose_data(session)
     if gates.asks_for_uploads(session):
         return
-    with spinner_unless(session.is_loaded(), "Loading the data…"):
-        view = View.of(session)
+    with messages:
+        has_failed = gates.fails_to_load(session)
+    if has_failed:
+        if draw is data.show:
+            data.show_without_data(session)
+        return
+    view = View.of(session)
     sidebar.choose_setting(view)
     if draw is data.show or not gates.offers_sample(view):
         draw(view)

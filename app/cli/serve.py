@@ -51,7 +51,8 @@ def run(arguments: Namespace) -> None:
     )
     is_local = is_loopback(arguments.host) and not arguments.hosted
     quota = Quota(arguments.quota, arguments.total_quota)
-    host = Host(request, is_local, arguments.memory * 2**20, quota)
+    with output.progress_bar("Encoding") as progress:
+        host = Host(request, is_local, arguments.memory * 2**20, quota, progress)
     output.say_notices(host.served.data.notices)
     serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=SITE)
 

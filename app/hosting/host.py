@@ -6,8 +6,8 @@ from itertools import count
 
 from bzsl_core import Dataset, InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET, Caches, Warmer
-from bzsl_core.io import BUILT_IN, Request, installed, stamp
-from bzsl_core.support import ByteCache, Progress
+from bzsl_core.io import BUILT_IN, Request, installed, known_source, stamp
+from bzsl_core.support import ByteCache, Progress, no_progress
 
 from .jobs import JobQueue
 from .store import Quota, Store, data_folder
@@ -24,10 +24,6 @@ def is_loopback(address: str) -> bool:
         return address == "localhost"
 
 
-def unwatched(share: float) -> None:
-    """The Progress of a load that nobody watches."""
-
-
 class Host:
     """What all visitors of one server share.
 
@@ -42,7 +38,7 @@ class Host:
         is_local: bool,
         budget: int = DEFAULT_BUDGET,
         quota: Quota | None = None,
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
     ) -> None:
         self.is_local = is_local
         self.served = Workspace(request, request.load(progress), Caches(budget))
@@ -57,7 +53,7 @@ class Host:
     @property
     def offered(self) -> dict[str, Request]:
         """By name. These are all the files on the server that anyone's link can reach."""
-        return _named_sets() | {self.served_name: self.served.request}
+        return named_sets() | {self.served_name: self.served.request}
 
     def open(self, request: Request, load: Callable[[], Dataset]) -> Workspace:
         """The workspace of a request. It calls `load` if there is none, or a file has changed."""
@@ -83,13 +79,13 @@ class Host:
             raise InputError(f"Visitors cannot {action} on a shared server. Upload files instead.")
 
 
-def _named_sets() -> dict[str, Request]:
+def named_sets() -> dict[str, Request]:
     """The built-in sets and the benchmarks that have been downloaded."""
-    return {name: Request((name,)) for name in (*BUILT_IN, *installed())}
+    return {name: Request((known_source(name),)) for name in (*BUILT_IN, *installed())}
 
 
 def _name_beside_the_named(request: Request, stem: str) -> str:
     """`stem`, numbered if a built-in set or a benchmark has that name and is other data."""
-    taken = _named_sets()
+    taken = named_sets()
     names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
     return next(name for name in names if taken.get(name, request) == request)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from bzsl_core import InputError, Params
+from bzsl_core.evaluation import ORIGINS
 from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.model import parse_components
 from bzsl_core.params import PARAMETERS, as_text, changed_fields, parse_target_prior
 from bzsl_core.support import Components
-
-from ..export.provenance import ORIGINS
 
 Link: TypeAlias = dict[str, str]
 
@@ -55,6 +54,11 @@ def read_setting(link: Mapping[str, str], opening: Setting) -> tuple[Setting, li
     params = opening.params.replace(**values)
     known = origin if origin is not None and origin in ORIGINS and not problems else "given"
     return Setting(params, n_components, known), problems
+
+
+def changed(link: Link, changes: Mapping[str, str | None]) -> Link:
+    """A link with some keys set, and those that are None removed."""
+    return {key: value for key, value in {**link, **changes}.items() if value is not None}
 
 
 def is_about_lessons(key: str) -> bool:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Mapping
 
 from bzsl_core import Dataset, InputError
-from bzsl_core.support import Progress
+from bzsl_core.support import Progress, no_progress
 
 from ..hosting.drawer import Drawer
-from ..hosting.host import Host, unwatched
+from ..hosting.host import Host
 from ..hosting.workspace import Workspace
 from .link import (
     DATA_KEYS,
     FORMAT_VERSION,
     SETTING_KEYS,
     Link,
+    changed,
     is_about_lessons,
     pin_links,
     with_pins,
@@ -113,7 +114,7 @@ class Navigation:
         held = self._workspace
         return held is not None and held.request == self.sources.request(self.link)
 
-    def workspace(self, progress: Progress = unwatched) -> Workspace:
+    def workspace(self, progress: Progress = no_progress) -> Workspace:
         """The link's data. Holding on to it spares a reload when the host's cache has no room."""
         if self._workspace is None or not self.is_loaded():
             self._workspace = self.sources.open(self.link, progress)
@@ -123,7 +124,7 @@ class Navigation:
         """The link with which a data set was last left, without side information since deleted."""
         link: Link = {"data": name, **self.sources.drawer(name).get("link", {})}
         if not all(map(self.sources.files, uploads_of({"tables": link.get("tables", "")}))):
-            link = _changed(link, {"tables": None, "attributes": None})
+            link = changed(link, {"tables": None, "attributes": None})
         return link
 
     def link_to(self, name: str, **keys: str | None) -> Link:
@@ -132,7 +133,7 @@ class Navigation:
         # Someone who is keeping their eyes off the test rows is not shown another set's.
         rows = {"rows": "validation"} if self.link.get("rows") == "validation" else {}
         travelling = {key: value for key, value in self.link.items() if self._travels(key)}
-        return _changed(rows | own | travelling, keys)
+        return changed(rows | own | travelling, keys)
 
     def open_data(self, name: str, **keys: str | None) -> None:
         """Go back to a data set's own split, setting and pins."""
@@ -141,7 +142,7 @@ class Navigation:
             self.switch(link)
         except InputError as error:
             # Files that have since been edited may no longer suit the kept options.
-            plain = _changed(link, dict.fromkeys(set(DATA_KEYS) - set(keys)))
+            plain = changed(link, dict.fromkeys(set(DATA_KEYS) - set(keys)))
             if plain == link:
                 raise
             self.switch(plain)
@@ -155,7 +156,7 @@ class Navigation:
 
     def change_data(self, **options: str | None) -> None:
         """Read the open data set under other options, and change nothing else."""
-        self.switch(_changed(self.link, options))
+        self.switch(changed(self.link, options))
 
     def switch(self, link: Link) -> None:
         """Go to a link. If its data does not load, what was open stays open."""
@@ -198,8 +199,3 @@ class Navigation:
             self.sources.list_as_opened(name)
         except InputError as error:
             self.problems.append(f"This view is now kept only in the address bar. {error}")
-
-
-def _changed(link: Link, changes: Mapping[str, str | None]) -> Link:
-    """A link with some keys set, and those that are None removed."""
-    return {key: value for key, value in {**link, **changes}.items() if value is not None}

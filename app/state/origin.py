@@ -10,9 +10,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 
-from bzsl_core import Dataset
+from bzsl_core import Dataset, Explorer
 from bzsl_core.data import benchmark_of
-from bzsl_core.selection import Plan, SearchStore
 
 from .link import Link, Setting, setting_link
 
@@ -47,12 +46,12 @@ def verified(setting: Setting, link: Mapping[str, str], data: Dataset, opening: 
 
 
 def _is_a_stored_choice(setting: Setting, data: Dataset) -> bool:
-    """Whether a finished search on this data, of any plan that could, chose this setting."""
-    start, store = Plan(setting.params).start, SearchStore()
+    """Whether a stored search, of a kind that the first links knew, chose this setting."""
     for prototypes, search_pca in product((False, True), repeat=2):
-        n_components = "auto" if search_pca else setting.n_components
-        if search := store.load(data, Plan(start, n_components, prototypes, search_pca)):
-            best = search.best
-            if (best.params, best.n_components) == (setting.params, setting.n_components):
-                return True
+        explorer = Explorer(data, "auto" if search_pca else setting.n_components)
+        search = explorer.stored_search(
+            setting.params, prototypes=prototypes, search_pca=search_pca
+        )
+        if search and Setting(search.params, search.n_components, "search") == setting:
+            return True
     return False

@@ -12,6 +12,7 @@ from bzsl_core.support import Progress
 
 from ..hosting.host import Host
 from ..hosting.jobs import Codec, Job
+from .draft import READING_KEYS, Draft
 from .link import SETTING_KEYS, Setting, pin_links, read_setting, with_pins
 from .navigation import Navigation
 from .origin import checked_link, verified
@@ -34,6 +35,7 @@ class Session(Navigation):
         visitor = visitor or secrets.token_hex(32)
         super().__init__(host, visitor, lesson_data)
         self.work = Work(host.jobs, visitor)
+        self.draft = Draft(self.sources)
         self.kept: dict[str, Any] = {}  # what pages hold in memory, until the tab is reloaded
         self.uploads = self.sources
 
@@ -44,6 +46,36 @@ class Session(Navigation):
     def shown_path(self, path: object) -> str:
         """A path as this visitor may see it."""
         return self.sources.shown_path(path)
+
+    def open_draft(self) -> None:
+        """Open the draft: at once, or as a job if it has photos or texts to encode."""
+        name, options = self.draft.name, self.draft.options
+        if name is None:
+            return
+        keys = {key: options.get(key) for key in READING_KEYS} | {"data_tab": "overview"}
+        if self.draft.preview().examples:
+            self.load_in_background(name, **keys)
+        else:
+            self.open_data(name, **keys)
+            self.draft.discard()
+
+    def load_in_background(self, name: str, **keys: str | None) -> None:
+        """Start a job that loads what `open_data` would. Only this may download a model."""
+        link = self.link_to(name, **keys)
+        self.sources.request(link)  # A bad link is refused before it waits in the queue.
+        job = Job("Reading and encoding", name, keys)
+        self.work.start("load", job, lambda progress: self.sources.open(link, progress, True))
+
+    def finish_loading(self) -> Job | None:
+        """Open what has finished loading. Returns the job, though an ended one only once."""
+        job = self.work.latest("load")
+        if job and job.ended.is_set():
+            self.work.forget("load")
+            if job.finished:
+                self.open_data(str(job.subject), **job.output)
+                if self.draft.name == job.subject:
+                    self.draft.discard()
+        return job
 
     def opening(self) -> Setting:
         """The setting at which the open data set starts."""

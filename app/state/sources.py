@@ -10,13 +10,15 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bzsl_core import Dataset, InputError
+from bzsl_core.encoders import SUGGESTED, is_downloaded
 from bzsl_core.io import Request
-from bzsl_core.support import Progress
+from bzsl_core.support import Progress, no_progress
 
 from ..hosting.drawer import Drawer, content_hash, plain_name, short_hash
-from ..hosting.host import Host, unwatched
+from ..hosting.host import Host, named_sets
 from ..hosting.workspace import Workspace
 from .link import FORMAT_VERSION, Link
 
@@ -55,13 +57,21 @@ class Sources:
         self._lesson_data = lesson_data
         self.shelf = host.store.shelf(visitor)
         self.general = self.drawer("", "Files that belong to no data set")
-        self._lists = self.shelf.drawer("/lists")
-        self._own_list = short_hash(visitor)
+        self._browsers = self.shelf.drawer("/browsers")
+        self._browser = short_hash(visitor)
+
+    def of_browser(self, name: str, default: Any) -> Any:
+        """A value that is this browser's alone, even on a machine where all share a shelf."""
+        return self._browsers.get(f"{self._browser} {name}", default)
+
+    def keep_for_browser(self, name: str, value: Any) -> None:
+        """Keep a value for `of_browser`."""
+        self._browsers.put(f"{self._browser} {name}", value)
 
     def drawer(self, name: str, label: str = "") -> Drawer:
         """Where the work on a data set is kept. The first write lists it under `label`."""
         identity, request = name, self._host.offered.get(name)
-        if request is not None and request != Request((name,)):
+        if request is not None and request != named_sets().get(name):
             # Tomorrow's server may offer other files, or other options, under the same name.
             paths = [str(Path(path).absolute()) for path in (*request.paths, *request.tables)]
             identity = json.dumps([paths, request.keywords()])
@@ -76,7 +86,7 @@ class Sources:
     def listed(self) -> dict[str, str]:
         """Labels by name: what the server offers, then what this browser has opened."""
         labels = {name: name for name in self._host.offered}
-        for name in self._lists.get(self._own_list, []):
+        for name in self.of_browser("opened", []):
             if about := self.drawer(name).get("about"):
                 label, copies = about["label"], 1
                 while label in labels.values():
@@ -87,9 +97,9 @@ class Sources:
 
     def list_as_opened(self, name: str) -> None:
         """Add an upload or a path to this browser's list."""
-        names = self._lists.get(self._own_list, [])
+        names = self.of_browser("opened", [])
         if name.startswith((UPLOAD_PREFIX, PATH_PREFIX)) and name not in names:
-            self._lists.put(self._own_list, [*filter(self.has, names), name])
+            self.keep_for_browser("opened", [*filter(self.has, names), name])
 
     def add_files(self, files: Mapping[str, bytes], name: str = "", freed: int = 0) -> str:
         """Keep uploaded files and return their name, which is `name` if a link has given one.
@@ -142,6 +152,25 @@ class Sources:
         """Whether a link of this visitor's can name this data."""
         return self._plain_request(name) is not None
 
+    def is_in_use(self, name: str) -> bool:
+        """Whether a kept link names this data, as its data set or as side information."""
+        links = [(entry.name, entry.drawer.get("link")) for entry in self.kept()]
+        return name in self._host.offered or any(
+            link is not None and name in (owner, *uploads_of(link)) for owner, link in links
+        )
+
+    def encoders(self, kind: str) -> list[str]:
+        """The encoders to offer for "photo" or "text". A visitor gets those that are here."""
+        if not self._host.is_local:
+            return list(filter(is_downloaded, SUGGESTED[kind]))
+        return list(dict.fromkeys([*SUGGESTED[kind], *self._typed_encoders()]))
+
+    def allow_encoder(self, name: str) -> None:
+        """Let links name an encoder that the user has typed, which may be a folder."""
+        if not self._is_allowed_encoder(name):
+            self._host.require_local("name other encoders")
+            self._browsers.put("encoders", [*self._typed_encoders(), name])
+
     def request(self, link: Link) -> Request:
         """What to load for a link. A link reaches no file but those that `name` stands for."""
         if link.get("v", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
@@ -155,14 +184,21 @@ class Sources:
             )
         if name.startswith(LESSON_PREFIX):
             return request
-        if name in self._host.offered and ("roles" in link or "text_column" in link):
-            # These could bring out a file or a column that the server was told to ignore.
+        if name in self._host.offered and link.keys() & {"roles", "text_column", "encoder"}:
+            # These could bring out what the server was told to ignore, or encode it all again.
             self._host.require_local("change how the served files are read")
+        if encoder := link.get("encoder"):
+            if not self._is_allowed_encoder(encoder):
+                raise InputError(
+                    f"A link cannot choose the encoder {encoder[:80]!r}. Choose one on the Data "
+                    "page."
+                )
+            request = replace(request, encoder=encoder)
         tables = [path for key in link.get("tables", "").split(",") for path in self.files(key)]
         return replace(request, tables=(*request.tables, *tables)).with_link(link)
 
     def open(
-        self, link: Link, progress: Progress = unwatched, may_download: bool = False
+        self, link: Link, progress: Progress = no_progress, may_download: bool = False
     ) -> Workspace:
         """The loaded data of a link."""
         name, request = link["data"], self.request(link)
@@ -170,7 +206,9 @@ class Sources:
         def load() -> Dataset:
             if self._lesson_data and name.startswith(LESSON_PREFIX):
                 return self._lesson_data(name.removeprefix(LESSON_PREFIX))
-            return request.load(progress, may_download and self._host.is_local)
+            # What is uploaded may come from anyone, so it may name nothing outside itself.
+            confined = name.startswith(UPLOAD_PREFIX)
+            return request.load(progress, may_download and self._host.is_local, confined)
 
         return self._host.open(request, load)
 
@@ -178,6 +216,15 @@ class Sources:
         """A path as this visitor may see it: whole only if it is their own and means something."""
         is_theirs = self._host.is_local and self.shelf.folder not in Path(str(path)).parents
         return str(path) if is_theirs else Path(str(path)).name
+
+    def _is_allowed_encoder(self, name: str) -> bool:
+        """Whether a link may name this encoder. No link ever starts its download."""
+        suggested = [each for names in SUGGESTED.values() for each in names]
+        return name in (*suggested, self._host.served.request.encoder, *self._typed_encoders())
+
+    def _typed_encoders(self) -> list[str]:
+        """The encoders that the user of this machine has named."""
+        return self._browsers.get("encoders", [])
 
     def _plain_request(self, name: str) -> Request | None:
         """The request for a data set without a link's options, if there is such a set."""

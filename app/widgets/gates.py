@@ -1,4 +1,4 @@
-"""Questions that come before any page: missing uploads, and data over the memory budget."""
+"""What comes before any page: loading, missing uploads, and data over the memory budget."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,13 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from bzsl_core import InputError
 from bzsl_core.evaluation import bytes_needed, share_that_fits
 
+from ..state.link import DATA_KEYS
 from ..state.session import Session
 from ..state.sources import upload_name
 from ..state.view import View
 from .controls import guarded
+from .progress import is_running, working
+from .text import message_of, show_error
 
 
 def contents(files: Sequence[UploadedFile]) -> dict[str, bytes]:
@@ -22,6 +25,32 @@ def contents(files: Sequence[UploadedFile]) -> dict[str, bytes]:
 def store(session: Session, files: Sequence[UploadedFile]) -> str:
     """Keep uploaded files for this visitor, and return their name."""
     return session.upload(contents(files))
+
+
+def show_loading(session: Session) -> None:
+    """Show how the loading that the visitor started is going, on whichever page they are."""
+    try:
+        job = session.finish_loading()
+    except InputError as error:
+        show_error(message_of(error))
+        return
+    if not is_running(job) and job and job.stopped:
+        st.info("Stopped. What has been encoded is kept, so starting again goes on from there.")
+
+
+def fails_to_load(session: Session) -> bool:
+    """Load the link's data. If that fails, say why, and offer it without the link's options."""
+    try:
+        if not session.is_loaded():
+            with st.spinner("Loading the data…"), working("Encoding…") as progress:
+                session.workspace(progress)
+    except InputError as error:
+        show_error(message_of(error))
+        if session.sources.has(session.link["data"]) and session.link.keys() & DATA_KEYS:
+            plain = guarded(lambda: session.change_data(**dict.fromkeys(DATA_KEYS)))
+            st.button("Open it without the link's data options", on_click=plain)
+        return True
+    return False
 
 
 def asks_for_uploads(session: Session) -> bool:

@@ -40,10 +40,10 @@ def literal(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", one_line)
 
 
-def message_of(error: InputError) -> str:
+def message_of(error: InputError, where: str = "on the Data page") -> str:
     """An error's message for a page: it names the control where a command would name a flag."""
     if isinstance(error, OptionError):
-        return error.naming(f"“{CONTROLS.get(error.option, error.option)}” on the Data page")
+        return error.naming(f"“{CONTROLS.get(error.option, error.option)}” {where}")
     return str(error)
 
 

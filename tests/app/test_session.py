@@ -118,6 +118,7 @@ def test_a_local_path_is_read_afresh_and_shadows_no_built_in(tmp_path):
         assert (session.workspace().data.features == toy(seed=seed).features).all()
 
 
+@pytest.mark.slow
 def test_other_data_never_evicts_the_served(shared_host):
     view = View.of(Session(shared_host))
     view.evaluate(view.params)

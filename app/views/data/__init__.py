@@ -1,19 +1,38 @@
 """What was understood of the data, and the ways to bring more."""
 
+from collections.abc import Callable
+
+from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
-from . import options, overview, sources
+from . import attributes, benchmarks, kept, options, overview, own
 
-_TABS = {
+_ABOUT_THE_OPEN_DATA: dict[str, tuple[str, Callable[[View], None]]] = {
     "overview": ("Overview", overview.show),
-    "attributes": ("Attributes", overview.show_attributes),
+    "attributes": ("Attributes", attributes.show),
     "options": ("Split and scaling", options.show),
-    "open": ("Open your own", sources.show_own),
-    "benchmarks": ("Benchmarks", sources.show_benchmarks),
+}
+_ABOUT_OTHER_DATA: dict[str, tuple[str, Callable[[Session], None]]] = {
+    "open": ("Open your own", own.show),
+    "kept": ("Kept work", kept.show),
+    "benchmarks": ("Benchmarks", benchmarks.show),
 }
 
 
 def show(view: View) -> None:
-    tab, area = controls.tabs("data_tab", {name: title for name, (title, _) in _TABS.items()})
+    """Draw the Data page."""
+    tabs = _ABOUT_THE_OPEN_DATA | _ABOUT_OTHER_DATA
+    tab, area = controls.tabs("data_tab", {name: title for name, (title, _) in tabs.items()})
     with area:
-        _TABS[tab][1](view)
+        if tab in _ABOUT_THE_OPEN_DATA:
+            _ABOUT_THE_OPEN_DATA[tab][1](view)
+        else:
+            _ABOUT_OTHER_DATA[tab][1](view.session)
+
+
+def show_without_data(session: Session) -> None:
+    """Draw the tabs that still work when the link's data cannot be loaded."""
+    titles = {name: title for name, (title, _) in _ABOUT_OTHER_DATA.items()}
+    tab, area = controls.tabs("data_tab", titles)
+    with area:
+        _ABOUT_OTHER_DATA[tab][1](session)

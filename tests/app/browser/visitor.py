@@ -19,6 +19,7 @@ def as_shown(result):
 class Visitor:
     def __init__(self, page, server):
         self.page, self.server, self.faults = page, server, []
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.route(
             lambda url: not url.startswith(server),
@@ -79,7 +80,8 @@ class Visitor:
         return self.settle()
 
     def upload(self, *paths):
-        self.page.locator("input[type=file]").set_input_files(paths)
+        with self.page.expect_response(lambda answer: "/upload_file/" in answer.url):
+            self.page.locator("input[type=file]").set_input_files(paths)
         return self.settle()
 
     def download(self, name):
@@ -108,6 +110,11 @@ class Visitor:
     @property
     def scores(self):
         return self.page.get_by_test_id("stMetricValue").all_inner_texts()
+
+    @property
+    def unseen_classes(self):
+        """Those in the form on the Data page."""
+        return self.page.get_by_test_id("stMultiSelect").inner_text().splitlines()[1:]
 
     @property
     def errors(self):

@@ -1,0 +1,208 @@
+"""What a visitor finds again after a change of data, a reload or a restart. No browser."""
+
+import threading
+
+import pytest
+
+from bzsl_app.export.files import template_files
+from bzsl_app.hosting.host import Host
+from bzsl_app.hosting.jobs import Codec, Job
+from bzsl_app.hosting.store import Quota
+from bzsl_app.state.link import Setting
+from bzsl_app.state.session import Session
+from bzsl_core import InputError, Params
+from bzsl_core.io import Request
+from tests.samples import as_tables, toy, write_tables
+
+FILES = {name: text.encode() for name, text in template_files().items()}
+PIN = Setting(Params(s=9))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_tables(tmp_path / "toy", *as_tables(toy()))
+
+
+@pytest.fixture
+def start(folder):
+    """Starts a server on the same kept work, as a restart does."""
+    return lambda is_local=True, **options: Host(Request((folder,)), is_local, **options)
+
+
+def choices(session):
+    return session.workspace().data.digest, session.setting(), session.pins(), session.on_validation
+
+
+def choose(session):
+    data = session.workspace().data
+    session.change_data(unseen=f'["{data.class_names[0]}", "{data.class_names[1]}"]')
+    session.put("rows", "validation")
+    session.move("s", 7)
+    session.set_pins([PIN])
+    session.address()
+    return choices(session)
+
+
+def test_each_data_set_keeps_its_own_choices_across_a_restart(start):
+    session = Session(start())
+    on_served = choose(session)
+    session.open_data(name := session.sources.add_files(FILES))
+    assert (session.pins(), session.setting()) == ([], session.opening())
+    on_upload = choose(session)
+    later = Session(start())
+    assert choices(later) == on_served
+    later.open_data(name)
+    assert choices(later) == on_upload
+
+
+def test_other_files_that_are_served_under_the_same_name_start_afresh(start, tmp_path):
+    choose(Session(start()))
+    (tmp_path / "elsewhere").mkdir()
+    other = write_tables(tmp_path / "elsewhere" / "toy", *as_tables(toy(seed=1)))
+    assert Session(Host(Request((other,)), True)).link == {"data": "toy"}
+
+
+def test_a_link_means_what_it_says_and_looking_at_it_loses_nothing(start):
+    host = start()
+    chosen = choose(Session(host))
+    for query in ({"data": "toy", "s": "2"}, {"lesson": "bias"}):
+        looker = Session(host)
+        looker.follow(query)
+        assert ("unseen" in looker.link, looker.pins()) == (False, [PIN])
+        looker.put("bias.alpha", "1")
+        looker.address()
+    assert choices(Session(host)) == chosen
+
+
+def test_a_followed_link_is_what_one_comes_back_to(start):
+    session = Session(start())
+    session.follow({"s": "2"})
+    session.setting()
+    session.open_data("animals")
+    session.open_data("toy")
+    assert session.setting().params.s == 2
+
+
+def test_opening_afresh_keeps_the_pins_and_the_lesson(start):
+    session = Session(start())
+    choose(session)
+    session.put("bias.alpha", "1")
+    session.open_afresh("toy", along="s")
+    assert set(session.link) == {"data", "pins", "bias.alpha", "along"}
+
+
+def test_a_link_rebuilds_a_lessons_data_for_anyone(start):
+    host = start(is_local=False)
+    owner, other = (Session(host, lesson_data=lambda spec: toy(seed=int(spec))) for _ in "ab")
+    owner.open_afresh("lesson:4")
+    other.follow(owner.address())
+    assert (other.missing_uploads(), other.lesson_spec) == ([], "4")
+    assert other.workspace().data.digest == toy(seed=4).digest
+
+
+def test_the_same_content_under_other_names_leaves_the_open_data_alone(start):
+    session = Session(start(budget=1))
+    session.open_data(name := session.sources.add_files(FILES))
+    before = session.workspace().data.digest
+    with pytest.raises(InputError):
+        session.open_data(session.sources.add_files({f"{k}.npz": v for k, v in FILES.items()}))
+    assert session.sources.add_files(FILES) == name
+    session.change_data()
+    assert session.workspace().data.digest == before
+
+
+def test_a_path_is_listed_for_one_browser_and_its_link_outlives_a_restart(start, tmp_path):
+    data = toy(seed=3)
+    opener = Session(start(), "a")
+    opener.open_data(
+        name := opener.sources.add_path(str(write_tables(tmp_path / "own", *as_tables(data))))
+    )
+    assert name in Session(start(), "a").data_sets()
+    other, visitor = Session(start(), "b"), Session(start(is_local=False), "a")
+    assert name not in other.data_sets()
+    other.follow(opener.address())
+    assert (other.workspace().data.features == data.features).all()
+    visitor.follow(opener.address())
+    with pytest.raises(InputError, match="does not offer"):
+        visitor.workspace()
+
+
+def test_edited_files_are_read_again_under_every_option(start, folder):
+    host = start()
+    for seed in (0, 1):
+        write_tables(folder, *as_tables(toy(seed=seed)))
+        for query in ({"data": "toy"}, {"normalize": "l2"}):
+            session = Session(host)
+            session.follow(query)
+            assert (session.workspace().data.features == toy(seed=seed).features).all()
+
+
+def test_kept_options_that_no_longer_suit_the_files_are_dropped_with_a_word(start, folder):
+    session = Session(start())
+    choose(session)
+    session.open_data("animals")
+    write_tables(folder, *(table.replace("kind a", "kind z") for table in as_tables(toy())))
+    session.open_data("toy")
+    assert (session.pins(), "unseen" in session.link) == ([PIN], False)
+    assert "kind a" in session.problems[0]
+
+
+def test_deleting_the_open_upload_leaves_nothing_of_it(start, kept_dir):
+    session = Session(start())
+    session.open_data(name := session.sources.add_files(FILES))
+    session.saved.put_files("pile", {"pile.csv": b"1"})
+    session.forget(session.saved)
+    session.address()
+    assert (session.link["data"], name in session.data_sets()) == ("toy", False)
+    assert (session.sources.kept(), list(kept_dir.rglob("*.csv"))) == ([], [])
+
+
+def test_visitors_of_a_shared_server_keep_their_work_apart(start, kept_dir):
+    owner = Session(start(is_local=False), "secret")
+    chosen = choose(owner)
+    owner.saved.put("fixes", [1])
+    host = start(is_local=False)
+    again, other = Session(host, "secret"), Session(host, "other")
+    assert (choices(again), again.saved.get("fixes")) == (chosen, [1])
+    assert (other.link, other.saved.get("fixes"), other.sources.kept()) == (
+        {"data": "toy"},
+        None,
+        [],
+    )
+    assert not any("secret" in path.name for path in kept_dir.rglob("*"))
+
+
+def test_a_full_store_is_told_and_the_sliders_still_move(start):
+    session = Session(start(is_local=False, quota=Quota(total_mb=0.001)))
+    session.move("s", 7)
+    assert session.address()["s"] == "7"
+    assert "only in the address bar" in session.problems[0]
+
+
+def test_a_job_is_found_by_its_visitor_and_kept_only_if_it_finished(start):
+    codec, release, host = Codec(list, tuple), threading.Event(), start(is_local=False)
+    finished, stopped = Job("Job", "whole", (1, 2)), Job("Job", "part", (1,))
+    for job in (finished, stopped):
+        Session(host, "a").start(job.subject, job, lambda step: (release.wait(), step(1)), codec)
+    assert Session(host, "a").job("whole", "whole") is finished
+    assert Session(host, "b").job("whole", "whole", codec) is None
+    host.jobs.stop(stopped)
+    release.set()
+    finished.ended.wait()
+    later = Session(start(is_local=False), "a")
+    kept = later.job("whole", "whole", codec)
+    assert (kept.finished, kept.output) == (True, (1, 2))
+    assert later.job("part", "part", codec) is None
+
+
+def test_a_homework_stays_on_validation_and_is_handed_in_once(start):
+    link = {"homework": "one", "rows": "test", "s": "2"}
+    student = Session(start(is_local=False), "a")
+    student.follow(link)
+    assert (student.on_validation, student.handed_in()) == (True, None)
+    student.hand_in()
+    student.move("s", 7)
+    student.hand_in()
+    again = Session(start(is_local=False), "a")
+    again.follow(link)
+    assert (again.in_homework, again.handed_in().params.s) == (False, 2)
