@@ -16,6 +16,8 @@ from .state.view import View
 from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
 from .widgets import gates, sidebar
 from .widgets.controls import current_session
+from .widgets.live import live_run
+from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
 
 #: By path. The first is also the site's root.
@@ -54,7 +56,7 @@ def show(host: Host) -> None:
     messages = st.container()
     with messages:
         gates.show_loading(session)
-    with host.warmer.busy():
+    with host.warmer.busy(), live_run(session):
         try:
             if path in PAGES:
                 _with_sidebar(session, PAGES[path][1], messages)
@@ -88,4 +90,4 @@ def _with_sidebar(session: Session, draw: Callable[[View], None], messages: Delt
         draw(view)
 
 
-SITE = Site(show, root_page=next(iter(PAGES)))
+SITE = Site(show, root_page=next(iter(PAGES)), routes=ROUTES)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bzsl_core import InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET
+from bzsl_core.io import known_source
 
 from ..hosting.host import DEFAULT_DATA, Host, is_loopback
 from ..hosting.store import Quota
@@ -47,7 +48,8 @@ def run(arguments: Namespace) -> None:
     _require_megabytes("--total-quota", arguments.total_quota)
     port = free_port(arguments.host, arguments.port)
     request = replace(
-        data_options.request_from(arguments), paths=(*arguments.data,) or (DEFAULT_DATA,)
+        data_options.request_from(arguments),
+        paths=(*arguments.data,) or (known_source(DEFAULT_DATA),),
     )
     is_local = is_loopback(arguments.host) and not arguments.hosted
     quota = Quota(arguments.quota, arguments.total_quota)

@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 import webbrowser
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
@@ -51,6 +51,7 @@ class Site:
 
     show: Callable[[Host], None]
     root_page: str
+    routes: Sequence[Route] = ()  # what the pages' components ask for over plain HTTP
 
 
 def free_port(address: str, wanted: int | None) -> int:
@@ -92,7 +93,12 @@ def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -
     if quota := host.store.quota:
         config["server.maxUploadSize"] = min(MAX_UPLOAD_MB, math.ceil(quota.visitor_mb))
     routes = [Route("/bzsl/plotly.min.js", _plotly_js), Route(f"/{site.root_page}", _to_root)]
-    app = st.App(main, routes=routes, middleware=[Middleware(VisitorCookie)], lifespan=lifespan)
+    app = st.App(
+        main,
+        routes=[*routes, *site.routes],
+        middleware=[Middleware(VisitorCookie)],
+        lifespan=lifespan,
+    )
     with suppress(KeyboardInterrupt):
         app.run(config=config)
 

@@ -47,6 +47,9 @@ class Navigation:
 
         A change of page empties the query, and one that arrives with an edit is older than it.
         """
+        is_first_visit = not (query or self._in_address_bar or self.link.keys() - {"data"})
+        if is_first_visit and self.host.served.data.seen.sum() > 2:
+            self.link["rows"] = "validation"  # A newcomer's first moves should not tune on test.
         if not query or query == self._in_address_bar or self._edited:
             return
         link = {"data": self.host.served_name, **query}

@@ -74,6 +74,18 @@ def test_a_link_means_what_it_says_and_looking_at_it_loses_nothing(start):
     assert choices(Session(host)) == chosen
 
 
+def test_only_a_bare_address_with_nothing_kept_opens_on_validation(start):
+    bare, typed = Session(start()), Session(start())
+    bare.follow({})
+    typed.follow({"data": "toy"})
+    assert (bare.on_validation, typed.on_validation) == (True, False)
+    typed.move("s", 7)
+    typed.address()
+    returning = Session(start())
+    returning.follow({})
+    assert not returning.on_validation
+
+
 def test_a_followed_link_is_what_one_comes_back_to(start):
     session = Session(start())
     session.follow({"s": "2"})

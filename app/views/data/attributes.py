@@ -3,8 +3,8 @@
 import streamlit as st
 
 from bzsl_core import Dataset
+from bzsl_core.evaluation import describe_data
 
-from ...export.provenance import data_note
 from ...figures.heat_map import attributes_chart
 from ...state.session import Session
 from ...state.view import View
@@ -29,7 +29,7 @@ def show(view: View) -> None:
     st.selectbox(CONTROLS["attributes"], _tables_of(data), width=320, **binding)
     if data.encoder:
         show_new_classes(view)
-    note = data_note(data, view.workspace.request.seed)
+    note = describe_data(data)
     show_chart("attributes", attributes_chart(data.attributes), note)
     if session.lesson_spec is None:
         file = st.file_uploader("Add other side information: a table with a `class` column")

@@ -7,9 +7,9 @@ import streamlit as st
 from bzsl_core import Dataset
 from bzsl_core.data import roles, suspicions
 from bzsl_core.encoders import caveat
+from bzsl_core.evaluation import describe_data
 
 from ...export.files import xlsa17_zip
-from ...export.provenance import data_note
 from ...figures.confusion import class_bars_chart
 from ...state.session import Session
 from ...state.view import View
@@ -40,7 +40,7 @@ def show(view: View) -> None:
     classes["rows"] = classes["training rows"] + classes["test rows"]
     classes = classes.sort_values(["group", "rows"], ascending=[True, False])
     chart = class_bars_chart(classes, "rows", "Rows")
-    show_chart("class-sizes", chart, data_note(data, request.seed))
+    show_chart("class-sizes", chart, describe_data(data))
     download("This data set in the xlsa17 layout", lambda: xlsa17_zip(data), "xlsa17.zip")
 
 
