@@ -106,16 +106,22 @@ def _add_folder(source: SourceFiles, folder: Path, origin: Path) -> None:
     for _ in range(_DEEPEST):
         entries = _visible(folder)
         folders = [entry for entry in entries if entry.is_dir()]
-        if any(map(_is_data, entries)) or not folders or (photos and len(folders) > 1):
+        files = list(filter(_is_data, entries))
+        # A text file with no telling name may be a note beside the folder that holds the data.
+        is_note = [
+            f.suffix.lower() == ".txt" and not vocabulary.role_by_name(f.stem) for f in files
+        ]
+        is_wrapper = len(folders) == 1 and (not files or _holds_data(folders[0]))
+        if not all(is_note) or not folders or (not is_wrapper and (files or photos)):
             break
-        if len(folders) > 1:
+        if not is_wrapper:
             raise InputError(
                 f"{origin.name} holds several folders "
                 f"({names.listed([each.name for each in folders], 6)}) and no data files of its "
                 "own. Choose the folder of one data set."
             )
         folder = folders[0]
-    source.files += [file for file in entries if _is_data(file) and file not in source.files]
+    source.files += [file for file in files if file not in source.files]
     source.unreadable += [file.name for file in entries if file.suffix.lower() in _OTHER_FORMATS]
     for part in folders:
         if part.name.lower() in _PART_FOLDERS:
@@ -190,6 +196,14 @@ def standard_files(source: SourceFiles) -> list[Path]:
     return [file for file in files if file in pair or is_list[file]]
 
 
-def holds_data(folder: Path) -> bool:
+def _holds_data(folder: Path) -> bool:
     """Whether a folder has data files or subfolders, and so could be a data set."""
     return any(entry.is_dir() or _is_data(entry) for entry in _visible(folder))
+
+
+def is_named_as_data(folder: Path) -> bool:
+    """Whether the names in a folder alone show that it is meant as a data set."""
+    files = filter(_is_data, _visible(folder))
+    return any(
+        file.suffix.lower() == ".mat" or vocabulary.role_by_name(file.stem) for file in files
+    )

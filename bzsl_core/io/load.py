@@ -140,7 +140,6 @@ class Request:
             raise InputError(f"The sample is {self.sample!r}. Use a share above 0, up to 1.")
         reading = self._reading()
         draft = self._draft(reading)
-        own = next((name for name, table in draft.attributes.items() if table.shape[1]), None)
         chosen = encode_draft(
             draft,
             self.attributes or next(iter(self.named_tables()), None),
@@ -156,20 +155,30 @@ class Request:
                 f"{chosen!r} is neither a file nor side information in this data set, which has: "
                 f"{', '.join(draft.attributes)}."
             )
-        if chosen != own:
-            draft.choices.append(f"side information: {chosen}")
+        draft.choices += self._choices(chosen)
         if self.unseen is not None:
             draft.choose_unseen(list(map(str, self.unseen)), self.seed)
         if self.standardize is not None:
             draft.details["standardize"] = self.standardize
-            draft.choices.append(f"features {'' if self.standardize else 'not '}standardised")
-        if self.fill_gaps:
-            draft.choices.append("gaps filled with means")
         data = draft.finish(chosen, self.normalize, self.fill_gaps, self.seed)
         if benchmark := benchmark_of(data):
             data = replace(data, credit=benchmark.credit)
         data = with_twins_reported(data)
         return data if self.sample == 1 else stratified_sample(data, self.sample)
+
+    def _choices(self, side_information: str) -> list[str]:
+        """A phrase for each option that is not at its default, but for those that add their own."""
+        roles = names.listed([f"{name}={role}" for name, role in self.roles], 4)
+        phrases = {
+            f"side information: {side_information}": self.attributes or self.tables,
+            "features standardised": self.standardize,
+            "features not standardised": self.standardize is False,
+            "gaps filled with means": self.fill_gaps,
+            f"roles set: {roles}": self.roles,
+            f"texts from column {self.text_column}": self.text_column,
+            f"read as {self.encoding}": self.encoding,
+        }
+        return [phrase for phrase, applies in phrases.items() if applies]
 
     def preview(self) -> Preview:
         """The role of each file, sheet, array and column, even if the data would be refused.

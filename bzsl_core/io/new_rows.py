@@ -13,8 +13,8 @@ from ..support.types import Floats
 from .assembly.column_proposals import sample_columns
 from .assembly.columns import Columns
 from .assembly.inventory import Inventory, Item
+from .assembly.row_readers import listed_ids
 from .assembly.row_sources import missing_error
-from .assembly.rows import listed_ids
 from .assembly.side_table import refuse_summary
 from .errors import role_error
 from .formats import numpy_files, table_chunks

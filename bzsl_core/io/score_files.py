@@ -13,15 +13,17 @@ from ..support.types import Bools, Floats, Ints
 from .assembly import marks
 from .assembly.class_column import class_candidates
 from .assembly.class_list import ClassList
+from .assembly.column_contents import counts_rows
 from .assembly.column_proposals import sample_columns
 from .assembly.columns import MARK_ROLES, SAMPLE_ROLES
 from .assembly.inventory import Inventory, Item
+from .assembly.row_readers import listed_ids
 from .assembly.row_sources import missing_error
-from .assembly.rows import listed_ids
 from .formats.numbers import read_numbers
 from .layout import SourceFiles
 from .options import Pairs
 from .roles import Reading
+from .vocabulary import is_unnamed
 
 _SCORE_KEYS = ("scores", "logits", "probabilities")
 
@@ -127,4 +129,6 @@ def _from_table(inventory: Inventory, offers: list[Item]) -> LabelledScores:
     for array, role in columns.arrays(*MARK_ROLES):
         found.add_by_row(array, role, labels)
     values = numbers.checked(gaps=False, infinite=True, can_fill=False)
-    return _labelled(values, labels, classes, found.unseen(), columns.ids())
+    # An index that pandas or R added counts the file's rows, and says nothing about the examples.
+    is_index = any(is_unnamed(table.header[c]) and counts_rows(table, c) for c in columns.all("id"))
+    return _labelled(values, labels, classes, found.unseen(), None if is_index else columns.ids())

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import TypeAlias
 
@@ -26,9 +27,7 @@ def read_source(
     if not sources or not str(sources[0]).strip():
         raise InputError(f"No data set was named. Give a path, or one of: {', '.join(BUILT_IN)}.")
     name = _known_name(sources)
-    if name and _is_local(str(sources[0])):
-        hint = f"For bzsl's own data set of that name, write {KNOWN_PREFIX}{name}."
-        reading.notices.append(f"{sources[0]} is a folder here, and was read. {hint}")
+    if name and _is_local(Path(sources[0]), reading):
         name = None
     if name in BUILT_IN:
         draft = BUILT_IN[name]()
@@ -54,12 +53,30 @@ def read_source(
 
 def known_source(name: str) -> str:
     """How to name a built-in or fetched set here: with `bzsl:` if a folder has its name."""
-    return KNOWN_PREFIX + name if _is_local(name) else name
+    return KNOWN_PREFIX + name if Path(name).is_dir() else name
 
 
-def _is_local(name: str) -> bool:
-    """Whether the working folder holds a data set of this name."""
-    return Path(name).is_dir() and layout.holds_data(Path(name))
+def _is_local(folder: Path, reading: Reading) -> bool:
+    """Whether a folder with the name of a built-in or fetched set is a data set itself.
+
+    It may just as well hold results, such as the models that were tuned on that set.
+    """
+    if not folder.is_dir():
+        return False
+    if not layout.is_named_as_data(folder):
+        try:
+            _read_paths([folder], deepcopy(reading), None, None)
+        except InputError:
+            reading.notices.append(
+                f"The folder {folder} here does not load as a data set, so bzsl's own set of that "
+                f"name was read. For the folder, write .{os.sep}{folder}."
+            )
+            return False
+    reading.notices.append(
+        f"{folder} is a folder here, and was read. For bzsl's own data set of that name, write "
+        f"{KNOWN_PREFIX}{folder}."
+    )
+    return True
 
 
 def _known_name(sources: Sequence[Source]) -> str | None:

@@ -31,7 +31,7 @@ def write_xlsa17(data: Dataset, validation_classes: Ints, folder: Path) -> None:
         deviation = np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), 1)
         features = (features - train.mean(axis=0)) / deviation
     samples = {"features": features.T, "labels": data.labels[:, None] + 1}
-    if data.row_ids is not None:
+    if data.ids.dtype == object:
         samples["image_files"] = _cells([str(each) for each in data.ids])
     splits = _splits(data, validation_classes)
     lines = [f"{n} {' '.join(name.split())}\n" for n, name in enumerate(data.attributes.columns, 1)]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from .. import embedded
 from ..arrays import Arrays
 from ..draft import Draft
@@ -12,7 +14,8 @@ from . import marks
 from .class_list import ClassList
 from .classes import find_classes
 from .inventory import Inventory
-from .rows import Rows, read_rows
+from .row_readers import read_rows
+from .rows import Rows
 from .side_information import all_side_information, find_side_information, read_side_file
 from .side_table import SideTable
 from .splits import apply_row_split
@@ -69,6 +72,8 @@ def _apply_class_roles(
         found.add_listed(inventory, classes)
     if found.says_unseen or draft.unseen is None:
         draft.unseen = found.unseen()
+    if draft.unseen is None and inventory.offers("unseen-classes"):
+        draft.unseen = np.zeros(len(classes.names), dtype=bool)  # An empty list means none.
     if found.validation.any():
         draft.validation = found.validation
 

@@ -55,7 +55,8 @@ def sample_columns(
                 roles[column] = "class"
         has_examples = "text" in roles or "photo" in roles
         for column in _free(roles):
-            roles[column] = _sample_role(table, column, "feature" in roles[:column])
+            follows_values = features is None and "feature" in roles[:column]
+            roles[column] = _sample_role(table, column, follows_values)
             if roles[column] == "feature":
                 is_skipped = may_skip_words and contents.holds_words(table, column)
                 if has_examples or features is not None or is_skipped:
@@ -92,8 +93,11 @@ def _sample_role(table: CellTable, column: int, follows_values: bool) -> str:
     if names.loose(header) == "split":
         return "split"
     meaning = known.flag_meaning(header)
-    if meaning and (meaning == "unclear" or contents.holds_flags(table, column)):
+    is_fold = meaning == "unclear" and contents.is_whole(table, column)
+    if meaning and (is_fold or contents.holds_flags(table, column)):
         return _SAMPLE_FLAGS[meaning]
+    if known.is_identifier(header) and known.words(header).startswith(("class", "label")):
+        return IGNORED  # It numbers the classes, not the rows.
     if role := _label_role(table, column, follows_values):
         return role
     is_name = contents.holds_words(table, column) and not contents.repeats(table, column)

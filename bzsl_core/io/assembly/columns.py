@@ -12,6 +12,8 @@ from ..errors import role_error
 from ..formats.cell_table import UNCALCULATED, CellTable
 from ..formats.named_array import NamedArray
 from ..roles import IGNORED, Part, Reading
+from ..vocabulary import is_identifier
+from .column_contents import repeats
 
 SPLIT_ROLES = ("split", "is-train", "is-test")
 MARK_ROLES = ("role", "is-seen", "is-unseen", "is-validation")
@@ -101,7 +103,7 @@ def assign(
     roles = [role or IGNORED for role in proposed]
     if "id" not in given:
         ids = [column for column in columns if roles[column] == "id"]
-        for column in sorted(ids, key=lambda c: names.loose(table.header[c]) != "id")[1:]:
+        for column in sorted(ids, key=lambda column: _unlikeliness_as_id(table, column))[1:]:
             roles[column] = IGNORED
     for group in (SPLIT_ROLES, *((role,) for role in _ONE_COLUMN_ROLES)):
         if any(role in group for role in given):
@@ -118,3 +120,9 @@ def assign(
             Part(address, "column", role, choices, values, bool(given[column]), is_evident)
         )
     return Columns(table, roles)
+
+
+def _unlikeliness_as_id(table: CellTable, column: int) -> tuple[bool, ...]:
+    """A key that sorts the columns that could be the id, best first."""
+    header = table.header[column]
+    return names.loose(header) != "id", not is_identifier(header), repeats(table, column)

@@ -24,6 +24,10 @@ def find_side_information(
     """The data set's own side information, or that in `side_file`, or else an empty table."""
     classes = rows.class_names
     offers = inventory.offers("attributes") or _unnamed_candidates(inventory, rows, side_file)
+    if side_file:
+        offers = [
+            item for item in offers if item.stored or item.file not in inventory.source.beside
+        ]
     offers = [item for item in offers if item.own_name == chosen and not item.is_standard] or offers
     if len(offers) > 1 and side_file and not any(item.is_standard for item in offers):
         offers = []
@@ -50,6 +54,7 @@ def _unnamed_candidates(inventory: Inventory, rows: Rows, side_file: Path | None
         if n_rows not in item.stored.shape or n_rows in counts
     ]
     tables = [] if found else unnamed_tables(inventory)
+    tables = [item for item in tables if item.file.suffix.lower() != ".txt"] or tables
     found = found or [item for item in tables if not repeats_classes(inventory, item)] or tables
     found = found or [i for i in inventory.offers("class-names") if inventory.is_classed_table(i)]
     return [item for item in found if not (side_file and item.file.samefile(side_file))]

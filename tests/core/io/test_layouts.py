@@ -263,3 +263,17 @@ def test_other_files_beside_a_data_set_change_nothing(folder):
     found = load_dataset(folder)
     assert_same_data(found, DATA)
     assert {file.name for file in found.files} == {"samples.csv", "attributes.csv"}
+
+
+def test_a_named_file_outranks_the_files_beside_it(folder, tables):
+    tables[0].to_csv(folder / "birds.csv", index=False)
+    tables[1].to_csv(folder / "words.csv", index=False)
+    tables[1][:3].to_csv(folder / "attributes.csv", index=False)
+    write_lines(folder / "labels.txt", "ab")
+    np.save(folder / "features.npy", np.eye(2))
+    assert_same_data(load_dataset(folder / "birds.csv", attributes=folder / "words.csv"), DATA)
+
+
+def test_notes_do_not_hide_the_folder_of_data(folder):
+    write_lines(folder.parent / "notes.txt", ["numpy 2", "pandas 3"])
+    assert_same_data(load_dataset(folder.parent), DATA)

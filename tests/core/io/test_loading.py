@@ -79,6 +79,15 @@ def test_a_local_folder_is_not_shadowed(folder, monkeypatch):
     assert load_dataset(known_source("digits")).image_shape == (8, 8)
 
 
+def test_a_folder_of_results_does_not_shadow_a_built_in_set(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "digits").mkdir()
+    (tmp_path / "digits" / "scores.csv").write_text("U,S,H\n1,2,3\n")
+    found = load_dataset("digits")
+    assert found.image_shape == (8, 8)
+    assert "does not load as a data set" in found.notices[0]
+
+
 def test_side_files_with_one_stem_stay_apart(folder, tmp_path, tables):
     files = [
         write_tables(tmp_path / str(n), tables[0], tables[1].assign(extra=n)) / "attributes.csv"

@@ -149,8 +149,13 @@ def test_a_role_that_reaches_nothing_is_refused(folder, roles, message):
 
 @pytest.mark.parametrize(
     "files",
-    [("bird_measurements", "bird_traits"), ("bird_traits", "bird_measurements")]
-    + [("classified_birds", "traits"), ("features", "classes"), ("train", "labels")],
+    [
+        ("bird_measurements", "bird_traits"),
+        ("bird_traits", "bird_measurements"),
+        ("classified_birds", "traits"),
+        ("features", "classes"),
+        ("train", "labels"),
+    ],
 )
 def test_two_tables_are_told_apart_by_their_contents(tmp_path, tables, files):
     paths = [tmp_path / f"{name}.csv" for name in files]
