@@ -1,9 +1,11 @@
 """The front door for one data set: every page and command makes these calls."""
 
 import warnings
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -26,6 +28,7 @@ from .inspection.meta_class import MetaClass
 from .inspection.plane import contours_of, plane_of
 from .inspection.summary import Summary, summary_of
 from .inspection.sweeps import Curve, HeatMap
+from .io.score_files import read_scores
 from .metrics.predictions import Predictions
 from .metrics.scores import Result
 from .params.fields import DEFAULTS, Params, moved
@@ -33,6 +36,9 @@ from .saved.build import build_model
 from .saved.model import FittedModel
 from .scale.runners import runner_at
 from .scale.validation import ClusterValidation
+from .selection.comparison import Contest
+from .selection.comparison_record import Comparison, Row
+from .selection.contenders import chosen, contenders
 from .selection.plan import Plan, Search
 from .selection.store import SearchStore
 from .selection.tuning import Validator
@@ -156,6 +162,43 @@ class Explorer:
         """What `tune` gives for these switches, if it has finished before."""
         plan = Plan(base, self.n_components, without=(), **switches)
         return SearchStore().load(self.data, plan)
+
+    def compare(
+        self,
+        models: str | Sequence[str] | None = None,
+        *,
+        ties: str = DEFAULTS.ties,
+        ablation: bool = False,
+        transductive: bool = False,
+        scores: Mapping[str, Any] | None = None,
+        splits: int | None = None,
+        seen_only: bool = False,
+        seed: int = 0,
+        progress: Progress = no_progress,
+        on_row: Callable[[Row], None] | None = None,
+        into: Comparison | None = None,
+    ) -> Comparison:
+        """Tune models on validation, and score each once on the test rows.
+
+        models        Short names, such as ["full", "extended", "eszsl"]; by default the usual ones.
+        ablation      Adds the extended search with each of its additions left out in turn.
+        transductive  Adds the extended search, adapted to the unlabelled test rows.
+        scores        By name, other models' scores for the test rows: files, or DataFrames with
+                      the rows' ids as the index and the classes as the columns.
+        splits        Redraws the unseen classes this many times, by `seed`, and tunes in each.
+        seen_only     Draws them from the training rows alone, so that no test row is read.
+        on_row, into  Each row is put into `into` and given to `on_row` as it finishes, so work
+                      that `progress` or Ctrl-C stops loses none.
+        """
+        offered = contenders(self.data, self.n_components, ties)
+        supplied = {
+            name: read_scores(Path(given))[0] if isinstance(given, str | PathLike) else given
+            for name, given in (scores or {}).items()
+        }
+        contest = Contest(
+            chosen(offered, models, ablation, transductive), supplied, splits, seen_only, seed
+        )
+        return contest.run(self.data, into or Comparison(), self._test.caches, progress, on_row)
 
     def sweep(
         self,

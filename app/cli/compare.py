@@ -1,29 +1,135 @@
 """Tune every model and baseline on validation, and print one table of test scores."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
 
-from bzsl_core.selection import compare_models
+from tqdm import tqdm
 
-from ..export.provenance import comparison_provenance
-from ..export.tables import aligned_text, comparison_table, csv_text, latex_text
+from bzsl_core import Explorer, InputError
+from bzsl_core.calibration import LabelledScores
+from bzsl_core.data import unused
+from bzsl_core.io import read_scores
+from bzsl_core.metrics import by_letter
+from bzsl_core.selection import Comparison, Row, chosen, contenders
+
+from ..export.comparison import comparison_csv, comparison_latex, comparison_text
+from ..export.tables import csv_text, score_text
 from . import data_options, options, output
+
+_FORMATS = {"text": comparison_text, "csv": comparison_csv, "latex": comparison_latex}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the flags of `bzsl compare`."""
     data_options.add_data(parser)
     options.add_parameters(parser, ["ties"])
-    parser.add_argument("--format", choices=("text", "csv", "latex"), default="text")
+    add = parser.add_argument_group("models").add_argument
+    add(
+        "--models",
+        action="append",
+        metavar="A,B",
+        help="only these, such as full,diag,prototypes,tied,extended,eszsl",
+    )
+    add("--list-models", action="store_true", help="print the models' names for this data")
+    add(
+        "--ablation",
+        action="store_true",
+        dest="with_ablation",  # `ablation` is a setting of the model.
+        help="add the extended search, with each of its additions left out in turn",
+    )
+    add("--transductive", action="store_true", help="add a row that adapts to the unlabelled rows")
+    add(
+        "--scores",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="add another model's scores for the same test rows; may be repeated",
+    )
+    add = parser.add_argument_group("repeated class splits").add_argument
+    add("--splits", type=int, metavar="N", help="redraw the unseen classes N times, by --seed")
+    add("--seen-only", action="store_true", help="draw from the training rows; read no test row")
+    add("--by-split", type=Path, metavar="CSV", help="write each split's scores and settings here")
+    add = parser.add_argument_group("output").add_argument
+    add("--against", metavar="MODEL", help="measure gains from this model (default: the first)")
+    add("--format", choices=list(_FORMATS), default="text")
 
 
 def run(arguments: Namespace) -> None:
+    """Compare, telling of each row as it finishes. After Ctrl-C, print the rows that are done."""
     ties, n_components = options.params_from(arguments).ties, options.components_from(arguments)
-    data = data_options.data_from(arguments)
-    with output.progress_bar("Comparing") as progress:
-        table = comparison_table(compare_models(data, n_components, ties, progress=progress))
-    note = comparison_provenance(data, arguments.seed)
-    if arguments.format == "csv":
-        print(csv_text(table, note), end="")
-    elif arguments.format == "latex":
-        print(latex_text(table.drop(columns="Settings"), note), end="")
+    output.check_writable(arguments.by_split, arguments.scores)
+    explorer = Explorer(data_options.data_from(arguments), n_components)
+    if arguments.list_models:
+        _list_models(explorer)
+        return
+    models, against = _models(arguments, explorer)
+    scores, comparison = _read_scores(arguments.scores), Comparison()
+    try:
+        with output.progress_bar("Comparing") as progress:
+            explorer.compare(
+                models,
+                ties=ties,
+                scores=scores,
+                splits=arguments.splits,
+                seen_only=arguments.seen_only,
+                seed=arguments.seed,
+                progress=progress,
+                on_row=partial(_tell, comparison),
+                into=comparison,
+            )
+    except KeyboardInterrupt:
+        if comparison.rows:
+            _write(arguments, comparison, against if against in comparison.by_model else None)
+        raise
+    _write(arguments, comparison, against)
+
+
+def _list_models(explorer: Explorer) -> None:
+    """Print each model's short name and label."""
+    offered = contenders(explorer.data)
+    width = max(len(model.name) for model in offered)
+    for model in offered:
+        print(model.name.ljust(width), model.label + ("" if model.by_default else " (on request)"))
+
+
+def _models(arguments: Namespace, explorer: Explorer) -> tuple[list[str], str | None]:
+    """The short names of the models to run, and of the one that --against names, which runs too."""
+    offered = contenders(explorer.data)
+    models = chosen(offered, arguments.models, arguments.with_ablation, arguments.transductive)
+    names = [model.name for model in models]
+    if arguments.against is None:
+        return names, None
+    reference, *more = chosen(offered, arguments.against)
+    if more:
+        raise InputError("--against takes one model.")
+    return [*names, reference.name], reference.name
+
+
+def _read_scores(paths: list[Path]) -> dict[str, LabelledScores]:
+    """Each file's scores, under the file's name."""
+    supplied: dict[str, LabelledScores] = {}
+    for path in paths:
+        supplied[unused(path.stem, supplied)], notices = read_scores(path)
+        output.say_notices(f"{path.name}: {notice}" for notice in notices)
+    return supplied
+
+
+def _tell(comparison: Comparison, row: Row) -> None:
+    """Print a finished row on standard error, above the progress bar."""
+    split = f"Split {row.split + 1} of {len(comparison.splits)}, " if comparison.redrawn else ""
+    scores = [f"{letter} {score_text(score)}" for letter, score in by_letter(row.result).items()]
+    with tqdm.external_write_mode():
+        output.say(f"{split}{row.label}: {', '.join(scores)}")
+
+
+def _write(arguments: Namespace, comparison: Comparison, against: str | None) -> None:
+    """Print the table, and write the file of splits if asked. A stopped one replaces no file."""
+    print(_FORMATS[arguments.format](comparison, against), end="")
+    if not (path := arguments.by_split):
+        return
+    if comparison.finished or not path.is_file():
+        output.write_file(path, csv_text(comparison.by_split(), comparison.provenance))
     else:
-        print(aligned_text(table), note, sep="\n")
+        output.say(f"{path} is left as it was, since the comparison was stopped.")

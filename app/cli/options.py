@@ -1,5 +1,7 @@
 """Flags that several commands share."""
 
+import os
+import shlex
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,8 +12,12 @@ from bzsl_core.model import parse_components
 from bzsl_core.params import DEFAULTS, PARAMETERS, as_text, parse_target_prior
 from bzsl_core.support import Components
 
+from ..export.shells import for_powershell
+from .data_options import request_from
+
 
 def add_parameters(parser: ArgumentParser, names: Iterable[str], pca: bool = True) -> None:
+    """Add the flags of these fields of Params, and --pca."""
     group = parser.add_argument_group("settings")
     for name in names:
         if name == "target_prior":
@@ -34,6 +40,7 @@ def add_parameters(parser: ArgumentParser, names: Iterable[str], pca: bool = Tru
 
 
 def params_from(arguments: Namespace, base: Params = DEFAULTS) -> Params:
+    """`base`, with the settings that the flags give."""
     parsers = {name: parameter.parse for name, parameter in PARAMETERS.items()}
     given = {
         name: parse(text)
@@ -41,16 +48,22 @@ def params_from(arguments: Namespace, base: Params = DEFAULTS) -> Params:
         if (text := getattr(arguments, name, None)) is not None
     }
     params = base.replace(**given)
-    family_of(params)
+    family_of(params)  # Refuses an ablation that the covariance type does not have.
     return params
 
 
 def components_from(arguments: Namespace) -> Components:
+    """The PCA dimension that --pca gives."""
     return parse_components(arguments.pca)
 
 
 def add_run_options(parser: ArgumentParser) -> None:
-    """Those of `eval` and `tune`."""
+    """Add the flags that `eval` and `tune` share."""
+    parser.add_argument(
+        "--transductive",
+        action="store_true",
+        help="adapt to the rows being classified, without their labels; our extension",
+    )
     parser.add_argument(
         "--prior-correction",
         action="store_true",
@@ -71,4 +84,11 @@ def add_run_options(parser: ArgumentParser) -> None:
 
 
 def add_json(parser: _ActionsContainer) -> None:
+    """Add --json."""
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def command_on_same_data(arguments: Namespace, command: str, *flags: str) -> str:
+    """Another command on the data that these arguments name, quoted for this system's shell."""
+    words = ["bzsl", command, *request_from(arguments).words(), *flags]
+    return for_powershell(words) if os.name == "nt" else shlex.join(words)

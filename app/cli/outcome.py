@@ -1,32 +1,26 @@
 """The ending that `eval` and `tune` share: correct, print and save."""
 
+import math
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bzsl_core import InputError, Params
-from bzsl_core.calibration import StrengthSearch, search_strengths, thin_fold_warning
-from bzsl_core.evaluation import Evaluator
-from bzsl_core.inspection import model_notices
-from bzsl_core.metrics import (
-    Result,
-    difference_intervals,
-    json_scores,
-    score_intervals,
-    unseen_only_accuracy,
-)
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.calibration import Corrected
+from bzsl_core.families import is_transductive
+from bzsl_core.metrics import Result, json_scores
 from bzsl_core.params import is_corrected
-from bzsl_core.saved import build_model, model_bytes
-from bzsl_core.selection import scored_test_rows
+from bzsl_core.saved import model_bytes
 
-from ..export.provenance import provenance
 from ..export.tables import score_text
 from . import output
 
 
 def check_saving(arguments: Namespace) -> None:
+    """Refuse, before any work, a model that could not be saved as asked."""
     if not arguments.save and (arguments.with_correction or arguments.all_rows):
         raise InputError("--with-correction and --all-rows shape a stored model. Add --save FILE.")
     output.check_writable(arguments.save, [*arguments.data, *arguments.attributes])
@@ -34,70 +28,80 @@ def check_saving(arguments: Namespace) -> None:
 
 def report(
     arguments: Namespace,
-    evaluator: Evaluator,
+    explorer: Explorer,
     params: Params,
     origin: str,
     others: dict[str, Result],
     details: dict[str, Any] | None = None,
-) -> None:
-    """Print the test scores below `others`, such as those on validation."""
-    data, labels = evaluator.data, evaluator.data.test_labels
-    results, predictions = others | {"test": evaluator.evaluate(params)}, evaluator.predict(params)
-    output.say_notices(model_notices(evaluator, params))
-    details, gain = dict(details or {}), {}
-    if arguments.prior_correction:
-        search = _search_correction(evaluator, params)
-        gain = difference_intervals(labels, predictions, search.predictions, data.seen)
-        others = others | {"uncorrected": results.pop("test")}
-        results, predictions = others | {"corrected": search.result}, search.predictions
-        alpha, beta = np.mean(search.choices, axis=0).round(2).tolist()
-        params = params.replace(alpha=alpha, beta=beta)
-        details["folds"] = [{"alpha": alpha, "beta": beta} for alpha, beta in search.choices]
-    used_labels = arguments.prior_correction or is_corrected(params)
-    if used_labels:
-        output.say_notices(filter(None, [thin_fold_warning(labels)]))
+) -> Params:
+    """Print the test scores below `others`, such as those on validation. `details` is for JSON.
 
-    intervals = score_intervals(labels, predictions, data.seen) if len(labels) else {}
-    intervals, gain = output.known_intervals(intervals), output.known_intervals(gain)
-    unseen_only = unseen_only_accuracy(evaluator.scores(params), labels, data.seen)
-    dimension = evaluator.fit(params).statistics.dimension
-    note = provenance(data, arguments.seed, params, origin, used_labels)
+    Returns the setting, with the mean α and β of --prior-correction if that was given.
+    """
+    predictions, summary = explorer.predictions(params), explorer.summary(params)
+    output.say_notices([*summary.notices, *summary.warnings])
+    name, details, gain = "test", dict(details or {}), {}
+    if arguments.prior_correction:
+        corrected = _search_correction(explorer, params)
+        others = others | {"uncorrected": predictions.result}
+        name, predictions, gain = "corrected", corrected.after, corrected.change()
+        alpha, beta = np.mean(corrected.choices, axis=0).round(2).tolist()
+        params = params.replace(alpha=alpha, beta=beta)
+        details["folds"] = [{"alpha": alpha, "beta": beta} for alpha, beta in corrected.choices]
+
+    intervals = output.known_intervals(predictions.intervals()) if summary.n_rows else {}
+    unseen_only = explorer.unseen_only(params)
+    note = explorer.provenance(params, origin=origin, unseen_labels=arguments.prior_correction)
     if arguments.json:
         output.print_json(
-            json_scores(list(results.values())[-1])
-            | {"params": asdict(params), "pca": evaluator.n_components, "dimension": dimension}
-            | {name: json_scores(result) for name, result in others.items()}
-            | {"unseen_only": None if np.isnan(unseen_only) else unseen_only}
-            | {"intervals": intervals, "strictly_zero_shot": not used_labels}
-            | {"simulated": data.simulated, "provenance": note, **details}
+            {
+                **json_scores(predictions.result),
+                "params": asdict(params),
+                "pca": explorer.n_components,
+                "dimension": summary.dimension,
+                **{other: json_scores(result) for other, result in others.items()},
+                "unseen_only": None if math.isnan(unseen_only) else unseen_only,
+                "intervals": intervals,
+                "strictly_zero_shot": note.strictly_zero_shot,
+                "transductive": is_transductive(params),
+                "simulated": note.simulated,
+                "provenance": str(note),
+                **details,
+            }
         )
-    else:
-        output.print_scores(results)
-        output.print_intervals("Test", intervals)
-        output.print_intervals("Change from the correction", gain)
-        for fold, choice in enumerate(details.get("folds", ()), 1):
-            print("Fold {}: α = {alpha:g}, β = {beta:g}".format(fold, **choice))
-        print(f"Unseen-only accuracy: {score_text(unseen_only)}. Dimensions kept: {dimension}.")
-        print(note)
-    if arguments.save:
-        _save(arguments, evaluator, params, origin)
+        return params
+    results = others | {name: predictions.result}
+    if is_transductive(params):
+        results = {f"{rows} (transductive)": result for rows, result in results.items()}
+    output.print_scores(results)
+    output.print_intervals("Test", intervals)
+    output.print_intervals("Change from the correction", output.known_intervals(gain))
+    for fold, choice in enumerate(details.get("folds", ()), 1):
+        print("Fold {}: α = {alpha:g}, β = {beta:g}".format(fold, **choice))
+    print(f"Unseen-only accuracy: {score_text(unseen_only)}. Dimensions kept: {summary.dimension}.")
+    print(note)
+    return params
 
 
-def _search_correction(evaluator: Evaluator, params: Params) -> StrengthSearch:
-    if not len(evaluator.data.test_rows):
+def _search_correction(explorer: Explorer, params: Params) -> Corrected:
+    """Algorithm 1's search on the test rows."""
+    if not len(explorer.data.test_rows):
         raise InputError("The correction needs labelled test rows. Leave out --prior-correction.")
+    study = explorer.correction(params)
     output.say_notices(["The prior correction uses test labels, cross-fitted over two folds."])
-    scored = scored_test_rows(evaluator.data, evaluator.scores(params))
+    output.say_notices(study.notices)
     with output.progress_bar("Searching α and β") as progress:
-        return search_strengths(scored, evaluator.cross_fit(params), progress)
+        return study.search(progress)
 
 
-def _save(arguments: Namespace, evaluator: Evaluator, params: Params, origin: str) -> None:
+def save(arguments: Namespace, explorer: Explorer, params: Params, origin: str, path: Path) -> None:
+    """Fit the model as the flags ask, and write it."""
     if is_corrected(params) and not arguments.with_correction:
         output.say_notices(["The stored model has no correction. Add --with-correction for one."])
-        params = params.replace(alpha=0, beta=0)
-    data = evaluator.data
-    trained_on_unseen = arguments.all_rows and not data.seen[data.test_labels].all()
-    note = provenance(data, arguments.seed, params, origin, trained_on_unseen)
-    model = build_model(evaluator, params, note, arguments.with_correction, arguments.all_rows)
-    output.write_file(arguments.save, model_bytes(model))
+    model = explorer.fit(
+        params,
+        with_correction=arguments.with_correction,
+        all_rows=arguments.all_rows,
+        origin=origin,
+    )
+    output.write_file(path, model_bytes(model))

@@ -4,12 +4,13 @@ from .dataset import with_attributes
 from .diagnostics import roles, suspicions
 from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
-from .names import positions
-from .published import IMAGENET_PARAMS, Benchmark, benchmark_of
+from .names import positions, unused
+from .published import IMAGENET_PARAMS, IMAGENET_SETTINGS, Benchmark, benchmark_of
 from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
 
 __all__ = [
     "IMAGENET_PARAMS",
+    "IMAGENET_SETTINGS",
     "MAX_SHOTS",
     "Benchmark",
     "EncoderRecord",
@@ -23,6 +24,7 @@ __all__ = [
     "roles",
     "shot_numbers",
     "suspicions",
+    "unused",
     "validation_tasks",
     "with_attributes",
 ]

@@ -46,8 +46,13 @@ BENCHMARKS = (
               (10, 10, 50, 3, 3), (27.2, 78.2, 40.4), (31.3, 28.5, 29.8), (11.4, 56.8, 19.0)),
 )  # fmt: skip
 
-#: The authors used SUN's settings on ImageNet.
+#: The authors used SUN's settings for the full model on ImageNet.
 IMAGENET_PARAMS = BENCHMARKS[0].params
+#: Their settings on ImageNet for each model that they ran, by covariance type.
+IMAGENET_SETTINGS = {
+    "full": IMAGENET_PARAMS,
+    "diag": Params(covariance_type="diag", kappa0=1, kappa1=10, a0=100, b0=10, n_neighbors=2),
+}
 
 #: Table 4: top-1, top-5 and top-10 accuracy by split, for the full and the diagonal model.
 IMAGENET_TABLE: dict[str, dict[str, Scores]] = {

@@ -9,7 +9,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..data.published import IMAGENET_TABLE
+from ..data.published import IMAGENET_SETTINGS, IMAGENET_TABLE
+from ..evaluation.provenance import ORIGINS, ZERO_SHOT
+from ..families.registry import describe, effective, family_of
 from ..metrics.scores import Result, harmonic_mean, json_scores, mean_of_known, percent
 from ..params.fields import Params
 from ..support.errors import InputError
@@ -27,6 +29,8 @@ PROTOCOLS = {
 
 @dataclass(frozen=True)
 class Report:
+    """The accuracies of one run on an ImageNet folder, in percent."""
+
     name: str
     params: Params
     result: Result  # top-1, searching all classes
@@ -36,6 +40,7 @@ class Report:
 
     @classmethod
     def of(cls, name: str, files: ImageNet, params: Params, tally: Tally) -> Self:
+        """The report of a finished count."""
         splits = {}
         for search, (split, classes) in enumerate(zip(SPLITS, files.splits, strict=True), 1):
             rows = tally.rows[classes]
@@ -48,14 +53,40 @@ class Report:
         result = Result(*scores, harmonic_mean(*scores), per_row)
         return cls(name, params, result, splits, files.simulated, files.notices)
 
+    @property
+    def origin(self) -> str:
+        """Where the settings came from: the authors', the defaults, or else given by hand."""
+        kind = self.params.covariance_type
+        known = {"published": IMAGENET_SETTINGS.get(kind), "defaults": Params(covariance_type=kind)}
+        for origin, params in known.items():
+            if params and effective(params) == effective(self.params):
+                return origin
+        return "given"
+
+    @property
+    def title(self) -> str:
+        """The data, the model and its settings, in a line."""
+        data = f"{self.name} (simulated)" if self.simulated else self.name
+        return f"{data}, {family_of(self.params).label}: {describe(self.params)}"
+
+    @property
+    def provenance(self) -> str:
+        """The title, and how the result came about."""
+        return f"{self.title}; settings {ORIGINS[self.origin]}. {ZERO_SHOT}"
+
     def table(self, protocol: str) -> pd.DataFrame:
+        """Top-1, top-5 and top-10 accuracy on each split, by one of the PROTOCOLS."""
         return _table({split: self.splits[split][protocol] for split in SPLITS})
 
-    def published_table(self) -> pd.DataFrame:
+    def published_table(self) -> pd.DataFrame | None:
+        """The paper's figures for this covariance type, if the authors ran it."""
         kind = self.params.covariance_type
+        if kind not in IMAGENET_SETTINGS:
+            return None
         return _table({split: list(IMAGENET_TABLE[split][kind]) for split in SPLITS})
 
     def as_json(self) -> dict[str, Any]:
+        """What `read_report` reads back, with None for NaN."""
         splits = {
             split: {key: [None if math.isnan(v) else v for v in row] for key, row in rows.items()}
             for split, rows in self.splits.items()
@@ -68,15 +99,18 @@ class Report:
             "splits": splits,
             "simulated": self.simulated,
             "notices": self.notices,
+            "provenance": self.provenance,
         }
 
 
 def _table(rows: dict[str, list[float]]) -> pd.DataFrame:
+    """One row a split, and one column for each k of top-k."""
     columns = [f"top-{k}" for k in TOP]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("split")
 
 
 def read_report(path: Path) -> Report:
+    """Open the JSON that `bzsl eval` prints or keeps for an ImageNet folder."""
     with reading(path, "the output of `bzsl eval IMAGENET --json`"):
         if path.stat().st_size > MAX_BYTES:
             raise ValueError("it is far too large")

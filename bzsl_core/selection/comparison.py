@@ -1,95 +1,154 @@
 """Every model side by side, each tuned on validation and then scored once on the test rows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Any
 
-from ..calibration.study import LabelledScores
 from ..data.dataset import Dataset, with_attributes
 from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
-from ..families.family import Family
-from ..families.registry import FAMILIES, describe
-from ..metrics.scores import Result
-from ..params.fields import Params
-from ..support.types import Components, Floats, Progress, no_progress
-from .plan import Plan
+from ..evaluation.provenance import describe_data
+from ..families.registry import describe
+from ..metrics.predictions import Predictions
+from ..metrics.scores import unseen_only_accuracy
+from ..support.errors import InputError
+from ..support.types import Floats, Ints, Progress, no_progress
+from .class_splits import class_splits
+from .comparison_record import ClassSplit, Comparison, Row
+from .contenders import EXTENDED, Contender, chosen, contenders
+from .plan import Plan, Trial
 from .store import SearchStore
+from .supplied import matched
 
 
 @dataclass(frozen=True)
-class Row:
-    """One tuned model's scores."""
+class Contest:
+    """What to compare, and on which splits. `Explorer.compare` describes each field."""
 
-    label: str
-    validation_h: float
-    result: Result
-    unseen_only: float
-    settings: str
-    params: Params | None = None  # None where the row is not a position of the sliders
+    contenders: Sequence[Contender]
+    supplied: Mapping[str, Any] = field(default_factory=dict)
+    splits: int | None = None
+    seen_only: bool = False
+    seed: int = 0
 
+    def __post_init__(self) -> None:
+        """Refuse what cannot be compared."""
+        if not self.contenders and not self.supplied:
+            raise InputError("There is nothing to compare. Choose at least one model.")
+        if self.supplied and self.redraws:
+            raise InputError(
+                "Supplied scores belong to the data set's own test rows, so they cannot be "
+                "compared on redrawn splits. Leave out one or the other."
+            )
 
-@dataclass(frozen=True)
-class Contender:
-    """A model to compare: a search, and the side information to run it with."""
+    @property
+    def redraws(self) -> bool:
+        """Whether the unseen classes are drawn afresh."""
+        return self.splits is not None or self.seen_only
 
-    label: str
-    plan: Plan
-    attributes: str | None = None  # by default, the data set's own
+    def run(
+        self,
+        data: Dataset,
+        into: Comparison,
+        caches: Caches,
+        progress: Progress,
+        on_row: Callable[[Row], None] | None,
+    ) -> Comparison:
+        """Fill a comparison in, row by row. Bad input is refused before any search starts."""
+        supplied = [_supplied_row(data, name, scores) for name, scores in self.supplied.items()]
+        splits = [data]
+        if self.redraws:
+            count = 1 if self.splits is None else self.splits
+            splits = class_splits(data, count, self.seen_only, self.seed)
+        into.rows, into.splits = [], list(map(_scored_rows, splits))
+        into.n_models = len(self.contenders) + len(supplied)
+        into.data, into.simulated = describe_data(data), data.simulated
+        into.redrawn, into.seen_only, into.seed = self.redraws, self.seen_only, self.seed
 
+        def overall(share: float) -> None:
+            """The progress of the row in hand, as a share of all the rows."""
+            progress((len(into.rows) + share) / (into.n_models * len(splits)))
 
-def contenders(data: Dataset, n_components: Components, ties: str) -> list[Contender]:
-    """Every family that suits the data, our searches, and every other side information."""
+        def deliver(row: Row) -> None:
+            """Keep the row before anybody is told, since they may stop the work."""
+            into.rows.append(row)
+            if on_row:
+                on_row(row)
+            overall(0)
 
-    def plan_of(family: Family) -> Plan:
-        """A PCA dimension is only for the families that would use PCA by default."""
-        base = Params(covariance_type=family.covariance_type, ablation=family.ablation, ties=ties)
-        return Plan(base, n_components if family.form.whitens else "auto")
-
-    paper = Plan(Params(ties=ties), n_components)
-    families = [f for f in FAMILIES.values() if data.shares_space or not f.needs_shared_space]
-    ablations = [f for f in families if f.ablation and f.covariance_type == "full"]
-    found = [Contender(f.label, plan_of(f)) for f in families if not (f.ablation or f.is_baseline)]
-    found.append(Contender("UBZSL + prototypes (ours)", replace(paper, prototypes=True)))
-    found.append(Contender("Extended (ours)", replace(paper, extended=True)))
-    found += [Contender(family.label, plan_of(family)) for family in ablations]
-    found += [Contender(f"UBZSL with {name}", paper, name) for name in data.other_attributes]
-    for family in (family for family in families if family.is_baseline):
-        found.append(Contender(family.label, plan_of(family)))
-        if "unseen_bias" in family.parameters:
-            stacked = replace(plan_of(family), stacking=True)
-            found.append(Contender(f"{family.label} + calibrated stacking", stacked))
-    return found
+        for number, split in enumerate(splits):
+            for row in compare_models(split, self.contenders, caches, overall):
+                deliver(replace(row, split=number))
+        for row in supplied:
+            deliver(row)
+        return into
 
 
 def compare_models(
     data: Dataset,
-    n_components: Components = "auto",
-    ties: str = "order",
+    models: Sequence[Contender] | None = None,
     caches: Caches | None = None,
     progress: Progress = no_progress,
 ) -> Iterator[Row]:
-    """Rows come one at a time, so that a comparison that is stopped keeps those it has."""
-    caches, entries = caches or Caches(), contenders(data, n_components, ties)
-    for done, entry in enumerate(entries):
-
-        def overall(share: float, done: int = done) -> None:
-            """One contender's progress, as a share of all the work."""
-            progress((done + share) / len(entries))
-
-        variant = with_attributes(data, entry.attributes) if entry.attributes else data
-        best = SearchStore().tuned(variant, entry.plan, caches, overall).best
+    """Tune and score models on one split, by default the usual ones. `progress` is each one's."""
+    caches = caches or Caches()
+    for model in chosen(contenders(data)) if models is None else models:
+        variant = with_attributes(data, model.attributes) if model.attributes else data
+        best = SearchStore().tuned(variant, model.plan, caches, progress).best
         evaluator = Evaluator(variant, best.n_components, caches)
         yield Row(
-            entry.label,
-            best.result.harmonic,
-            evaluator.evaluate(best.params),
-            evaluator.unseen_only(best.params),
-            describe(best.params),
-            None if entry.attributes else best.params,
+            name=model.name,
+            label=model.label,
+            validation_h=best.result.harmonic,
+            settings=_settings(best, model.plan),
+            params=None if model.attributes else best.params,
+            n_components=best.n_components,
+            against=EXTENDED if model.is_ablation else None,
+            **_scored(data, evaluator.scores(best.params), evaluator.predict(best.params)),
         )
-        overall(1)
 
 
-def scored_test_rows(data: Dataset, scores: Floats) -> LabelledScores:
-    """Scores of a data set's test rows, with their labels."""
-    return LabelledScores(scores, data.test_labels, data.seen, data.class_names)
+def _settings(best: Trial, plan: Plan) -> str:
+    """What a search chose, in a line. Stacking's γ is in units of the scores, so it says so."""
+    params = best.params
+    if plan.stacking and params.unseen_bias:
+        rest = describe(params.replace(unseen_bias=0))
+        return f"{rest}, γ = {params.unseen_bias:.3g} added to the unseen classes' scores"
+    if plan.extended:
+        return f"{params.covariance_type} covariance, {describe(params)}"
+    return describe(params) or "none"
+
+
+def _supplied_row(data: Dataset, name: str, scores: Any) -> Row:
+    """The row of somebody else's scores for the test rows."""
+    try:
+        found = matched(data, scores)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return Row(
+        name=f"supplied-{name}",
+        label=f"{name} (supplied)",
+        validation_h=math.nan,
+        settings=found.by,
+        is_supplied=True,
+        **_scored(data, found.scores, found.scores.argmax(axis=1)),
+    )
+
+
+def _scored(data: Dataset, scores: Floats, predicted: Ints) -> dict[str, Any]:
+    """The fields of a Row that follow from (N, C) scores and (N,) answers on the test rows."""
+    labels = data.test_labels
+    predictions = Predictions.of(labels, predicted, data.seen)
+    return {
+        "result": predictions.result,
+        "intervals": predictions.intervals() if len(labels) else {},
+        "unseen_only": unseen_only_accuracy(scores, labels, data.seen),
+        "right": predicted == labels,
+    }
+
+
+def _scored_rows(data: Dataset) -> ClassSplit:
+    """What a comparison keeps of a split."""
+    return ClassSplit(data.test_labels, data.seen, tuple(compress(data.class_names, ~data.seen)))

@@ -47,5 +47,6 @@ def _show_report(report: Report) -> None:
         show_table(report.table(protocol).reset_index(), "imagenet", note)
     with right:
         st.markdown("**The paper's Table 4** :violet-badge[Published figures]")
-        show_table(report.published_table().reset_index())
+        if (published := report.published_table()) is not None:
+            show_table(published.reset_index())
     show_notes(report.notices)

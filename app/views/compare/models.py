@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from bzsl_core.data import Benchmark, benchmark_of
-from bzsl_core.selection import Row, compare_models, describe
+from bzsl_core.families import family_of
+from bzsl_core.selection import Row, describe
 from bzsl_core.support import Progress
 
 from ...export.provenance import comparison_provenance
@@ -26,10 +27,7 @@ def show(view: View) -> None:
         rows: list[Row] = []
 
         def work(progress: Progress) -> None:
-            for row in compare_models(
-                data, n_components, ties, session.host.spare_caches, progress
-            ):
-                rows.append(row)
+            view.background_explorer().compare(ties=ties, progress=progress, on_row=rows.append)
 
         session.start("compare", Job("The comparison", subject, rows), work)
 
@@ -55,7 +53,11 @@ def _show_rows(view: View, rows: list[Row]) -> None:
         "seen classes do not compete. Prototypes are tuned on folds of classes, so their "
         "validation H may come from other rows than the rest."
     )
-    settings = {row.label: row.params for row in rows if row.params}
+    settings = {
+        row.label: row.params
+        for row in rows
+        if row.params and not family_of(row.params).is_baseline
+    }
     with st.container(horizontal=True):
         label = st.selectbox("Model", list(settings), label_visibility="collapsed", width=280)
         pca = view.setting.n_components if settings[label].covariance_type == "full" else "auto"

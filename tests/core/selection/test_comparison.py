@@ -1,0 +1,233 @@
+"""Models side by side: on one split, on redrawn splits, and beside supplied scores."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.families import FAMILIES
+from bzsl_core.metrics import by_letter
+from bzsl_core.params import PARAMETERS
+from bzsl_core.selection import Comparison, chosen, contenders
+from bzsl_core.selection.class_splits import class_splits
+from tests.samples import toy
+
+DATA = toy(sizes=(12,) * 5, unseen=2)
+QUICK = ["flat", "v1"]
+RELEASED_COLUMNS = ["Model", "U", "S", "H", "A", "Unseen only", "Validation H", "Settings"]
+#: What `bzsl compare digits` printed in version 8fab8cc: each row's H, and its H on validation.
+RELEASED_DIGITS = {
+    "UBZSL": (58.0762, 67.0108),
+    "CBZSL": (77.3192, 64.8629),
+    "UBZSL + prototypes (ours)": (58.0762, 67.0108),
+    "UBZSL, no meta-classes": (59.3183, 64.2901),
+    "UBZSL V1, no priors": (42.3794, 18.1610),
+    "UBZSL V2, κ1 ≪ 1": (60.3643, 62.5260),
+    "ESZSL": (64.9303, 28.2869),
+    "ESZSL + calibrated stacking": (52.3045, 45.7574),
+}
+
+
+def with_noise_for_test_rows(data):
+    features = data.features.copy()
+    features[data.test_rows] = np.random.default_rng(0).normal(0, 50, data.X_test.shape)
+    return replace(data, features=features)
+
+
+def names_of(data, *choice, **switches):
+    return [model.name for model in chosen(contenders(data), *choice, **switches)]
+
+
+@pytest.mark.slow
+def test_the_released_rows_come_first_with_their_scores(built_in):
+    table = Explorer(built_in("digits")).compare().to_frame()
+    assert list(table)[:8] == RELEASED_COLUMNS
+    assert list(table["Model"]) == [*RELEASED_DIGITS, "Tied", "Extended (ours)"]
+    found = table[["H", "Validation H"]][:8]
+    np.testing.assert_allclose(found, list(RELEASED_DIGITS.values()), atol=1e-4)
+    assert table["Settings"][7].endswith("γ = 0.159 added to the unseen classes' scores")
+
+
+def test_what_is_offered_depends_on_the_data():
+    words = replace(DATA, other_attributes={"a, b": DATA.attributes**2})
+    assert names_of(words)[5:] == ["v2", "with-a, b", "eszsl", "eszsl-stacking", "tied", "extended"]
+    assert names_of(words, ["with-a, b", "ESZSL, ubzsl"]) == ["full", "with-a, b", "eszsl"]
+    shared = replace(DATA, shared_space_tables=frozenset({DATA.attribute_name}))
+    added = set(names_of(shared, ablation=True)) - set(names_of(DATA, ablation=True))
+    assert added == {"nearest", "no-shared-weight"}
+    with pytest.raises(InputError, match=r"no model 'nearest' for this data.*full, diag"):
+        names_of(DATA, "nearest")
+
+
+def test_a_registered_family_gets_a_row(monkeypatch):
+    choices = (*PARAMETERS["covariance_type"].choices, "toy")
+    allowing = replace(PARAMETERS["covariance_type"], choices=choices)
+    monkeypatch.setitem(PARAMETERS, "covariance_type", allowing)
+    family = replace(FAMILIES["tied", None], label="Toy", covariance_type="toy")
+    monkeypatch.setitem(FAMILIES, ("toy", None), replace(family, parameters=("n_neighbors",)))
+    assert "toy" in names_of(DATA)[8:]
+    (row,) = Explorer(DATA).compare("toy").rows
+    assert (row.label, row.result) == ("Toy", Explorer(DATA).evaluate(row.params))
+
+
+def test_rows_have_the_explorers_scores_intervals_and_paired_gains():
+    explorer = Explorer(DATA)
+    comparison = explorer.compare(QUICK)
+    first, second = (explorer.predictions(row.params) for row in comparison.rows)
+    cells = comparison.to_frame().iloc[1]
+    assert cells[list("USHA")].to_dict() == by_letter(second.result)
+    assert (cells["U low"], cells["U high"]) == second.intervals()["U"]
+    assert cells["H gain"] == second.result.harmonic - first.result.harmonic != 0
+    assert (cells["H gain low"], cells["H gain high"]) == second.change_from(first)["H"]
+    assert comparison.to_frame("v1")["H gain"][0] == -cells["H gain"]
+    assert comparison.finished
+    assert not comparison.marks
+
+
+@pytest.mark.slow
+def test_test_rows_change_no_choice():
+    data = replace(DATA, other_attributes={"words": DATA.attributes**2})
+    models = ["with-words", "eszsl-stacking", "transductive"]
+    clean, noisy = (
+        Explorer(each).compare(models).to_frame()[["Settings", "Validation H"]]
+        for each in (data, with_noise_for_test_rows(data))
+    )
+    pd.testing.assert_frame_equal(clean, noisy)
+
+
+@pytest.mark.slow
+def test_the_ablation_and_the_transductive_row():
+    comparison = Explorer(DATA).compare("flat", ablation=True, transductive=True)
+    table = comparison.to_frame().set_index("Name")
+    chose = {row.name: row.params for row in comparison.rows}
+    assert chose["no-tied"].covariance_type == "full"
+    for addition in ("prototype_weight", "unseen_bias", "feature_transform"):
+        name = f"no-{addition.replace('_', '-')}"
+        assert not getattr(chose[name], addition)
+        assert table["H gain"][name] == table["H"][name] - table["H"]["extended"]
+    assert table["Marks"][table["Marks"] != ""].to_dict() == {"transductive": "Transductive"}
+    assert "'Extended, transductive (ours)': Transductive" in comparison.provenance
+
+
+def test_a_stopped_comparison_keeps_its_rows_and_says_so():
+    def stop(row):
+        raise KeyboardInterrupt
+
+    comparison = Comparison()
+    with pytest.raises(KeyboardInterrupt):
+        Explorer(DATA).compare(QUICK, on_row=stop, into=comparison)
+    assert list(comparison.to_frame()["Name"]) == ["flat"]
+    assert comparison.marks == ("Stopped early",)
+    assert comparison.provenance.startswith("Stopped early, after 1 of 2 rows.")
+
+
+def test_data_with_no_test_rows_has_only_validation_scores():
+    table = Explorer(toy(sizes=(9,) * 4, test_rows=0)).compare(QUICK).to_frame()
+    assert table["Validation H"].notna().all()
+    assert table[["H", "H low", "H gain low"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("seen_only", [False, True])
+def test_redrawn_splits_differ_and_share_out_their_pool(seen_only):
+    data = replace(DATA, other_attributes={"words": DATA.attributes**2})
+    splits = class_splits(data, 8, seen_only)
+    pool = set(data.train_rows) if seen_only else set(range(len(data.features)))
+    assert len({tuple(split.seen) for split in splits}) == 8
+    for split in splits:
+        assert sorted([*split.train_rows, *split.test_rows]) == sorted(pool)
+        assert (~split.seen).sum() == 2
+        assert list(split.y_test) == list(data.attributes.index[data.labels[split.test_rows]])
+        assert split.other_attributes["words"].index.equals(split.attributes.index)
+    assert class_splits(data, 2, seen_only)[1].digest == splits[1].digest
+    assert class_splits(data, 2, seen_only, seed=1)[1].digest != splits[1].digest
+
+
+@pytest.mark.slow
+def test_repeated_splits_give_means_spreads_and_paired_t_intervals():
+    comparison = Explorer(DATA).compare(QUICK, splits=3)
+    harmonic = comparison.by_split().pivot_table("H", "Split", "Name")
+    cells = comparison.to_frame().iloc[1]
+    assert cells[["H", "H sd"]].tolist() == pytest.approx(harmonic["v1"].agg(["mean", "std"]))
+    paired = stats.ttest_rel(harmonic["v1"], harmonic["flat"]).confidence_interval()
+    assert cells[["H gain low", "H gain high"]].tolist() == pytest.approx(paired)
+    inside = Explorer(class_splits(DATA, 3)[2])
+    assert harmonic["v1"][3] == inside.evaluate(inside.tune(Params(ablation="v1")).params).harmonic
+
+    del comparison.rows[-1]
+    assert comparison.to_frame()["H"][0] == pytest.approx(harmonic["flat"][:2].mean())
+    assert "Stopped early, after 5 of 6 rows." in comparison.provenance
+    assert "Means over 2 draws" in comparison.provenance
+
+
+def test_splits_of_the_seen_classes_read_no_test_row():
+    labels = DATA.labels.copy()
+    labels[DATA.test_rows] = 0
+    clean, spoiled = (
+        Explorer(each).compare("v1", splits=2, seen_only=True).by_split()
+        for each in (DATA, replace(with_noise_for_test_rows(DATA), labels=labels))
+    )
+    pd.testing.assert_frame_equal(clean, spoiled)
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ({"splits": 0}, "Use 1 to 100"),
+        ({"splits": 22}, "only 21 ways"),
+        ({"models": []}, "nothing to compare"),
+        ({"splits": 2, "scores": {"mine": None}}, "cannot be compared on redrawn splits"),
+    ],
+)
+def test_impossible_comparisons_are_refused(choice, message):
+    with pytest.raises(InputError, match=message):
+        Explorer(DATA).compare(**choice)
+
+
+NAMED = replace(DATA, row_ids=np.array([f"row {n}" for n in range(len(DATA.features))]))
+
+
+def own_scores():
+    scores = Explorer(NAMED).log_likelihood()
+    return pd.DataFrame(scores, NAMED.ids[NAMED.test_rows], NAMED.class_names)
+
+
+def labelled(table):
+    return table.assign(**{"class": NAMED.y_test})
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table.sample(frac=1, random_state=0).iloc[:, [3, 0, 6, 1, 2, 5, 4]],
+        lambda table: labelled(table).reset_index(drop=True).rename(columns={"kind a": "Kind_A"}),
+    ],
+)
+def test_supplied_scores_are_lined_up_and_paired(change):
+    explorer = Explorer(NAMED)
+    comparison = explorer.compare("v1", scores={"mine": change(own_scores())})
+    cells = comparison.to_frame().iloc[1]
+    assert (cells["Model"], cells["Marks"]) == ("mine (supplied)", "Supplied scores")
+    assert cells[list("USHA")].to_dict() == by_letter(explorer.evaluate())
+    gain = explorer.predictions().change_from(explorer.predictions(comparison.rows[0].params))
+    assert (cells["H gain low"], cells["H gain high"]) == gain["H"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda table: table[1:], "scores for 55 rows, and arrays has 56"),
+        (lambda table: table.drop(columns="kind g"), "no scores for kind g"),
+        (lambda table: table.assign(otter=0.0), "has no class otter"),
+        (lambda table: table.rename({"row 60": "row 0"}), "the ids row 60"),
+        (lambda table: table.reset_index(drop=True), "Nothing shows which rows"),
+        (lambda table: table.to_numpy(), "Bare numbers"),
+        (lambda table: labelled(table)[::-1].reset_index(drop=True), "differs in 48 of 56 rows"),
+        (lambda table: labelled(table[::-1]), "differs in 48 of 56 rows"),
+    ],
+)
+def test_scores_for_other_rows_or_classes_are_refused_before_any_search(change, message):
+    with pytest.raises(InputError, match=f"^mine: .*{message}"):
+        Explorer(NAMED).compare(scores={"mine": change(own_scores())}, progress=pytest.fail)
