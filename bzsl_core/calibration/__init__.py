@@ -6,7 +6,6 @@ from .cross_fit import SEED, CrossFit, thin_fold_warning
 from .decide import decide
 from .scores import LabelledScores
 from .stacking import SeenUnseenCurve, best_gamma, seen_unseen_curve, stacked_result
-from .strengths import StrengthSearch, search_strengths
 from .study import CorrectionStudy
 from .temperature import fit_temperature
 from .terms import fit_terms
@@ -18,13 +17,11 @@ __all__ = [
     "CrossFit",
     "LabelledScores",
     "SeenUnseenCurve",
-    "StrengthSearch",
     "best_gamma",
     "beta_warning",
     "decide",
     "fit_temperature",
     "fit_terms",
-    "search_strengths",
     "seen_unseen_curve",
     "stacked_result",
     "thin_fold_warning",

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from ..metrics import Result
-from ..support.types import Floats, Ints, Progress, no_progress
+from ..support.types import Floats, Progress, no_progress
 from .cross_fit import CrossFit
 from .decide import decide
 from .scores import LabelledScores
@@ -61,22 +60,3 @@ def merit_map(
             merits[row, column] = merit(scored.result(fit.predict(scored.scores, alpha, beta)))
         progress((row + 1) / len(betas))
     return merits
-
-
-@dataclass(frozen=True)
-class StrengthSearch:
-    """`choices[h]` is the (α, β) that corrected half h, and was chosen on the other half."""
-
-    choices: tuple[tuple[float, float], ...]
-    predictions: Ints
-    result: Result
-
-
-def search_strengths(
-    scored: LabelledScores, fit: CrossFit, progress: Progress = no_progress
-) -> StrengthSearch:
-    """Algorithm 1's search on one score matrix."""
-    choices = tuple((a, b) for a, b in best_strengths(scored, fit, progress).tolist())
-    offsets = np.array([t.offsets(*pair) for t, pair in zip(fit.terms, choices, strict=True)])
-    predictions = decide(scored.scores, offsets, fit.second_fold)
-    return StrengthSearch(choices, predictions, scored.result(predictions))

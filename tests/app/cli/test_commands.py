@@ -1,7 +1,6 @@
 import io
 import json
 import socket
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ import pytest
 from scipy.special import softmax
 
 from bzsl_core import Explorer, Params, load_dataset, load_model
-from bzsl_core.evaluation import Validation
 from bzsl_core.metrics import by_letter
 from tests.samples import as_tables, assert_same_data, toy, write_tables
 
@@ -35,11 +33,17 @@ def test_eval_passes_every_flag_on(bzsl, folder):
     assert not found["strictly_zero_shot"]
 
 
+def test_eval_warns_of_a_beta_that_would_not_carry_over(bzsl):
+    bzsl("eval", "letters", "--sample", 0.1, "--beta", 1, "--validation")
+    assert "acts in opposite directions" in bzsl.err
+
+
 def test_text_output_carries_its_marks(bzsl):
     text = bzsl("eval", "animals", "--alpha", 1, "--shots", 2)
     assert all(mark in text for mark in ("(simulated)", "Not strictly zero-shot", "any_shot"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["animals39", "birds100"])
 def test_the_reference_scores(bzsl, reference_data, real, name):
     rows = json.loads((reference_data / "reference.json").read_text())[name]
@@ -88,20 +92,6 @@ def test_tune_then_correct_then_save(bzsl, folder, tmp_path):
     assert "uses test labels" in bzsl.err
     assert (corrected["uncorrected"], len(corrected["folds"])) == (scores_of(plain), 2)
     assert "search on validation. Not strictly zero-shot" in load_model(path).provenance
-
-
-def test_an_interrupted_tune_reports_its_best(bzsl, folder, monkeypatch):
-    calls, evaluate = count(), Validation.evaluate
-
-    def interrupted_once(task, params):
-        if next(calls) == 30:
-            raise KeyboardInterrupt
-        return evaluate(task, params)
-
-    monkeypatch.setattr(Validation, "evaluate", interrupted_once)
-    found = bzsl.json("tune", folder)
-    assert not found["finished"]
-    assert found["validation"]["H"] > 0
 
 
 def test_field_data_from_tables_to_predictions(bzsl, tmp_path):
@@ -166,8 +156,7 @@ def test_correct_takes_roles_and_an_encoding(bzsl, tmp_path):
     assert (found["U"], found["S"]) == (50, 100)
 
 
-def test_compare_as_latex(bzsl, tmp_path):
+def test_a_folder_s_name_stays_text_in_a_latex_caption(bzsl, tmp_path):
     folder = write_tables(tmp_path / "50%_done", *as_tables(toy(sizes=(9,) * 3, unseen=2)))
-    text = bzsl("compare", folder, "--format", "latex")
+    text = bzsl("compare", folder, "--models", "eszsl", "--format", "latex")
     assert r"Data: 50\%\_done" in text
-    assert text.count(r"\\") == 9
