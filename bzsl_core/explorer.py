@@ -15,6 +15,7 @@ from .calibration.study import CorrectionStudy
 from .data import checks
 from .data.dataset import Dataset
 from .data.names import positions, suggestion
+from .estimator import BZSLClassifier
 from .evaluation.caches import DEFAULT_BUDGET, Caches
 from .evaluation.evaluator import Evaluator
 from .evaluation.provenance import Provenance, describe_data
@@ -32,8 +33,7 @@ from .io.score_files import read_scores
 from .metrics.predictions import Predictions
 from .metrics.scores import Result
 from .params.fields import DEFAULTS, Params, moved
-from .saved.build import build_model
-from .saved.model import FittedModel
+from .prediction.build import build_predictor
 from .scale.runners import runner_at
 from .scale.validation import ClusterValidation
 from .selection.comparison import Contest
@@ -301,7 +301,7 @@ class Explorer:
         with_correction: bool = False,
         all_rows: bool = False,
         origin: str | None = None,
-    ) -> FittedModel:
+    ) -> BZSLClassifier:
         """The model for new rows, with its probabilities calibrated on validation.
 
         `with_correction` keeps α and β, refitted on all test rows. `all_rows` trains on the test
@@ -311,7 +311,14 @@ class Explorer:
             params = params.replace(alpha=0, beta=0)
         trains_on_unseen = all_rows and not self.data.seen[self.data.test_labels].all()
         provenance = self.provenance(params, origin=origin, unseen_labels=trains_on_unseen)
-        return build_model(self._test, params, str(provenance), with_correction, all_rows)
+        # The model adapts only when it is told to, and then says so itself.
+        note = str(replace(provenance, params=params.replace(adapt_steps=0)))
+        return BZSLClassifier.from_predictor(
+            build_predictor(self._test, params, note, with_correction, all_rows),
+            n_components=self.n_components,
+            standardize=self.data.standardize,
+            calibrate=True,
+        )
 
     def provenance(
         self,

@@ -13,7 +13,6 @@ from bzsl_core.calibration import Corrected
 from bzsl_core.families import is_transductive
 from bzsl_core.metrics import Result, json_scores
 from bzsl_core.params import is_corrected
-from bzsl_core.saved import model_bytes
 
 from ..export.tables import score_text
 from . import output
@@ -104,4 +103,5 @@ def save(arguments: Namespace, explorer: Explorer, params: Params, origin: str, 
         all_rows=arguments.all_rows,
         origin=origin,
     )
-    output.write_file(path, model_bytes(model))
+    output.say_notices(model.notices)
+    output.write_file(path, model.to_bytes())

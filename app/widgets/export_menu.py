@@ -8,7 +8,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import InputError
 from bzsl_core.params import is_corrected
-from bzsl_core.saved import model_bytes
 
 from ..export.calls import Call
 from ..export.reproduce import Recipe
@@ -119,4 +118,4 @@ def _offer_model(view: View) -> None:
     except InputError as error:
         show_error(str(error))
     else:
-        download("model.npz", model_bytes(model), "model.npz")
+        download("model.npz", model.to_bytes(), "model.npz")

@@ -12,6 +12,7 @@ from .confusion import (
 from .explanation import Explanation, explain
 from .membership import Membership, membership_of
 from .meta_class import MetaClass
+from .new_row import Placement
 from .plane import Cloud, Contours, Ellipse, Plane, contours_of, plane_of
 from .summary import Summary, model_notices
 from .sweeps import Curve, HeatMap, coarse, harmonic_map, is_at_hand, sliders_of, stops, sweep
@@ -27,6 +28,7 @@ __all__ = [
     "HeatMap",
     "Membership",
     "MetaClass",
+    "Placement",
     "Plane",
     "Summary",
     "class_table",

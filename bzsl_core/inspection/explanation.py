@@ -10,6 +10,7 @@ from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance
 from ..families.family import Densities
 from ..families.scoring import densities_of, unseen_bias
+from ..model.statistics import ClassStatistics
 from ..params.fields import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
@@ -27,7 +28,7 @@ class Explanation:
     correction  What α and β add, times T, and what the unseen bias γ adds.
     """
 
-    true_class: int
+    true_class: int | None  # None for a new row that has no label
     classes: Ints
     volume: Floats
     distance: Floats
@@ -36,7 +37,7 @@ class Explanation:
     margin: float  # by which the rival lost
     way_to_rival: float | None  # the share of the way to the rival's centre at which it wins
     class_names: tuple[str, ...]
-    row: int  # its place in the data set's features
+    row: int  # its place in the data set's features, or in its pile
     row_id: object
     is_training_row: bool
     provenance: Provenance | None
@@ -52,6 +53,19 @@ class Explanation:
             name: getattr(self, name) for name in ("volume", "distance", "correction", "total")
         }
         return pd.DataFrame({"class": [self.class_names[c] for c in self.classes], **parts})
+
+
+@dataclass(frozen=True)
+class ScoredRow:
+    """One example, ready to be explained."""
+
+    x: Floats  # (1, D) in the model's space
+    scores: Floats  # (C,) log-densities
+    offsets: Floats  # (C,) what is added to them
+    true_class: int | None
+    row: int
+    row_id: object
+    is_training_row: bool = False
 
 
 def explain(
@@ -73,27 +87,41 @@ def explain(
         fold = int(correction.second_fold[position].any())
         offsets += correction.offsets(params.alpha, params.beta)[fold]
 
-    totals = scores + offsets
+    is_training_row = bool(np.isin(row, data.train_rows))
+    scored = ScoredRow(x, scores, offsets, true_class, int(row), data.ids[row], is_training_row)
+    return explanation_of(statistics, params, scored, data.class_names, provenance)
+
+
+def explanation_of(
+    statistics: ClassStatistics,
+    params: Params,
+    scored: ScoredRow,
+    class_names: tuple[str, ...],
+    provenance: Provenance | None = None,
+) -> Explanation:
+    """Split a row's scores into their parts."""
+    true_class, offsets = scored.true_class, scored.offsets
+    totals = scored.scores + offsets
     order = np.argsort(-totals, kind="stable")
     classes = order[(np.arange(len(order)) < _TOP) | (order == true_class)]
     densities = densities_of(statistics, params, classes)
     volume = np.diag(densities.scores(densities.means))
     winner = int(order[0])
-    rival = int(order[1]) if winner == true_class else true_class
+    rival = int(order[1]) if true_class is None or winner == true_class else true_class
     pair = np.array([winner, rival])
     return Explanation(
         true_class=true_class,
         classes=classes,
         volume=volume,
-        distance=scores[classes] - volume,
+        distance=scored.scores[classes] - volume,
         correction=offsets[classes],
         rival=rival,
         margin=float(totals[winner] - totals[rival]),
-        way_to_rival=_way_to_rival(densities_of(statistics, params, pair), offsets[pair], x),
-        class_names=data.class_names,
-        row=int(row),
-        row_id=data.ids[row],
-        is_training_row=bool(np.isin(row, data.train_rows)),
+        way_to_rival=_way_to_rival(densities_of(statistics, params, pair), offsets[pair], scored.x),
+        class_names=class_names,
+        row=scored.row,
+        row_id=scored.row_id,
+        is_training_row=scored.is_training_row,
         provenance=provenance,
     )
 

@@ -1,11 +1,15 @@
+import inspect
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bzsl_core import BZSLClassifier, InputError, Params
+from bzsl_core import BZSLClassifier, Explorer, InputError, Params
 from tests import oracles
 from tests.samples import toy
 
@@ -14,6 +18,46 @@ DATA = toy()
 
 def fitted(**options):
     return BZSLClassifier(DATA.attributes, **options).fit(DATA.X_train, DATA.y_train)
+
+
+def test_it_takes_every_field_of_params_but_the_corrections():
+    arguments = inspect.signature(BZSLClassifier).parameters
+    for field in fields(Params):
+        if field.name in ("alpha", "beta", "target_prior"):
+            assert field.name not in arguments
+        else:
+            assert arguments[field.name].default == field.default
+            assert getattr(BZSLClassifier(None, **{field.name: "given"}), field.name) == "given"
+
+
+@pytest.mark.parametrize("kind", ["full", "diag", "tied", "eszsl"])
+def test_a_calibrated_fit_is_the_explorers_model(kind):
+    options = {"covariance_type": kind, "unseen_bias": 0.2, "feature_transform": "sqrt"}
+    explorer = Explorer(DATA)
+    theirs, ours = explorer.fit(Params(**options)), fitted(calibrate=True, **options)
+    expected = explorer.log_likelihood(Params(**options))
+    np.testing.assert_allclose(ours.log_likelihood(DATA.X_test), expected, atol=1e-3)
+    again = clone(theirs).fit(DATA.X_train, DATA.y_train)
+    for model in (ours, again):
+        np.testing.assert_allclose(
+            model.predict_proba(DATA.X_test), theirs.predict_proba(DATA.X_test), atol=1e-6
+        )
+
+
+def test_a_plain_fit_has_temperature_one():
+    model = fitted()
+    expected = softmax(oracles.log_likelihood(DATA, Params()), axis=1)
+    np.testing.assert_allclose(model.predict_proba(DATA.X_test), expected)
+    assert model.trust is None
+
+
+def test_the_table_keeps_a_data_frames_index():
+    rows = pd.DataFrame(DATA.X_test[:3], index=["x", "z", "x"])
+    model = fitted()
+    table = model.predict_table(rows, 2)
+    assert list(table.index) == ["x", "z", "x"]
+    assert list(table["class_1"]) == list(model.predict(rows))
+    np.testing.assert_allclose(table["probability_2"], np.sort(model.predict_proba(rows))[:, -2])
 
 
 def test_a_clone_works_in_a_pipeline():
@@ -31,6 +75,9 @@ def test_temperature_softens_probabilities():
 def test_named_features_are_matched_by_name():
     train, test = (pd.DataFrame(X, columns=list("abcde")) for X in (DATA.X_train, DATA.X_test))
     model = BZSLClassifier(DATA.attributes).fit(train, DATA.y_train)
+    assert list(model.feature_names_in_) == list("abcde")
+    with pytest.raises(InputError, match="no feature 'e'"):
+        model.predict(test[list("abcd")])
     assert list(model.predict(test[list("edcba")])) == list(model.predict(test))
 
 

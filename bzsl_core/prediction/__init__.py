@@ -1,0 +1,8 @@
+"""A fitted model at work on new examples: its answers, how far to trust them, and corrections."""
+
+from .answers import NONE_OF_THESE, Answers
+from .counts import ClassCounts
+from .pile import Pile
+from .trust import Trust
+
+__all__ = ["NONE_OF_THESE", "Answers", "ClassCounts", "Pile", "Trust"]

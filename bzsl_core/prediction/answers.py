@@ -1,0 +1,139 @@
+"""A model's answers for a pile, as a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.names import suggestion, unused
+from ..families.scoring import class_scores
+from ..support.errors import InputError
+from ..support.types import Bools, Floats, Ints
+from .confidence import top_log_odds
+from .counts import ClassCounts, count_answers
+from .novelty import is_novel
+from .pile import Pile
+from .predictor import Predictor
+
+NONE_OF_THESE = "none of these"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answers:
+    """One row an example, in the pile's order and indexed by its ids."""
+
+    top: pd.DataFrame  # class_k, probability_k and group_k for each rank k, then far_from_all
+    details: pd.DataFrame  # doubt, none_of_these, labelled, decision (at an error rate), answer
+    extra: pd.DataFrame  # the user's own columns
+    counts: ClassCounts
+    provenance: str
+
+    def to_frame(self, keep: bool | Sequence[str] = False, details: bool = True) -> pd.DataFrame:
+        """The top classes and the details, after all the user's columns or those named in `keep`.
+
+        A column of the user's whose name is taken gets a number, as in "answer (2)".
+        """
+        ours = [self.top, self.details] if details else [self.top]
+        names = [keep] if isinstance(keep, str) else keep
+        if isinstance(names, bool):
+            names = list(self.extra) if names else []
+        taken = {"id", "provenance", *self.top, *self.details}
+        columns = {}
+        for name in names:
+            if name not in self.extra:
+                close = suggestion(name, list(map(str, self.extra)))
+                raise InputError(
+                    f"There is no column {name!r} to keep, beside the features.{close}"
+                )
+            columns[unused(name, taken | set(columns))] = self.extra[name].array
+        for table in ours:
+            columns |= {name: table[name].array for name in table}
+        return pd.DataFrame(columns, index=self.top.index)
+
+    @property
+    def notices(self) -> list[str]:
+        """What to know before counting the answers, or relying on their probabilities."""
+        return self.counts.notices
+
+    @property
+    def unseen_share(self) -> float | None:
+        """The estimated share of the pile that is from unseen classes, if it can be estimated."""
+        return self.counts.unseen_share
+
+
+def answers_of(
+    predictor: Predictor, pile: Pile, top_k: int, error_rate: float | None = None
+) -> Answers:
+    """Classify a pile. With an error rate, each answer is accepted, shortlisted or rejected."""
+    if not isinstance(top_k, Integral) or top_k < 1:
+        raise InputError(f"top-k is {top_k}. Use at least 1.")
+    scores = predictor.scores(pile.features)
+    logits = predictor.logits(scores)
+    probabilities = predictor.probabilities(logits)
+    ranked = np.argsort(-logits, axis=1, kind="stable")
+
+    top: dict[str, Any] = {}
+    labels, groups = predictor.classes.to_numpy(), np.where(predictor.seen, "seen", "unseen")
+    for rank, classes in enumerate(ranked.T[:top_k], 1):
+        top[f"class_{rank}"] = labels[classes]
+        top[f"probability_{rank}"] = probabilities[np.arange(len(pile)), classes]
+        top[f"group_{rank}"] = groups[classes]
+    bar = -np.inf if predictor.far_below is None else predictor.far_below
+    top["far_from_all"] = scores.max(axis=1) < bar
+
+    given = predictor.labels_of(pile.features)
+    is_none = (top["far_from_all"] | _is_novel(predictor, pile, scores)) & (given < 0)
+    lengths = _list_lengths(predictor, logits, error_rate)
+    lengths[is_none], lengths[given >= 0] = 0, 1
+    details = {"doubt": 1 - top["probability_1"], "none_of_these": is_none, "labelled": given >= 0}
+    if error_rate is not None:
+        details["decision"] = np.select(
+            [lengths == 1, lengths > 1], ["accept", "shortlist"], "reject"
+        )
+    details["answer"] = _in_words(predictor.class_names, ranked, lengths, given, is_none)
+    return Answers(
+        pd.DataFrame(top, index=pile.ids),
+        pd.DataFrame(details, index=pile.ids),
+        pile.extra,
+        count_answers(predictor, ranked[:, 0], probabilities),
+        predictor.provenance,
+    )
+
+
+def _is_novel(predictor: Predictor, pile: Pile, scores: Floats) -> Bools:
+    """(N,). Adapting draws unseen classes toward unlisted rows too, so it is left out here."""
+    if predictor.is_adapted and any(predictor.novelty):
+        before = predictor.statistics.with_unlabelled(None)
+        scores = class_scores(before, predictor.params, before.space.transform(pile.features))
+    return is_novel(predictor.novelty, scores, predictor.seen)
+
+
+def _list_lengths(predictor: Predictor, logits: Floats, error_rate: float | None) -> Ints:
+    """(N,): how many classes each answer names. Without an error rate it is always one."""
+    if error_rate is None:
+        return np.ones(len(logits), dtype=np.intp)
+    if predictor.trust is None:
+        raise InputError(
+            "This model holds no validation figures, so it cannot keep to an error rate. Fit and "
+            "save it again, calibrated on data with at least three seen classes."
+        )
+    answered_unseen = ~predictor.seen[logits.argmax(axis=1)]
+    lengths = predictor.trust.list_lengths(top_log_odds(logits), answered_unseen, error_rate)
+    # A list of every class says nothing.
+    return np.where(lengths < logits.shape[1], lengths, 0)
+
+
+def _in_words(
+    names: Sequence[str], ranked: Ints, lengths: Ints, given: Ints, is_none: Bools
+) -> np.ndarray:
+    """(N,) texts: the label given, or the classes on the list, or NONE_OF_THESE, or ""."""
+    labels = np.array(names, dtype=object)
+    words = np.where(lengths > 0, labels[ranked[:, 0]], "")
+    for rank in range(1, lengths.max(initial=0)):
+        longer = lengths > rank
+        words[longer] += " | " + labels[ranked[longer, rank]]
+    words[is_none] = NONE_OF_THESE
+    return np.where(given >= 0, labels[given], words)

@@ -1,0 +1,165 @@
+"""Make a Predictor from a data set and a setting, calibrated on the validation task."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..calibration.terms import fit_terms
+from ..data.dataset import Dataset
+from ..data.splits import SEED, hold_out, validation_tasks, with_all_rows_for_training
+from ..evaluation.evaluator import Evaluator
+from ..evaluation.tasks import Task, Validation
+from ..families.scoring import class_scores, scorer_of
+from ..params.fields import Params, is_corrected
+from ..support.errors import InputError
+from ..support.types import Floats
+from .adapting import can_adapt, transductive
+from .evidence import evidence_of
+from .novelty import fit_rules
+from .predictor import Calibration, Predictor
+
+_FAR_QUANTILE = 0.01
+_MOST_REFERENCE_ROWS = 1000
+
+
+def build_predictor(
+    evaluator: Evaluator,
+    params: Params,
+    provenance: str,
+    with_correction: bool = False,
+    all_rows: bool = False,
+) -> Predictor:
+    """T comes from validation. A correction is refitted, with its T, on all the test rows."""
+    data = evaluator.data
+    if with_correction and (all_rows or not is_corrected(params) or not len(data.test_rows)):
+        raise InputError(
+            "A saved correction needs α or β, and test rows that the model was not trained on. "
+            "Set α or β and keep the test rows out of training, or save without the correction."
+        )
+    if not with_correction:
+        params = params.replace(alpha=0, beta=0)
+    final = evaluator
+    if all_rows:
+        final = Evaluator(with_all_rows_for_training(data), evaluator.n_components)
+    statistics = final.fit(params).statistics
+    scorer_of(statistics, params)  # A K or m that does not suit the data fails here.
+    is_words = data.encoder is not None and data.attribute_name in ("names", "descriptions")
+    predictor = Predictor(
+        trained=statistics,
+        params=params,
+        attributes=data.attributes,
+        feature_names=data.feature_names,
+        encoder=data.encoder,
+        class_words=data.attribute_name if is_words else None,
+        origin=provenance,
+    )
+    try:
+        validation = Validation(data, evaluator.n_components, evaluator.caches)
+        validation.labelled_scores(_inductive(params))
+    except InputError:
+        return _without_validation(predictor, evaluator, final)
+    return _validated(predictor, validation, evaluator, final)
+
+
+def _inductive(params: Params) -> Params:
+    """The setting without adaptation, at which a model scores until it is told to adapt."""
+    return params.replace(adapt_steps=0)
+
+
+def _validated(
+    predictor: Predictor, validation: Validation, evaluator: Evaluator, final: Evaluator
+) -> Predictor:
+    """The predictor with all that the validation task can tell."""
+    params, adapted = _inductive(predictor.params), None
+    if can_adapt(params):
+        adapted = _calibration(validation, evaluator, transductive(predictor.params))
+    references = [_own_scores(fold, validation.adapted(params)) for fold in validation.folds]
+    return replace(
+        predictor,
+        plain=_calibration(validation, evaluator, params),
+        adapted=adapted,
+        novelty=fit_rules(
+            validation.labelled_scores(params), references, _own_scores(final, params)
+        ),
+        far_below=_far_below(final, validation_tasks(final.data)[0], params),
+    )
+
+
+def _without_validation(predictor: Predictor, evaluator: Evaluator, final: Evaluator) -> Predictor:
+    """For data with too few seen classes or rows to let any class act as unseen."""
+    data, params = evaluator.data, _inductive(predictor.params)
+    held = hold_out(data.train_labels, np.random.default_rng(SEED))
+    split = replace(data, train_rows=data.train_rows[~held], test_rows=data.train_rows[held])
+    far_below, basis = None, "Probabilities are not calibrated"
+    temperature = params.temperature or 1.0
+    try:
+        held_out = Task([Evaluator(split, evaluator.n_components)]).labelled_scores(params)[0]
+        far_below = _far_below(final, split, params)
+    except InputError:
+        pass  # With a row or two a class, none can be spared.
+    else:
+        basis = "Probabilities are calibrated on seen classes alone"
+        terms = fit_terms(held_out.scores, held_out.labels, data.seen, params.temperature)
+        temperature = terms.temperature
+    notice = (
+        f"There are too few seen classes or rows for a validation task. {basis}, and no error "
+        "rate can be chosen."
+    )
+    plain = _corrected(evaluator, params) if is_corrected(params) else Calibration(temperature)
+    return replace(predictor, plain=plain, far_below=far_below, notices=(notice,))
+
+
+def _calibration(validation: Validation, evaluator: Evaluator, params: Params) -> Calibration:
+    """The logits of this setting, and how the same recipe did on validation."""
+    folds = validation.labelled_scores(params)
+    if is_corrected(params):
+        calibration, setting = _corrected(evaluator, params), validation.adapted(params)
+        in_folds = [_corrected(fold, setting) for fold in validation.folds]
+        logits = [
+            fold.scores / own.temperature + own.adjustment
+            for fold, own in zip(folds, in_folds, strict=True)
+        ]
+    else:
+        calibration = Calibration(params.temperature or validation.temperature(params))
+        logits = [fold.scores.astype(np.float64) / calibration.temperature for fold in folds]
+    rows = [(own, fold.labels, fold.seen) for own, fold in zip(logits, folds, strict=True)]
+    return replace(calibration, evidence=evidence_of(rows))
+
+
+def _corrected(evaluator: Evaluator, params: Params) -> Calibration:
+    """The prior correction, fitted on all of a split's test rows."""
+    data, scores = evaluator.data, evaluator.scores(params)
+    terms = fit_terms(scores, data.test_labels, data.seen, params.temperature, params.target_prior)
+    return Calibration(terms.temperature, terms.adjustment(params.alpha, params.beta))
+
+
+def _thinned(data: Dataset, rows: np.ndarray) -> Floats:
+    """The features of at most _MOST_REFERENCE_ROWS of some rows, evenly spaced."""
+    return data.features[rows[:: -(-len(rows) // _MOST_REFERENCE_ROWS)]]
+
+
+def _scores(evaluator: Evaluator, params: Params, features: Floats) -> Floats:
+    """(N, C) scores of (N, F) rows, by what a split's training rows give."""
+    statistics = evaluator.fit(params).statistics
+    return class_scores(statistics, params, statistics.space.transform(features))
+
+
+def _own_scores(evaluator: Evaluator, params: Params) -> Floats:
+    """The scores of some of a split's own training rows."""
+    return _scores(evaluator, params, _thinned(evaluator.data, evaluator.data.train_rows))
+
+
+def _far_below(final: Evaluator, task: Dataset, params: Params) -> float:
+    """The best score that 99% of rows reach when they are new to a model of the same dimension.
+
+    Training rows score too well to set the bar, and test rows may not exist. So the model of a
+    `task` inside the training rows scores its held-out rows, and the difference in units is
+    measured on rows that both models were trained on.
+    """
+    basis = final.fit(params).statistics.space.basis
+    fold = Evaluator(task, None if basis is None else basis.shape[1])
+    smaller = params.replace(n_neighbors=min(params.n_neighbors, int(task.seen.sum()) - 1))
+    shared, held_out = _thinned(task, task.train_rows), _thinned(task, task.test_rows)
+    best = _scores(fold, smaller, np.vstack([shared, held_out])).max(axis=1)
+    shift = np.median(_scores(final, params, shared).max(axis=1) - best[: len(shared)])
+    return float(np.quantile(best[len(shared) :] + shift, _FAR_QUANTILE))

@@ -1,0 +1,164 @@
+"""Everything that a fitted model knows. It never changes: an edit gives a new one."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from ..data.examples import EncoderRecord
+from ..evaluation.provenance import NOT_ZERO_SHOT, TRANSDUCTIVE, ZERO_SHOT
+from ..families.scoring import class_scores
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params, is_corrected
+from ..support.types import Bools, Floats, Ints
+from .confidence import top_log_odds, with_top_probability
+from .edits import Adaptation, Edit, Mix, NewClass, Shots, edited, row_keys, shots_in_force
+from .evidence import Evidence
+from .novelty import NoveltyRules
+from .trust import Trust
+
+#: The share of unseen classes' rows that probabilities assume. H, too, counts both groups alike.
+EVEN_MIX = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """From scores ℓ to logits ℓ/T + adjustment, and how those logits did on validation."""
+
+    temperature: float = 1.0
+    adjustment: Floats = field(default_factory=lambda: np.zeros(0))  # the prior correction's
+    evidence: Evidence | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Predictor:
+    """Classes are in the order of the attribute rows, with added ones last."""
+
+    trained: ClassStatistics  # before any edit
+    params: Params
+    attributes: pd.DataFrame  # of the classes that it was trained with
+    feature_names: tuple[str, ...] | None = None
+    plain: Calibration = Calibration()
+    adapted: Calibration | None = None  # for use after adapting, if validation tried that
+    novelty: NoveltyRules = (None, None)
+    far_below: float | None = None  # a row whose best score is lower is far from every class
+    encoder: EncoderRecord | None = None
+    class_words: str | None = None  # "names" or "descriptions", if the attributes encode those
+    origin: str = ""  # the provenance before any edit
+    notices: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+    def after(self, edit: Edit) -> Self:
+        """The model with one more edit."""
+        return replace(self, edits=(*self.edits, edit))
+
+    @cached_property
+    def statistics(self) -> ClassStatistics:
+        """The class statistics, with every edit."""
+        return edited(self.trained, self.edits)
+
+    @cached_property
+    def classes(self) -> pd.Index:
+        """(C,) The classes' labels."""
+        added = [edit.name for edit in self.edits if isinstance(edit, NewClass)]
+        return pd.Index([*self.attributes.index, *added]) if added else self.attributes.index
+
+    @cached_property
+    def class_names(self) -> tuple[str, ...]:
+        """The labels as text."""
+        return tuple(map(str, self.classes))
+
+    @property
+    def seen(self) -> Bools:
+        """(C,) Whether each class had training rows. Shots do not make it seen."""
+        return self.statistics.neighbors.seen
+
+    @property
+    def n_features(self) -> int:
+        """F."""
+        return len(self.trained.space.center)
+
+    @property
+    def is_adapted(self) -> bool:
+        """Whether it has learned from unlabelled rows."""
+        return any(isinstance(edit, Adaptation) for edit in self.edits)
+
+    @property
+    def calibration(self) -> Calibration:
+        """The calibration that suits the model as it now is."""
+        return self.adapted if self.is_adapted and self.adapted else self.plain
+
+    @property
+    def adjustment(self) -> Floats:
+        """(C,) What the prior correction adds to ℓ/T. An added class gets the unseen mean."""
+        known = self.calibration.adjustment
+        of_unseen = known[~self.seen[: len(known)]]
+        typical = of_unseen.mean() if len(of_unseen) else 0.0
+        return np.pad(known, (0, len(self.seen) - len(known)), constant_values=typical)
+
+    @cached_property
+    def trust(self) -> Trust | None:
+        """The validation's figures, if there was a validation task."""
+        if self.calibration.evidence is None:
+            return None
+        shares = [EVEN_MIX, *(edit.unseen_share for edit in self.edits if isinstance(edit, Mix))]
+        share = 0.0 if self.seen.all() else shares[-1]
+        rescales = self.params.temperature is None and not is_corrected(self.params)
+        return Trust(self.calibration.evidence, self.novelty, share, rescales)
+
+    @property
+    def provenance(self) -> str:
+        """How the model came about, with what the edits have changed."""
+        text, sentences = self.origin, []
+        if added := self.class_names[len(self.attributes) :]:
+            sentences.append(f"Classes added after fitting: {len(added)}.")
+        if self._shots:
+            sentences.append(f"Examples labelled after fitting: {len(self._shots.classes)}.")
+            if not self.seen[self._shots.classes].all() and NOT_ZERO_SHOT not in text:
+                text = text.replace(f" {ZERO_SHOT}", "")
+                sentences.append(NOT_ZERO_SHOT)
+        if self.is_adapted:
+            sentences.append(TRANSDUCTIVE)
+        return " ".join([text, *sentences]).strip()
+
+    def scores(self, features: Floats) -> Floats:
+        """(N, F) → (N, C) scores ℓ."""
+        return class_scores(self.statistics, self.params, self.trained.space.transform(features))
+
+    def logits(self, scores: Floats) -> Floats:
+        """(N, C): ℓ/T + adjustment, by which the classes are ranked."""
+        return scores / self.calibration.temperature + self.adjustment
+
+    def probabilities(self, logits: Floats) -> Floats:
+        """(N, C), in the order of the logits."""
+        if self.trust is None or not self.trust.rescales:
+            return softmax(logits, axis=1)
+        top = self.trust.confidence(top_log_odds(logits), ~self.seen[logits.argmax(axis=1)])
+        return with_top_probability(logits, top)
+
+    def labels_of(self, features: Floats) -> Ints:
+        """(N,): the class that each row was labelled with, or −1."""
+        if self._shots is None:
+            return np.full(len(features), -1)
+        given = dict(zip(row_keys(self._shots.features), self._shots.classes, strict=True))
+        return np.array([given.get(key, -1) for key in row_keys(features)], dtype=np.intp)
+
+    def describe(self, edit: Edit) -> str:
+        """One of its edits, in a sentence."""
+        if isinstance(edit, NewClass):
+            return f"Added the class {edit.name}."
+        if isinstance(edit, Adaptation):
+            return f"Adapted to {edit.n_rows:,} unlabelled examples."
+        if isinstance(edit, Mix):
+            return f"Calibrated for {edit.unseen_share:.0%} of examples from unseen classes."
+        if len(edit.classes) == 1:
+            return f"Labelled an example as {self.class_names[edit.classes[0]]}."
+        return f"Labelled {len(edit.classes):,} examples."
+
+    @cached_property
+    def _shots(self) -> Shots | None:
+        """The labelled examples that count."""
+        return shots_in_force(self.edits)
