@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 #: A cell as it is read: its value, and its interval or "".
-_Cell = tuple[str, str]
+Cell = tuple[str, str]
 
 
 def score_text(score: float) -> str:
@@ -92,7 +92,7 @@ def _inert(cell: Any) -> Any:
 
 def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap intervals") -> str:
     """The table for the booktabs package. `intervals` says what kind it has, if it has any."""
-    columns, rows = _for_reading(table)
+    columns, rows = for_reading(table)
     if any(interval for row in rows for _, interval in row):
         caption += f" Brackets hold {LEVEL}% {intervals}."
     numeric = [_is_numeric(table[name]) for name in columns]
@@ -117,7 +117,7 @@ def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap in
     )
 
 
-def _latex_cell(cell: _Cell, is_numeric: bool) -> str:
+def _latex_cell(cell: Cell, is_numeric: bool) -> str:
     """A value with a true minus sign, and after it any interval in small type."""
     value, interval = cell
     if not is_numeric:
@@ -128,7 +128,7 @@ def _latex_cell(cell: _Cell, is_numeric: bool) -> str:
 
 def aligned_text(table: pd.DataFrame) -> str:
     """The table for a terminal: text to the left of its column, and numbers to the right."""
-    columns, rows = _for_reading(table)
+    columns, rows = for_reading(table)
     lines = [[str(name) for name in columns]]
     lines += [[" ".join(filter(None, cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
@@ -139,14 +139,14 @@ def aligned_text(table: pd.DataFrame) -> str:
     )
 
 
-def _for_reading(table: pd.DataFrame) -> tuple[list[Any], list[list[_Cell]]]:
+def for_reading(table: pd.DataFrame) -> tuple[list[Any], list[list[Cell]]]:
     """The columns that are not the ends of another's interval, and each row's cells for them."""
     ends = {name: [f"{name} low", f"{name} high"] for name in table.columns}
     ends = {name: pair for name, pair in ends.items() if set(pair) <= set(table.columns)}
     folded = {end for pair in ends.values() for end in pair}
     columns = [name for name in table.columns if name not in folded]
 
-    def cell(row: Mapping[Any, Any], name: Any) -> _Cell:
+    def cell(row: Mapping[Any, Any], name: Any) -> Cell:
         value = score_text(row[name]) if isinstance(row[name], float) else str(row[name])
         if name not in ends or pd.isna(row[ends[name][0]]):
             return value, ""
