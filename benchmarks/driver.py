@@ -13,6 +13,12 @@ from typing import Any
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 _START_SECONDS = 120
+_PATIENCE_MILLISECONDS = 180_000
+_PLACE_OF_STOP = """(range, position) => {
+    const { left, width } = range.previousSibling.getBoundingClientRect();
+    const { top, height } = range.getBoundingClientRect();
+    return [left + (width * position) / range.max, top + 0.7 * height];
+}"""
 _QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -24,6 +30,9 @@ _IS_SETTLED = """() => {
     const busy = app?.dataset.testScriptState !== 'notRunning'
         || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
         || document.querySelector('[data-testid=stSkeleton]')
+        || document.querySelector('.bzsl-slider[data-unanswered]')
+        || [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
+            .some((component) => !component.querySelector('[class^=bzsl-]'))
         || [...document.querySelectorAll('.bzsl-plot')].some((plot) => !plot.data);
     const now = performance.now();
     if (busy || window.calmSince === undefined) window.calmSince = now;
@@ -32,12 +41,14 @@ _IS_SETTLED = """() => {
 
 
 def chromium_path() -> str | None:
+    """The browser that CHROMIUM names, or else one on the path."""
     names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, filter(None, names))), None)
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
+    """A browser that is closed afterwards."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET_FLAGS)
         yield browser
@@ -45,6 +56,7 @@ def chromium() -> Iterator[Browser]:
 
 
 def unused_port() -> int:
+    """A port on loopback that nothing listens on."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 
@@ -68,6 +80,7 @@ def running(command: Sequence[str], port: int, **options: Any) -> Iterator[subpr
 
 
 def _is_listening(port: int) -> bool:
+    """Whether something accepts connections on this port of loopback."""
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
@@ -84,9 +97,44 @@ def dashboard(*arguments: str, **options: Any) -> Iterator[tuple[str, int]]:
 def settle(page: Page) -> None:
     """Wait until the script has finished and every chart is drawn."""
     page.evaluate("delete window.calmSince")
-    page.wait_for_function(_IS_SETTLED, timeout=180_000, polling=25)
+    page.wait_for_function(_IS_SETTLED, timeout=_PATIENCE_MILLISECONDS, polling=25)
 
 
 def slider(page: Page, name: str) -> Locator:
-    """The handle of the sidebar's slider for this field of Params."""
-    return page.locator(f".st-key-{name}").get_by_role("slider")
+    """The handle of the slider for this field of Params, or this key of the link."""
+    return page.locator(f".st-key-{_css(name)}").get_by_role("slider")
+
+
+def scores(page: Page) -> list[str]:
+    """U, S, H and A as they are shown; "…" while they are pending."""
+    return page.locator(".bzsl-score output").all_inner_texts()
+
+
+def type_value(page: Page, name: str, text: str) -> None:
+    """Type a value into a slider's box."""
+    box = page.locator(f".st-key-{_css(name)}").get_by_role("textbox")
+    box.fill(text)
+    box.press("Enter")
+
+
+def await_stops(page: Page, name: str) -> None:
+    """Point at a slider, and wait until the scores and charts of all its stops have arrived."""
+    slider(page, name).hover()
+    page.locator(f".st-key-{_css(name)} [data-ready]").wait_for(timeout=_PATIENCE_MILLISECONDS)
+
+
+def hold(page: Page, name: str) -> None:
+    """Press the mouse on a slider's handle. `page.mouse.up()` lets go."""
+    slider(page, name).scroll_into_view_if_needed()
+    drag_to(page, name, int(slider(page, name).input_value()))
+    page.mouse.down()
+
+
+def drag_to(page: Page, name: str, position: int) -> None:
+    """Move the mouse to one of a slider's stops, counted from 0."""
+    page.mouse.move(*slider(page, name).evaluate(_PLACE_OF_STOP, position))
+
+
+def _css(name: str) -> str:
+    """A key as Streamlit writes it in a class name."""
+    return name.replace(".", "-")

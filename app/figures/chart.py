@@ -22,6 +22,7 @@ SCORE_STYLES = {
 #: A figure in Plotly's own JSON schema: data, layout, and perhaps frames.
 Spec: TypeAlias = dict[str, Any]
 CLICKABLE = "clickable"  # A trace with this `meta` reports a clicked point's customdata.
+WIDE = "wide"  # A trace with this `meta` is left out of a narrow chart.
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Scrub:
 
 @dataclass(frozen=True)
 class Chart:
+    """A figure, with what its downloads and a screen reader need."""
+
     spec: Spec
     table: pd.DataFrame  # the numbers drawn
     description: str  # for those who cannot see it
@@ -45,9 +48,19 @@ class Chart:
         """Building one costs more than a slider move, so pages send the spec as it is."""
         return go.Figure(self.spec)
 
-    def to_json(self) -> str:
-        # orjson takes contiguous arrays whole, and hands any others to `default`.
-        return orjson.dumps(self.spec, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY).decode()
+    def parts(self) -> list[str]:
+        """The description, then as JSON the layout, its annotations and each trace.
+
+        Comparing these texts tells a browser what a move has changed.
+        """
+        layout = dict(self.spec["layout"])
+        annotations = layout.pop("annotations", [])
+        return [self.description, *map(_json, [layout, annotations, *self.spec["data"]])]
+
+
+def _json(value: object) -> str:
+    """JSON in which NaN is null. orjson takes contiguous arrays whole, and the rest as lists."""
+    return orjson.dumps(value, np.ndarray.tolist, orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def plain(text: str) -> str:
@@ -56,6 +69,7 @@ def plain(text: str) -> str:
 
 
 def faded(color: str, opacity: float) -> str:
+    """A "#rrggbb" colour at this opacity."""
     red, green, blue = bytes.fromhex(color[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 

@@ -1,20 +1,20 @@
-"""Where predictions go: by group (the supplement's Figure 1), and by class."""
+"""Where predictions go: by group (the supplement's Figure 1), by class, and by pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bzsl_core.inspection import OUTCOMES
-from bzsl_core.support import Bools
+from bzsl_core.inspection import OUTCOMES, Confusion
 
 from .chart import (
-    CLICKABLE,
     GROUP_COLORS,
+    HARMONIC,
     NEUTRAL,
     SEEN,
     UNSEEN,
+    WIDE,
     Chart,
     category_axis,
     faded,
@@ -23,81 +23,126 @@ from .chart import (
     plain,
 )
 
+_OUTCOME_STYLES = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
+_MOST_NUMBERED_BARS = 16
+_LEAST_NUMBERED_SHARE = 7  # percent; a shorter bar has no room for its number
+_MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 32, 12  # classes
 _MOST_LABELLED = 40
-_MOST_TILED = 60  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
+_MOST_TILED = 160  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
 
 
-def outcomes_chart(shares: Mapping[str, pd.DataFrame]) -> Chart:
-    """`shares` holds one result of `outcome_shares` for each stage."""
-    table = pd.concat(shares, names=["stage", "rows"]).dropna().reset_index()
-    table = table.sort_values("rows", kind="stable")
-    labels = [f"{g.capitalize()} rows, {s}" for s, g in zip(table.stage, table.rows, strict=True)]
-    styles = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
+def outcomes_chart(
+    confusion: Confusion, uncorrected: Confusion | None = None, height: int = 240
+) -> Chart:
+    """The outcomes of unseen and of seen rows, perhaps beside those before the correction.
+
+    Every class counts equally, so the shares that are right are U and S.
+    """
+    stages = {"": confusion.groups()}
+    if uncorrected is not None:
+        stages = {", uncorrected": uncorrected.groups(), ", corrected": confusion.groups()}
+    shares = {
+        f"{group.capitalize()}{stage}": groups.to_numpy()[groups.index.get_loc(group)]
+        for group in ("unseen", "seen")
+        for stage, groups in stages.items()
+    }
+    table = pd.DataFrame(list(shares.values()), list(shares), OUTCOMES).dropna()
+    title = f"Where {confusion.rows} rows go (%, each class counted equally)"
+    return _stacked_chart(table, "true group", title, height)
+
+
+def unseen_outcomes_chart(confusion: Confusion) -> Chart:
+    """Each unseen class's rows: right, taken for a seen class, or for another unseen one."""
+    classes = confusion.classes()
+    classes = classes[classes["group"] == "unseen"]
+    right, into_seen = classes["accuracy"].to_numpy(), classes["into_seen"].to_numpy()
+    shares = np.column_stack([right, into_seen, np.maximum(100 - right - into_seen, 0)])
+    table = pd.DataFrame(shares, classes["class"].tolist(), OUTCOMES)
+    title = f"Where each unseen class's {confusion.rows} rows go (%)"
+    return _stacked_chart(table, "unseen class", title, 260, showlegend=False)
+
+
+def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **layout: Any) -> Chart:
+    """One bar a row of `table`, whose columns are the OUTCOMES. `kind` says what a row is."""
+    labels, shares = list(map(plain, table.index)), table.to_numpy()
+    starts = shares.cumsum(axis=1) - shares
+    least = _LEAST_NUMBERED_SHARE if len(table) <= _MOST_NUMBERED_BARS else np.inf
     bars = [
         {
             "type": "bar",
             "orientation": "h",
             "name": outcome,
-            "x": table[outcome].tolist(),
+            "base": starts[:, column].tolist(),
+            "x": shares[:, column].tolist(),
             "y": labels,
-            "text": [f"{share:.0f}%" if share >= 3 else "" for share in table[outcome]],
+            "text": [f"{share:.1f}" if share >= least else "" for share in shares[:, column]],
             "textposition": "inside",
             "insidetextanchor": "middle",
-            "textfont": {"color": "white", "size": 15, "weight": "bold"},
-            "marker": hatched(color, shape),
-            "hovertemplate": "%{x:.1f}%",
+            "textangle": 0,
+            "textfont": {"color": "white", "size": 13, "weight": "bold"},
+            "marker": hatched(*_OUTCOME_STYLES[column]),
+            "hovertext": [f"{share:.1f}%" for share in shares[:, column]],
+            "hoverinfo": "y+text+name",
+            "hoverlabel": {"namelength": -1},
         }
-        for outcome, (color, shape) in zip(OUTCOMES, styles, strict=True)
+        for column, outcome in enumerate(OUTCOMES)
     ]
     figure = new_figure(
         bars,
-        340,
-        barmode="stack",
-        xaxis={"title": {"text": "Share of the group's rows (%)"}, "range": [0, 100]},
-        yaxis={"autorange": "reversed"},
+        height,
+        barmode="overlay",
+        xaxis={"title": {"text": title}, "range": [0, 100], "showticklabels": False},
+        yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5]),
+        **layout,
     )
-    right = zip(labels, table[OUTCOMES[0]], strict=True)
-    return Chart(figure, table, " ".join(f"{label}: {share:.0f}% right." for label, share in right))
+    described = zip(table.index[:_MOST_NUMBERED_BARS], shares, strict=False)
+    description = " ".join(
+        f"{name}: {right:.1f}% right, {into_seen:.1f}% into a seen class."
+        for name, (right, into_seen, _) in described
+    )
+    return Chart(figure, table.reset_index(names=kind), description)
 
 
-def named_cells(cells: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    by_number = np.array(names, dtype=object)
-    return cells.assign(true=by_number[cells["true"]], predicted=by_number[cells["predicted"]])
+def matrix_order(confusion: Confusion, classes: Sequence[int] | None = None) -> list[int]:
+    """The classes down the matrix and across it: all, or else `classes`, with seen ones first."""
+    shown = range(len(confusion.seen)) if classes is None else classes
+    return sorted(shown, key=lambda c: (not confusion.seen[c], c))
 
 
 def matrix_chart(
-    cells: pd.DataFrame,
-    classes: Sequence[int],
-    names: Sequence[str],
-    seen: Bools,
-    selected: tuple[int, int] | None,
+    confusion: Confusion,
+    classes: Sequence[int] | None = None,
+    selected: tuple[int, int] | None = None,
 ) -> Chart:
-    """The rows and columns of `classes`, seen ones first. `cells` is from `confusion_cells`."""
-    order = sorted(classes, key=lambda c: (not seen[c], c))
-    cells = cells[cells["true"].isin(order) & cells["predicted"].isin(order)]
+    """The class matrix in `matrix_order`. `selected` is a true and a predicted class to ring."""
+    order, names, seen = matrix_order(confusion, classes), confusion.class_names, confusion.seen
     labels = np.array(list(map(plain, names)), dtype=object)
-    traces = []
-    for group, rows in (("seen", seen[cells["true"]]), ("unseen", ~seen[cells["true"]])):
-        traces += _block(cells[rows], group, order, labels)
+    is_shown = np.isin(confusion.cells[["true", "predicted"]], order).all(axis=1)
+    cells = confusion.cells[is_shown]
+    is_seen = seen[cells["true"].to_numpy()]
+    traces = [
+        _block(cells[is_seen], "seen", order, labels),
+        _block(cells[~is_seen], "unseen", order, labels),
+    ]
+    if len(order) <= _MOST_NUMBERED:
+        traces.append(_numbers(cells, len(order), labels))
     if selected and set(selected) <= set(order):
-        ring = {"symbol": "circle-open", "size": 20, "color": NEUTRAL, "line": {"width": 3}}
+        ring = {"symbol": "circle-open", "size": 24, "color": HARMONIC, "line": {"width": 3}}
         at = {"y": [labels[selected[0]]], "x": [labels[selected[1]]], "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "markers", "marker": ring, **at})
 
-    edge, end = seen[order].sum() - 0.5, len(order) - 0.5
+    edge, end = int(seen[order].sum()) - 0.5, len(order) - 0.5
     line = {"type": "line", "line": {"color": NEUTRAL, "width": 1.5}}
     ticks: dict[str, Any] = {"tickfont": {"size": 11}}
     if len(order) <= _MOST_LABELLED:
         ticks = {"tickfont": {"size": min(12, 350 // len(order))}, "dtick": 1}
+    across = "Predicted class: seen, then unseen"
     figure = new_figure(
         traces,
-        460,
+        440,
         showlegend=False,
-        hoverdistance=45,
         margin={"l": 10, "r": 10, "t": 22, "b": 10},
-        xaxis=category_axis(
-            labels[order].tolist(), "Predicted: seen, then unseen", range=[-0.5, end], **ticks
-        ),
+        xaxis=category_axis(labels[order].tolist(), across, range=[-0.5, end], **ticks),
         yaxis=category_axis(labels[order].tolist(), "True class", range=[end, -0.5], **ticks),
         shapes=[
             line | {"x0": edge, "x1": edge, "y0": -0.5, "y1": end},
@@ -106,16 +151,18 @@ def matrix_chart(
         uirevision=len(order),
     )
     description = f"Confusion matrix of {len(order)} classes, with seen classes first."
-    for cell in cells[cells["true"] != cells["predicted"]].head(1).itertuples():
-        true, predicted = names[cell.true], names[cell.predicted]
-        description += f" The largest error: {cell.percent:.0f}% of {true} go to {predicted}."
-    return Chart(figure, named_cells(cells, names), description)
+    if len(errors := cells[cells["true"] != cells["predicted"]]):
+        true, predicted = names[errors["true"].iloc[0]], names[errors["predicted"].iloc[0]]
+        share = errors["percent"].iloc[0]
+        description += f" The largest error: {share:.0f}% of {true} go to {predicted}."
+    return Chart(figure, confusion.to_frame()[is_shown], description)
 
 
-def _block(cells: pd.DataFrame, group: str, order: list[int], labels: Any) -> list[dict[str, Any]]:
+def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray) -> dict[str, Any]:
+    """The filled cells whose true class is in one group, in that group's colour."""
     color = GROUP_COLORS[group]
     scale = {
-        "colorscale": [[0, faded(color, 0.1)], [0.4, faded(color, 0.7)], [1, faded(color, 1)]],
+        "colorscale": [[0, faded(color, 0.1)], [0.4, faded(color, 0.6)], [1, faded(color, 0.9)]],
         "colorbar": {
             "title": {"text": f"% of {group} class", "side": "right"},
             "len": 0.5,
@@ -124,31 +171,49 @@ def _block(cells: pd.DataFrame, group: str, order: list[int], labels: Any) -> li
             "outlinewidth": 0,
         },
     }
-    marks = {
-        "type": "scatter",
-        "mode": "markers",
-        "meta": CLICKABLE,
-        "x": labels[cells["predicted"]].tolist(),
-        "y": labels[cells["true"]].tolist(),
-        "customdata": cells[["true", "predicted", "rows", "percent"]].to_numpy().round(1).tolist(),
-        "hovertemplate": "%{y} → %{x}<br>%{customdata[2]} rows, %{customdata[3]}%<extra></extra>",
-        "hoverlabel": {"bgcolor": color},
+    columns = {
+        "x": labels[cells["predicted"].to_numpy()].tolist(),
+        "y": labels[cells["true"].to_numpy()].tolist(),
+        "text": [
+            f"{rows} rows, {share:.1f}%"
+            for rows, share in zip(cells["rows"].tolist(), cells["percent"].tolist(), strict=True)
+        ],
     }
+    shares = cells["percent"].to_numpy().round(1).tolist()
+    hover = {"hovertemplate": "%{y} → %{x}<br>%{text}<extra></extra>"}
     if len(order) > _MOST_TILED:
-        shade = {"color": cells["percent"].tolist(), "cmin": 0, "cmax": 100, **scale}
-        return [marks | {"marker": {"symbol": "square", "size": 5, **shade}}]
-    grid = cells.pivot(index="true", columns="predicted", values="percent")
-    tiles = {
+        marker = {"symbol": "square", "size": 4, "color": shares, "cmin": 0, "cmax": 100, **scale}
+        return {"type": "scatter", "mode": "markers", "marker": marker, **columns, **hover}
+    # Plotly makes its grid of the x and y that occur, so an empty diagonal goes first.
+    diagonal = labels[order].tolist()
+    return {
         "type": "heatmap",
-        "z": grid.reindex(index=order, columns=order).to_numpy(float),
-        "x": labels[order].tolist(),
-        "y": labels[order].tolist(),
+        "x": diagonal + columns["x"],
+        "y": diagonal + columns["y"],
+        "z": [None] * len(order) + shares,
+        "text": [""] * len(order) + columns["text"],
         "zmin": 0,
         "zmax": 100,
+        "connectgaps": False,
+        "hoverongaps": False,
+        **scale,
+        **hover,
+    }
+
+
+def _numbers(cells: pd.DataFrame, n_classes: int, labels: np.ndarray) -> dict[str, Any]:
+    """Each filled cell's percentage, written in it."""
+    is_small = n_classes <= _MOST_NUMBERED_ON_A_PHONE
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "meta": None if is_small else WIDE,
+        "x": labels[cells["predicted"].to_numpy()].tolist(),
+        "y": labels[cells["true"].to_numpy()].tolist(),
+        "text": [f"{share:.0f}" if share >= 1 else "&lt;1" for share in cells["percent"].tolist()],
+        "textfont": {"size": 13 if is_small else 10},
         "hoverinfo": "skip",
     }
-    # Plotly reports no click on a heat map, so invisible marks lie on top.
-    return [tiles | scale, marks | {"marker": {"opacity": 0, "size": 12}}]
 
 
 def class_bars_chart(table: pd.DataFrame, column: str, title: str) -> Chart:

@@ -6,48 +6,54 @@ from typing import Any
 import pandas as pd
 
 from bzsl_core.inspection import Curve
-from bzsl_core.metrics import by_letter
 from bzsl_core.params import PARAMETERS, as_text
 
-from .chart import CLICKABLE, HARMONIC, NEUTRAL, SCORE_STYLES, Chart, new_figure
+from .chart import CLICKABLE, HARMONIC, NEUTRAL, SCORE_STYLES, Chart, faded, new_figure
 
 _COLUMNS = 4
 _MOST_TICKS = 11
-_LEGEND = {"U": "U, unseen", "S": "S, seen", "H": "H, harmonic mean"}
+_LEGEND = {"U": "U, unseen", "S": "S, seen", "H": "H"}
 
 
-def curve_chart(curve: Curve, rows: str, height: int = 400) -> Chart:
-    """A curve whose name is no parameter's gets a linear axis with that title."""
+def curve_chart(curve: Curve, rows: str = "", height: int = 400) -> Chart:
+    """One curve. If its name is no parameter's, it gets a linear axis with that title."""
     parameter = PARAMETERS.get(curve.name)
     title = f"{parameter.symbol}: {parameter.help}" if parameter else curve.name
+    if parameter and parameter.log:
+        title += " (log)"
     figure = new_figure(
         _traces(curve, "", with_legend=True),
         height,
-        xaxis=_axis(curve, title + (" (log)" if parameter and parameter.log else "")),
-        yaxis={"title": {"text": f"Accuracy on {rows} rows (%)"}, "range": [0, 100]},
+        xaxis=_axis(curve, title),
+        yaxis={"title": {"text": f"% right on {rows or curve.rows} rows"}, "range": [0, 100]},
         uirevision=curve.name,
     )
-    return Chart(figure, _table(curve), _describe(curve))
+    return Chart(figure, curve.to_frame(), _describe(curve))
 
 
-def all_curves_chart(curves: Sequence[Curve], rows: str) -> Chart:
+def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
+    """One small panel a curve."""
     traces, axes = [], {}
     for position, curve in enumerate(curves):
         suffix = str(position + 1) if position else ""
         traces += _traces(curve, suffix, with_legend=not position, size=4)
         axes[f"xaxis{suffix}"] = _axis(curve, _symbol(curve), most_ticks=5)
-        title = "" if position % _COLUMNS else f"% on {rows} rows"
+        title = "" if position % _COLUMNS else f"% on {rows or curve.rows} rows"
         axes[f"yaxis{suffix}"] = {"range": [0, 100], "title": {"text": title}}
-    grid = {"rows": -(-len(curves) // _COLUMNS), "columns": _COLUMNS, "pattern": "independent"}
+    columns = min(_COLUMNS, len(curves))
+    grid = {"rows": -(-len(curves) // columns), "columns": columns, "pattern": "independent"}
     figure = new_figure(traces, 440, grid=grid | {"ygap": 0.32, "xgap": 0.22}, **axes)
-    return Chart(figure, pd.concat(map(_table, curves)), " ".join(map(_describe, curves)))
+    table = pd.concat([curve.to_frame() for curve in curves])
+    return Chart(figure, table, " ".join(map(_describe, curves)))
 
 
 def _symbol(curve: Curve) -> str:
+    """The symbol of the curve's parameter, or else its name."""
     return PARAMETERS[curve.name].symbol if curve.name in PARAMETERS else curve.name
 
 
 def _axis(curve: Curve, title: str, most_ticks: int = _MOST_TICKS) -> dict[str, Any]:
+    """The x axis, with ticks at round stops."""
     is_log = curve.name in PARAMETERS and PARAMETERS[curve.name].log
     ticks = list(curve.values)
     if is_log and ticks[-1] / ticks[0] >= 1000:
@@ -63,6 +69,7 @@ def _axis(curve: Curve, title: str, most_ticks: int = _MOST_TICKS) -> dict[str, 
 
 
 def _traces(curve: Curve, axes: str, with_legend: bool, size: int = 7) -> list[dict[str, Any]]:
+    """The three lines, the current value and the best H, on the axes with this suffix."""
     traces: list[dict[str, Any]] = [
         {
             "name": _LEGEND[letter],
@@ -77,29 +84,50 @@ def _traces(curve: Curve, axes: str, with_legend: bool, size: int = 7) -> list[d
         }
         for letter, (field, color, symbol, dash) in SCORE_STYLES.items()
     ]
-    if curve.current in curve.values:
-        line = {"color": NEUTRAL, "width": 2}
-        now = {"x": [curve.current] * 2, "y": [0, 100], "mode": "lines", "line": line}
-        traces.append(now | {"name": "Current value", "hoverinfo": "skip"})
-    if (best := curve.best) is not None:
-        ring = {"symbol": "star-open", "size": 3 * size, "color": HARMONIC, "line": {"width": 2}}
-        point = {"x": [curve.values[best]], "y": [curve.results[best].harmonic], "marker": ring}
-        traces.append(point | {"name": "Best H", "mode": "markers", "hoverinfo": "skip"})
+    # These two are there even when empty, so that a move changes no legend.
+    now = [curve.current] * 2 if curve.current in curve.values else []
+    line = {"x": now, "y": [0, 100], "mode": "lines", "line": {"color": NEUTRAL, "width": 2}}
+    best = [] if curve.best is None else [curve.best]
+    star = {
+        "x": [curve.values[position] for position in best],
+        "y": [curve.results[position].harmonic for position in best],
+        "mode": "markers",
+        "marker": {
+            "symbol": "star-open",
+            "size": 3 * size,
+            "color": HARMONIC,
+            "line": {"width": 2},
+        },
+    }
+    traces.append(line | {"name": "Now", "hoverinfo": "skip"})
+    traces.append(star | {"name": "Best H", "hoverinfo": "skip"})
+    traces += _bands(curve)
     shared = {
         "type": "scatter",
         "xaxis": f"x{axes}",
         "yaxis": f"y{axes}",
         "showlegend": with_legend,
     }
-    return [trace | shared | {"legendgroup": trace["name"]} for trace in traces]
+    return [shared | {"legendgroup": trace["name"]} | trace for trace in traces]
 
 
-def _table(curve: Curve) -> pd.DataFrame:
-    pairs = zip(curve.values, curve.results, strict=True)
-    return pd.DataFrame({"parameter": curve.name, "value": v, **by_letter(r)} for v, r in pairs)
+def _bands(curve: Curve) -> list[dict[str, Any]]:
+    """Each score's bootstrap interval, if the curve has them."""
+    if not curve.intervals:
+        return []
+    bands = []
+    for letter, (_, color, _, _) in SCORE_STYLES.items():
+        lows, highs = zip(*(ends[letter] for ends in curve.intervals), strict=True)
+        outline = {"x": [*curve.values, *curve.values[::-1]], "y": [*lows, *highs[::-1]]}
+        style = {"mode": "none", "fill": "toself", "fillcolor": faded(color, 0.15)}
+        bands.append(
+            outline | style | {"name": _LEGEND[letter], "showlegend": False, "hoverinfo": "skip"}
+        )
+    return bands
 
 
 def _describe(curve: Curve) -> str:
+    """The curve in a sentence."""
     symbol = _symbol(curve)
     text = f"U, S and H along {symbol}"
     if curve.current in curve.values:

@@ -58,9 +58,7 @@ def curves(curve: Curve, *more: Curve) -> go.Figure:
 def confusion(record: Confusion) -> go.Figure:
     """The confusion matrix with seen classes first, from `Explorer.confusion`."""
     _check(record, Confusion, "confusion")
-    classes = range(len(record.seen))
-    chart = matrix_chart(record.cells, classes, record.class_names, record.seen, None)
-    return _finished(chart, record.provenance)
+    return _finished(matrix_chart(record), record.provenance)
 
 
 def explanation(record: Explanation) -> go.Figure:

@@ -1,106 +1,192 @@
 """Where the predictions go."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 from bzsl_core import Params
-from bzsl_core.evaluation import Evaluator
-from bzsl_core.inspection import class_table, confusion_cells, most_confused, outcome_shares
+from bzsl_core.inspection import Confusion, most_confused
 from bzsl_core.params import is_corrected
-from bzsl_core.support import Ints
 
-from ..figures.confusion import class_bars_chart, matrix_chart, named_cells, outcomes_chart
+from ..figures.chart import Chart
+from ..figures.confusion import (
+    class_bars_chart,
+    matrix_chart,
+    matrix_order,
+    outcomes_chart,
+    unseen_outcomes_chart,
+)
 from ..state.view import View
 from ..widgets import controls
 from ..widgets.chart import show_chart
+from ..widgets.examples import Hover, hover_data, show_gallery
 from ..widgets.explanation import choose_example, show_explanation
+from ..widgets.export_menu import ask
+from ..widgets.live import following_params
 from ..widgets.scores import has_rows, show_model_notes, show_scores
-from ..widgets.text import show_table
+from ..widgets.text import literal, show_table
 
-_TABS = {
-    "groups": "Seen and unseen",
-    "matrix": "Class matrix",
-    "pairs": "Most confused pairs",
-    "classes": "Accuracy by class",
-}
 _READABLE_CLASSES = 30
 _LISTED_CELLS = 100
+_LISTED_EXAMPLES = 200
+_FOR_NOTES = 60  # pixels under a chart
 
 
 def show(view: View) -> None:
+    """Draw the page."""
     show_scores(view)
     if not has_rows(view):
         return
-    evaluator, params = view.evaluators[0], view.adapted(view.params)
-    data, predictions = evaluator.data, evaluator.predict(params)
-    cells = confusion_cells(data.test_labels, predictions, len(data.seen))
-    tab, area = controls.tabs("confusion", _TABS)
+    confusion = ask(view, "confusion", figure="confusion")
+    tabs = {
+        "groups": ("Seen and unseen", _groups),
+        "matrix": ("Class matrix", _matrix),
+        "pairs": ("Most confused pairs", _pairs),
+        "classes": ("Accuracy by class", _classes),
+    }
+    tab, area = controls.tabs("confusion", {name: title for name, (title, _) in tabs.items()})
     with area:
-        if tab == "groups":
-            _groups(view, evaluator, params)
-        elif tab == "matrix":
-            _matrix(view, evaluator, params, predictions, cells)
-        elif tab == "pairs":
-            errors = named_cells(cells[cells["true"] != cells["predicted"]], data.class_names)
-            errors = errors.rename(columns={"percent": "% of the true class"})
-            show_table(errors, "confused-pairs", view.provenance())
-        else:
-            table = class_table(data.test_labels, predictions, data.seen, data.class_names)
-            table = table.sort_values(["group", "accuracy"], ascending=[True, False])
-            chart = class_bars_chart(table, "accuracy", "Accuracy (%)")
-            show_chart("class-accuracy", chart, view.provenance())
+        tabs[tab][1](view, confusion)
     show_model_notes(view)
 
 
-def _groups(view: View, evaluator: Evaluator, params: Params) -> None:
-    stages = {"uncorrected": params.replace(alpha=0, beta=0)}
-    stages |= {"corrected": params} if is_corrected(params) else {}
-    labels, seen = evaluator.data.test_labels, evaluator.data.seen
-    shares = {
-        name: outcome_shares(labels, evaluator.predict(p), seen) for name, p in stages.items()
-    }
-    show_chart("outcomes", outcomes_chart(shares), view.provenance())
-    if not is_corrected(params):
-        st.caption("Move α or β to see the corrected shares beside these.")
-
-
-def _matrix(
-    view: View, evaluator: Evaluator, params: Params, predictions: Ints, cells: pd.DataFrame
+def _show(
+    view: View, name: str, confusion: Confusion, draw: Callable[[Confusion], Chart], **options: Any
 ) -> None:
-    data, session = evaluator.data, view.session
-    names, classes = data.class_names, list(range(len(data.seen)))
-    key, selected = f"{view.rows}_cell", None
-    true, _, predicted = session.link.get(key, "").partition("-")
-    if {true, predicted} <= set(map(str, classes)):
-        selected = int(true), int(predicted)
+    """Draw a chart of the confusion, and have it follow the sliders."""
 
-    def select(point: list[float]) -> None:
-        session.put(key, f"{point[0]:.0f}-{point[1]:.0f}")
+    def chart_at(params: Params, along: str) -> Chart:
+        """The chart at another setting."""
+        return draw(view.explorer.confusion(params, view.rows))
 
-    plot = st.container()
-    if len(classes) > _READABLE_CLASSES:
+    live = following_params(view, chart_at)
+    show_chart(name, draw(confusion), view.provenance(), live=live, **options)
+
+
+def _groups(view: View, confusion: Confusion) -> None:
+    """The outcomes of each group, and of each unseen class."""
+
+    def beside_uncorrected(found: Confusion) -> Chart:
+        """With the correction on, the outcomes before it are shown too."""
+        params = found.provenance.params
+        if not is_corrected(params):
+            return outcomes_chart(found, height=200)
+        before = view.explorer.confusion(params.replace(alpha=0, beta=0), view.rows)
+        return outcomes_chart(found, before, height=200)
+
+    _show(view, "outcomes", confusion, beside_uncorrected)
+    if not confusion.seen[confusion.labels].all():
+        _show(view, "unseen-outcomes", confusion, unseen_outcomes_chart, fill=_FOR_NOTES + 30)
+    hint = "" if is_corrected(view.params) else " Move α or β to see the correction beside them."
+    st.caption(f"Every class counts equally, so the top bars' right shares are U and S.{hint}")
+
+
+def _classes(view: View, confusion: Confusion) -> None:
+    """Each class's accuracy, best first within its group."""
+
+    def bars(found: Confusion) -> Chart:
+        """The chart of one setting."""
+        table = found.classes().sort_values(["group", "accuracy"], ascending=[True, False])
+        return class_bars_chart(table, "accuracy", "Accuracy (%)")
+
+    _show(view, "class-accuracy", confusion, bars, fill=_FOR_NOTES)
+
+
+def _matrix(view: View, confusion: Confusion) -> None:
+    """The class matrix, in which a click opens a cell."""
+    only_worst, examples, selected = False, view.data.examples, _selected_cell(view, confusion)
+    if len(confusion.seen) > _READABLE_CLASSES:
         options = {"all": "All classes (drag to zoom)", "worst": "The most confused classes"}
-        if controls.segments("Show", "matrix", options, label_visibility="collapsed") == "worst":
-            classes = most_confused(cells, _READABLE_CLASSES) or classes
-    with plot:
-        chart = matrix_chart(cells, classes, names, data.seen, selected)
-        show_chart("confusion-matrix", chart, view.provenance(), select)
+        choice = controls.segments("Show", "matrix", options, label_visibility="collapsed")
+        only_worst = choice == "worst"
 
-    pairs = cells[["true", "predicted"]].head(_LISTED_CELLS).to_numpy().tolist()
+    def shown(found: Confusion) -> list[int]:
+        """The classes along both axes."""
+        worst = most_confused(found.cells, _READABLE_CLASSES) if only_worst else []
+        return matrix_order(found, worst or None)
+
+    order = shown(confusion)
+
+    def tooltip(cell: Any) -> Hover | None:
+        """The first example in a cell."""
+        match cell:
+            case [int(column), int(row)] if 0 <= min(cell) <= max(cell) < len(order):
+                rows = confusion.positions[confusion.in_cell(order[row], order[column])]
+                return hover_data(examples, rows[:1])[0] if examples and len(rows) else None
+        return None
+
+    _show(
+        view,
+        "confusion-matrix",
+        confusion,
+        lambda found: matrix_chart(found, shown(found), selected),
+        on_cell=lambda column, row: _select_cell(view, order[row], order[column]),
+        tooltip=None if examples is None else tooltip,
+        fill=80,
+    )
+    _open_cell(view, confusion)
+
+
+def _pairs(view: View, confusion: Confusion) -> None:
+    """The errors, largest first. Choosing a row opens its cell."""
+    cells = confusion.cells
+    errors = cells[cells["true"] != cells["predicted"]]
+    into_seen = confusion.classes()["into_seen"][errors["true"]].to_numpy()
+    table = confusion.to_frame().loc[errors.index]
+    table = table.rename(columns={"percent": "% of the true class"})
+    table["% of it into any seen class"] = into_seen
+    key = f"pairs-{hash((view.data.digest, view.setting, view.rows))}"  # Its rows are theirs.
+
+    def select() -> None:
+        """Open the cell of the chosen row."""
+        for place in st.session_state[key].selection.rows:
+            _select_cell(view, *errors[["true", "predicted"]].iloc[place].tolist())
+
+    choosing = {"key": key, "on_select": select, "selection_mode": "single-row"}
+    show_table(table, "confused-pairs", view.provenance(), **choosing)
+    _open_cell(view, confusion)
+
+
+def _select_cell(view: View, true: int, predicted: int) -> None:
+    """Write a cell to the link."""
+    view.session.put(f"{view.rows}_cell", f"{true}-{predicted}")
+
+
+def _selected_cell(view: View, confusion: Confusion) -> tuple[int, int] | None:
+    """The true and the predicted class of the link's cell, if there is such a cell."""
+    true, _, predicted = view.session.link.get(f"{view.rows}_cell", "").partition("-")
+    if {true, predicted} <= set(map(str, range(len(confusion.seen)))):
+        return int(true), int(predicted)
+    return None
+
+
+def _open_cell(view: View, confusion: Confusion) -> None:
+    """A list of cells, and the examples in the chosen one, of which one is explained."""
+    names, selected = confusion.class_names, _selected_cell(view, confusion)
+    pairs = confusion.cells[["true", "predicted"]].head(_LISTED_CELLS).to_numpy().tolist()
     options = {"": "Choose a cell, or click one"}
     options |= {
         f"{t}-{p}": f"{names[t]} → {names[p]}" for t, p in [*filter(None, [selected]), *pairs]
     }
     left, right = st.columns(2)
     with left:
-        controls.select("Cell", key, options)
+        controls.select("Cell", f"{view.rows}_cell", options)
     if selected is None:
         return
-    rows = data.test_rows[(data.test_labels == selected[0]) & (predictions == selected[1])]
-    if not len(rows):
-        st.caption("At this setting no example falls in that cell.")
+    true, predicted = (names[c] for c in selected)
+    found = confusion.in_cell(*selected)
+    if not len(found):
+        st.caption(literal(f"At this setting no example of {true} is taken for {predicted}."))
         return
+    # On validation several folds may score a row. One of them explains it.
+    folds = dict(zip(confusion.positions[found].tolist(), confusion.folds[found], strict=True))
+    rows = list(folds)
     with right:
-        row = choose_example(np.sort(rows), data.labels, names, optional=False)
-    show_explanation(evaluator, params, row or 0, view.provenance())
+        row = choose_example(view, dict.fromkeys(rows[:_LISTED_EXAMPLES], true), optional=False)
+    if view.data.examples is not None:
+        st.markdown(f"**{literal(true)}** taken for **{literal(predicted)}**")
+        show_gallery(view.data.examples, rows)
+    if row is not None:
+        fold = int(folds[row]) if view.on_validation else None
+        show_explanation(view, row, view.provenance(), fold)

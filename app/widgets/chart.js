@@ -1,8 +1,15 @@
-// Draws a figure with Plotly.react, and adds a scrubber and downloads that need no round trip.
+// Draws a figure with Plotly, and hands it to a Sketch for as long as a slider is dragged.
 
-const FRAME_MILLISECONDS = 140;
+import { component, element } from "./dom.js";
+import { Pointer } from "./pointer.js";
+import { Sketch } from "./sketch.js";
+import { displays, partsOf, refresh } from "./stops.js";
+import { loadPlotly, paperImage, template } from "./theme.js";
+
 const ANSWER_MILLISECONDS = 3000;
-const PAPER = { width: 900, height: 560, footer: 64, charactersInLine: 150 };
+const NARROW_PIXELS = 560; // of a chart that has no room for traces marked "wide"
+const PHONE_PIXELS = 640;
+const TALLEST_PIXELS = 1000;
 const CONFIG = {
   displaylogo: false,
   modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
@@ -10,175 +17,126 @@ const CONFIG = {
   showTips: false,
 };
 
-function loadPlotly() {
-  // Streamlit may bring a Plotly of its own, so ours is kept under another name.
-  return (window.bzslPlotly ??= new Promise((resolve, reject) => {
-    const script = element("script", { src: "/bzsl/plotly.min.js" });
-    script.onload = () => resolve(window.Plotly);
-    script.onerror = reject;
-    document.head.append(script);
-  }));
-}
+let clickedAt = 0;
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-function template(color, family, background) {
-  const line = "rgba(128,128,128,0.45)";
-  const axis = {
-    gridcolor: "rgba(128,128,128,0.16)",
-    zeroline: false,
-    automargin: true,
-    ticklabelstandoff: 3,
-    title: { standoff: 8 },
-  };
-  return {
-    layout: {
-      font: { color, family, size: 13 },
-      paper_bgcolor: background,
-      plot_bgcolor: background,
-      modebar: { bgcolor: "rgba(0,0,0,0)", color: line, activecolor: color },
-      xaxis: axis,
-      yaxis: axis,
-    },
-  };
-}
-
-function wrapped(text) {
-  const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return escaped.replace(new RegExp(`(.{1,${PAPER.charactersInLine}})(\\s+|$)`, "g"), "$1<br>");
+/** The texts of `Chart.parts`, by name. */
+function named([description, layout, annotations, ...traces]) {
+  return { description, layout, annotations, traces };
 }
 
 class ChartView {
   constructor(parent) {
     this.plot = element("div", { className: "bzsl-plot", role: "img" });
-    this.play = element("button", { onclick: () => (this.timer ? this.stop(true) : this.start()) });
-    this.range = element("input", { type: "range", min: 0, step: 1 });
-    this.range.oninput = () => (this.stop(false), this.draw());
-    this.range.onchange = () => this.commit();
-    this.readout = element("output");
-    this.scrubber = element("span", { className: "bzsl-scrubber" }, this.play, this.range, this.readout);
+    this.sketch = new Sketch(this.plot, (text) => this.trace(text));
     const saves = ["CSV", "SVG", "PNG"].map((kind) =>
       element("button", { title: `Download as ${kind}`, onclick: () => this.save(kind.toLowerCase()) }, kind),
     );
-    const downloads = element("span", { className: "bzsl-downloads" }, ...saves);
+    this.bar = element("div", { className: "bzsl-downloads" }, ...saves);
     // A change of theme reaches us only as a change of colour, which a transition reports.
-    const bar = element("div", { className: "bzsl-chart-bar" }, this.scrubber, downloads);
-    bar.ontransitionend = (event) => event.target === bar && this.draw();
-    parent.append(this.plot, bar);
-    this.stop(false);
-    const observer = new ResizeObserver(() => {
-      if (!this.plot.isConnected) {
-        observer.disconnect();
-        this.stop(false);
-        this.Plotly?.purge(this.plot);
-      } else if (this.plot.clientWidth !== this.width) this.draw();
+    this.bar.ontransitionend = (event) => event.target === this.bar && this.redraw();
+    this.root = element("div", { className: "bzsl-chart" }, this.plot, this.sketch.canvas, this.bar);
+    parent.append(this.root);
+    // Whatever appears above a chart that fills the window changes its height.
+    this.observer = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
+    const page = parent.closest("[data-testid=stMainBlockContainer]");
+    for (const node of [this.root, document.getElementById("root"), page]) if (node) this.observer.observe(node);
+    loadPlotly().then((Plotly) => {
+      this.Plotly = Plotly;
+      this.resize();
     });
-    observer.observe(this.plot);
   }
 
-  update(data, send) {
-    this.send = send;
-    if (JSON.stringify(data) === JSON.stringify(this.data)) return;
-    this.data = data;
-    this.plot.ariaLabel = data.description;
-    this.plot.style.height = `${JSON.parse(data.figure).layout.height}px`;
-    this.scrubber.style.display = data.scrub ? "" : "none";
-    if (data.scrub) {
-      this.range.max = data.scrub.values.length - 1;
-      this.range.ariaLabel = `Scrub along ${data.scrub.label}`;
-      if (!this.timer && !this.range.matches(":active")) this.range.value = data.scrub.position;
-    } else this.stop(false);
-    this.draw();
+  update({ data, setTriggerValue }) {
+    Object.assign(this, { data, send: setTriggerValue });
+    this.ownHeight = JSON.parse(named(data.parts).layout).height;
+    displays.add(this);
+    this.resize();
+    refresh();
   }
 
-  figure() {
-    const { data, layout, frames } = JSON.parse(this.data.figure);
-    const frame = this.data.scrub && frames[this.range.valueAsNumber];
-    frame?.traces.forEach((trace, at) => Object.assign(data[trace], frame.data[at]));
-    return { data, layout };
+  remove() {
+    displays.delete(this);
+    this.observer.disconnect();
+    this.Plotly?.purge(this.plot);
+    this.root.remove();
   }
 
-  async draw() {
-    this.Plotly = await loadPlotly();
-    if (!this.plot.isConnected || !this.plot.clientWidth) return;
-    const { data, layout } = this.figure();
-    const { scrub } = this.data;
-    if (scrub) this.range.ariaValueText = this.readout.value = `${scrub.label} = ${scrub.values[this.range.value]}`;
-    const style = getComputedStyle(this.plot);
-    layout.template = template(style.color, style.fontFamily, "rgba(0,0,0,0)");
-    layout.width = this.width = this.plot.clientWidth;
-    const isNew = !this.plot.data;
-    await this.Plotly.react(this.plot, data, layout, CONFIG);
-    if (isNew) {
-      this.plot.removeAllListeners("plotly_click");
-      this.plot.on("plotly_click", ({ points: [point] }) => {
-        if (point.data.meta !== "clickable") return;
-        window.bzslClickedAt = Date.now();
-        this.send("click", point.customdata);
-      });
+  resize() {
+    if (!this.plot.isConnected) return;
+    let height = this.ownHeight;
+    if (this.data.fill !== null && innerWidth > PHONE_PIXELS) {
+      const top = this.plot.getBoundingClientRect().top + this.plot.closest("[data-testid=stMain]").scrollTop;
+      const room = innerHeight - top - this.bar.offsetHeight - this.data.fill;
+      height = Math.max(height, Math.min(Math.floor(room), TALLEST_PIXELS));
+    }
+    const size = { width: this.plot.clientWidth, height };
+    this.plot.style.height = `${height}px`;
+    if (this.drawn && size.width === this.size.width && size.height === this.size.height) return;
+    this.size = size;
+    this.redraw();
+  }
+
+  redraw() {
+    this.drawn = this.shown = null;
+    this.refresh();
+  }
+
+  refresh() {
+    const parts = partsOf(this.data);
+    this.root.classList.toggle("bzsl-pending", !parts);
+    this.plot.ariaBusy = !parts;
+    this.isOwn = parts === this.data.parts;
+    if (!parts || parts === this.shown || !this.Plotly || !this.size.width) return;
+    this.shown = parts;
+    const figure = named(parts);
+    this.plot.ariaLabel = figure.description;
+    this.plot.shownTraces = figure.traces;
+    if (this.isOwn || !this.drawn || !this.sketch.show(named(this.drawn), figure)) this.draw(parts);
+  }
+
+  trace(text) {
+    const trace = JSON.parse(text);
+    if (trace.meta === "wide" && this.size.width < NARROW_PIXELS) trace.visible = false;
+    return trace;
+  }
+
+  draw(parts) {
+    this.sketch.clear();
+    if (this.drawn?.length === parts.length && this.drawn.every((part, at) => part === parts[at])) return;
+    this.drawn = parts;
+    const figure = named(parts);
+    const { color, fontFamily } = getComputedStyle(this.plot);
+    const layout = { ...JSON.parse(figure.layout), ...this.size, annotations: JSON.parse(figure.annotations) };
+    layout.template = template(color, fontFamily, "rgba(0,0,0,0)");
+    const traces = figure.traces.map((text) => this.trace(text));
+    this.Plotly.react(this.plot, traces, layout, CONFIG).then(() => this.sketch.repaint());
+    if (!this.pointer) {
+      this.pointer = new Pointer(this.plot, this);
+      this.plot.on("plotly_relayout", () => this.sketch.repaint());
     }
     // What a click opens may lie below the fold.
-    if (this.data.name === "explanation" && Date.now() - window.bzslClickedAt < ANSWER_MILLISECONDS) {
-      window.bzslClickedAt = 0;
+    if (this.data.name === "explanation" && Date.now() - clickedAt < ANSWER_MILLISECONDS) {
+      clickedAt = 0;
       this.plot.scrollIntoView({ block: "nearest", behavior: "smooth" });
     }
   }
 
-  start() {
-    if (this.range.value === this.range.max) this.range.value = 0;
-    this.play.textContent = "Pause";
-    this.timer = setInterval(() => {
-      if (this.range.value === this.range.max) return this.stop(true);
-      this.range.stepUp();
-      this.draw();
-    }, FRAME_MILLISECONDS);
-  }
-
-  stop(commit) {
-    this.timer = clearInterval(this.timer);
-    this.play.textContent = "Play";
-    if (commit) this.commit();
-  }
-
-  commit() {
-    this.send("scrub", this.data.scrub.values[this.range.value]);
+  report(event, value) {
+    clickedAt = Date.now();
+    this.send(event, value);
   }
 
   async save(format) {
+    const { parts, csv, provenance, name } = this.data;
+    const traces = named(parts).traces.map((text) => JSON.parse(text));
     const href =
       format === "csv"
-        ? `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${this.data.csv}`)}`
-        : await this.image(format);
+        ? `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${csv}`)}`
+        : await paperImage(this.plot, traces, provenance, format);
     const url = URL.createObjectURL(await (await fetch(href)).blob());
-    element("a", { href: url, download: `${this.data.name}.${format}` }).click();
+    element("a", { href: url, download: `${name}.${format}` }).click();
     URL.revokeObjectURL(url);
   }
-
-  // Black on white whatever the theme, at the zoom on screen, with the provenance beneath.
-  image(format) {
-    const layout = structuredClone(this.plot.layout);
-    layout.template = template("#111", "Helvetica, Arial, sans-serif", "white");
-    const { b: margin } = this.plot._fullLayout._size;
-    layout.margin = { ...layout.margin, b: margin + PAPER.footer };
-    layout.annotations = [
-      ...(layout.annotations ?? []),
-      {
-        text: wrapped(this.data.provenance),
-        font: { size: 10, color: "#555" },
-        xref: "paper", yref: "paper", x: 1, y: 0, xanchor: "right", yanchor: "top",
-        yshift: -margin - 8, align: "right", showarrow: false,
-      },
-    ];
-    const size = { width: PAPER.width, height: Math.max(PAPER.height, layout.height + PAPER.footer) };
-    const scale = format === "png" ? 3 : 1;
-    return this.Plotly.toImage({ data: this.figure().data, layout }, { format, scale, ...size });
-  }
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  (parentElement.bzslChart ??= new ChartView(parentElement)).update(data, setTriggerValue);
-}
+export default component(ChartView);

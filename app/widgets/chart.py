@@ -1,16 +1,13 @@
-"""A Plotly chart that stays mounted, so that it keeps its zoom and never flashes."""
+"""A Plotly chart that stays mounted, keeps its zoom, and follows a slider that is dragged."""
 
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
-
-import streamlit as st
 
 from ..export.tables import csv_text
 from ..figures.chart import Chart
-from .controls import guarded
-
-_SCRIPT = (files(__package__) / "chart.js").read_text("utf-8")
+from .component import mount
+from .examples import Hover
+from .live import Following, Tooltips, display, offer
 
 
 def show_chart(
@@ -18,30 +15,33 @@ def show_chart(
     chart: Chart,
     provenance: str,
     on_click: Callable[[Any], object] | None = None,
-    on_scrub: Callable[[float], object] | None = None,
+    on_scrub: object = None,
+    *,
+    on_cell: Callable[[int, int], object] | None = None,
+    live: Following[Chart] | None = None,
+    tooltip: Callable[[Any], Hover | None] | None = None,
+    fill: int | None = None,
 ) -> None:
-    """`on_click` is given a point's customdata, and `on_scrub` the value that scrubbing left."""
-    key = f"chart-{name}"
+    """Draw a chart, with its downloads.
 
-    def relay(event: str, handler: Callable[[Any], object] | None) -> Callable[[], None]:
-        def callback() -> None:
-            if handler and (value := st.session_state[key].get(event)) is not None:
-                handler(value)
-
-        return guarded(callback)
-
-    # Registering the same definition again is free, and the registry belongs to one runtime.
-    component = st.components.v2.component("bzsl_chart", js=_SCRIPT, isolate_styles=False)
-    component(
-        key=key,
-        data={
-            "name": name,
-            "figure": chart.to_json(),
-            "csv": csv_text(chart.table, provenance),
-            "description": chart.description,
-            "provenance": provenance,
-            "scrub": chart.scrub and vars(chart.scrub),
-        },
-        on_click_change=relay("click", on_click),
-        on_scrub_change=relay("scrub", on_scrub),
-    )
+    on_click  Is given the customdata of a point in a CLICKABLE trace.
+    on_cell   Is given the column and row of a heat map's cell, from the click's coordinates.
+    live      The chart at other values of the sliders. Without it, a drag shows it as pending.
+    tooltip   Is given a hovered point's customdata or, with `on_cell`, a [column, row]. It runs in
+              another thread, and must check what it is given.
+    fill      Stretches the chart to this many pixels above the bottom of the window.
+    """
+    handlers: dict[str, Callable[[Any], object]] = {}
+    if on_click:
+        handlers["click"] = on_click
+    if on_cell:
+        handlers["cell"] = lambda cell: on_cell(*cell)
+    data = display(name, chart, live, Chart.parts) | {
+        "name": name,
+        "csv": csv_text(chart.table, provenance),
+        "provenance": provenance,
+        "events": list(handlers),
+        "tooltips": tooltip and offer(Tooltips(tooltip), (name, provenance, "tooltips")),
+        "fill": fill,
+    }
+    mount("chart", f"chart-{name}", data, **handlers)

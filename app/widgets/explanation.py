@@ -1,51 +1,57 @@
 """One example opened up: its top classes, the parts of their scores, and what would flip it."""
 
-import numpy as np
+from collections.abc import Mapping
+
 import streamlit as st
 
-from bzsl_core import Params
-from bzsl_core.evaluation import Evaluator
-from bzsl_core.inspection import Explanation, explain
-from bzsl_core.support import Ints
+from bzsl_core.inspection import Explanation
 
 from ..figures.explanation import explanation_chart, picture
+from ..state.view import View
 from . import controls
 from .chart import show_chart
+from .examples import show_example
+from .export_menu import ask
 from .text import literal, show_table
 
-_MOST_LISTED = 200
 
-
-def choose_example(rows: Ints, labels: Ints, names: tuple[str, ...], optional: bool) -> int | None:
-    """A list that does by keyboard what a click on the chart does."""
+def choose_example(view: View, classes: Mapping[int, str], optional: bool) -> int | None:
+    """A list that does by keyboard what a click does. `classes` names each listed row's class."""
+    data = view.data
     options = {"": "Choose an example, or click a point"} if optional else {}
-    listed = rows if optional else rows[:_MOST_LISTED]
-    options |= {str(row): f"{names[labels[row]]}, example {row + 1}" for row in listed.tolist()}
+    for row, name in classes.items():
+        own_name = row + 1 if data.row_ids is None else data.row_ids[row]
+        options[str(row)] = f"{name}, example {own_name}"
     chosen = controls.select("Explain one prediction", "example", options)
     return int(chosen) if chosen else None
 
 
-def show_explanation(evaluator: Evaluator, params: Params, row: int, provenance: str) -> None:
-    data, explanation = evaluator.data, explain(evaluator, params, row)
-    chart = explanation_chart(explanation, data.class_names)
+def show_explanation(view: View, row: int, provenance: str, fold: int | None = None) -> None:
+    """Why a row gets its class from the full model, or from one fold of the validation task."""
+    data, in_fold = view.data, {} if fold is None else {"fold": fold}
+    explanation: Explanation = ask(view, "explain", row, figure="explanation", **in_fold)
+    chart = explanation_chart(explanation)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if data.image_shape:
+        if data.examples is not None:
+            show_example(data.examples, row)
+        elif data.image_shape:
             st.image(picture(data.features[row].reshape(data.image_shape)), "The example", 96)
-        st.markdown(_verdict(explanation, data.class_names), width="stretch")
-    if np.isin(row, data.train_rows):
+        st.markdown(_verdict(explanation), width="stretch")
+    if explanation.is_training_row:
         st.caption("This is a training row, so the model has already seen it.")
     show_chart("explanation", chart, provenance)
     show_table(chart.table, decimals=2)
     st.caption(
         "In nats. Volume is the log-density at the class's centre, so a tight class starts "
-        "higher. Distance is what the example loses by lying away from it. Correction is what α "
-        "and β add. The three add up to the score."
+        "higher. Distance is what the example loses by lying away from it. Correction is what α, "
+        "β and γ add. The three add up to the score."
     )
 
 
-def _verdict(explanation: Explanation, names: tuple[str, ...]) -> str:
+def _verdict(explanation: Explanation) -> str:
+    """Who won, and what it would take for the rival to win, in Markdown."""
     winner, true, rival = (
-        f"**{literal(names[c])}**"
+        f"**{literal(explanation.class_names[c])}**"
         for c in (explanation.classes[0], explanation.true_class, explanation.rival)
     )
     is_right = explanation.classes[0] == explanation.true_class

@@ -22,6 +22,7 @@ from .controls import current_session
 from .traffic import TRAFFIC
 
 Shown = TypeVar("Shown")
+Other = TypeVar("Other")
 #: The value of every slider on the page, by name.
 Values: TypeAlias = Mapping[str, float]
 #: What the browser is sent to show: texts, of which those that repeat between stops go once.
@@ -43,6 +44,10 @@ class Following(Generic[Shown]):
     at: Callable[[Values, str], Shown]
     subject: object
     is_quick: Callable[[Values, str], bool] = lambda values, along: True
+
+    def then(self, change: Callable[[Shown], Other]) -> "Following[Other]":
+        """The same, with `change` applied to what is shown."""
+        return Following(lambda *where: change(self.at(*where)), self.subject, self.is_quick)
 
 
 @dataclass(eq=False)
@@ -91,22 +96,18 @@ def add_slider(name: str, stops: Sequence[float], value: float) -> None:
     run.values[name], run.stops[name] = value, stops
 
 
-def slider_values() -> dict[str, float]:
-    """The values of the sliders drawn so far."""
-    return dict(_run().values)
-
-
 def following(at: Callable[[Values, str], Shown]) -> Following[Shown]:
     """For a function that depends on the sliders and on the link alone."""
     return Following(at, _rest_of_link())
 
 
 def following_params(
-    view: View, at: Callable[[Params, str], Shown], reads_link: bool = True
+    view: View, at: Callable[[Params, str], Shown], reads_link: bool = True, also: object = None
 ) -> Following[Shown]:
     """For a function of the view's setting, as the sliders change it.
 
     Without `reads_link`, it depends on nothing else but the data and the rows being scored.
+    `also` is anything more that it depends on.
     """
     explorer, rows, now = view.explorer, view.rows, view.params
     sliders = [name for name in _run().values if name in PARAMETERS]
@@ -124,7 +125,7 @@ def following_params(
     link = [item for item in _rest_of_link() if reads_link and item[0] not in PARAMETERS]
     return Following(
         lambda values, along: at(setting(values, along), along),
-        (subject, link),
+        (subject, link, also),
         lambda values, along: explorer.is_quick(setting(values, along), rows),
     )
 
@@ -136,9 +137,9 @@ def display(
     run, source = _run(), None
     if live is not None:
         stops = dict(run.stops)
-        offered = Source(lambda *where: encode(live.at(*where)), live.is_quick, stops)
+        offered = Source(live.then(encode).at, live.is_quick, stops)
         source = offer(offered, (name, live.subject, sorted(stops)))
-    return {"parts": encode(shown), "values": slider_values(), "source": source}
+    return {"parts": encode(shown), "values": dict(run.values), "source": source}
 
 
 def offer(offered: Source | Tooltips, subject: object) -> str:

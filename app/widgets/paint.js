@@ -212,6 +212,6 @@ export function paintAnnotation(pen, annotation, axes) {
   }
   pen.fillStyle = annotation.bgcolor ?? "transparent";
   pen.fillRect(x - half[0], y - half[1], 2 * half[0], 2 * half[1]);
-  Object.assign(pen, { fillStyle: color, textAlign: "center" });
-  paintText(pen, text, x, y, size);
+  Object.assign(pen, { fillStyle: color, textAlign: annotation.align ?? "center" });
+  paintText(pen, text, x + (half[0] - 2) * ({ left: -1, right: 1 }[annotation.align] ?? 0), y, size);
 }

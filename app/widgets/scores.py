@@ -1,98 +1,121 @@
 """The strip at the top of a page: U, S, H and A, their marks, and the export menu."""
 
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import orjson
 import streamlit as st
 
-from bzsl_core.calibration import thin_fold_warning
-from bzsl_core.families import family_of
-from bzsl_core.inspection import model_notices
+from bzsl_core import Params
+from bzsl_core.families import effective, family_of
 from bzsl_core.metrics import Result, by_letter
-from bzsl_core.params import is_corrected
 
 from ..export.tables import score_text
+from ..figures.chart import HARMONIC, NEUTRAL, SEEN, UNSEEN
 from ..state.view import View
+from .component import mount
 from .export_menu import export_menu
+from .live import Following, Parts, display, following_params
 from .progress import spinner_unless
 from .text import literal, show_notes
 
-_SCORES = {
-    "U": ("unseen", "Accuracy on each unseen class, averaged, with all classes competing"),
-    "S": ("seen", "Accuracy on each seen class, averaged"),
-    "H": ("harmonic", "The harmonic mean of U and S, which is high only if both are"),
-    "A": ("per row", "The share of all rows that are right"),
+_LEGEND = [
+    dict(zip(("letter", "color", "meaning", "detail"), score, strict=True))
+    for score in (
+        ("U", UNSEEN, "% right on unseen classes", "The mean over classes, with all competing"),
+        ("S", SEEN, "% right on seen classes", "The mean over classes, with all competing"),
+        ("H", HARMONIC, "high only if both are", "The harmonic mean of U and S"),
+        ("A", NEUTRAL, "% of all rows", "The share of all rows that are right"),
+    )
+]
+#: What the paper does not have, by the setting that turns it on.
+_EXTENSIONS = {
+    "prototype_weight": "prototypes",
+    "shared_weight": "shared space",
+    "unseen_bias": "unseen bias",
+    "feature_transform": "transform",
+    "adapt_steps": "unlabelled rows",
 }
 
 
+class Mark(NamedTuple):
+    """A badge beside the scores."""
+
+    words: str
+    tone: str  # "plain", "note" or "warning"
+
+
 def show_scores(view: View) -> Result:
-    first, params = view.evaluators[0], view.adapted(view.params)
-    with spinner_unless(first.table_key(params) in first.caches.fits, "Fitting the model…"):
-        if not view.on_validation:  # There a slider must give the very scores that a search did.
-            first.start_at(params)
-        result = view.evaluate(view.params)
-    before = by_letter(_result_before_move(view, result))
-    with st.container(horizontal=True, key="scores"):
-        for letter, score in by_letter(result).items():
-            change, (name, meaning) = round(score - before[letter], 1), _SCORES[letter]
-            st.metric(
-                f"{letter} · {name}",
-                score_text(score),
-                None if math.isnan(change) else f"{change:+.1f}" if change else "0.0",
-                delta_color="normal" if change else "off",
-                delta_arrow="auto" if change else "off",
-                help=meaning,
-                width=112,
-            )
-        with st.container(horizontal_alignment="right", gap="xsmall"):
-            export_menu(view)
-            st.markdown(" ".join(marks(view)), text_alignment="right")
-    view.session.host.warmer.warm_around(first, params)
+    """The view's scores, which follow its sliders, and any reason to distrust them."""
+    explorer = view.explorer
+
+    def scored(params: Params, along: str = "") -> tuple[Result, list[Mark]]:
+        """A setting's scores and marks."""
+        return explorer.evaluate(params, view.rows), marks(view, params)
+
+    strip = st.container(horizontal=True, vertical_alignment="center", key="strip")
+    # This keeps its place when empty, so that a warning does not remount the charts below it.
+    with st.container():
+        with spinner_unless(explorer.is_quick(view.params, view.rows), "Fitting the model…"):
+            result, marked = scored(view.params)
+        for warning in explorer.summary(view.params, view.rows).warnings:
+            st.warning(literal(warning))
+    with strip:
+        _mount((result, marked), following_params(view, scored, reads_link=False))
+        export_menu(view)
+    view.warm_up()
     return result
 
 
-def marks(view: View) -> list[str]:
-    params = view.params
-    shown = {
-        f":gray-badge[{family_of(params).label}, {view.rows} rows]": True,
-        ":violet-badge[Simulated data]": view.data.simulated,
-        ":violet-badge[Stratified sample]": view.workspace.request.sample < 1,
-        ":violet-badge[Prototypes: our extension]": params.prototype_weight > 0,
-        ":red-badge[Not strictly zero-shot]": is_corrected(params),
-    }
-    return [mark for mark, applies in shown.items() if applies]
+def show_result(
+    result: Result, live: Following[Result] | None = None, marked: Sequence[Mark] = ()
+) -> None:
+    """The scores alone, for a page with no View. Sliders take their tracks from `live`."""
+    _mount((result, marked), live and live.then(lambda found: (found, marked)))
 
 
-def _result_before_move(view: View, result: Result) -> Result:
-    subject = (view.workspace.request, view.rows)
-    setting = (view.params, view.setting.n_components)
-    last_subject, last_setting, last, before = view.session.kept.get("scores", (None,) * 4)
-    if subject != last_subject:
-        before = result
-    elif setting != last_setting:
-        before = last
-    view.session.kept["scores"] = (subject, setting, result, before)
-    return before
+def _mount(
+    scores: tuple[Result, Sequence[Mark]], live: Following[tuple[Result, Sequence[Mark]]] | None
+) -> None:
+    """Draw the scores and their marks."""
+    mount("scores", "scores", display("scores", scores, live, _parts) | {"legend": _LEGEND})
+
+
+def _parts(scores: tuple[Result, Sequence[Mark]]) -> Parts:
+    """The numbers, as they are and as they are to be written, and the marks."""
+    result, marked = scores
+    values = list(map(float, by_letter(result).values()))
+    texts = list(map(score_text, values))
+    fields = {"values": values, "texts": texts, "marks": list(map(tuple, marked))}
+    return [orjson.dumps(fields).decode()]
+
+
+def marks(view: View, params: Params) -> list[Mark]:
+    """The model and the rows, and all that sets this result apart from one of the paper's."""
+    family, used = family_of(params), effective(params)
+    found = [Mark(f"{family.label}, {view.rows} rows", "plain")]
+    for words in view.explorer.provenance(params).marks:
+        found.append(Mark(words, "note" if words == "Simulated data" else "warning"))
+    if view.workspace.request.sample < 1:
+        found.append(Mark("Stratified sample", "note"))
+    ours = ["tied covariance"] if params.covariance_type == "tied" else []
+    ours += [words for name, words in _EXTENSIONS.items() if getattr(used, name)]
+    if ours:
+        found.append(Mark(f"Our extension: {', '.join(ours)}", "note"))
+    return found
 
 
 def show_model_notes(view: View) -> None:
-    """What the reader assumed, what fitting dropped, and what the tie rule did."""
-    first, params = view.evaluators[0], view.adapted(view.params)
-    statistics, data = first.fit(params).statistics, first.data
-    notes = [
-        f"{data.name}: {data.seen.sum()} seen and {(~data.seen).sum()} unseen classes, "
-        f"{len(data.test_rows):,} {view.rows} rows, D = {statistics.dimension} of "
+    """The sizes behind the scores, and what the reader, the fit and the tie rule did."""
+    data, summary = view.data, view.explorer.summary(view.params, view.rows)
+    sizes = (
+        f"{data.name}: {summary.n_seen} seen and {summary.n_unseen} unseen classes, "
+        f"{summary.n_rows:,} {view.rows} rows, D = {summary.dimension} of "
         f"{data.features.shape[1]} features."
-    ]
-    if (n_folds := len(view.evaluators)) > 1:
-        notes.append(f"Scores are means over {n_folds} folds of classes; the rest shows the first.")
-    if params.n_neighbors != view.params.n_neighbors:
-        notes.append(f"Validation has fewer seen classes, so it uses K = {params.n_neighbors}.")
-    if is_corrected(params):
-        notes.append(thin_fold_warning(data.test_labels))
-    if statistics.space.warning:
-        st.warning(literal(statistics.space.warning))
-    notes += [note for note in model_notices(first, params) if note != statistics.space.warning]
-    show_notes([*notes, *data.notices])
+    )
+    if summary.n_folds > 1:
+        sizes += f" Each of {summary.n_folds} folds hides other classes; scores are their means."
+    show_notes([sizes, *summary.notices, *data.notices])
 
 
 def has_rows(view: View) -> bool:

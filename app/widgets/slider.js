@@ -23,7 +23,7 @@ class SliderView {
     this.play = element("button", { onclick: () => (this.timer ? this.letGo() : this.start()) }, "Play");
     const under = element("div", { className: "bzsl-profile", ariaHidden: true }, this.profile, this.best);
     const track = element("div", { className: "bzsl-track" }, under, this.range);
-    this.root = element("div", { className: "bzsl-slider" }, this.label, this.typed, this.play, track);
+    this.root = element("div", { className: "bzsl-slider" }, this.label, this.play, track, this.typed);
     parent.append(this.root);
     this.listen();
   }

@@ -16,6 +16,7 @@ from .new_row import Placement
 from .plane import Cloud, Contours, Ellipse, Plane, contours_of, plane_of
 from .summary import Summary, model_notices
 from .sweeps import Curve, HeatMap, coarse, harmonic_map, is_at_hand, sliders_of, stops, sweep
+from .typical import typical_rows
 
 __all__ = [
     "OUTCOMES",
@@ -47,4 +48,5 @@ __all__ = [
     "sliders_of",
     "stops",
     "sweep",
+    "typical_rows",
 ]

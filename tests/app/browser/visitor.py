@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from benchmarks.driver import settle, slider
+from benchmarks.driver import scores, settle, slider
 from bzsl_core.metrics.scores import by_letter
 
 _PIXEL_OF = """(plot, [x, y]) => {
@@ -109,7 +109,7 @@ class Visitor:
 
     @property
     def scores(self):
-        return self.page.get_by_test_id("stMetricValue").all_inner_texts()
+        return scores(self.page)
 
     @property
     def unseen_classes(self):
