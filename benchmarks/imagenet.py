@@ -23,6 +23,7 @@ _ALL_TEST_ROWS = 13_000_000
 _RUNS = {
     "diag": ("diag", SHARD_VALUES // _FEATURES),
     "diag, 10× rows": ("diag", 10 * SHARD_VALUES // _FEATURES),
+    "tied, D = 500": ("tied", 10 * SHARD_VALUES // _FEATURES),
     "full, D = 500": ("full", SHARD_VALUES // _FEATURES),
 }
 

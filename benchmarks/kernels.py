@@ -10,6 +10,7 @@ from bzsl_core.evaluation.evaluator import Evaluator
 from bzsl_core.families import class_scores
 from bzsl_core.solver.move import scores_from_table
 from bzsl_core.solver.table import build_table
+from bzsl_core.support import ByteCache
 from bzsl_core.support.parallel import for_each
 
 from .measure import direct_refit, seconds, show
@@ -42,12 +43,12 @@ def main() -> None:
     evaluator, params = Evaluator(simulate(SHAPES["AwA2"]), None), Params()
     fit, table = evaluator.fit(params), evaluator.table(params)
     statistics, pairs = fit.statistics, len(evaluator.data.seen) * fit.rows.size
-    distances = table.distances(1e4)
-    move = best(lambda: scores_from_table(statistics, table, distances, params), 30)
-    record("κ move", move, 2 * pairs, "float32")
-    record(
-        "m or s contraction", best(lambda: table.distances(1e4), 30), table.terms.nbytes, "memory"
-    )
+    # With no room to keep anything, this is what a move of m or s has to do.
+    move = best(lambda: scores_from_table(table, statistics, params, ByteCache(0)), 30)
+    record("m or s move", move, 2 * pairs, "float32")
+    solve = best(lambda: table.spectra.solve(table.pools.anchors, 1e4), 30)
+    record("its solve for u", solve, table.spectra.vectors.nbytes, "memory")
+    record("its contraction", best(lambda: table.distances(1e4), 30), table.terms.nbytes, "memory")
     building = best(lambda: build_table(statistics, table.pools, fit.rows, 2**31, lambda: None), 2)
     per_row = 2 * len(table.spectra.values) * (statistics.dimension + len(table.resolvent))
     record("table for one K", building, per_row * len(fit.rows), "float32")

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from bzsl_core import Explorer, Params
+from bzsl_core.params import PARAMETERS
 
 from .measure import direct_refit, in_new_process, peak_megabytes, seconds, show
 from .shapes import SHAPES, simulate
@@ -28,6 +29,13 @@ def measure_moves(name: str) -> dict[str, float]:
         settings = [base.replace(**{field: value}) for value in values]
         return float(np.median([seconds(explorer.evaluate, params) for params in settings]))
 
+    def curve(field: str) -> float:
+        """A stop of a whole curve, with everything that its first stop has to prepare."""
+        stops = PARAMETERS[field].stops
+        bases = [Params(kappa0=1 + next(steps) / 500, s=3 + next(steps) / 500) for _ in range(5)]
+        sweep = partial(explorer.sweep, name=field, rows="test")
+        return float(np.median([seconds(sweep, base) for base in bases])) / len(stops)
+
     corrected = Params(alpha=1, beta=1)
     for base in (Params(), corrected):
         move(base, "s")  # Until the caches are full, each move also pays for fresh memory.
@@ -35,6 +43,7 @@ def measure_moves(name: str) -> dict[str, float]:
     times["prototype_weight"] = move(Params(prototype_weight=0.3), "prototype_weight")
     times |= {f"{field}, corrected": move(corrected, field) for field in _MODEL}
     times |= {field: move(corrected, field) for field in ("alpha", "beta")}
+    times |= {f"a stop along {field}": curve(field) for field in ("kappa1", "s")}
     times["new K"] = seconds(explorer.evaluate, Params(n_neighbors=3))
     return times | {"peak MB": peak_megabytes()}
 

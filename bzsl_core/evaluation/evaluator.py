@@ -16,7 +16,7 @@ import numpy as np
 
 from ..calibration.cross_fit import CrossFit
 from ..calibration.decide import decide
-from ..calibration.study import LabelledScores
+from ..calibration.scores import LabelledScores
 from ..data.dataset import Dataset
 from ..families import scoring
 from ..families.adaptation import adapted

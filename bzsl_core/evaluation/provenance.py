@@ -1,6 +1,7 @@
 """How a result came about. Every record, export and saved model carries this."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from ..data.dataset import Dataset
 from ..families.registry import describe, family_of, is_transductive
@@ -82,5 +83,10 @@ def describe_data(data: Dataset) -> str:
     models = {encoder.name: encoder.revision}
     if encoder.text_model:
         models[encoder.text_model] = encoder.text_revision or ""
-    named = [f"{name} (revision {revision})" for name, revision in models.items()]
+    named = [f"{_shown(name)} (revision {revision})" for name, revision in models.items()]
     return f"{text} Encoded by {' and '.join(named)}. {PRETRAINED}"
+
+
+def _shown(encoder: str) -> str:
+    """A hub name whole, and a local folder by its last part, since exports leave the machine."""
+    return PurePath(encoder).name if PurePath(encoder).is_absolute() else encoder

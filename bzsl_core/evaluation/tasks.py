@@ -5,8 +5,8 @@ from itertools import compress
 
 import numpy as np
 
-from ..calibration.study import LabelledScores
-from ..calibration.terms import fit_temperature
+from ..calibration.scores import LabelledScores
+from ..calibration.temperature import fit_temperature
 from ..data.dataset import Dataset
 from ..data.splits import validation_tasks
 from ..metrics.predictions import FoldPredictions, Predictions

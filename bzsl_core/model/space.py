@@ -66,7 +66,12 @@ class FeatureSpace:
 
     def unwhitener(self) -> Floats | None:
         """(D, P): back to the coordinates before whitening, where variance has its usual sense."""
-        return None if self.whitener is None else np.linalg.pinv(self.whitener)
+        if self.whitener is None:
+            return None
+        # Rows of equal length keep a feature in tiny units from swamping the others.
+        lengths = np.linalg.norm(self.whitener, axis=1)
+        lengths[lengths == 0] = 1
+        return np.linalg.pinv(self.whitener / lengths[:, None]) / lengths
 
 
 def checked_components(n_components: object) -> Components:
@@ -153,9 +158,11 @@ def along_axes_of_sphere(whitener: Floats, covariance: Floats) -> tuple[Floats, 
 
     v̄ is the mean of the diagonal of Σ̄, the `covariance`.
     """
-    _, axes = linalg.eigh(whitener.T @ whitener, driver="evd")
-    turned = whitener @ axes
-    return turned, np.diag(covariance).mean() * np.square(turned).sum(axis=0)
+    # Σ̄W undoes W. Working with it keeps a feature in tiny units from swamping the others.
+    inverse = covariance @ whitener
+    variances, axes = linalg.eigh(inverse.T @ inverse, driver="evd")
+    variances = np.maximum(variances, np.finfo(float).eps * variances[-1])
+    return whitener @ axes, np.diag(covariance).mean() / variances
 
 
 def require_variation(any_feature_varies: bool) -> None:

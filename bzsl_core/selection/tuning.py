@@ -162,12 +162,16 @@ class _Tuner:
         if name == "n_neighbors":
             # Each K costs a table, so go past the grid only one step at a time.
             return range(1, min(params.n_neighbors + 1, self._validation.max_neighbors) + 1)
+        if name == "unseen_bias":
+            return [stop for stop in parameter.stops if stop <= max(_TIED_GRID[name])]
         if parameter.choices and parameter.optional:
             return (None, *parameter.choices)
         return parameter.choices or parameter.stops
 
     def _best_of(self, settings: Sequence[Params], share: float) -> Trial:
         """The best of some settings, and the first of equals. Only new ones are evaluated."""
+        # A square root distorts the space that rows and class vectors share.
+        settings = [p for p in settings if not (p.shared_weight and p.feature_transform == "sqrt")]
         if self._plan.stacking:
             settings = [self._with_best_bias(params) for params in settings]
         new = {effective(p): p for p in settings if effective(p) not in self._tried}

@@ -86,3 +86,16 @@ def test_an_adapted_result_is_marked_and_a_thin_pile_is_warned_of():
     assert "Transductive" in str(ample.provenance(params))
     assert "too few" in thin.summary(params).warnings[0]
     assert not any("too few" in warning for warning in ample.summary(params).warnings)
+
+
+def test_a_feature_that_is_all_but_zero_disturbs_neither_the_scores_nor_the_plane():
+    # Sentence encoders have such features.
+    data = toy()
+    tiny = replace(data, features=data.features * [1, 1e-33, 1, 1, 1])
+    expected, _ = oracles.tied_scores(tiny, TIED)
+    np.testing.assert_allclose(Explorer(tiny).log_likelihood(TIED), expected, rtol=1e-7)
+    without = replace(data, features=data.features[:, [0, 2, 3, 4]])
+    found, wanted = (
+        Explorer(each).meta_class(Params(), "kind g").plane for each in (tiny, without)
+    )
+    np.testing.assert_allclose(found.variance_shares, wanted.variance_shares)

@@ -15,7 +15,8 @@ from bzsl_core.selection.store import SearchStore
 from bzsl_core.selection.tuning import tune
 from tests.samples import toy
 
-QUICK = Plan(Params(ablation="flat"))
+QUICK = Plan(Params(ablation="v1"))
+FLAT = Plan(Params(ablation="flat"))
 
 
 def with_noise_for_test_rows(data):
@@ -71,7 +72,7 @@ def test_a_choice_at_the_end_of_its_range_is_pointed_out():
 
 def test_a_search_stored_by_the_first_release_is_reused_and_is_what_runs_today(tmp_path):
     folder = shutil.copytree(Path(__file__).parents[2] / "released" / "searches", tmp_path / "s")
-    stored, today = SearchStore(folder).load(toy(), QUICK), tune(toy(), QUICK)
+    stored, today = SearchStore(folder).load(toy(), FLAT), tune(toy(), FLAT)
     # If this fails, the search has changed: raise tuning.REVISION.
     assert [trial.params for trial in stored.trials] == [trial.params for trial in today.trials]
     assert [t.objective for t in stored.trials] == pytest.approx(
@@ -146,10 +147,10 @@ def test_a_damaged_entry_is_recomputed(cache_dir, damage):
 
 
 def test_the_store_is_bounded(tmp_path):
-    store = SearchStore(tmp_path / "store", max_bytes=30_000)
+    store = SearchStore(tmp_path / "store", max_bytes=1500)
     for seed in range(5):
         store.tuned(toy(seed=seed), QUICK)
-    assert sum(path.stat().st_size for path in (tmp_path / "store").iterdir()) <= 30_000
+    assert sum(path.stat().st_size for path in (tmp_path / "store").iterdir()) <= 1500
     assert store.load(toy(seed=4), QUICK)
     assert not store.load(toy(seed=0), QUICK)
 
