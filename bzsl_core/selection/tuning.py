@@ -45,7 +45,7 @@ _ADAPTATION_GRID: dict[str, tuple[Any, ...]] = {
     "adapt_softness": (0.02, 0.06),
 }
 _EXTENDED_LINES = (
-    "unseen_bias", "shrinkage", "shared_weight", "prototype_ridge", "prototype_kernel",
+    "unseen_bias", "shared_weight", "prototype_ridge", "prototype_kernel",
     "prototype_weight", "kappa1", "kappa0", "s", "a0", "m_ratio", "n_neighbors",
     "feature_transform", "unseen_bias",
 )  # fmt: skip
@@ -117,17 +117,21 @@ class _Tuner:
         """The tied family and the plan's own, with every addition.
 
         The tied family is quick to score, so it chooses the transform and the regression for both.
+        Its grid is fine enough as it is: in nested validation, refining it only fitted noise. The
+        other grid is coarse, and is refined if it wins.
         """
-        start, found = self._plan.start, []
+        start, tied = self._plan.start, None
         if "tied" not in self._left_out:
-            found.append(
-                self._grid(start.replace(covariance_type="tied", kappa1=1), _TIED_GRID, 0.4)
-            )
-            shared = ("feature_transform", "shared_weight", "prototype_ridge")
-            start = start.replace(**{name: getattr(found[0].params, name) for name in shared})
-        if start.covariance_type != "tied" or not found:
-            found.append(self._grid(start, _BAYESIAN_GRID, 0.3))
-        return self._refined(max(found, key=lambda trial: trial.objective), _EXTENDED_LINES, 0.3)
+            tied = self._grid(start.replace(covariance_type="tied", kappa1=1), _TIED_GRID, 0.5)
+            tied = self._refined(tied, ["prototype_kernel"], 0)
+            if start.covariance_type == "tied":
+                return tied
+            shared = ("feature_transform", "shared_weight", "prototype_kernel", "prototype_ridge")
+            start = start.replace(**{name: getattr(tied.params, name) for name in shared})
+        best = self._grid(start, _BAYESIAN_GRID, 0.3)
+        if tied and tied.objective >= best.objective:
+            return tied
+        return self._refined(best, _EXTENDED_LINES, 0.2)
 
     def _grid(self, start: Params, axes: Mapping[str, Sequence[Any]], share: float) -> Trial:
         """The best of every combination of the values in `axes`."""
