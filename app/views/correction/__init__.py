@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bzsl_core.calibration import Corrected, beta_warning
+from bzsl_core.calibration import Corrected
 from bzsl_core.metrics import LEVEL
 from bzsl_core.params import PARAMETERS
 
@@ -39,11 +39,7 @@ def _choose_source(view: View) -> ScoreSource | None:
     if controls.segments("Scores", "scores_of", _SOURCES, label_visibility="collapsed") == "upload":
         return uploaded_scores(view)
     show_scores(view)
-    if not has_rows(view):
-        return None
-    if view.on_validation and (warning := beta_warning(view.data, view.params.target_prior)):
-        st.warning(warning)
-    return own_scores(view)
+    return own_scores(view) if has_rows(view) else None
 
 
 def _notes(source: ScoreSource) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bzsl_core import Params
-from bzsl_core.calibration import Corrected, CorrectionStudy
+from bzsl_core.calibration import Corrected, CorrectionStudy, beta_warning
 
 from ...state.view import View
 from ...widgets.export_menu import ask
@@ -54,6 +54,6 @@ def own_scores(view: View) -> ScoreSource:
         view.session.move,
         view.data.class_names,
         provenance,
-        [],
+        [beta_warning(view.data, params.target_prior)] if view.on_validation else [],
         penalty if has_other_rows else None,
     )

@@ -14,6 +14,7 @@ import streamlit as st
 from bzsl_core import Params
 from bzsl_core.calibration import CorrectionStudy, LabelledScores
 from bzsl_core.io import read_scores
+from bzsl_core.metrics import Result
 from bzsl_core.params import PARAMETERS, as_text
 
 from ...export.provenance import scores_provenance
@@ -21,6 +22,9 @@ from ...hosting.drawer import plain_name
 from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls, gates
+from ...widgets.live import Following, Values
+from ...widgets.scores import Mark, show_result
+from ...widgets.slider import link_slider
 from ...widgets.text import literal
 from .source import ScoreSource
 
@@ -77,6 +81,7 @@ def uploaded_scores(view: View) -> ScoreSource | None:
             params = params.replace(beta=_strength("beta", label))
     else:
         st.info("No class is marked unseen, so there is no U, H or β. Choose the unseen classes.")
+    _show_scores(study, params, subject=(path, choices))
     return ScoreSource(
         study,
         params,
@@ -85,6 +90,17 @@ def uploaded_scores(view: View) -> ScoreSource | None:
         lambda corrected: scores_provenance(path.name, corrected),
         [*notices, "The sidebar sets this model, and does not act on these scores."],
     )
+
+
+def _show_scores(study: CorrectionStudy, params: Params, subject: object) -> None:
+    """U, S, H and A, which follow the two sliders. `subject` identifies the study."""
+
+    def scores_at(values: Values, along: str) -> Result:
+        alpha, beta = (values.get(key, 0.0) for key in _STRENGTH_KEYS.values())
+        return study.at(alpha, beta).result
+
+    marks = [Mark("Another model's scores", "plain"), Mark("Not strictly zero-shot", "warning")]
+    show_result(study.at(params.alpha, params.beta).result, Following(scores_at, subject), marks)
 
 
 def _ask_for_file(view: View, is_needed: bool) -> None:
@@ -137,4 +153,4 @@ def _marked(scored: LabelledScores, unseen: list[str] | None) -> LabelledScores:
 
 def _strength(name: str, label: str) -> float:
     """A slider for α or β, and its value."""
-    return controls.slider(label, _STRENGTH_KEYS[name], PARAMETERS[name].stops, 0.0)
+    return link_slider(label, _STRENGTH_KEYS[name], PARAMETERS[name].stops, 0.0)

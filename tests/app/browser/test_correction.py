@@ -42,6 +42,7 @@ def test_on_validation_the_table_and_the_strip_rest_on_the_same_rows(visit, buil
     right = (rows["class"] == rows["corrected"]).groupby(rows["fold"]).mean()
     assert f"{100 * right.mean():.1f}" == expected[3]
     assert "acts in opposite directions" in visitor.text
+    assert "opposite directions" in visitor.page.get_by_test_id("stSidebar").inner_text()
     assert "opposite directions" not in visitor.go(f"/correction?{SETTING}&rows=test").text
 
 
@@ -59,15 +60,16 @@ def test_the_search_s_predictions_name_the_strengths_that_it_used(visit):
 def test_uploaded_scores_have_strengths_of_their_own(visit, tmp_path):
     visitor = with_scores(visit, tmp_path / "scores.npz", unseen=[6, 7, 8])
     before = visitor.query
-    assert "β of these scores (33% unseen)" in visitor.text
-    visitor.page.get_by_test_id("stMain").get_by_role("slider").first.press("ArrowRight")
-    visitor.settle().click_point(10, 12)
+    expect(visitor.page.get_by_text("of these scores (33% unseen)")).to_be_visible()
+    visitor.press("their.alpha")
+    assert visitor.query["their.alpha"] == "0.1"
+    visitor.click_point(10, 12)
     after = visitor.query
     changed = {key for key in after if after[key] != before.get(key)}
     assert changed == {"their.alpha", "their.beta"}
     study = CorrectionStudy.fit([read_scores(tmp_path / "scores.npz")[0]])
     expected = study.at(float(after["their.alpha"]), float(after["their.beta"])).result
-    assert table_of(visitor)["Sliders"] == as_shown(expected)
+    assert table_of(visitor)["Sliders"] == visitor.scores == as_shown(expected)
 
 
 def test_uploaded_scores_with_no_unseen_class_ask_for_one(visit, tmp_path):
