@@ -40,16 +40,24 @@ class _PagePython:
             self.slot.code(code, "python", wrap_lines=True)
 
 
-def ask(
+def mention(
     view: View, method: str, *arguments: Any, figure: str | None = None, **keywords: Any
-) -> Any:
-    """Call a method of the page's Explorer, at its setting and rows, and add that to its export.
+) -> Call:
+    """Add a call on the Explorer to the page's exported Python, and return it for a job to run.
 
     `figure` names the function of `bzsl_app.figures` that draws the record.
     """
     call, page = Call(method, arguments, keywords, figure), _PagePython.of(view)
     page.calls[call.code(view.rows)] = call
     page.draw()
+    return call
+
+
+def ask(
+    view: View, method: str, *arguments: Any, figure: str | None = None, **keywords: Any
+) -> Any:
+    """`mention` a call, make it at the view's setting and rows, and return its record."""
+    call = mention(view, method, *arguments, figure=figure, **keywords)
     return call.run(view.explorer, view.params, view.rows)
 
 
