@@ -1,0 +1,139 @@
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bzsl_core import BZSLClassifier, Explorer, InputError, Params
+from bzsl_core.families import class_scores
+from bzsl_core.model.statistics import ClassStatistics, class_moments
+from tests.samples import toy
+
+DATA = toy()
+X, Y = DATA.X_test, DATA.y_test
+FAMILIES = ["full", "diag", "tied"]
+
+
+def fitted(attributes=DATA.attributes, **options):
+    return BZSLClassifier(attributes, **options).fit(DATA.X_train, DATA.y_train)
+
+
+@pytest.mark.parametrize("kind", [*FAMILIES, "eszsl"])
+def test_labels_give_what_training_on_them_would_in_the_same_space(kind):
+    model = fitted(covariance_type=kind, prototype_weight=0.5, unseen_bias=0.2)
+    trained, params = model._predictor.trained, model._predictor.params
+    rows = [0, 1, 17, 56, 57, 70]
+    for row in rows:
+        model.label(X[[row]], Y[[row]])
+    mapped = trained.space.transform(np.vstack([DATA.X_train, X[rows]]))
+    labels = np.concatenate([DATA.train_labels, DATA.test_labels[rows]])
+    moments = class_moments(mapped, labels, 9, trained.form.scatter)
+    refitted = ClassStatistics(trained.form, trained.space, trained.neighbors, *moments)
+    expected = class_scores(refitted, params, trained.space.transform(X))
+    np.testing.assert_allclose(model.log_likelihood(X), expected, atol=1e-8)
+    assert list(model.seen_) == list(DATA.seen)
+
+
+def test_a_row_labelled_again_keeps_its_later_label():
+    twice = fitted().label(X[:1], ["kind h"]).label(X[:1], ["kind i"])
+    once = fitted().label(X[:1], ["kind i"])
+    np.testing.assert_array_equal(twice.log_likelihood(X), once.log_likelihood(X))
+    answers = twice.classify(X[:2]).to_frame()
+    assert list(answers["labelled"]) == [True, False]
+    assert answers["answer"][0] == "kind i"
+
+
+def test_add_shots_replaces_the_classes_that_it_names_and_refuses_seen_ones():
+    twice = fitted().add_shots(X[:3], ["kind h", "kind h", "kind i"]).add_shots(X[3:4], ["kind h"])
+    once = fitted().add_shots(X[2:4], ["kind i", "kind h"])
+    np.testing.assert_array_equal(twice.log_likelihood(X), once.log_likelihood(X))
+    with pytest.raises(InputError, match="'kind a' is seen"):
+        once.add_shots(X[:1], ["kind a"])
+
+
+@pytest.mark.parametrize("kind", FAMILIES)
+def test_an_added_class_is_the_class_that_fit_would_give(kind):
+    options = {"covariance_type": kind, "prototype_weight": 0.5, "unseen_bias": 0.1}
+    model = fitted(DATA.attributes[:-1], **options)
+    before = model.log_likelihood(X)
+    model.add_class("kind i", DATA.attributes.iloc[-1][::-1])
+    np.testing.assert_allclose(model.log_likelihood(X), fitted(**options).log_likelihood(X))
+    np.testing.assert_allclose(model.log_likelihood(X)[:, :-1], before)
+    pd.testing.assert_frame_equal(model.attributes_, DATA.attributes)
+
+
+@pytest.mark.parametrize("ties", ["order", "closest"])
+def test_an_added_class_takes_no_other_classs_meta_class(ties):
+    model = fitted(ties=ties)
+    before = model.log_likelihood(X)
+    # Midway between a class's two members, it has the best claim to them.
+    members = model._predictor.trained.neighbors.meta_classes(2, ties).members
+    for c in (6, 7, 8):
+        model.add_class(f"rival {c}", DATA.attributes.iloc[members[c]].mean())
+    np.testing.assert_allclose(model.log_likelihood(X)[:, :9], before)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("kind a", [1, 2, 3]), "already a class"),
+        ((" ", [1, 2, 3]), "no name"),
+        (("new", [1, 2]), "2 attributes, and the others 3"),
+        (("new", {"trait 0": 1}), "no value for: trait 1, trait 2"),
+        (("new", [1, 2, np.nan]), "column 3"),
+        (("new", None, "a small bird"), "attributes, not words"),
+    ],
+)
+def test_a_bad_class_is_refused_and_changes_nothing(arguments, message):
+    model = fitted()
+    with pytest.raises(InputError, match=message):
+        model.add_class(*arguments)
+    assert model.history == []
+
+
+@pytest.mark.parametrize("kind", FAMILIES)
+def test_adapting_gives_the_explorers_scores_whole_or_in_batches(kind):
+    params = Params(covariance_type=kind, unseen_bias=0.1, adapt_steps=3, adapt_kappa=3)
+    model = Explorer(DATA).fit(params)
+    alone = Explorer(DATA).log_likelihood(replace(params, adapt_steps=0))
+    np.testing.assert_allclose(model.log_likelihood(X), alone, atol=1e-3)
+    assert "Transductive" not in model.provenance
+    whole = model.adapt(X[:5]).adapt(X).log_likelihood(X)
+    np.testing.assert_allclose(whole, Explorer(DATA).log_likelihood(params), atol=1e-3)
+    np.testing.assert_allclose(model.adapt(iter([X[:7], X[7:]])).log_likelihood(X), whole)
+    assert "Transductive" in model.provenance
+
+
+def test_a_family_that_cannot_adapt_says_so():
+    model = fitted(covariance_type="eszsl")
+    assert not model.can_adapt
+    with pytest.raises(InputError, match="ESZSL cannot learn from unlabelled rows"):
+        model.adapt(X)
+
+
+def test_edits_are_undone_in_turn_and_leave_a_copy_alone():
+    original = fitted()
+    model = copy.copy(original).add_class("new", [0, 0, 0]).label(X[:1], ["new"])
+    assert model.history == ["Added the class new.", "Labelled an example as new."]
+    assert "Not strictly zero-shot" in model.provenance
+    assert "No labels of unseen" not in model.provenance
+    assert "new" not in original.classes
+    np.testing.assert_array_equal(model.undo().undo().predict_proba(X), original.predict_proba(X))
+    assert model.provenance == original.provenance
+    with pytest.raises(InputError, match="nothing to undo"):
+        model.undo()
+
+
+def test_the_queue_offers_each_unlabelled_row_once():
+    model, rows = fitted().label(X[:2], Y[:2]), pd.DataFrame(X[[0, 1, 2, 2, 3]], list("abcde"))
+    queue = model.queue(rows, 10)
+    assert dict(queue["position"]) == {"c": 2, "e": 4}
+    assert list(queue["class"]) == list(model.predict(rows.loc[queue.index]))
+
+
+def test_the_queue_prefers_classes_that_have_no_examples():
+    model = fitted()
+    is_unseen = ~np.isin(model.predict(X), model.classes_[model.seen_])
+    assert is_unseen.mean() < 0.5
+    assert is_unseen[model.queue(X, 3)["position"]].all()
