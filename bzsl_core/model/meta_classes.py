@@ -30,10 +30,11 @@ class MetaClasses:
 class Neighbors:
     """Ranks the seen classes for every class once, and forms meta-classes for any K."""
 
-    def __init__(self, attributes: Floats, seen: Bools) -> None:
+    def __init__(self, attributes: Floats, seen: Bools, n_late: int = 0) -> None:
         self.attributes = np.ascontiguousarray(attributes, dtype=np.float64)
         self.seen = seen
         self._choosing = ~seen
+        self._n_late = n_late  # The last classes, added after fitting, choose after all others.
         self._formed: dict[tuple[int, str], MetaClasses] = {}
 
     @property
@@ -101,6 +102,7 @@ class Neighbors:
         unseen = np.flatnonzero(self._choosing)
         if ties == "closest":
             totals = np.array([self.distances(c, members[c]).sum() for c in unseen.tolist()])
+            totals[unseen >= len(self.seen) - self._n_late] = np.inf
             unseen = unseen[np.argsort(_snap(totals), kind="stable")]
         holders: dict[frozenset[int], int] = {}
         displaced, twins = {}, {}

@@ -98,7 +98,7 @@ def _with_classes(statistics: ClassStatistics, attributes: Floats) -> ClassStati
     return ClassStatistics(
         statistics.form,
         statistics.space,
-        Neighbors(np.vstack([neighbors.attributes, attributes]), seen),
+        Neighbors(np.vstack([neighbors.attributes, attributes]), seen, n_added),
         np.concatenate([statistics.counts, counts]),
         np.vstack([statistics.means, means]),
         [*statistics.scatters, *scatters],

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from bzsl_core import BZSLClassifier, Explorer, InputError, Params
 from bzsl_core.calibration import LabelledScores
-from bzsl_core.prediction import NONE_OF_THESE, Trust
+from bzsl_core.prediction import NONE_OF_THESE, ClassCounts, Trust
 from bzsl_core.prediction.confidence import top_log_odds, with_top_probability
 from bzsl_core.prediction.evidence import Evidence, evidence_of
 from bzsl_core.prediction.novelty import fit_rules, is_novel
@@ -162,8 +162,17 @@ def test_counts_of_batches_add_up():
 
 def test_the_counts_of_classes_that_cannot_be_told_apart_are_flagged():
     model = BZSLClassifier(DATA.attributes, covariance_type="tied", prototype_weight=1)
-    model.fit(DATA.X_train, DATA.y_train).add_class("double", DATA.attributes.iloc[-1])
-    answers = model.classify(DATA.X_test[DATA.test_labels == 15])
+    rows = DATA.X_test[model.fit(DATA.X_train, DATA.y_train).predict(DATA.X_test) == "kind p"]
+    answers = model.add_class("double", DATA.attributes.iloc[-1]).classify(np.tile(rows, (5, 1)))
     warnings = answers.counts.to_frame().set_index("class")["warning"]
-    assert sorted(warnings[["kind p", "double"]]) == ["probably too high", "probably too low"]
+    assert set(warnings[warnings != ""].index) >= {"kind p", "double"}
     assert "kind p" in answers.notices[0]
+
+
+def test_a_count_is_doubted_where_the_probabilities_disagree_with_it():
+    answers, expected, right = np.zeros((3, 16))
+    answers[:5], expected[:5] = [100, 100, 20, 100, 2], [100, 50, 60, 90, 1]
+    right[:5] = answers[:5] * [0.9, 0.5, 0.9, 0.4, 0.5]
+    warnings = ClassCounts(MODEL._predictor, answers, expected, right).to_frame()["warning"]
+    doubts = ["probably too high", "probably too low", "most answers probably wrong"]
+    assert list(warnings) == ["", *doubts, *[""] * 12]
