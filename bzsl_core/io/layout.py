@@ -22,8 +22,21 @@ IMAGENET_SPLITS = "ImageNet_splits.mat"
 
 _DEEPEST = 4
 _PART_FOLDERS = ("attributes", "features")  # as in the archives of CUB and AwA2
-_OTHER_FORMATS = (".xls", ".ods", ".json", ".jsonl", ".pkl", ".pickle", ".pt", ".rds", ".rdata")
-_LISTS_BESIDE_TABLES = ("seen-classes", "validation-classes", "unseen-classes", "is-train", "split")
+_OTHER_FORMATS = (
+    ".xls",
+    ".ods",
+    ".gz",
+    ".json",
+    ".jsonl",
+    ".pkl",
+    ".pickle",
+    ".pt",
+    ".rds",
+    ".rdata",
+)
+# The roles of files that add a split to a pair of tables, and of those that may add more.
+_SPLIT_ROLES = re.compile(r"split|role|is-.*|.*-classes|.*-rows")
+_LIST_ROLES = ("class-names", "attribute-names", "features")
 # "1 has_bill_shape::dagger" or "furry", where a table would have a header or numbers.
 _LISTED_NAME = re.compile(rb"\s*(1\s+[^\s\d.+-][^\t;|]*|[^\s,;|]+)\s*")
 
@@ -189,11 +202,14 @@ def standard_files(source: SourceFiles) -> list[Path]:
     ]
     if len({roles[file] for file in pair}) < 2:
         return files
-    lists = (*_LISTS_BESIDE_TABLES, "class-names", "attribute-names", "features")
-    is_list = {
-        file: roles[file] in lists and file.suffix.lower() in (".txt", ".npy") for file in files
-    }
-    return [file for file in files if file in pair or is_list[file]]
+
+    def may_add(file: Path) -> bool:
+        suffix = file.suffix.lower()
+        if suffix == ".npy" or (suffix == ".txt" and roles[file] in _LIST_ROLES):
+            return True
+        return file in tables and bool(_SPLIT_ROLES.fullmatch(roles[file] or ""))
+
+    return [file for file in files if file in pair or may_add(file)]
 
 
 def _holds_data(folder: Path) -> bool:

@@ -66,7 +66,8 @@ _FLAGS = {
     **dict.fromkeys((*_TEST, "holdout", "hold out", "heldout", "held out"), "test"),
     **dict.fromkeys(_VAL, "validation"),
     **dict.fromkeys(("unseen", "zero shot", "zeroshot", "zsl", "novel"), "unseen"),
-    "seen": "seen",
+    **dict.fromkeys(("seen", "seen training", "seen during training"), "seen"),
+    **dict.fromkeys(("seen unseen", "seen or unseen", "train or test"), "unclear"),
     **dict.fromkeys(("train test", "test train", "fold", "partition", "subset"), "unclear"),
 }
 
@@ -161,6 +162,8 @@ def subject_of(name: str) -> str:
 def flag_meaning(name: str) -> str | None:
     """What "yes" means under this name: train, test, validation, seen, unseen, or unclear."""
     spelled = re.sub(r"^is(?=train|test|val|seen|unseen)", "", words(name))
+    if spelled in ("set", "split"):
+        return "unclear"
     return _FLAGS.get(" ".join(word for word in spelled.split() if word not in _FILLERS))
 
 

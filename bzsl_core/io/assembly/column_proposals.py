@@ -93,7 +93,7 @@ def _sample_role(table: CellTable, column: int, follows_values: bool) -> str:
     if names.loose(header) == "split":
         return "split"
     meaning = known.flag_meaning(header)
-    is_fold = meaning == "unclear" and contents.is_whole(table, column)
+    is_fold = "fold" in known.words(header).split() and contents.is_whole(table, column)
     if meaning and (is_fold or contents.holds_flags(table, column)):
         return _SAMPLE_FLAGS[meaning]
     if known.is_identifier(header) and known.words(header).startswith(("class", "label")):
@@ -111,7 +111,8 @@ def _side_role(table: CellTable, column: int, roles: list[str | None]) -> str:
     if header == "role" or contents.keyword_role(table, column):
         return "role"
     meaning = known.flag_meaning(table.header[column])
-    if meaning and contents.holds_flags(table, column):
+    is_about_seeing = "unseen" in known.words(header).split()
+    if meaning and (is_about_seeing or contents.holds_flags(table, column)):
         return _SIDE_FLAGS[meaning]
     follows_values = "attribute" in roles[:column]
     if role := _label_role(table, column, follows_values):

@@ -6,6 +6,7 @@ from ...data.names import loose
 from ...support.errors import InputError
 from ...support.types import Bools
 from ..draft import Draft
+from ..errors import role_error
 from ..formats.named_array import NamedArray
 from ..vocabulary import SPLIT_WORDS, flag_meaning
 from . import marks
@@ -33,7 +34,13 @@ def apply_row_split(inventory: Inventory, draft: Draft, rows: Rows) -> None:
     for item in offers:
         if item.role in SPLIT_ROLES and item.rank == best.rank:
             array = inventory.vector(item)
-            marks.require_length(array, len(draft.labels), "examples")
+            if (length := len(array.vector())) != len(draft.labels):
+                raise role_error(
+                    f"{array.label} has {length} entries for {len(draft.labels)} examples. Give "
+                    "one for each, or ignore it if it is not the split",
+                    item.name,
+                    "ignored",
+                )
             found.append((array, inventory.use(item, item.role).role or ""))
     is_test = marks.rows_for_testing(found)
     if is_test is not None:

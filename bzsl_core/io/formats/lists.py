@@ -10,7 +10,7 @@ from ...support.errors import InputError
 from ...support.files import reading as blaming
 from .. import limits
 from ..roles import Part, Reading
-from ..vocabulary import is_class_header, is_number
+from ..vocabulary import is_class_header, is_number, role_by_name
 from .header import FIRST_ROW_ROLES, names_a_class
 from .named_array import NamedArray
 from .text import read_text
@@ -65,7 +65,8 @@ def _has_header(file: str, lines: list[str], reading: Reading) -> bool:
     """Whether the first line heads the list: as the user says, or else as it differs from it."""
     top, address = lines[0].strip('",;'), (file, "first row")
     is_over_numbers = len(lines) > 1 and _is_word(top) and all(map(is_number, lines[1:]))
-    is_header = bool(_NO_NAME.fullmatch(lines[0])) or is_class_header(top) or is_over_numbers
+    is_named = is_class_header(top) or role_by_name(top) in ("split", "role", "id")
+    is_header = bool(_NO_NAME.fullmatch(lines[0])) or is_named or is_over_numbers
     given = reading.roles.set_for(address, FIRST_ROW_ROLES)
     role = given or ("header" if is_header else "values")
     reading.roles.record(

@@ -24,8 +24,8 @@ def write_small(folder, name, encoding):
 
 @pytest.mark.parametrize("name", ["猫", "قط", "κ", "é", "кот", "🐈"])
 def test_valid_utf_8_is_always_utf_8(tmp_path, name):
-    for encoding in (None, "cp1251"):
-        found = load_dataset(write_small(tmp_path, name, "utf-8"), encoding=encoding)
+    for options in ({}, {"encoding": "cp1251"}):
+        found = load_dataset(write_small(tmp_path, name, "utf-8"), **options)
         assert found.class_names[0] == name
         assert "--encoding" not in str(found.notices)
 

@@ -277,3 +277,14 @@ def test_a_named_file_outranks_the_files_beside_it(folder, tables):
 def test_notes_do_not_hide_the_folder_of_data(folder):
     write_lines(folder.parent / "notes.txt", ["numpy 2", "pandas 3"])
     assert_same_data(load_dataset(folder.parent), DATA)
+
+
+@pytest.mark.parametrize("file", ["split.csv", "is_test.txt", "test_idx.npy"])
+def test_features_and_a_split_in_files_beside_the_tables(tmp_path, tables, file):
+    write_tables(tmp_path, tables[0][["class"]], tables[1])
+    np.save(tmp_path / "resnet50.npy", DATA.features)
+    if file.endswith("npy"):
+        np.save(tmp_path / file, DATA.test_rows)
+    else:
+        write_lines(tmp_path / file, ["split", *tables[0]["split"]] if "split" in file else IS_TEST)
+    assert_same_data(load_dataset(tmp_path), DATA)

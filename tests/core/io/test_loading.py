@@ -59,7 +59,8 @@ def test_choices_name_what_is_not_the_default(folder):
         folder, unseen=["kind a", "kind b"], sample=0.5, normalize="zscore", seed=4
     )
     assert found.choices == (
-        "unseen classes chosen: kind a, kind b", "split by seed 4", "attributes z-scored", "50% sample",
+        "unseen classes chosen: kind a, kind b", "split by seed 4",
+        "attributes z-scored", "50% sample",
     )  # fmt: skip
 
 

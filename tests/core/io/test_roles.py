@@ -35,7 +35,7 @@ def test_a_split_under_another_name(tmp_path, tables, header, suffix):
     assert f"samples.{suffix}:{header}=" in found.notices[0]
 
 
-@pytest.mark.parametrize("header", ["split", "fold", "train_test"])
+@pytest.mark.parametrize("header", ["split", "fold", "train_test", "set"])
 def test_a_flag_that_could_mean_either_asks_for_its_role(tmp_path, tables, header):
     samples, attributes = tables
     samples[header] = (samples.pop("split") == "test").astype(int)
@@ -67,6 +67,7 @@ MARKS = {
     "group": {"seen": "", "unseen": "unseen"},
     "is_unseen": {"seen": 0, "unseen": 1},
     "seen": {"seen": True, "unseen": False},
+    "seen in training": {"seen": "yes", "unseen": "no"},
     "zero-shot": {"seen": "", "unseen": "x"},
 }
 
