@@ -1,14 +1,13 @@
-"""H over two parameters, and the attributes of every class."""
+"""H over two settings, and the attributes of every class."""
 
-import math
 from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bzsl_core import Params
+from bzsl_core.inspection import HeatMap
 from bzsl_core.params import PARAMETERS, as_text
 from bzsl_core.support import Floats
 
@@ -17,61 +16,75 @@ from .chart import CLICKABLE, HARMONIC, NEUTRAL, Chart, category_axis, faded, ne
 _MOST_TICKS = 14
 _MOST_ATTRIBUTES = 400
 _MOST_CLASSES = 800
+_RING = "#b05ce0"  # It shows on green, on white and on black.
 
-Axis = tuple[str, Sequence[float]]  # a parameter's name, and its values
+Axis = tuple[str, Sequence[float]]  # a setting's name, and its values
+
+
+def heat_map_chart(record: HeatMap, title: str = "") -> Chart:
+    """Column j of row i lies at (j, i). A star marks the best cell, and a ring the sliders."""
+    title = title or f"H on {record.rows} rows"
+    across, up = (record.across, record.across_values), (record.up, record.up_values)
+    x_symbol, y_symbol = PARAMETERS[record.across].symbol, PARAMETERS[record.up].symbol
+    places = [
+        [f"{x_symbol} = {as_text(x)}, {y_symbol} = {as_text(y)}" for x in record.across_values]
+        for y in record.up_values
+    ]
+    tiles = {
+        "type": "heatmap",
+        "z": record.harmonic,
+        "colorscale": [[0, faded(HARMONIC, 0.03)], [0.6, faded(HARMONIC, 0.35)], [1, HARMONIC]],
+        "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12},
+        "hovertext": places,
+        "hovertemplate": "%{hovertext}<br>%{z:.1f}<extra></extra>",
+    }
+    # The ring is wider than the star and lies under it, so both show when they share a cell.
+    ring = {"symbol": "circle-open", "size": 24, "color": _RING, "line": {"width": 3}}
+    now = _position(across, record.params), _position(up, record.params)
+    traces = [tiles, _mark("Sliders", *now, ring)]
+    description = f"{title} over {x_symbol} and {y_symbol}."
+    if record.best is not None:
+        row, column = record.best
+        traces.append(star("Best cell", column, row))
+        description += f" The best is {record.harmonic[row, column]:.1f}, at {places[row][column]}."
+    axes = {"xaxis": _axis(across), "yaxis": _axis(up)}
+    figure = new_figure(traces, 380, **axes, showlegend=True, uirevision=record.across + record.up)
+    return Chart(figure, record.to_frame(), description)
 
 
 def harmonic_chart(across: Axis, up: Axis, harmonic: Floats, params: Params, title: str) -> Chart:
-    """`harmonic` is (values up, values across). A click reports the two values."""
-    (x_name, xs), (y_name, ys) = across, up
-    cells = list(product(range(len(ys)), range(len(xs))))
-    table = pd.DataFrame(
-        [(xs[j], ys[i], harmonic[i, j]) for i, j in cells], columns=[x_name, y_name, "H"]
-    )
-    x_symbol, y_symbol = PARAMETERS[x_name].symbol, PARAMETERS[y_name].symbol
-    now = [np.interp(getattr(params, name), vs, np.arange(len(vs))) for name, vs in (across, up)]
-    # Of equal cells take the nearest, so that a parameter with no effect is not sent to its end.
-    merit = np.nan_to_num(harmonic)
-    i, j = max(cells, key=lambda cell: (merit[cell], -math.dist(cell[::-1], now)))
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "heatmap",
-            "z": harmonic,
-            "colorscale": [[0, faded(HARMONIC, 0.03)], [0.6, faded(HARMONIC, 0.35)], [1, HARMONIC]],
-            "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12},
-            "hoverinfo": "skip",
-        },
-        {
-            # Plotly reports no click on a heat map, so invisible marks lie on top.
-            "type": "scatter",
-            "mode": "markers",
-            "meta": CLICKABLE,
-            "x": [column for _, column in cells],
-            "y": [row for row, _ in cells],
-            "customdata": table.to_numpy().tolist(),
-            "marker": {"opacity": 0, "color": HARMONIC},
-            "showlegend": False,
-            "hovertemplate": f"{x_symbol} = %{{customdata[0]}}, {y_symbol} = %{{customdata[1]}}"
-            "<br>%{customdata[2]:.1f}<extra></extra>",
-        },
-        _mark("Best cell", j, i, "star"),
-        _mark("Sliders", float(now[0]), float(now[1]), "circle"),
-    ]
-    figure = new_figure(
-        traces, 380, xaxis=_axis(across), yaxis=_axis(up), hoverdistance=-1,
-        uirevision=x_name + y_name,
-    )  # fmt: skip
-    best = f"{harmonic[i, j]:.1f}, at {x_symbol} = {as_text(xs[j])}, {y_symbol} = {as_text(ys[i])}"
-    return Chart(figure, table, f"{title} over {x_symbol} and {y_symbol}. The best is {best}.")
+    """`heat_map_chart`, with unseen marks on top, which report a clicked cell's two values."""
+    record = HeatMap(across[0], tuple(across[1]), up[0], tuple(up[1]), harmonic, params)
+    chart = heat_map_chart(record, title)
+    rows, columns = np.indices(harmonic.shape).reshape(2, -1).tolist()
+    marks = {"type": "scatter", "mode": "markers", "meta": CLICKABLE, "x": columns, "y": rows}
+    hidden = {"marker": {"opacity": 0}, "showlegend": False, "hoverinfo": "none"}
+    values = {"customdata": record.to_frame().to_numpy().tolist()}
+    chart.spec["data"].append(marks | hidden | values)
+    chart.spec["layout"]["hoverdistance"] = -1
+    return chart
 
 
-def _mark(name: str, x: float, y: float, symbol: str) -> dict[str, Any]:
-    marker = {"symbol": symbol, "size": 13, "color": "white", "line": {"color": "#222", "width": 2}}
+def star(name: str, x: float, y: float) -> dict[str, Any]:
+    """The mark of the best point of a chart."""
+    marker = {"symbol": "star", "size": 13, "color": "white", "line": {"color": "#222", "width": 2}}
+    return _mark(name, x, y, marker)
+
+
+def _mark(name: str, x: float, y: float, marker: dict[str, Any]) -> dict[str, Any]:
+    """A trace of one point, which leaves the pointer to whatever lies under it."""
     trace = {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False}
     return trace | {"name": name, "x": [x], "y": [y], "marker": marker}
 
 
+def _position(axis: Axis, params: Params) -> float:
+    """Where a setting's own value lies on an axis, in cells."""
+    name, values = axis
+    return float(np.interp(getattr(params, name), values, np.arange(len(values))))
+
+
 def _axis(axis: Axis) -> dict[str, Any]:
+    """An axis of evenly spaced cells, labelled with the setting's values."""
     name, values = axis
     ticks = list(range(0, len(values), 1 if len(values) <= _MOST_TICKS else 5))
     return {
@@ -84,6 +97,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
 
 
 def attributes_chart(attributes: pd.DataFrame) -> Chart:
+    """The table of side information, as far as a browser can draw it."""
     shown = attributes.iloc[:_MOST_CLASSES, :_MOST_ATTRIBUTES]
     classes, columns = ([plain(str(name)) for name in names] for names in shown.axes)
     title = "Attribute"

@@ -1,5 +1,6 @@
 """The dashboard's charts for a notebook: a record of `Explorer` in, a Plotly figure out."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -7,13 +8,16 @@ import plotly.graph_objects as go
 from bzsl_core import InputError
 from bzsl_core.evaluation import Provenance
 from bzsl_core.inspection import Confusion, Curve, Explanation, HeatMap, MetaClass
+from bzsl_core.selection import Comparison, Search
 
 from .chart import Chart, plain
+from .comparison import comparison_chart
 from .confusion import matrix_chart
 from .curves import all_curves_chart, curve_chart
 from .explanation import explanation_chart
-from .heat_map import harmonic_chart
+from .heat_map import heat_map_chart
 from .meta_class import meta_class_chart
+from .search import search_chart
 
 _AXIS = {
     "gridcolor": "#ebebeb",
@@ -70,9 +74,19 @@ def explanation(record: Explanation) -> go.Figure:
 def heat_map(record: HeatMap) -> go.Figure:
     """H over two settings, from `Explorer.heat_map`."""
     _check(record, HeatMap, "heat_map")
-    across, up = (record.across, record.across_values), (record.up, record.up_values)
-    chart = harmonic_chart(across, up, record.harmonic, record.params, f"H on {record.rows} rows")
-    return _finished(chart, record.provenance)
+    return _finished(heat_map_chart(record), record.provenance)
+
+
+def search(record: Search) -> go.Figure:
+    """Each trial's H on validation, in the order tried, from `Explorer.tune`."""
+    _check(record, Search, "tune")
+    return _finished(search_chart(record))
+
+
+def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:
+    """Each model's H and its paired gain over the model `against`, from `Explorer.compare`."""
+    _check(record, Comparison, "compare")
+    return _marked(comparison_chart(record, against), record.provenance, record.marks)
 
 
 def _check(record: object, kind: type, method: str) -> None:
@@ -85,11 +99,17 @@ def _check(record: object, kind: type, method: str) -> None:
 
 
 def _finished(chart: Chart, *provenances: Provenance | None) -> go.Figure:
-    """The chart in its own template, under the records' marks. `layout.meta` holds its source."""
+    """The chart under the marks of its records."""
     known = [provenance for provenance in provenances if provenance is not None]
+    source = " ".join(dict.fromkeys(map(str, known)))
+    return _marked(chart, source, (mark for provenance in known for mark in provenance.marks))
+
+
+def _marked(chart: Chart, source: str, marks: Iterable[str]) -> go.Figure:
+    """The chart in its own template, under these marks. `layout.meta` holds its source."""
     layout: dict[str, Any] = chart.spec["layout"] | {"template": _TEMPLATE}
-    layout["meta"] = {"provenance": " ".join(dict.fromkeys(map(str, known)))}
-    if marks := dict.fromkeys(mark for provenance in known for mark in provenance.marks):
+    layout["meta"] = {"provenance": source}
+    if marks := dict.fromkeys(marks):
         layout["title"] = {
             "text": plain(" · ".join(marks)),
             "font": {"size": 13, "color": "#8a4b00", "weight": "bold"},

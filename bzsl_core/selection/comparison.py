@@ -113,12 +113,15 @@ def compare_models(
 def _settings(best: Trial, plan: Plan) -> str:
     """What a search chose, in a line. Stacking's γ is in units of the scores, so it says so."""
     params = best.params
+    parts = [f"{params.covariance_type} covariance"] if plan.extended else []
     if plan.stacking and params.unseen_bias:
-        rest = describe(params.replace(unseen_bias=0))
-        return f"{rest}, γ = {params.unseen_bias:.3g} added to the unseen classes' scores"
-    if plan.extended:
-        return f"{params.covariance_type} covariance, {describe(params)}"
-    return describe(params) or "none"
+        parts.append(describe(params.replace(unseen_bias=0)))
+        parts.append(f"γ = {params.unseen_bias:.3g} added to the unseen classes' scores")
+    else:
+        parts.append(describe(params))
+    if best.n_components != "auto":
+        parts.append(f"PCA = {best.n_components or 'none'}")
+    return ", ".join(filter(None, parts)) or "none"
 
 
 def _supplied_row(data: Dataset, name: str, scores: Any) -> Row:

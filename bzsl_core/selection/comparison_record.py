@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..evaluation.provenance import TRANSDUCTIVE, ZERO_SHOT
+from ..evaluation.provenance import ZERO_SHOT
 from ..families.registry import is_transductive
 from ..metrics.predictions import LEVEL, Intervals, Predictions
 from ..metrics.scores import Result, by_letter
@@ -110,7 +110,7 @@ class Comparison:
             if row.is_supplied:
                 sentences.append(f"{row.label}: supplied scores, of whose making nothing is known.")
             elif row.marks:
-                sentences.append(f"For the row '{row.label}': {TRANSDUCTIVE}")
+                sentences.append(f"{row.label} adapted to the test rows, without their labels.")
         return " ".join(sentences)
 
     def to_frame(self, against: str | None = None) -> pd.DataFrame:

@@ -5,48 +5,61 @@ from contextlib import suppress
 import streamlit as st
 
 from bzsl_core import InputError
-from bzsl_core.families import family_of
+from bzsl_core.evaluation import ORIGINS
 from bzsl_core.scale import PROTOCOLS, Report, read_report, results_folder
-from bzsl_core.selection import describe
 
-from ...export.provenance import ZERO_SHOT
+from ...export.tables import csv_text
 from ...state.view import View
 from ...widgets import controls
-from ...widgets.gates import store
-from ...widgets.text import show_notes, show_table
+from ...widgets.gates import contents
+from ...widgets.reading_table import show_reading_table
+from ...widgets.text import download, show_notes
+from .trial import keep_if_readable
+
+_FILE, _UPLOADER = "imagenet result", "imagenet-upload"
 
 
 def show(view: View) -> None:
+    """Draw the ImageNet tab: the visitor's upload, and the runs made on this machine."""
+    saved = view.session.saved_everywhere
+    paths = dict(zip(["upload"], saved.files(_FILE), strict=False))
+    paths |= {path.stem: path for path in sorted(results_folder().glob("*.json"))}
     reports = {}
-    for path in sorted(results_folder().glob("*.json")):
+    for key, path in paths.items():
         with suppress(InputError):
-            reports[path.stem] = read_report(path)
-    area = st.container()
-    if file := st.file_uploader("Or open the output of `bzsl eval IMAGENET_FOLDER --json`"):
-        path = view.session.uploads.paths[store(view.session, [file])][0]
-        reports = {"upload": read_report(path)} | reports
-    with area:
-        if reports:
-            titles = {key: _title(report) for key, report in reports.items()}
-            _show_report(reports[controls.select("Run", "run", titles)])
+            reports[key] = read_report(path)
+    if reports:
+        titles = {key: report.title for key, report in reports.items()}
+        _show_report(reports[controls.select("Run", "run", titles)])
+    else:
+        st.info("ImageNet is too large for sliders. Run `bzsl eval` on its folder first.")
+
+    def keep() -> None:
+        """Keep the upload in place of the last, and show it."""
+        if file := st.session_state[_UPLOADER]:
+            keep_if_readable(saved, _FILE, contents([file]), lambda trial: read_report(trial[0]))
+            view.session.put("run", "upload")
         else:
-            st.info("ImageNet is too large for sliders. Run `bzsl eval` on its folder first.")
+            saved.remove(_FILE)
 
-
-def _title(report: Report) -> str:
-    data = f"{report.name} (simulated)" if report.simulated else report.name
-    return f"{data}, {family_of(report.params).label}: {describe(report.params)}"
+    label = "Or open the output of `bzsl eval IMAGENET_FOLDER --json`"
+    st.file_uploader(label, key=_UPLOADER, on_change=controls.guarded(keep))
 
 
 def _show_report(report: Report) -> None:
+    """One run's table, beside the published one for its model if there is one."""
     protocol = controls.segments("Our accuracy", "protocol", PROTOCOLS)
     left, right = st.columns(2)
     with left:
-        st.markdown("**This run**" + " :violet-badge[Simulated data]" * report.simulated)
-        note = f"{_title(report)}; settings given by hand. {PROTOCOLS[protocol]}. {ZERO_SHOT}"
-        show_table(report.table(protocol).reset_index(), "imagenet", note)
+        mark = " :violet-badge[Simulated data]" if report.simulated else ""
+        st.markdown(f"**This run**{mark}")
+        table, note = report.table(protocol).reset_index(), report.provenance
+        show_reading_table("imagenet", table)
+        download("CSV", lambda: csv_text(table, f"{note} {PROTOCOLS[protocol]}."), "imagenet.csv")
     with right:
-        st.markdown("**The paper's Table 4** :violet-badge[Published figures]")
-        if (published := report.published_table()) is not None:
-            show_table(published.reset_index())
-    show_notes(report.notices)
+        if (published := report.published_table()) is None:
+            st.info("The authors did not run this model, so no figures are published for it.")
+        else:
+            st.markdown("**The paper's Table 4** :violet-badge[Published figures]")
+            show_reading_table("table-4", published.reset_index())
+    show_notes([f"Settings {ORIGINS[report.origin]}.", *report.notices])

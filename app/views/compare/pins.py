@@ -1,87 +1,122 @@
-"""Pinned settings beside the sliders', and the classes that gain and lose."""
+"""Pinned settings beside the sliders', and the classes that gain and lose between any two."""
 
 import pandas as pd
 import streamlit as st
 
-from bzsl_core.families import family_of
-from bzsl_core.inspection import class_table
-from bzsl_core.metrics import LEVEL, by_letter, difference_intervals, unseen_only_accuracy
-from bzsl_core.params import is_corrected
-from bzsl_core.selection import describe
+from bzsl_core import Params
+from bzsl_core.evaluation import ORIGINS, describe_data
+from bzsl_core.families import describe, family_of
+from bzsl_core.metrics import LEVEL, by_letter
+from bzsl_core.params import DEFAULTS, is_corrected
 
-from ...export.provenance import ORIGINS, data_note
-from ...export.tables import interval_text, latex_text
+from ...export.tables import csv_text, interval_columns, interval_text, latex_text
 from ...figures.confusion import class_bars_chart
-from ...state.link import Setting, pins_text, read_pins
+from ...state.link import Setting
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
+from ...widgets.reading_table import show_reading_table
 from ...widgets.scores import has_rows
-from ...widgets.text import download, show_table
+from ...widgets.text import download
 
 _MOST_PINS = 6
+_SLIDERS, _DEFAULTS = "Sliders", "Defaults"
 
 
 def show(view: View) -> None:
+    """Draw the tab of pins. Until there is one, the paper's defaults stand in for it."""
     if not has_rows(view):
         return
-    session = view.session
-    pins = read_pins(session.link, session.opening())[:_MOST_PINS]
-
-    def keep(pins: list[Setting]) -> None:
-        session.put("pins", pins_text(pins))
-
+    pins = view.session.pins()[:_MOST_PINS]
     named = {f"Pin {number}": pin for number, pin in enumerate(pins, 1)}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        is_full = len(pins) == _MOST_PINS or view.setting in pins
-        more = [*pins, view.setting]
-        st.button("Pin this setting", type="primary", disabled=is_full, on_click=keep, args=(more,))
-        if not pins:
-            st.caption("Pin a setting, then move the sliders to see what changes.")
-            return
-        options = {name: name for name in named}
-        name = controls.select("Pin", "pin", options, label_visibility="collapsed", width=110)
-        others = [pin for other, pin in named.items() if other != name]
-        st.button("Apply to the sliders", on_click=session.apply, args=(named[name],))
-        st.button("Remove", on_click=keep, args=(others,))
+    first, second = _choose_pair(view, named)
+    settings = (named or {_DEFAULTS: _defaults(view)}) | {_SLIDERS: view.setting}
+    views = {name: view.at(setting) for name, setting in settings.items()}
     with st.spinner("Scoring the pins…"):
-        settings = named | {"Sliders": view.setting}
-        table = pd.DataFrame(_row(label, view.at(setting)) for label, setting in settings.items())
-    note = f"{data_note(view.data, view.workspace.request.seed)} Scored on {view.rows} rows."
-    show_table(table, "pins", note)
-    _gains(view, name, view.at(named[name]))
-    download("LaTeX", lambda: latex_text(table, note), "pins.tex")
+        table = pd.DataFrame(_row(name, each) for name, each in views.items())
+        before, after = (
+            views[name].explorer.predictions(settings[name].params, view.rows)
+            for name in (first, second)
+        )
+        change = after.change_from(before)["H"]
+    gain = after.result.harmonic - before.result.harmonic
+    hidden = ["Zero-shot", "Marks"] if (table["Marks"] == "").all() else ["Zero-shot"]
+    show_reading_table("pins", table.drop(columns=hidden))
+    summary = f"{gain:+.1f} ({LEVEL}% paired interval: {interval_text(change)})"
+    _show_classes(views, first, second, summary)
+
+    for column, value in {"H gain": gain, **interval_columns("H gain", change)}.items():
+        table.loc[table["Name"] == second, column] = value
+    note = (
+        f"{describe_data(view.data)} Scored on {view.rows} rows. "
+        f"H gain is the paired difference from {first}."
+    )
+    with st.container(horizontal=True):
+        download("CSV", lambda: csv_text(table, note), "pins.csv")
+        download("LaTeX", lambda: latex_text(table.drop(columns=hidden), note), "pins.tex")
 
 
-def _row(label: str, view: View) -> dict[str, object]:
-    params, fold = view.params, view.evaluators[0]
-    scores = fold.scores(view.adapted(params))
-    pca = view.setting.n_components
+def _choose_pair(view: View, named: dict[str, Setting]) -> tuple[str, str]:
+    """Draw the controls, and return the names of the two settings to compare."""
+    session, pins = view.session, list(named.values())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.button(
+            "Pin this setting",
+            type="primary",
+            disabled=len(pins) == _MOST_PINS or view.setting in pins,
+            on_click=session.set_pins,
+            args=([*pins, view.setting],),
+        )
+        if not pins:
+            st.caption("Until you pin one, the sliders are compared with the paper's defaults.")
+            return _DEFAULTS, _SLIDERS
+        first = controls.select("From", "pin", {name: name for name in named}, width=110)
+        others = {name: pin for name, pin in named.items() if name != first}
+        options = {name: name for name in (_SLIDERS, *others)}
+        second = controls.select("To", "pin_to", options, width=110)
+        st.button(f"Apply {first} to the sliders", on_click=session.apply, args=(named[first],))
+        st.button(f"Remove {first}", on_click=session.set_pins, args=(list(others.values()),))
+    return first, second
+
+
+def _defaults(view: View) -> Setting:
+    """The paper's defaults, with no more neighbours than the data allows."""
+    most = int(view.data.seen.sum()) - 1
+    return Setting(Params(n_neighbors=min(DEFAULTS.n_neighbors, most)), origin="defaults")
+
+
+def _row(name: str, view: View) -> dict[str, object]:
+    """One setting's scores on the page's rows, and how it came about."""
+    explorer, params = view.explorer, view.params
     return {
-        "Name": label,
-        **by_letter(view.evaluate(params)),
-        "Unseen only": unseen_only_accuracy(scores, fold.data.test_labels, fold.data.seen),
+        "Name": name,
+        **by_letter(explorer.evaluate(params, view.rows)),
+        "Unseen only": explorer.unseen_only(params, view.rows),
         "Zero-shot": "not strictly" if is_corrected(params) else "strictly",
-        "Setting": f"{family_of(params).label}: {describe(params)}"
-        + ("" if pca == "auto" else f", PCA = {pca or 'none'}"),
+        "Setting": _in_words(view.setting),
         "Origin": ORIGINS[view.setting.origin],
+        "Marks": ", ".join(explorer.provenance(params).marks),
     }
 
 
-def _gains(view: View, name: str, pinned: View) -> None:
-    data = view.evaluators[0].data
-    before, after = (v.evaluators[0].predict(v.adapted(v.params)) for v in (pinned, view))
-    old, new = (
-        class_table(data.test_labels, p, data.seen, data.class_names) for p in (before, after)
-    )
+def _in_words(setting: Setting) -> str:
+    """A setting's family, its values and its PCA dimension."""
+    pca = "" if setting.n_components == "auto" else f", PCA = {setting.n_components or 'none'}"
+    return f"{family_of(setting.params).label}: {describe(setting.params)}{pca}"
+
+
+def _show_classes(views: dict[str, View], first: str, second: str, change: str) -> None:
+    """Each class's gain from one setting to another, or its accuracy if none gains or loses."""
+    before, after = views[first], views[second]
+    old, new = (v.explorer.confusion(v.params, v.rows).classes() for v in (before, after))
     table = new.assign(change=new["accuracy"] - old["accuracy"])
-    change = difference_intervals(data.test_labels, before, after, data.seen)["H"]
     st.caption(
-        f"From {name} to the sliders, {(table['change'] > 0).sum()} classes gain and "
-        f"{(table['change'] < 0).sum()} lose. H changes by {interval_text(change)} "
-        f"({LEVEL}% paired interval)."
+        f"From {first} to {second}, {(table['change'] > 0).sum()} classes gain and "
+        f"{(table['change'] < 0).sum()} lose. H changes by {change}."
     )
-    table = table.sort_values("change", ascending=False)
-    chart = class_bars_chart(table, "change", "Gain in accuracy (points)")
-    note = view.provenance(is_corrected(pinned.params))
-    show_chart("gains", chart, f"{note} Against: {describe(pinned.params)}.")
+    column, title = "change", "Gain in accuracy (points)"
+    if not table["change"].any():
+        column, title = "accuracy", "Accuracy (%), the same in both"
+    chart = class_bars_chart(table.sort_values(column, ascending=False), column, title)
+    note = after.provenance(unseen_labels=is_corrected(before.params))
+    show_chart("gains", chart, f"{note} Against: {_in_words(before.setting)}.")

@@ -109,7 +109,7 @@ def test_the_ablation_and_the_transductive_row():
         assert not getattr(chose[name], addition)
         assert table["H gain"][name] == table["H"][name] - table["H"]["extended"]
     assert table["Marks"][table["Marks"] != ""].to_dict() == {"transductive": "Transductive"}
-    assert "'Extended, transductive (ours)': Transductive" in comparison.provenance
+    assert "transductive (ours) adapted to the test rows" in comparison.provenance
 
 
 def test_a_stopped_comparison_keeps_its_rows_and_says_so():

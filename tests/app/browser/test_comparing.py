@@ -1,0 +1,156 @@
+"""Tune and Compare in a browser: the rows behind each number, stopping, keeping and uploads."""
+
+import json
+import re
+
+import pandas as pd
+import pytest
+
+from benchmarks.shapes import Shape, simulate
+from benchmarks.simulated_imagenet import write_imagenet
+from bzsl_app.export.files import write_for_others
+from bzsl_core import Explorer, load_dataset
+from bzsl_core.io import opening_params
+from tests.samples import as_tables, toy, write_tables
+
+pytestmark = pytest.mark.browser
+
+PATIENCE = 300_000  # milliseconds
+_IS_WHOLE = "cell => cell.scrollWidth <= cell.clientWidth && cell.scrollHeight <= cell.clientHeight"
+
+
+def table(visitor, name):
+    return visitor.page.locator(f".st-key-reading-{name}")
+
+
+def cells(visitor, name):
+    """A table's text, indexed by its first column. An interval is left out."""
+    table(visitor, name).locator("td").first.wait_for(timeout=PATIENCE)
+    visitor.settle()
+    header, *rows = table(visitor, name).evaluate(
+        "t => [...t.querySelectorAll('tr')].map(r => [...r.children].map(c => c.innerText.trim()))"
+    )
+    rows = [[cell.split("\n")[0].replace("−", "-") for cell in row] for row in rows]
+    return pd.DataFrame(rows, columns=header).set_index(header[0])
+
+
+def exported(visitor, file):
+    with visitor.page.expect_download() as started:
+        visitor.page.locator(f".st-key-download-{file}-csv button").first.click()
+    return pd.read_csv(started.value.path())
+
+
+def test_two_pins_are_compared_on_every_fold_and_exported_as_numbers(visit, built_in):
+    pins = json.dumps([{"kappa1": "1"}, {"kappa1": "2"}])
+    visitor = visit(f"/compare?data=animals&rows=validation&kappa1=30&pins={pins}")
+    visitor.choose("To", "Pin 2")
+    explorer, opening = Explorer(built_in("animals")), opening_params("animals")
+    settings = [opening.replace(kappa1=value) for value in (1, 2)]
+    first, second = (explorer.predictions(params, "validation") for params in settings)
+    assert len(first.folds) > 1
+    low, high = second.change_from(first)["H"]
+    assert f"{low:.1f} to {high:.1f}" in visitor.text
+    shown = cells(visitor, "pins").loc["Pin 1"]
+    assert shown["Unseen only"] == f"{explorer.unseen_only(settings[0], 'validation'):.1f}"
+    saved = exported(visitor, "pins").set_index("Name").loc["Pin 2"]
+    assert saved[["H gain low", "H gain high"]].tolist() == pytest.approx([low, high])
+    assert saved["H gain"] == pytest.approx(second.result.harmonic - first.result.harmonic)
+
+
+def test_a_stopped_search_says_so_and_gains_are_on_the_rows_shown(own_server):
+    visitor = own_server().visit("/tune?data=letters&rows=validation&prototypes=1&search_pca=1")
+    visitor.click("Search on validation")
+    visitor.page.get_by_text(re.compile(r"The search: [1-9]")).wait_for(timeout=PATIENCE)
+    visitor.page.get_by_role("button", name="Stop", exact=True).click()
+    shown, before = cells(visitor, "tuned").loc["H"], visitor.scores[2]
+    assert "Stopped early" in visitor.text
+    saved = exported(visitor, "tuned").set_index("Score").loc["H"]
+    assert "was stopped" in saved["provenance"]
+    assert "Scored on validation rows" in saved["provenance"]
+    assert saved["Gain over the sliders low"] <= saved["Gain over the sliders high"]
+    visitor.click("Apply to the sliders")
+    assert (shown["Sliders"], shown["Choice"]) == (before, visitor.scores[2])
+    assert saved["Gain over the sliders"] == pytest.approx(saved["Choice"] - saved["Sliders"])
+    assert visitor.query["origin"] == "stopped"
+
+
+def test_a_stopped_comparison_keeps_its_rows_under_a_mark(own_server):
+    visitor = own_server().visit("/compare?data=digits&rows=test&compare=models&with_ablation=1")
+    visitor.click("Tune and compare")
+    table(visitor, "so-far").get_by_text("UBZSL").first.wait_for(timeout=PATIENCE)
+    visitor.page.get_by_role("button", name="Stop", exact=True).click()
+    rows = cells(visitor, "models")
+    assert f"Stopped early, after {len(rows)} of 14 rows" in visitor.text
+    assert exported(visitor, "models")["provenance"][0].startswith("Stopped early")
+    assert "Stopped early" in visitor.download("LaTeX").read_text(encoding="utf-8")
+
+
+def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(own_server, tmp_path):
+    folder = write_tables(tmp_path / "data", *as_tables(toy(sizes=(12,) * 5, unseen=2)))
+    server, explorer = own_server(folder), Explorer(load_dataset(folder))
+    visitor = server.visit("/compare?rows=test&compare=models&models=v1/extended")
+    visitor.click("Tune and compare")
+    assert "covariance" in cells(visitor, "models")["Settings"]["Extended (ours)"]
+    settings, main = table(visitor, "models").locator("td").last, table(visitor, "models")
+    assert settings.evaluate(_IS_WHOLE)
+    cell, frame = (each.bounding_box() for each in (settings, main))
+    assert cell["x"] + cell["width"] <= frame["x"] + frame["width"]
+
+    visitor.page.get_by_text("Compare your own model").click()
+    rows = pd.read_csv(visitor.download("The test rows"))
+    rows[list(explorer.data.class_names)] = explorer.log_likelihood()
+    rows[1:].to_csv(tmp_path / "mine.csv", index=False)
+    visitor.upload(tmp_path / "mine.csv").click("Add to the comparison")
+    assert "scores for 55 rows" in visitor.errors[0]
+    rows.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
+    visitor.upload(tmp_path / "mine.csv").click("Add to the comparison")
+    before = cells(visitor, "models")
+    assert before["H"]["mine (supplied)"] == f"{explorer.evaluate().harmonic:.1f}"
+    assert exported(visitor, "models")["H gain low"][1:].notna().all()
+    server.restart()
+    pd.testing.assert_frame_equal(cells(visitor.reload(), "models"), before)
+
+
+def test_repeated_splits_are_drawn_one_dot_a_split(visit, built_in):
+    visitor = visit("/compare?data=digits&compare=splits&split_models=flat/v1&splits=2")
+    shown = cells(visitor.click("Redraw and compare"), "splits")
+    expected = Explorer(built_in("digits")).compare(["flat", "v1"], splits=2, seen_only=True)
+    assert list(shown["H sd"]) == [f"{spread:.1f}" for spread in expected.to_frame()["H sd"]]
+    dots = visitor.chart.evaluate("plot => [...plot.data[0].x]")
+    assert sorted(dots) == pytest.approx(sorted(expected.by_split()["H"]))
+
+
+def test_a_benchmark_shows_its_published_figures_beside_ours(own_server, tmp_path):
+    data = simulate(Shape(20, 12, 5932, 1483 + 7924), dimension=3)
+    data.labels[data.test_rows] = [0] * 1483 + [25] * 7924
+    write_for_others(data, tmp_path)
+    visitor = own_server(tmp_path).visit("/compare?rows=test&compare=models&models=eszsl")
+    assert "This is aPY. Published figures" in visitor.text
+    ours = cells(visitor.click("Tune and compare"), "models")["H"]["ESZSL"]
+    published = cells(visitor, "published")
+    assert list(published["Published H"]) == ["35.4", "29.6", "4.6"]
+    assert list(published["Our H, tuned"]) == ["n/a", "n/a", ours]
+    visitor.click("Use the authors' settings")
+    assert visitor.query.items() >= {"s": "9", "n_neighbors": "4", "origin": "published"}.items()
+
+
+def test_imagenet_results_show_beside_the_table_of_their_own_model(
+    own_server, tmp_path, bzsl, cache_dir
+):
+    write_imagenet(tmp_path / "net", 5, 9, 4, 10, 90)
+    diagonal = bzsl.json("eval", tmp_path / "net", "--covariance", "diag")
+    server = own_server(env={"BZSL_CACHE_DIR": str(cache_dir)})
+    visitor = server.visit("/compare?data=animals&compare=imagenet")
+    ours = [f"{score:.1f}" for score in diagonal["splits"]["hops2"]["per_image"]]
+    assert list(cells(visitor, "imagenet").loc["hops2"]) == ours
+    assert list(cells(visitor, "table-4").loc["hops2"]) == ["3.9", "15.0", "22.8"]
+    assert "This run Simulated data" in visitor.text
+    assert "as published by the authors" in exported(visitor, "imagenet")["provenance"][0]
+
+    tied = bzsl("eval", tmp_path / "net", "--covariance", "tied", "--json")
+    (tmp_path / "tied.json").write_text(tied, encoding="utf-8")
+    (tmp_path / "cut.json").write_text(tied[:50], encoding="utf-8")
+    assert "no figures are published" in visitor.upload(tmp_path / "tied.json").text
+    assert "cut.json" in visitor.upload(tmp_path / "cut.json").errors[0]
+    assert "no figures are published" in visitor.reload().text
+    assert not table(visitor, "table-4").count()

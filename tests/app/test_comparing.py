@@ -1,0 +1,140 @@
+"""The Tune and Compare pages and their figures, without a browser."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bzsl_app import figures
+from bzsl_app.hosting.host import Host
+from bzsl_app.views.compare.run import KEPT_RUN, Run
+from bzsl_core import Explorer, Params, load_dataset
+from bzsl_core.inspection import HeatMap
+from bzsl_core.io import Request
+from tests.app.pages import charts_of, scores_of, visit
+from tests.samples import as_tables, toy, write_tables
+
+DATA = toy(sizes=(12,) * 5, unseen=2)
+QUICK = ["flat", "v1"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_tables(tmp_path / "data", *as_tables(DATA))
+
+
+@pytest.fixture
+def host(folder):
+    return Host(Request((folder,)), True)
+
+
+def press(app, label):
+    return next(each for each in app.button if each.label.startswith(label)).click().run()
+
+
+def finish(app, label, kind):
+    """Starts a job, and draws the page again once it has ended."""
+    assert press(app, label).session_state["session"].work.latest(kind).ended.wait(300)
+    assert not app.run().exception
+    assert not app.error
+    return app
+
+
+def trace(figure, name):
+    return next(each for each in figure.data if (each.name or "").startswith(name))
+
+
+@pytest.mark.parametrize("splits", [None, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_comparison_is_kept_whole_and_drawn_from_its_table(splits):
+    comparison = Explorer(DATA).compare(QUICK, splits=splits)
+    run = Run("auto", {"models": QUICK}, comparison)
+    kept = KEPT_RUN.from_json(json.loads(json.dumps(KEPT_RUN.to_json(run)))).comparison
+    pd.testing.assert_frame_equal(kept.to_frame("v1"), comparison.to_frame("v1"))
+    assert (kept.provenance, kept.rows[1].params) == (
+        comparison.provenance,
+        run.comparison.rows[1].params,
+    )
+
+    table, figure = kept.to_frame(), figures.comparison(kept)
+    assert [label.text for label in figure.layout.annotations] == list(table["Model"])
+    gain = trace(figure, "Gain over UBZSL, no meta-classes")
+    assert gain.x[0] - gain.error_x.arrayminus[0] == pytest.approx(table["H gain low"][1])
+    if splits:
+        assert sorted(trace(figure, "One split").x) == sorted(kept.by_split()["H"])
+    assert figures.comparison(replace(kept, n_models=9)).layout.title.text == "Stopped early"
+
+
+def test_the_searchs_figure_stars_its_choice():
+    search = Explorer(DATA).tune(Params(ablation="v1"))
+    figure = figures.search(search)
+    assert list(trace(figure, "Trial").y) == [trial.result.harmonic for trial in search.trials]
+    assert search.trials[trace(figure, "Choice").x[0] - 1] is search.best
+    assert "stopped" in figures.search(replace(search, finished=False)).layout.xaxis.title.text
+
+
+def test_the_sliders_ring_leaves_the_star_in_sight():
+    record = HeatMap("alpha", (0, 1), "beta", (0, 1), np.ones((2, 2)), Params(alpha=1))
+    _, ring, star = figures.heat_map(record).data
+    assert (ring.x, ring.y) == (star.x, star.y) == ((1,), (0,))
+    assert ring.marker.symbol == "circle-open"
+    assert ring.marker.size > star.marker.size + 2 * ring.marker.line.width
+
+
+@pytest.mark.slow
+def test_compare_opens_with_the_sliders_beside_the_defaults(host, folder):
+    app = visit(host, "compare", rows="test", kappa1="0.1")
+    defaults = Explorer(load_dataset(folder)).evaluate().harmonic
+    assert list(app.table[0].value["H"]) == [f"{defaults:.1f}", scores_of(app)[2]]
+    assert charts_of(app)["gains"]["traces"]
+
+
+@pytest.mark.slow
+def test_a_compared_model_goes_on_the_sliders(host):
+    app = visit(host, "compare", compare="models", models="flat/v1/eszsl", rows="test")
+    table = finish(app, "Tune and compare", "compare").table[0].value
+    assert len(table) == 3
+    assert app.selectbox[-1].options[-1] != "ESZSL"
+    assert table["H"][0].startswith(scores_of(press(app, "Apply to"))[2])
+
+
+@pytest.mark.slow
+def test_homework_shows_no_score_of_the_test_rows(tmp_path):
+    """Whatever is shown must be the same on data whose test rows are noise."""
+    features = DATA.features.copy()
+    features[DATA.test_rows] = np.random.default_rng(0).normal(size=DATA.X_test.shape)
+
+    def shown(data, name):
+        (tmp_path / name).mkdir()
+        host = Host(Request((write_tables(tmp_path / name / "data", *as_tables(data)),)), True)
+        link = {"homework": "one", "rows": "test", "ablation": "v1", "seen_only": "0"}
+        link |= {"models": "v1", "split_models": "v1", "splits": "2"}
+        apps = [visit(host, "compare", compare=tab, **link) for tab in ("pins", "shots")]
+        for page, tab, label, kind in (
+            ("tune", "search", "Search on", "tune"),
+            ("compare", "models", "Tune and compare", "compare"),
+            ("compare", "splits", "Redraw", "splits"),
+        ):
+            apps.append(finish(visit(host, page, **{page: tab}, **link), label, kind))
+        assert all(app.table or charts_of(app) for app in apps)
+        return [
+            [table.value.to_csv() for table in app.table]
+            + [text.value for text in (*app.markdown, *app.caption)]
+            + [chart["csv"] for chart in charts_of(app).values()]
+            for app in apps
+        ]
+
+    assert shown(DATA, "clean") == shown(replace(DATA, features=features), "noisy")
+
+
+@pytest.mark.slow
+def test_the_extended_search_stays_when_its_choice_is_applied(host, folder):
+    app = visit(host, "tune", extended="1", transductive="1", rows="test")
+    choice = finish(app, "Search on", "tune").table[0].value["Choice"][2]
+    search = Explorer(load_dataset(folder)).stored_search(extended=True, transductive=True)
+    assert any("[Transductive]" in text.value for text in app.markdown)
+    press(app, "Apply to")
+    assert app.session_state["session"].setting().params == search.params
+    assert choice.startswith(scores_of(app)[2])
+    assert app.table[0].value["Gain over the sliders"][2].startswith("0.0")
