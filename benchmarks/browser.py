@@ -1,20 +1,56 @@
-"""From key press to redrawn chart, against a bare page: python -m benchmarks.browser DATA"""
+"""From a drag to painted scores and charts, against a bare page: python -m benchmarks.browser DATA
 
+Each slider is dragged over all its stops and back, with the mouse held down, on three pages. A
+step is timed from the mouse event until the first frame with nothing pending has been painted.
+"""
+
+import os
 import sys
+import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import Page, ViewportSize
 
-from .driver import chromium, dashboard, running, settle, slider, unused_port
+from .driver import (
+    await_stops,
+    chromium,
+    dashboard,
+    drag_to,
+    hold,
+    running,
+    settle,
+    slider,
+    unused_port,
+)
 from .measure import show
 
-_SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "alpha", "beta")
-_PRESSES = 6
-#: Starts a clock at the next key press, and stops it at the first frame after the lines change.
-_ARM = """(chart) => {
-    const drawn = () => [...document.querySelectorAll(`${chart} path`)]
-        .map((path) => path.getAttribute('d')).join();
+_SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
+#: `every_k` has the first of them build the table of each K, so that K can be dragged too.
+_PAGES = {
+    "Explore": "/?rows=test&along=n_neighbors&every_k=1",
+    "Confusion": "/confusion?rows=test&confusion=matrix",
+    "Meta-classes": "/meta-classes?rows=test",
+}
+_WINDOW: ViewportSize = {"width": 1440, "height": 900}
+_BARE_PRESSES = 9  # for each page
+#: Stops each step's clock in a message, which is delivered once its frame has been painted.
+_TIME_STEPS = """() => {
+    window.steps = [];
+    let moved;
+    addEventListener('pointermove', (event) => (moved = event.timeStamp), true);
+    addEventListener('input', () => window.steps.push(new Promise((resolve) => {
+        const [start, channel] = [moved, new MessageChannel()];
+        channel.port1.onmessage = () => resolve(performance.now() - start);
+        const check = () => document.querySelector('[class^=bzsl-][aria-busy=true]')
+            ? requestAnimationFrame(check) : channel.port2.postMessage(null);
+        requestAnimationFrame(check);
+    })));
+}"""
+#: Starts a clock at the next key press, and stops it at the first frame after the line changes.
+_TIME_BARE_PRESS = """() => {
+    const drawn = () => document.querySelector('.mark-line path')?.getAttribute('d');
     const before = drawn();
     window.elapsed = new Promise((resolve, reject) => addEventListener('keydown', (press) => {
         setTimeout(reject, 60000, 'The chart did not change');
@@ -23,44 +59,95 @@ _ARM = """(chart) => {
         check();
     }, { once: true, capture: true }));
 }"""
+_IS_DRAWN = "() => [...document.querySelectorAll('.bzsl-plot')].filter((p) => p.data).length > 2"
 
 
-def press(page: Page, name: str, chart: str) -> float:
+def time_opening(page: Page, url: str) -> dict[str, float]:
+    """The first visit to a new server: until the charts show, and a pointed-at slider is ready."""
+    start = time.perf_counter()
+    page.goto(url)
+    page.wait_for_function(_IS_DRAWN, timeout=0, polling=25)
+    drawn = time.perf_counter() - start
+    await_stops(page, "kappa1")
+    return {"charts drawn, s": drawn, "first slider ready, s": time.perf_counter() - start}
+
+
+def time_drag(page: Page, name: str) -> list[float]:
+    """The milliseconds of each step to the slider's end, to its start, and back to its value."""
     page.bring_to_front()
-    page.evaluate(_ARM, chart)
-    slider(page, name).press("ArrowLeft" if name == "m_ratio" else "ArrowRight")
+    await_stops(page, name)
+    handle = slider(page, name)
+    here, last = int(handle.input_value()), int(handle.get_attribute("max") or 0)
+    hold(page, name)
+    for position in (*range(here, last), *range(last, 0, -1), *range(here + 1)):
+        drag_to(page, name, position)
+        page.evaluate("Promise.all(window.steps)")
+    page.mouse.up()
+    return page.evaluate("Promise.all(window.steps.splice(0))")
+
+
+def time_bare_press(page: Page) -> float:
+    """The milliseconds from a key press on the bare page to its redrawn chart."""
+    page.bring_to_front()
+    page.evaluate(_TIME_BARE_PRESS)
+    slider(page, "bare").press("ArrowRight")
     milliseconds = page.evaluate("window.elapsed")
     settle(page)
     return milliseconds
 
 
-def main(source: str) -> None:
-    port, script = unused_port(), str(Path(__file__).with_name("bare_page.py"))
-    bare_command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}"]
-    # The bare page gets the same server settings as ours.
-    bare_command += [
+def await_idle_server(page: Page) -> None:
+    """Wait until our page has all its stops, so that filling them cannot slow the yardstick."""
+    for name in _SLIDERS:
+        await_stops(page, name)
+
+
+def bare_command(port: int) -> list[str]:
+    """The command that serves the bare page, with the same server settings as ours."""
+    script = str(Path(__file__).with_name("bare_page.py"))
+    return [
+        sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}",
         "--server.address=127.0.0.1", "--server.headless=true", "--logger.hideWelcomeMessage=true",
         "--browser.gatherUsageStats=false", "--runner.postScriptGC=false",
         "--server.fileWatcherType=none",
     ]  # fmt: skip
-    with dashboard(source) as (url, _), running(bare_command, port), chromium() as browser:
-        ours, bare = (browser.new_page(viewport={"width": 1280, "height": 720}) for _ in range(2))
-        for page, address in ((ours, url), (bare, f"http://127.0.0.1:{port}")):
-            page.goto(address)
-            settle(page)
-        ours.wait_for_timeout(15_000)  # A reader's pause, in which K ± 1 warm.
-        rows = {}
-        for name in _SLIDERS:
-            times = [
-                (press(ours, name, ".bzsl-plot .trace"), press(bare, "bare", ".mark-line"))
-                for _ in range(1 + _PRESSES)
-            ]
-            later, yardstick = np.median(times[1:], axis=0)
-            rows[name] = {"first move, ms": times[0][0], "later, ms": later}
-            rows[name] |= {"bare page, ms": yardstick, "ratio": later / yardstick}
-            ours.get_by_role("button", name="Reset").first.click()
-            settle(ours)
-    show(rows)
+
+
+def time_page(ours: Page, bare: Page, address: str) -> dict[str, float]:
+    """The 95th percentile of each slider's steps and of all, and the latter over the bare page."""
+    ours.bring_to_front()
+    ours.goto(address)
+    settle(ours)
+    ours.evaluate(_TIME_STEPS)
+    drags = {name: time_drag(ours, name) for name in _SLIDERS}
+    await_idle_server(ours)
+    yardstick = np.median([time_bare_press(bare) for _ in range(_BARE_PRESSES)])
+    steps = np.concatenate(list(drags.values()))
+    figures = {f"{name}, ms": np.percentile(times, 95) for name, times in drags.items()}
+    return figures | {
+        "steps": len(steps),
+        "median, ms": np.median(steps),
+        "95th percentile, ms": np.percentile(steps, 95),
+        "bare page, ms": yardstick,
+        "95th percentile / bare": np.percentile(steps, 95) / yardstick,
+    }
+
+
+def main(source: str) -> None:
+    """Print the times of opening, and of dragging on each page."""
+    port = unused_port()
+    with (
+        TemporaryDirectory() as kept,
+        dashboard(source, env=os.environ | {"BZSL_DATA_DIR": kept}) as (url, _),
+        running(bare_command(port), port),
+        chromium() as browser,
+    ):
+        bare, ours = (browser.new_page(viewport=_WINDOW) for _ in range(2))
+        bare.goto(f"http://127.0.0.1:{port}")
+        settle(bare)
+        time_bare_press(bare)  # Its first run after loading is slower than the rest.
+        show({"opening": time_opening(ours, url)})
+        show({title: time_page(ours, bare, url + path) for title, path in _PAGES.items()})
 
 
 if __name__ == "__main__":

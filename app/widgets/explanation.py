@@ -36,7 +36,7 @@ def show_explanation(view: View, row: int, provenance: str, fold: int | None = N
             show_example(data.examples, row)
         elif data.image_shape:
             st.image(picture(data.features[row].reshape(data.image_shape)), "The example", 96)
-        st.markdown(_verdict(explanation), width="stretch")
+        st.markdown(verdict_of(explanation), width="stretch")
     if explanation.is_training_row:
         st.caption("This is a training row, so the model has already seen it.")
     show_chart("explanation", chart, provenance)
@@ -48,14 +48,20 @@ def show_explanation(view: View, row: int, provenance: str, fold: int | None = N
     )
 
 
-def _verdict(explanation: Explanation) -> str:
+def verdict_of(explanation: Explanation) -> str:
     """Who won, and what it would take for the rival to win, in Markdown."""
-    winner, true, rival = (
-        f"**{literal(explanation.class_names[c])}**"
-        for c in (explanation.classes[0], explanation.true_class, explanation.rival)
-    )
-    is_right = explanation.classes[0] == explanation.true_class
-    verdict = f"Right: {winner} wins." if is_right else f"Wrong: {true} was taken for {winner}."
+
+    def bold(position: int) -> str:
+        """A class's name."""
+        return f"**{literal(explanation.class_names[position])}**"
+
+    winner, rival = bold(explanation.classes[0]), bold(explanation.rival)
+    if explanation.true_class is None:
+        verdict = f"{winner} wins."
+    elif explanation.true_class == explanation.classes[0]:
+        verdict = f"Right: {winner} wins."
+    else:
+        verdict = f"Wrong: {bold(explanation.true_class)} was taken for {winner}."
     flip = f"For {rival} to overtake, it needs {explanation.margin:.2f} more nats"
     if explanation.way_to_rival is not None:
         flip += (

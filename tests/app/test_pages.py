@@ -1,56 +1,45 @@
-"""Every tab of every page, on awkward data and with every model, in Streamlit's own test runner."""
+"""What the pages show, on awkward data and with every model, in Streamlit's own test runner."""
 
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from benchmarks.shapes import Shape, simulate
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_app.export.files import write_for_others
-from bzsl_app.figures.chart import Chart
+from bzsl_app.export.tables import score_text
 from bzsl_app.hosting.host import Host
-from bzsl_core.families.registry import FAMILIES
+from bzsl_core import Explorer, Params
+from bzsl_core.families import FAMILIES
 from bzsl_core.io.load import Request
+from bzsl_core.metrics import by_letter
+from tests.app.pages import charts_of, marks_of, scores_of, sliders_in, visit
 from tests.samples import as_tables, toy, write_tables
 
-TO_JSON = Chart.to_json
+pytestmark = pytest.mark.slow
+
 TABS = {
-    "explore": ("curves", "one all"),
+    "explore": ("curves", "overview one all"),
     "confusion": ("confusion", "groups matrix pairs classes"),
     "meta-classes": ("plane_all", "0 1"),
     "tune": ("tune", "search map trials"),
     "correction": ("correction", "search priors terms ablations stacking"),
     "compare": ("compare", "pins models shots imagenet"),
-    "data": ("data_tab", "overview attributes options open benchmarks"),
+    "data": ("data_tab", "overview attributes options"),
 }
 EVERY_TAB = [(page, {key: tab}) for page, (key, tabs) in TABS.items() for tab in tabs.split()]
-
-
-@pytest.fixture(autouse=True)
-def figures_are_validated(monkeypatch):
-    """Pages skip Plotly's check of each figure against its schema, so it is made here."""
-    monkeypatch.setattr(Chart, "to_json", lambda chart: chart.figure and TO_JSON(chart))
-
-
-def script(host, page):
-    from unittest import mock
-
-    import streamlit as st
-
-    from bzsl_app import dashboard
-
-    def open_page(pages, position):
-        return pages[list(dashboard.PAGES).index(page)]
-
-    with mock.patch.object(st, "navigation", open_page):
-        dashboard.show(host)
-
-
-def visit(host, page, **query):
-    app = AppTest.from_function(script, args=(host, page), default_timeout=120)
-    app.query_params.update(query)
-    app.run()
-    assert not app.exception, (page, query)
-    return app
+FIRST_TABS = [(page, {}) for page in TABS]
+MODELS = [kinds for kinds, family in FAMILIES.items() if not family.is_baseline]
+AWKWARD = {
+    "no test rows": lambda: toy(sizes=[1, 2, 3] * 4, test_rows=0),
+    "one feature": lambda: toy(features=1),
+    "one unseen class, one test row each": lambda: toy(unseen=1, test_rows=1),
+    "two seen classes": lambda: toy(sizes=(9, 9), unseen=2),
+}
 
 
 def host_of(folder, data, is_local=True, **options):
@@ -61,32 +50,139 @@ def button(app, label):
     return next(each for each in app.button if each.label.startswith(label))
 
 
-AWKWARD = {
-    "no test rows": lambda: toy(sizes=[1, 2, 3] * 4, test_rows=0),
-    "one feature": lambda: toy(features=1),
-    "one unseen class, one test row each": lambda: toy(unseen=1, test_rows=1),
-    "two seen classes": lambda: toy(sizes=(9, 9), unseen=2),
-}
+def written(result):
+    return list(map(score_text, by_letter(result).values()))
+
+
+def table_of(chart):
+    return pd.read_csv(io.StringIO(chart["csv"]), dtype={"class": str})
+
+
+def assert_shows_the_cores(app, explorer, params, rows):
+    """Checks the scores, and whichever charts of the three exploring pages are there."""
+    result, charts = explorer.evaluate(params, rows), charts_of(app)
+    assert scores_of(app) in (written(result), [])
+    if "curves" in charts:
+        table = table_of(charts["curves"])
+        is_here = table["value"] == [getattr(params, name) for name in table["parameter"]]
+        assert is_here.sum() == table["parameter"].nunique()
+        np.testing.assert_allclose(table["H"][is_here], result.harmonic)
+    if "outcomes" in charts:
+        right = table_of(charts["outcomes"]).set_index("true group")["Right"]
+        right = right[~right.index.str.endswith("uncorrected")]
+        expected = pd.Series([result.unseen, result.seen]).dropna()
+        np.testing.assert_allclose(right, expected)
+    if "confusion-matrix" in charts:
+        n_rows = explorer.summary(params, rows).n_rows
+        assert table_of(charts["confusion-matrix"])["rows"].sum() == n_rows
+    if "meta-class" in charts:
+        star = charts["meta-class"]["traces"][-1]
+        name = app.selectbox(key="link-class").value
+        all_rows = app.session_state["session"].link.get("plane_all") == "1"
+        centre = explorer.meta_class(params, name, all_rows=all_rows).contours.meta_class.center
+        np.testing.assert_allclose([*star["x"], *star["y"]], centre, rtol=1e-4, atol=1e-6)
 
 
 @pytest.mark.parametrize("rows", ["test", "validation"])
 @pytest.mark.parametrize("case", AWKWARD)
-def test_awkward_data(tmp_path, case, rows):
+def test_awkward_data_shows_the_cores_numbers_or_says_why_not(tmp_path, case, rows):
     host = host_of(tmp_path / "data", AWKWARD[case]())
-    pins = '[{"s": "1", "n_neighbors": "1"}]'
-    for page, tab in EVERY_TAB:
-        app = visit(host, page, rows=rows, alpha="1", pins=pins, reveal="1", example="0", **tab)
-        messages = [error.value for error in app.error]
-        assert all("at least 3 seen classes" in message for message in messages), (page, tab)
+    explorer, params = Explorer(host.served.data), host.served.opening[0].replace(alpha=1)
+    query = {"rows": rows, "alpha": "1", "reveal": "1", "example": "0"}
+    query["pins"] = '[{"s": "1", "n_neighbors": "1"}]'
+    for page, tab in EVERY_TAB if rows == "test" else FIRST_TABS:
+        app = visit(host, page, **query | tab)
+        if app.error:
+            assert case == "two seen classes", (page, tab)
+            assert "at least 3 seen classes" in app.error[0].value
+        elif scores_of(app):
+            assert_shows_the_cores(app, explorer, params, rows)
+        else:
+            assert page in ("correction", "data"), tab
 
 
-@pytest.mark.parametrize(("kind", "ablation"), FAMILIES)
-def test_every_model(tmp_path, kind, ablation):
+@pytest.mark.parametrize(("kind", "ablation"), MODELS)
+def test_every_model_shows_the_cores_numbers(tmp_path, kind, ablation):
     host = host_of(tmp_path / "data", toy())
+    params = Params(covariance_type=kind, ablation=ablation, prototype_weight=0.5)
     query = {"covariance_type": kind, "prototype_weight": "0.5", "example": "0", "test_cell": "0-0"}
-    query |= {"ablation": ablation} if ablation else {}
-    for page, tab in EVERY_TAB[:-5]:
-        assert not visit(host, page, **query | tab).error, (page, tab)
+    query |= {"confusion": "matrix"} | ({"ablation": ablation} if ablation else {})
+    for page, charts in (
+        ("explore", {"curves", "outcomes", "meta-class"}),
+        ("confusion", {"confusion-matrix", "explanation"}),
+        ("meta-classes", {"meta-class", "explanation"}),
+    ):
+        app = visit(host, page, **query)
+        assert set(charts_of(app)) == charts
+        assert scores_of(app)
+        assert_shows_the_cores(app, Explorer(host.served.data), params, "test")
+
+
+def test_the_figures_keep_to_plotlys_schema(tmp_path):
+    """Pages skip Plotly's own check, which costs more than a move."""
+    host = host_of(tmp_path / "data", toy())
+    for page, tab in EVERY_TAB[:8]:
+        for chart in charts_of(visit(host, page, alpha="1", test_cell="0-0", **tab)).values():
+            figure = go.Figure(chart["traces"], chart["layout"])
+            assert len(figure.data) == len(chart["traces"]) > 0
+
+
+def test_the_sidebar_offers_our_extensions_and_no_baseline(tmp_path):
+    host = host_of(tmp_path / "data", toy())
+    app = visit(host, "explore", rows="test", along="shrinkage")
+
+    def run_with_folds_open():
+        app.session_state["fold-Model and prototypes"] = True
+        app.session_state["fold-More of our extensions"] = True
+        app.run()
+
+    run_with_folds_open()
+    assert len(app.selectbox(key="model").options) == len(MODELS)
+    assert "shared_weight" not in sliders_in(app)
+    app.selectbox(key="model").select("Tied (our extension)")
+    app.selectbox(key="feature_transform").select("l2")
+    app.toggle(key="transductive").set_value(True)
+    run_with_folds_open()
+    params = Params(covariance_type="tied", feature_transform="l2", adapt_steps=10)
+    explorer = Explorer(host.served.data)
+    assert_shows_the_cores(app, explorer, params, "test")
+    assert {"shrinkage", "unseen_bias", "adapt_kappa", "adapt_softness"} < set(sliders_in(app))
+    assert set(table_of(charts_of(app)["curves"])["parameter"]) == {"shrinkage"}
+    assert marks_of(app) == [
+        "Tied, test rows",
+        "Transductive",
+        "Our extension: tied covariance, transform, unlabelled rows",
+    ]
+
+
+@pytest.mark.parametrize("page", ["explore", "confusion", "meta-classes", "tune", "compare"])
+def test_a_reason_for_doubt_shows_beside_the_scores(tmp_path, page):
+    app = visit(host_of(tmp_path / "data", toy(test_rows=2)), page, adapt_steps="10")
+    assert "Transductive" in marks_of(app)
+    assert "too few to place it" in app.warning[0].value
+
+
+def test_a_beta_that_will_not_carry_over_is_not_called_safe():
+    def sidebar(**query):
+        app = visit(host, "confusion", rows="validation", **query)
+        return " ".join(caption.value for caption in app.sidebar.caption)
+
+    host = Host(Request(("letters",)), True)
+    assert "safe to tune on" in sidebar()
+    warned = sidebar(beta="1")
+    assert ("does not carry over" in warned, "safe" in warned) == (True, False)
+
+
+@pytest.mark.parametrize("page", ["explore", "confusion", "meta-classes"])
+def test_homework_shows_no_test_row(tmp_path, page):
+    host = host_of(tmp_path / "data", toy())
+    app, data = visit(host, page, homework="one", rows="test", reveal="1"), host.served.data
+    assert scores_of(app) == written(Explorer(data).validate())
+    assert app.sidebar.get("button_group")[0].proto.disabled
+    points = charts_of(app).get("meta-class", {"traces": []})["traces"]
+    rows = [row for trace in points for row in trace.get("customdata", [])]
+    assert bool(rows) == (page != "confusion")
+    assert not np.isin(rows, data.test_rows).any()
 
 
 @pytest.mark.parametrize(
@@ -105,7 +201,7 @@ def test_a_bad_link_gives_a_message_and_a_way_out(tmp_path, query, message):
     app = visit(host_of(tmp_path / "data", toy()), "explore", **query)
     assert message in app.error[0].value
     app.sidebar.selectbox(key="data").select("animals").run()
-    assert len(app.metric) == 4
+    assert len(scores_of(app)) == 4
 
 
 @pytest.mark.parametrize("moved", ["alpha", "beta"])
@@ -132,10 +228,12 @@ def test_a_shared_server_offers_no_path_and_no_download(tmp_path):
 def test_data_over_the_budget_is_offered_as_a_sample(tmp_path):
     host = host_of(tmp_path / "data", toy(test_rows=300), budget=2**20)
     app = visit(host, "explore")
-    assert not app.metric
-    button(app, "Use a 30% stratified sample").click().run()
-    assert "810 test rows" in app.caption[0].value
-    assert any("Stratified sample" in text.value for text in app.markdown)
+    assert not scores_of(app)
+    offer = button(app, "Use a ")
+    share = int(re.search(r"(\d+)% stratified sample", offer.label)[1]) / 100
+    offer.click().run()
+    assert any(f"{2700 * share:.0f} test rows" in caption.value for caption in app.caption)
+    assert "Stratified sample" in marks_of(app)
 
 
 def test_a_benchmark_is_known_by_its_content(tmp_path):
@@ -156,7 +254,7 @@ def test_the_comparison_fills_in_and_applies(tmp_path):
     rows = app.run().dataframe[0].value
     assert len(rows) == 8
     button(app, "Apply").click().run()
-    assert app.metric[2].value == f"{rows['H'][0]:.1f}"
+    assert scores_of(app)[2] == f"{rows['H'][0]:.1f}"
 
 
 def test_an_imagenet_run_shows_beside_the_published_table(tmp_path, bzsl):

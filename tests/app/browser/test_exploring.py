@@ -10,8 +10,24 @@ from tests.app.browser.visitor import as_shown
 pytestmark = pytest.mark.browser
 
 
+def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_in):
+    visitor = visit(viewport={"width": 1440, "height": 900})
+    assert visitor.scores == as_shown(
+        Explorer(built_in("letters")).validate(opening_params("letters"))
+    )
+    for words in ("bzsl", "20 seen classes of letters", "right on unseen classes", "Drag any"):
+        assert words in visitor.text
+    assert "".join(visitor.page.locator(".bzsl-scores small").all_inner_texts()) == ""
+    boxes = [plot.bounding_box() for plot in visitor.page.locator(".bzsl-plot").all()]
+    assert len(boxes) == 3
+    assert max(box["y"] + box["height"] for box in boxes) > 780
+    main = visitor.page.get_by_test_id("stMain")
+    assert main.evaluate("main => main.scrollHeight - main.clientHeight") == 0
+
+
 def test_each_slider_moves_the_scores_and_the_chart(visit, built_in):
-    visitor, explorer, params = visit(), Explorer(built_in("letters")), opening_params("letters")
+    visitor, params = visit("/?data=letters"), opening_params("letters")
+    explorer = Explorer(built_in("letters"))
     assert visitor.scores == as_shown(explorer.evaluate(params))
     assert len(sliders_of(params)) == 7
     for name in sliders_of(params):
@@ -43,8 +59,7 @@ def test_the_blue_whale_is_one_click_away_and_explained(visit):
     visitor = visit().click("See the blue whale")
     assert "built from humpback whale, killer whale" in visitor.chart.get_attribute("aria-label")
     assert "Simulated data" in visitor.text
-    visitor.page.get_by_text("Reveal its real examples").click()
-    rows = [line.split(",") for line in visitor.settle().download("CSV").read_text().splitlines()]
+    rows = [line.split(",") for line in visitor.download("CSV").read_text().splitlines()]
     x, y = next(row[2:4] for row in rows if row[:2] == ["blue whale", "example"])
     assert "more nats" in visitor.click_point(float(x), float(y)).text
 
@@ -71,26 +86,6 @@ def test_zoom_survives_a_move_on_the_same_chart(visit):
     zoomed, before = visitor.settle().chart.evaluate(state), visitor.drawn
     assert visitor.press("s").chart.evaluate(state) == zoomed != whole
     assert visitor.drawn != before
-
-
-@pytest.mark.parametrize(
-    ("path", "key"),
-    [
-        ("/meta-classes", "s"),
-        ("/learn?lesson=hierarchy", "hierarchy.kappa1"),
-        ("/learn?lesson=predictive", "predictive.m_ratio"),
-    ],
-)
-def test_scrubbing_redraws_before_anything_is_sent(visit, path, key):
-    visitor = visit(path)
-    before, query, mouse = visitor.drawn, visitor.query, visitor.page.mouse
-    box = visitor.page.locator(".bzsl-scrubber input").bounding_box()
-    mouse.move(box["x"] + box["width"] - 2, box["y"] + box["height"] / 2)
-    mouse.down()
-    scrubbed = visitor.settle().drawn
-    assert (scrubbed != before, visitor.query) == (True, query)
-    mouse.up()
-    assert visitor.settle().query[key] != query.get(key)
 
 
 @pytest.mark.parametrize("name", LESSONS)

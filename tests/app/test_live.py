@@ -1,0 +1,102 @@
+"""The server's half of the sliders: which stops it fills, for whom, and when."""
+
+import asyncio
+import gc
+import json
+
+import pytest
+
+from bzsl_app.hosting.host import Host
+from bzsl_app.widgets.live import OFFERED, Source
+from bzsl_app.widgets.routes import Ask, fill, quick_stops, read_ask
+from bzsl_app.widgets.traffic import Traffic
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.io import Request
+from tests.app.browser.visitor import as_shown
+from tests.app.pages import components, visit
+from tests.samples import as_tables, toy, write_tables
+
+
+@pytest.fixture
+def host(tmp_path):
+    return Host(Request((write_tables(tmp_path / "data", *as_tables(toy())),)), True)
+
+
+def question(display, along, stops, **moves):
+    asked = {"source": display["source"], "values": display["values"] | moves}
+    return json.dumps(asked | {"along": along, "stops": stops, "urgency": "near"})
+
+
+def scores_at(display, along, stop, **moves):
+    answer = fill(read_ask(question(display, along, [stop], **moves)), [stop], "urgent")
+    return json.loads(answer["parts"][0])
+
+
+@pytest.mark.slow
+def test_a_stop_is_scored_with_the_browsers_other_values(host):
+    app = visit(host, "confusion", m="9")
+    (strip,), evaluate = components(app, "scores"), Explorer(host.served.data).evaluate
+    found = scores_at(strip, "s", 0.1, kappa1=0.001, alpha=1)
+    assert found["texts"] == as_shown(evaluate(Params(s=0.1, kappa1=0.001, alpha=1, m=9)))
+    assert ["Not strictly zero-shot", "warning"] in found["marks"]
+    # m/D takes over from m, as it does when it is let go.
+    assert scores_at(strip, "m_ratio", 50)["texts"] == as_shown(evaluate(Params()))
+
+
+@pytest.mark.slow
+def test_what_the_browser_keeps_outlasts_a_move_and_nothing_else(host):
+    app = visit(host, "confusion", rows="test")
+    session = app.session_state["session"]
+
+    def source_after(name, value):
+        session.move(name, value)
+        return components(app.run(), "scores")[0]["source"]
+
+    first = components(app, "scores")[0]["source"]
+    assert source_after("s", 7) == first
+    assert source_after("ties", "closest") != first
+    assert components(visit(host, "confusion", rows="test"), "scores")[0]["source"] != first
+    gc.collect()
+    assert first not in OFFERED
+
+
+def test_only_offered_sources_and_stops_are_read():
+    source = OFFERED["known"] = Source(None, None, {"k": (1, 2, 3), "s": (0.5, 1.0)})
+    display = {"source": "known", "values": {"k": 1, "s": 1}}
+    assert read_ask(question(display, "k", [3.0, 99, 2, 2])) == Ask(
+        source, {"k": 1, "s": 1.0}, "k", [3, 2], "near"
+    )
+    assert read_ask(question(display, "k", [2], s=1e9)) is None
+    assert read_ask(question(display, "other", [2])) is None
+    assert read_ask(question(display | {"source": "unknown"}, "k", [2])) is None
+    assert [read_ask(text) for text in ("", "[]", "{}", "3")] == [None] * 4
+
+
+def test_slow_stops_wait_for_the_hand_and_a_refused_one_has_no_parts():
+    def at(values, along):
+        raise InputError("Not at this value.")
+
+    source = Source(at, lambda values, along: values["k"] < 3, {"k": (1, 2, 3)})
+    ask = Ask(source, {"k": 1}, "k", [3, 2], "idle")
+    assert quick_stops(ask) == [2]
+    assert fill(ask, [2], "idle") == {"parts": [], "frames": [(2, None)]}
+    source.seconds = 5
+    assert quick_stops(ask) == []
+
+
+def test_a_run_delays_idle_work_until_it_ends_and_urgent_work_only_briefly():
+    traffic, order = Traffic(), []
+
+    async def work(lane):
+        async with traffic.turn(lane):
+            order.append(lane)
+
+    async def visit_during_a_run():
+        with traffic.run():
+            idle = asyncio.create_task(work("idle"))
+            await work("urgent")
+            order.append("the run ends")
+        await idle
+
+    asyncio.run(visit_during_a_run())
+    assert order == ["urgent", "the run ends", "idle"]
