@@ -19,6 +19,7 @@ def show_chart(
     *,
     on_cell: Callable[[int, int], object] | None = None,
     live: Following[Chart] | None = None,
+    fixed: bool = False,
     tooltip: Callable[[Any], Hover | None] | None = None,
     fill: int | None = None,
 ) -> None:
@@ -27,6 +28,7 @@ def show_chart(
     on_click  Is given the customdata of a point in a CLICKABLE trace.
     on_cell   Is given the column and row of a heat map's cell, from the click's coordinates.
     live      The chart at other values of the sliders. Without it, a drag shows it as pending.
+    fixed     Says that no slider changes it, so that it is never pending.
     tooltip   Is given a hovered point's customdata or, with `on_cell`, a [column, row]. It runs in
               another thread, and must check what it is given.
     fill      Stretches the chart to this many pixels above the bottom of the window.
@@ -42,6 +44,7 @@ def show_chart(
         "provenance": provenance,
         "events": list(handlers),
         "tooltips": tooltip and offer(Tooltips(tooltip), (name, provenance, "tooltips")),
+        "fixed": fixed,
         "fill": fill,
     }
     mount("chart", f"chart-{name}", data, **handlers)

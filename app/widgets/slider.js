@@ -77,7 +77,7 @@ class SliderView {
   remove() {
     this.timer = clearInterval(this.timer);
     this.root.remove();
-    if (hand.held === this.name) hand.held = null;
+    if (hand.view === this) hand.held = null;
     this.slider.views.delete(this);
     if (!this.slider.views.size) sliders.delete(this.name);
     refresh();
@@ -85,14 +85,15 @@ class SliderView {
 
   hold() {
     this.timer = clearInterval(this.timer);
-    hand.held = this.name;
+    Object.assign(hand, { held: this.name, view: this }); // A page may show one slider twice.
     refresh();
   }
 
   letGo() {
     this.timer = clearInterval(this.timer);
-    if (hand.held === this.name) hand.held = null;
-    this.send();
+    if (hand.view === this) hand.held = null;
+    if (hand.held !== this.name) this.send();
+    else this.refresh();
   }
 
   moveTo(value) {
@@ -138,7 +139,7 @@ class SliderView {
     let next = (this.nearest(value) + 1) % stops.length;
     this.hold();
     this.timer = setInterval(() => {
-      if (hand.held !== this.name || next === stops.length) this.letGo();
+      if (hand.view !== this || next === stops.length) this.letGo();
       else if (hasArrived(this.name, [stops[next]])) this.moveTo(stops[next++]);
     }, PLAY_MILLISECONDS / stops.length);
     this.refresh();

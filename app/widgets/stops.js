@@ -6,13 +6,14 @@
 const FIRST_RETRY_MILLISECONDS = 500;
 const LAST_RETRY_MILLISECONDS = 30000;
 const MOST_ROWS = 120;
+const NOTHING_YET = { frames: new Map() };
 
 /** By name: { value, served, stops, views }. `served` is the value that the server last gave. */
 export const sliders = new Map();
 /** Each has `data` and `refresh()`. Those with `isScores` are filled first. */
 export const displays = new Set();
-/** The names of the sliders held and pointed at, and the last move's { name, from, label }. */
-export const hand = { held: null, near: null, last: null };
+/** The sliders `held` (through `view`) and `near`, by name, and the last move: { name, from, label }. */
+export const hand = { held: null, view: null, near: null, last: null };
 
 const rows = new Map();
 const isAsking = { idle: false, urgent: false };
@@ -23,15 +24,17 @@ function valuesFor(data) {
 }
 
 /** Whether a display's own parts hold at the sliders' present values. */
-export function isCurrent(data) {
+function isCurrent(data) {
+  if (data.fixed) return true;
   return [...sliders].every(([name, slider]) => slider.value === (data.values[name] ?? slider.served));
 }
 
 /** A display's frames along one slider, by stop, with the others where they are now. */
-export function rowOf(data, along) {
+export function rowOf(data, along, isToFill = false) {
   const isUnknown = ([name, slider]) => !(name in data.values) && slider.value !== slider.served;
   if (!data.source || !(along in data.values) || [...sliders].some(isUnknown)) return null;
   const key = JSON.stringify([data.source, along, { ...valuesFor(data), [along]: null }]);
+  if (!isToFill) return rows.get(key) ?? NOTHING_YET;
   const row = rows.get(key) ?? { frames: new Map(), retries: {} };
   rows.delete(key);
   rows.set(key, row); // A Map keeps its order, so the first is the least recently used.
@@ -73,7 +76,7 @@ export function refresh() {
 /** Says which slider is pointed at or focused. What it was refused before is tried again. */
 export function approach(name) {
   hand.near = name;
-  for (const { data } of displays) Object.assign(rowOf(data, name) ?? {}, { retries: {} });
+  for (const { data } of displays) Object.assign(rowOf(data, name, true) ?? {}, { retries: {} });
   askForMore();
 }
 
@@ -90,7 +93,7 @@ function nextAsk(names, urgency) {
   const candidates = [];
   for (const along of names) {
     for (const { data, isScores } of displays) {
-      const row = rowOf(data, along);
+      const row = rowOf(data, along, true);
       if (!row || row.retries[urgency]?.isWaiting) continue;
       const lacking = missing(row, sliders.get(along));
       if (!lacking.length) continue;

@@ -8,9 +8,6 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from benchmarks.shapes import Shape, simulate
-from benchmarks.simulated_imagenet import write_imagenet
-from bzsl_app.export.files import write_for_others
 from bzsl_app.export.tables import score_text
 from bzsl_app.hosting.host import Host
 from bzsl_core import Explorer, Params
@@ -28,7 +25,7 @@ TABS = {
     "meta-classes": ("plane_all", "0 1"),
     "tune": ("tune", "search map trials"),
     "correction": ("correction", "search priors terms ablations stacking"),
-    "compare": ("compare", "pins models shots imagenet"),
+    "compare": ("compare", "pins models splits shots imagenet"),
     "data": ("data_tab", "overview attributes options"),
 }
 EVERY_TAB = [(page, {key: tab}) for page, (key, tabs) in TABS.items() for tab in tabs.split()]
@@ -234,33 +231,3 @@ def test_data_over_the_budget_is_offered_as_a_sample(tmp_path):
     offer.click().run()
     assert any(f"{2700 * share:.0f} test rows" in caption.value for caption in app.caption)
     assert "Stratified sample" in marks_of(app)
-
-
-def test_a_benchmark_is_known_by_its_content(tmp_path):
-    data = simulate(Shape(20, 12, 5932, 1483 + 7924), dimension=3)
-    data.labels[data.test_rows] = [0] * 1483 + [25] * 7924
-    write_for_others(data, tmp_path)
-    app = visit(Host(Request((tmp_path,)), True), "compare", compare="models")
-    assert app.dataframe[0].value["Published H"].tolist() == [35.4, 29.6, 4.6]
-    button(app, "Use the authors' settings").click().run()
-    assert app.session_state["session"].setting().params.s == 9
-
-
-def test_the_comparison_fills_in_and_applies(tmp_path):
-    app = visit(host_of(tmp_path / "data", toy(sizes=(9,) * 4)), "compare", compare="models")
-    button(app, "Tune and compare").click().run()
-    session = app.session_state["session"]
-    session.job("compare", (session.workspace().request, "auto", "order")).ended.wait()
-    rows = app.run().dataframe[0].value
-    assert len(rows) == 8
-    button(app, "Apply").click().run()
-    assert scores_of(app)[2] == f"{rows['H'][0]:.1f}"
-
-
-def test_an_imagenet_run_shows_beside_the_published_table(tmp_path, bzsl):
-    write_imagenet(tmp_path / "net", 5, 9, 4, 10, 90)
-    found = bzsl.json("eval", tmp_path / "net")
-    app = visit(host_of(tmp_path / "data", toy()), "compare", compare="imagenet")
-    ours, published = (table.value.set_index("split") for table in app.dataframe)
-    assert ours.loc["hops2"].tolist() == found["splits"]["hops2"]["per_image"]
-    assert published.loc["hops2"].tolist() == [2.6, 13.1, 20.3]

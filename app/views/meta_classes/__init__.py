@@ -25,7 +25,7 @@ from ...widgets.text import literal, show_table
 _PLAYABLE = ("s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage", "prototype_weight")
 _TYPICAL_EXAMPLES = 3
 _MOST_GALLERIES = 3  # side by side
-_FOR_SLIDER = 70  # pixels under the figure
+_FOR_SLIDER, _FOR_GALLERIES = 70, 150  # pixels under the figure
 
 
 def show(view: View) -> None:
@@ -63,7 +63,7 @@ def show(view: View) -> None:
             record,
             reveal,
             lambda row: view.session.put("example", str(row)),
-            fill=_FOR_SLIDER,
+            fill=_FOR_SLIDER if view.data.examples is None else _FOR_SLIDER + _FOR_GALLERIES,
             all_rows=all_rows,
             selected_row=row,
         )

@@ -26,14 +26,14 @@ def tooltip_at(visitor, x, y):
     return tooltip.inner_text()
 
 
-def test_points_cells_and_meta_classes_show_their_photos(own_server, monkeypatch, tmp_path):
+def test_points_cells_and_meta_classes_show_their_photos(
+    own_server, monkeypatch, tmp_path, cache_dir
+):
     encoder, folder = use_stand_in(monkeypatch, tmp_path).folders["photo"], tmp_path / "photos"
     write_photos(folder, each=10)
     write_colours(folder)
     data = load_dataset(folder, encoder=str(encoder))  # The server finds the features cached.
-    server = own_server(
-        folder, "--encoder", encoder, env={"BZSL_CACHE_DIR": str(tmp_path / "cache")}
-    )
+    server = own_server(folder, "--encoder", encoder, env={"BZSL_CACHE_DIR": str(cache_dir)})
     explorer, name_of = Explorer(data), data.examples.text
 
     visitor = server.visit("/meta-classes?class=cyan&reveal=1")
