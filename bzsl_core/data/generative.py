@@ -10,6 +10,8 @@ from ..support.types import Floats, Ints
 
 @dataclass(frozen=True)
 class World:
+    """Simulated rows and their classes, drawn from the generative model."""
+
     meta_means: Floats  # (J, D)
     covariances: Floats  # (J, D, D), shared by a meta-class's classes
     class_means: Floats  # (C, D)
@@ -31,6 +33,7 @@ def draw_world(
     factors = np.linalg.cholesky(covariances)
 
     def noise(owners: Ints) -> Floats:
+        """Seeded Gaussian draws."""
         standard = rng.standard_normal((len(owners), dimension))
         return np.einsum("nij,nj->ni", factors[owners], standard)
 

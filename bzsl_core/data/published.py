@@ -12,6 +12,8 @@ Scores = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Benchmark:
+    """A published benchmark: its sizes, the authors' settings and their scores."""
+
     name: str
     images_by: str
     #: Classes, seen classes, and training, seen test and unseen test rows.
@@ -23,10 +25,12 @@ class Benchmark:
 
     @property
     def credit(self) -> str:
+        """Who made the images and the split."""
         return f"{self.name} ({self.images_by}), with the split of Xian et al. 2018."
 
     @property
     def params(self) -> Params:
+        """The authors' settings for the full model."""
         kappa0, kappa1, m_ratio, s, n_neighbors = self.settings
         return Params(kappa0=kappa0, kappa1=kappa1, m_ratio=m_ratio, s=s, n_neighbors=n_neighbors)
 

@@ -142,6 +142,7 @@ def stratified_sample(data: Dataset, share: float) -> Dataset:
     rng = np.random.default_rng(SEED)
 
     def sample(rows: Ints, at_least: int) -> Ints:
+        """The share of these rows, and at least so many of each class."""
         labels = data.labels[rows]
         quota = np.maximum(at_least, np.floor(share * np.bincount(labels)))
         return rows[rank_within_class(labels, rng) < quota[labels]]

@@ -155,6 +155,7 @@ class _Meter:
 
     @total.setter
     def total(self, count: int) -> None:
+        """Start the count afresh."""
         self._total, self._done = count, 0
 
     def update(self, count: int) -> None:

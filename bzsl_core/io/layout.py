@@ -204,6 +204,7 @@ def standard_files(source: SourceFiles) -> list[Path]:
         return files
 
     def may_add(file: Path) -> bool:
+        """Whether a file could hold a part that the pair lacks."""
         suffix = file.suffix.lower()
         if suffix == ".npy" or (suffix == ".txt" and roles[file] in _LIST_ROLES):
             return True

@@ -92,6 +92,7 @@ class Roles:
         order = {address: position for position, address in enumerate(self._parts)}
 
         def lineage(part: Part) -> list[int]:
+            """The order in which a part, and each part that holds it, was met."""
             steps = [part.address[:length] for length in range(1, len(part.address) + 1)]
             return [order[step] for step in steps if step in order]
 
@@ -186,6 +187,7 @@ def _same_role(choice: str, typed: str) -> bool:
     synonyms = {"label": "class", "ignore": IGNORED}
 
     def plain(role: str) -> str:
+        """A role in the singular, under its main name."""
         word = role.lower().replace("_", "-").replace(" ", "-")
         return synonyms.get(word.rstrip("s"), word).rstrip("s")
 

@@ -47,6 +47,7 @@ def sample_columns(
     kept = {*keep, *(features or ())}
 
     def propose(roles: list[str | None]) -> None:
+        """Fill in the roles that are None."""
         for column, role in enumerate(roles):
             if role is None and column in kept:
                 roles[column] = "feature"
@@ -71,6 +72,7 @@ def side_columns(table: CellTable, reading: Reading, classes: Sequence[str]) -> 
     """The roles in a table with one row a class. `classes` are the names that it should hold."""
 
     def propose(roles: list[str | None]) -> None:
+        """Fill in the roles that are None."""
         if "class" not in roles:
             for column in side_class_candidates(table, _free(roles), classes):
                 roles[column] = "class"

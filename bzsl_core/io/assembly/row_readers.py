@@ -160,6 +160,7 @@ def _from_split_arrays(inventory: Inventory) -> list[Rows]:
     """Pairs of arrays such as X_train with y_train, and X_test with y_test."""
 
     def split_words(item: Item) -> list[str]:
+        """The words of a name that say which split it is, by which arrays are paired."""
         return sorted(set(words(item.own_name).split()) - set(subject_of(item.own_name).split()))
 
     parts = []

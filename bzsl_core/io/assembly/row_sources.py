@@ -86,6 +86,7 @@ def samples_by_content(inventory: Inventory, must_repeat: bool = False) -> Item 
         return inventory.sole(candidates, "samples")
 
     def unlikeliness(item: Item) -> tuple[object, ...]:
+        """A key that sorts the likelier table of samples first."""
         hints = [hint in words(_title(item)) for hint in _HINTS_OF_SIDE_INFORMATION]
         return (*hints, item in classed)
 

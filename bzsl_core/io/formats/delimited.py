@@ -71,6 +71,7 @@ def _separator(lines: list[str]) -> str:
     """The separator that finds a class column, or else gives most lines the same width."""
 
     def fitness(separator: str) -> tuple[bool, int]:
+        """Whether it finds a class column, and how many lines have its usual width."""
         rows = [
             next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines
         ]
@@ -93,6 +94,7 @@ def _records(file: str, lines: Iterable[str], separator: str) -> Iterator[Line]:
     consumed: list[str] = []
 
     def noted() -> Iterator[str]:
+        """The lines, each kept in `consumed` as the reader takes it."""
         for line in lines:
             consumed.append(line)
             yield line

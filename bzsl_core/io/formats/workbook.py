@@ -75,6 +75,7 @@ def _lines(sheet: Any, marks: _Marks) -> Iterator[Line]:
     """The sheet's rows as text. A cell that is merged over several rows counts in each."""
 
     def rows() -> Iterator[Line]:
+        """Every row with its number, empty or not."""
         carried: dict[int, tuple[int, str]] = {}  # column → (last row, text)
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             cells = ["" if value is None else str(value) for value in values]
