@@ -12,7 +12,7 @@ from bzsl_core.data import Examples
 from bzsl_core.support import Ints
 
 # Lengths on the page, in pixels. A photo is sent at twice its length, for sharp screens.
-_ALONE, _IN_GALLERY, _SENTENCE_CARD = 220, 104, 220
+_ALONE, _IN_GALLERY, _SENTENCE_CARD = 220, 88, 220
 _HOVER_PIXELS = 96
 _MOST_HOVER_PHOTOS = 400
 _CHARACTERS_ALONE, _CHARACTERS_IN_BRIEF = 2000, 200
