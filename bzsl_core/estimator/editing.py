@@ -84,7 +84,7 @@ class Editing(Fitted):
 
     def expect(self, unseen_share: float) -> Self:
         """Calibrate for examples of which this share is from unseen classes. No rank changes."""
-        if not isinstance(unseen_share, Real) or not 0 <= unseen_share <= 1:
+        if not isinstance(unseen_share, float | int | Real) or not 0 <= unseen_share <= 1:
             raise InputError(f"The unseen share is {unseen_share!r}. Use a fraction from 0 to 1.")
         if self.trust is None:
             raise InputError(

@@ -22,6 +22,8 @@ from ..support.types import Bools, Floats, Ints, Progress, no_progress
 from .arguments import OPTIONS, Arguments
 from .inputs import new_features, sorted_order
 
+_STRAY = 3  # times the farthest fitted class's distance from the mean of the attributes
+
 
 class Fitted(Arguments):
     """The members that describe a fitted model. All of them are read off one Predictor."""
@@ -80,7 +82,19 @@ class Fitted(Arguments):
     @property
     def notices(self) -> list[str]:
         """What to know about the model before relying on it."""
-        return list(self._predictor.notices)
+        predictor = self._predictor
+        attributes = predictor.statistics.neighbors.attributes
+        known = len(predictor.attributes)
+        reach = np.linalg.norm(attributes - attributes[:known].mean(axis=0), axis=1)
+        strays = np.flatnonzero(reach > _STRAY * reach[:known].max())
+        return [
+            *predictor.notices,
+            *(
+                f"The attributes of the added class {predictor.class_names[c]} lie far from all "
+                "the others. Check that they are on the same scale, after any normalisation."
+                for c in strays
+            ),
+        ]
 
     def read(
         self,

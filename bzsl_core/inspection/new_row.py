@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..families.registry import effective, family_of
 from ..families.scoring import densities_of, unseen_bias
 from ..prediction.pile import Pile
 from ..prediction.predictor import Predictor
@@ -69,10 +68,7 @@ def place_new(predictor: Predictor, pile: Pile, row: int) -> Placement:
     features, statistics, params = _features(pile, row), predictor.statistics, predictor.params
     logits = predictor.logits(predictor.scores(features))[0]
     classes = np.argsort(-logits, kind="stable")[:_CLASSES_SHOWN]
-    densities, precision = densities_of(statistics, params, classes), family_of(params).precision
-    scale = np.full(statistics.dimension, statistics.mean_variance**-0.5)
-    if precision:
-        scale = np.sqrt(precision(statistics, effective(params)))
+    densities, scale = densities_of(statistics, params, classes), predictor.rounding_scale
     x = statistics.space.transform(features)[0]
     # With two classes, the row itself is the plane's third point.
     spans = (np.vstack([densities.means[1:3], x])[:2] - densities.means[0]) * scale

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -41,7 +40,7 @@ class Answers:
         if isinstance(names, bool):
             names = list(self.extra) if names else []
         taken = {"id", "provenance", *self.top, *self.details}
-        columns = {}
+        columns: dict[str, Any] = {}
         for name in names:
             if name not in self.extra:
                 close = suggestion(name, list(map(str, self.extra)))
@@ -68,7 +67,7 @@ def answers_of(
     predictor: Predictor, pile: Pile, top_k: int, error_rate: float | None = None
 ) -> Answers:
     """Classify a pile. With an error rate, each answer is accepted, shortlisted or rejected."""
-    if not isinstance(top_k, Integral) or top_k < 1:
+    if not isinstance(top_k, int | np.integer) or top_k < 1:
         raise InputError(f"top-k is {top_k}. Use at least 1.")
     scores = predictor.scores(pile.features)
     logits = predictor.logits(scores)

@@ -3,20 +3,20 @@
 One temperature cannot serve both: it leaves answers of unseen classes claiming too little. So the
 best class's log-odds z under softmax(ℓ/T) are mapped to
 
-    q = 1 / (1 + exp(−a·z − b))
+    q = 1 / (1 + exp(−z − b))
 
-with one (a, b) for seen answers and one for unseen answers (Platt scaling). The other classes
-share 1 − q, and no class changes its rank.
+with one shift b for seen answers and one for unseen answers. The other classes share 1 − q, and no
+class changes its rank. z gets no slope of its own: one pair of look-alike classes in validation
+would flatten it, and it then carried over worse to other classes.
 """
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logsumexp, softmax
+from scipy.optimize import brentq
+from scipy.special import expit, logsumexp, softmax
 
 from ..support.types import Bools, Floats
 
 _MOST_LOG_ODDS = 30.0
-_LEAST_SLOPE = 0.01  # A positive slope keeps the order of the answers' confidence.
 _LEAD = 1 + 1e-6  # The best class stays ahead by this factor.
 
 
@@ -26,20 +26,15 @@ def top_log_odds(logits: Floats) -> Floats:
     return np.minimum(odds, _MOST_LOG_ODDS)
 
 
-def fit_platt(log_odds: Floats, right: Bools, weights: Floats) -> tuple[float, float]:
-    """The (a, b) of least log loss. A unit Gaussian prior at (1, 0) steadies it on few rows."""
-    sign, unchanged = np.where(right, 1.0, -1.0), np.array([1.0, 0.0])
-    inputs = sign * np.stack([log_odds, np.ones_like(log_odds)])
+def fit_shift(log_odds: Floats, right: Bools, weights: Floats) -> float:
+    """The b at which answers claim as much as they deliver. A prior N(0, 1) steadies few rows."""
 
-    def loss(line: Floats) -> tuple[float, Floats]:
-        """The penalised loss, and its gradient."""
-        margins, shift = line @ inputs, line - unchanged
-        value = shift @ shift / 2 - weights @ log_expit(margins)
-        return float(value), shift - inputs @ (weights * expit(-margins))
+    def surplus(shift: float) -> float:
+        """The slope of the penalised log loss, which rises with the shift."""
+        return float(weights @ (expit(log_odds + shift) - right)) + shift
 
-    bounds = [(_LEAST_SLOPE, None), (None, None)]
-    slope, intercept = minimize(loss, unchanged, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return float(slope), float(intercept)
+    widest = float(weights.sum()) + 1
+    return float(brentq(surplus, -widest, widest))
 
 
 def with_top_probability(logits: Floats, top: Floats) -> Floats:

@@ -93,5 +93,5 @@ def count_answers(predictor: Predictor, best: Ints, probabilities: Floats) -> Cl
         predictor,
         np.bincount(best, minlength=n_classes),
         probabilities.sum(axis=0),
-        np.bincount(best, top, n_classes),
+        np.bincount(best, top, n_classes).astype(np.float64),
     )

@@ -13,7 +13,7 @@ from .confidence import top_log_odds
 class Evidence:
     """One entry for each validation row of each fold. It holds no features."""
 
-    log_odds: Floats  # of the answer, before Platt scaling
+    log_odds: Floats  # of the answer, before its group's shift
     rank: Ints  # of the true class: 0 where the answer is right
     answered_unseen: Bools
     is_unseen: Bools  # whether the true class acted as unseen

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from ..data.examples import EncoderRecord
 from ..evaluation.provenance import NOT_ZERO_SHOT, TRANSDUCTIVE, ZERO_SHOT
+from ..families.registry import effective, family_of
 from ..families.scoring import class_scores
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params, is_corrected
@@ -82,6 +83,14 @@ class Predictor:
         return len(self.trained.space.center)
 
     @property
+    def rounding_scale(self) -> Floats:
+        """(D,) Factors that give a typical class unit deviations, where the family knows them."""
+        precision = family_of(self.params).precision
+        if precision is None:
+            return np.ones(self.trained.dimension)
+        return np.sqrt(precision(self.trained, effective(self.params)))
+
+    @property
     def is_adapted(self) -> bool:
         """Whether it has learned from unlabelled rows."""
         return any(isinstance(edit, Adaptation) for edit in self.edits)
@@ -115,9 +124,9 @@ class Predictor:
         text, sentences = self.origin, []
         if added := self.class_names[len(self.attributes) :]:
             sentences.append(f"Classes added after fitting: {len(added)}.")
-        if self._shots:
-            sentences.append(f"Examples labelled after fitting: {len(self._shots.classes)}.")
-            if not self.seen[self._shots.classes].all() and NOT_ZERO_SHOT not in text:
+        if self.shots:
+            sentences.append(f"Examples labelled after fitting: {len(self.shots.classes)}.")
+            if not self.seen[self.shots.classes].all() and NOT_ZERO_SHOT not in text:
                 text = text.replace(f" {ZERO_SHOT}", "")
                 sentences.append(NOT_ZERO_SHOT)
         if self.is_adapted:
@@ -141,9 +150,9 @@ class Predictor:
 
     def labels_of(self, features: Floats) -> Ints:
         """(N,): the class that each row was labelled with, or −1."""
-        if self._shots is None:
+        if self.shots is None:
             return np.full(len(features), -1)
-        given = dict(zip(row_keys(self._shots.features), self._shots.classes, strict=True))
+        given = dict(zip(row_keys(self.shots.features), self.shots.classes, strict=True))
         return np.array([given.get(key, -1) for key in row_keys(features)], dtype=np.intp)
 
     def describe(self, edit: Edit) -> str:
@@ -159,6 +168,6 @@ class Predictor:
         return f"Labelled {len(edit.classes):,} examples."
 
     @cached_property
-    def _shots(self) -> Shots | None:
+    def shots(self) -> Shots | None:
         """The labelled examples that count."""
         return shots_in_force(self.edits)

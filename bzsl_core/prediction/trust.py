@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
-from .confidence import fit_platt
+from .confidence import fit_shift
 from .evidence import Evidence
 from .novelty import LOST, NoveltyRules
 
@@ -32,12 +32,11 @@ class Trust:
     evidence: Evidence
     novelty: NoveltyRules
     unseen_share: float
-    rescales: bool  # whether Platt scaling is on; a given T or a correction is left as it is
+    rescales: bool  # whether the groups' shifts apply; a given T or a correction is left as it is
 
     def confidence(self, log_odds: Floats, answered_unseen: Bools) -> Floats:
         """(N,): the probability that each answer is right."""
-        slope, intercept = self._lines[answered_unseen.astype(np.intp)].T
-        return expit(slope * log_odds + intercept)
+        return expit(log_odds + self._shifts[answered_unseen.astype(np.intp)])
 
     def list_lengths(self, log_odds: Floats, answered_unseen: Bools, error_rate: float) -> Ints:
         """(N,): how many top classes each answer needs. 1 accepts it, and 0 rejects it.
@@ -45,7 +44,7 @@ class Trust:
         On validation, among a group's answers of any one length, the list missed the true class
         at no more than `error_rate`.
         """
-        if not isinstance(error_rate, Real) or not 0 < error_rate < 1:
+        if not isinstance(error_rate, float | int | Real) or not 0 < error_rate < 1:
             raise InputError(
                 f"The error rate is {error_rate!r}. Use a fraction between 0 and 1, such as 0.05."
             )
@@ -157,15 +156,15 @@ class Trust:
         return self.evidence.rank == 0
 
     @cached_property
-    def _lines(self) -> Floats:
-        """(2, 2): Platt's a and b for seen answers, and for unseen ones."""
-        lines = np.array([[1.0, 0.0], [1.0, 0.0]])
+    def _shifts(self) -> Floats:
+        """(2,): what is added to the log-odds of seen answers, and of unseen ones."""
+        shifts = np.zeros(2)
         if self.rescales:
             for unseen in (0, 1):
                 rows = self.evidence.answered_unseen == unseen
                 log_odds = self.evidence.log_odds[rows]
-                lines[unseen] = fit_platt(log_odds, self._right[rows], self._weights[rows])
-        return lines
+                shifts[unseen] = fit_shift(log_odds, self._right[rows], self._weights[rows])
+        return shifts
 
     @cached_property
     def _claimed(self) -> Floats:

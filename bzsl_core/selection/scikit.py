@@ -5,7 +5,6 @@ an unseen class.
 """
 
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,7 @@ class ClassHoldout(BaseCrossValidator):
 
     def __init__(self, n_splits: int = 3, seed: int = 0) -> None:
         """At least two splits."""
-        if not isinstance(n_splits, Integral) or n_splits < 2:
+        if not isinstance(n_splits, int | np.integer) or n_splits < 2:
             raise InputError(f"n_splits is {n_splits!r}. Use a whole number of at least 2.")
         self.n_splits = n_splits
         self.seed = seed

@@ -132,7 +132,9 @@ def test_a_class_added_by_name_is_encoded_as_the_others_were(of_texts):
     model = load_model("model.npz").add_class("lost card")
     np.testing.assert_allclose(model.attributes_.iloc[-1], model.attributes_.loc["lost_card"])
     model.undo().add_class("wallet", description="lost wallet please")
-    assert model.label(SENTENCES[3:], ["wallet"]).classify(SENTENCES).details["answer"][3] == "wallet"
+    assert (
+        model.label(SENTENCES[3:], ["wallet"]).classify(SENTENCES).details["answer"][3] == "wallet"
+    )
 
 
 def test_photos_get_the_same_answers_everywhere(bzsl, of_photos, folder, monkeypatch):

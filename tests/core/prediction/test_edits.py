@@ -92,6 +92,11 @@ def test_a_bad_class_is_refused_and_changes_nothing(arguments, message):
     assert model.history == []
 
 
+def test_attributes_on_another_scale_are_noticed():
+    model = fitted().add_class("near", [1, 1, 1]).add_class("far", [80, 20, 55])
+    assert ["class far lie far" in notice for notice in model.notices] == [True]
+
+
 @pytest.mark.parametrize("kind", FAMILIES)
 def test_adapting_gives_the_explorers_scores_whole_or_in_batches(kind):
     params = Params(covariance_type=kind, unseen_bias=0.1, adapt_steps=3, adapt_kappa=3)
@@ -132,8 +137,16 @@ def test_the_queue_offers_each_unlabelled_row_once():
     assert list(queue["class"]) == list(model.predict(rows.loc[queue.index]))
 
 
-def test_the_queue_prefers_classes_that_have_no_examples():
-    model = fitted()
-    is_unseen = ~np.isin(model.predict(X), model.classes_[model.seen_])
-    assert is_unseen.mean() < 0.5
-    assert is_unseen[model.queue(X, 3)["position"]].all()
+def test_the_queue_takes_a_typical_row_of_each_unseen_class_in_turn():
+    model = fitted(covariance_type="tied", prototype_weight=1)
+    means = {name: X[name == Y].mean(axis=0) for name in ("kind g", "kind h", "kind i")}
+    noise = np.random.default_rng(0).normal(0, 0.05, (2, 10, 5))
+    pile = np.vstack([means["kind g"] + noise[0], means["kind i"] + noise[1], [[9, -9, 9, -9, 9]]])
+    first, second = model.queue(pile, 2)["position"]
+    assert {first // 10, second // 10} == {0, 1}
+    model.label(pile[[first]], [["kind g", "kind i"][first // 10]])
+    assert model.queue(pile, 1)["position"].iloc[0] // 10 == second // 10
+
+
+def test_a_wholly_labelled_pile_has_an_empty_queue():
+    assert fitted().label(X[:2], Y[:2]).queue(X[:2]).empty

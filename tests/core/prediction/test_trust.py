@@ -21,7 +21,7 @@ def simulated(n, seed):
     """Seen answers claim too much, and unseen answers too little."""
     rng = np.random.default_rng(seed)
     log_odds, unseen = rng.normal(1, 2, n), rng.random(n) < 0.5
-    chance = expit(np.where(unseen, log_odds + 1, log_odds / 2 - 0.5))
+    chance = expit(np.where(unseen, log_odds + 1, log_odds - 1))
     rank = np.where(rng.random(n) < chance, 0, rng.geometric(0.5, n))
     return Evidence(log_odds, rank, unseen, rng.random(n) < 0.5, np.ones(n)), chance
 
