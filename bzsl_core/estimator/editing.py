@@ -68,6 +68,7 @@ class Editing(Fitted):
                 "These classes are described by attributes, not words. Give the new class's "
                 "attributes."
             )
+        confined = confined and predictor.from_file
         words = encode_classes(
             predictor.encoder, [str(name)], [description or ""], may_download, confined
         )

@@ -110,7 +110,8 @@ class Fitted(Arguments):
         """New examples, read and encoded once, to give to any method in place of X.
 
         `source` is a path, a list of photos' paths, a list of texts, or rows of features. With
-        `confined`, for uploads, nothing outside the given files is opened.
+        `confined`, for uploads, no other file is opened, nor an encoder's folder that a loaded
+        model names.
         """
         if not is_source(source):
             return self._pile(source)

@@ -195,6 +195,7 @@ def _predictor(file: Stored, header: Stored) -> Predictor:
         encoder=encoder and EncoderRecord(**encoder),
         class_words=header.get("class_words"),
         origin=header["provenance"],
+        from_file=True,
         notices=tuple(map(str, header.get("notices", ()))),
         edits=tuple(_edit(file, entry, n) for n, entry in enumerate(header.get("edits", ()))),
     )

@@ -52,7 +52,7 @@ class PileReader:
     encoding: str | None = None
     progress: Progress = field(default=no_progress)
     may_download: bool = True
-    confined: bool = False  # whether the source and the model are a stranger's
+    confined: bool = False  # whether the source, and a model from a file, are a stranger's
 
     def piles(self, source: Any) -> Iterator[Pile]:
         """The examples of anything that passes `is_source`. Without `stream`, in one Pile."""
@@ -61,11 +61,10 @@ class PileReader:
         has_paths = any(isinstance(each, os.PathLike) for each in source)
         if not has_paths and self._kind == "text":
             return iter([self._from_texts(source)])
-        if not has_paths and self._kind != "photo":
-            raise InputError(
-                "This model was trained on numbers, and cannot read texts. Give a table with one "
-                "row of features an example."
-            )
+        # What a stranger types is never opened as a path.
+        if not has_paths and (self._kind != "photo" or self.confined):
+            wanted = "photos" if self._kind == "photo" else "rows of numbers"
+            raise InputError(f"This model cannot read texts. Give {wanted}, as it was trained on.")
         paths = [Path(each) for each in source]
         if all(is_photo(path.name) for path in paths):
             names = [path.name for path in paths] if has_paths else list(source)
@@ -168,7 +167,8 @@ class PileReader:
     ) -> Pile:
         """Encode examples, which are this `share` of the work. Unusable ones are left out."""
         assert self.predictor.encoder is not None
-        encoder = Encoder.from_record(self.predictor.encoder, self.may_download, self.confined)
+        confined = self.confined and self.predictor.from_file
+        encoder = Encoder.from_record(self.predictor.encoder, self.may_download, confined)
 
         def progress(done: float) -> None:
             """Report the share of the whole work."""

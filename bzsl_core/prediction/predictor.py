@@ -51,6 +51,7 @@ class Predictor:
     origin: str = ""  # the provenance before any edit
     notices: tuple[str, ...] = ()
     edits: tuple[Edit, ...] = ()
+    from_file: bool = False  # if so, whoever wrote the file chose the encoder
 
     def after(self, edit: Edit) -> Self:
         """The model with one more edit."""

@@ -152,6 +152,21 @@ def test_photos_get_the_same_answers_everywhere(bzsl, of_photos, folder, monkeyp
     assert "is an input" in bzsl.error("predict", "model.npz", "pile", "--output", paths[0])
     with pytest.raises(InputError, match="an upload cannot reach"):
         of_photos.read("pile/list.csv", confined=True)
+    with pytest.raises(InputError, match="cannot read texts"):
+        of_photos.read([str(paths[0])], confined=True)
+
+
+def test_only_an_uploaded_model_is_kept_from_its_encoders_folder(folder, monkeypatch):
+    encoder = str(use_stand_in(monkeypatch, folder).folders["text"])
+    own = saved(load_dataset(write_texts(folder / "texts"), unseen=["new_pin"], encoder=encoder))
+    assert len(own.read(SENTENCES, confined=True)) == len(SENTENCES)
+    assert "wallet" in own.add_class("wallet", confined=True).classes
+    uploaded = load_model("model.npz")
+    assert len(uploaded.read(SENTENCES)) == len(SENTENCES)
+    with pytest.raises(InputError, match="encoder"):
+        uploaded.read(SENTENCES, confined=True)
+    with pytest.raises(InputError, match="encoder"):
+        uploaded.add_class("wallet", confined=True)
 
 
 def test_the_wrong_kind_of_example_is_named(bzsl, of_numbers, folder):
