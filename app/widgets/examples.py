@@ -14,7 +14,6 @@ from bzsl_core.support import Ints
 # Lengths on the page, in pixels. A photo is sent at twice its length, for sharp screens.
 _ALONE, _IN_GALLERY, _SENTENCE_CARD = 220, 88, 220
 _HOVER_PIXELS = 96
-_MOST_HOVER_PHOTOS = 400
 _CHARACTERS_ALONE, _CHARACTERS_IN_BRIEF = 2000, 200
 
 _GALLERY = "display:flex;flex-wrap:wrap;gap:0.5rem;align-items:flex-start"
@@ -69,13 +68,13 @@ def gallery_html(
 
 
 def hover_data(examples: Examples, rows: Iterable[int]) -> list[Hover]:
-    """A tooltip for each row. Only the first 400 get a photo, which keeps a chart near 1 MB."""
+    """A tooltip for each row."""
     return [
         Hover(
             text=_shortened(examples.text(row), _CHARACTERS_IN_BRIEF),
-            image=_data_uri(examples, row, _HOVER_PIXELS) if place < _MOST_HOVER_PHOTOS else None,
+            image=_data_uri(examples, row, _HOVER_PIXELS),
         )
-        for place, row in enumerate(map(int, rows))
+        for row in map(int, rows)
     ]
 
 

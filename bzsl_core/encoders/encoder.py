@@ -82,6 +82,7 @@ class Encoder:
         cleaned = [_as_bytes(text) for text in texts]
 
         def content(position: int) -> bytes:
+            """The text at a position, unless it is empty."""
             if not cleaned[position]:
                 raise Unusable("it is empty")
             return cleaned[position]
@@ -106,6 +107,7 @@ class Encoder:
         work = self._start("photo", count, content, progress)
 
         def decode(position: int) -> Image | None:
+            """The picture at a position, or None if it is skipped."""
             try:
                 return pictures.decode(content(position), _PHOTO_SIDE)
             except Unusable as reason:

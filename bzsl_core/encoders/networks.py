@@ -119,6 +119,7 @@ def _are_overlong(texts: Sequence[str], tokenizer: Any, limit: int) -> list[bool
     """Whether each text has more than `limit` tokens."""
 
     def is_overlong(text: str) -> bool:
+        """Whether this text is over the limit."""
         # A token covers at least a byte, so most texts need not be tokenised a second time.
         if len(text.encode()) + 2 <= limit:
             return False

@@ -88,6 +88,7 @@ def with_twins_reported(data: Dataset) -> Dataset:
         return data
 
     def key(row: int) -> bytes:
+        """A hash of a row's features."""
         # Equal examples are encoded once, so their features are equal to the last bit.
         return hashlib.sha256(data.features[row].tobytes()).digest()
 

@@ -70,6 +70,7 @@ class Photos:
         """A photo as a JPEG, at most `size` pixels on its longer side."""
 
         def make() -> memoryview:
+            """The thumbnail, as a value whose size the cache can count."""
             return memoryview(pictures.thumbnail(self.content(row), size))
 
         try:
