@@ -25,6 +25,7 @@ COMMANDS = {
     "eval": Command("evaluate", "score the test rows at one setting"),
     "tune": Command("tune", "search the settings on validation, then score the choice"),
     "compare": Command("compare", "tune every model and baseline, and print one table"),
+    "report": Command("report", "write figures and tables for a paper"),
     "correct": Command("correct", "correct the class prior of any model, from its scores"),
     "predict": Command("predict", "classify new rows with a saved model"),
     "embed": Command("embed", "write the features of photos or texts"),

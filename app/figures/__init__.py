@@ -8,6 +8,26 @@ The functions below are public. The modules hold the charts that pages draw, and
 # Some of these share a name with a module here. Python binds a module's name only when it first
 # loads it, which `notebook` has made it do, so the functions keep the names.
 from .contours import contour_chart  # noqa: F401
-from .notebook import comparison, confusion, contours, curves, explanation, heat_map, search
+from .notebook import (
+    comparison,
+    confusion,
+    contours,
+    curves,
+    explanation,
+    heat_map,
+    priors,
+    search,
+    seen_unseen,
+)
 
-__all__ = ["comparison", "confusion", "contours", "curves", "explanation", "heat_map", "search"]
+__all__ = [
+    "comparison",
+    "confusion",
+    "contours",
+    "curves",
+    "explanation",
+    "heat_map",
+    "priors",
+    "search",
+    "seen_unseen",
+]

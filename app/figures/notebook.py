@@ -6,6 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from bzsl_core import InputError
+from bzsl_core.calibration import CorrectionStudy
 from bzsl_core.evaluation import Provenance
 from bzsl_core.inspection import Confusion, Curve, Explanation, HeatMap, MetaClass
 from bzsl_core.selection import Comparison, Search
@@ -13,6 +14,7 @@ from bzsl_core.selection import Comparison, Search
 from .chart import Chart, plain
 from .comparison import comparison_chart
 from .confusion import matrix_chart
+from .correction import priors_chart, stacking_chart
 from .curves import all_curves_chart, curve_chart
 from .explanation import explanation_chart
 from .heat_map import heat_map_chart
@@ -87,6 +89,22 @@ def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:
     """Each model's H and its paired gain over the model `against`, from `Explorer.compare`."""
     _check(record, Comparison, "compare")
     return _marked(comparison_chart(record, against), record.provenance, record.marks)
+
+
+def priors(study: CorrectionStudy) -> go.Figure:
+    """The model's prior for each class against the target prior, from `Explorer.correction`."""
+    _check(study, CorrectionStudy, "correction")
+    return _finished(priors_chart(study), study.provenance)
+
+
+def seen_unseen(study: CorrectionStudy) -> go.Figure:
+    """S against U at every penalty on the seen classes, from `Explorer.correction`."""
+    _check(study, CorrectionStudy, "correction")
+    if (curve := study.curve()) is None:
+        raise InputError("The curve needs rows of seen and of unseen classes. Try validation rows.")
+    return _finished(
+        stacking_chart(curve, {"Uncorrected": study.at(0, 0).result}), study.provenance
+    )
 
 
 def _check(record: object, kind: type, method: str) -> None:

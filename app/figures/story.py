@@ -161,10 +161,8 @@ class Story:
         """The story in one sentence."""
         record = self.record
         members = ", ".join(record.class_names[c] for c in record.contours.members)
-        return (
-            f"The meta-class of {record.name}, built from {members or 'the global prior alone'}, "
-            f"in a plane that holds {record.plane.variance_shares.sum():.0f}% of the variance."
-        )
+        sources = members or "the global prior alone"
+        return f"The meta-class of {record.name}, built from {sources}."
 
     @property
     def caption(self) -> str:

@@ -4,7 +4,7 @@ from .dataset import with_attributes
 from .diagnostics import roles, suspicions
 from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
-from .names import positions, unused
+from .names import positions, suggestion, unused
 from .published import IMAGENET_PARAMS, IMAGENET_SETTINGS, Benchmark, benchmark_of
 from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
 
@@ -23,6 +23,7 @@ __all__ = [
     "rank_within_class",
     "roles",
     "shot_numbers",
+    "suggestion",
     "suspicions",
     "unused",
     "validation_tasks",

@@ -97,6 +97,16 @@ def test_the_heat_map_draws_its_records_cells_and_its_best(explorer):
     assert (best.y[0], best.x[0]) == record.best
 
 
+def test_the_corrections_figures_draw_its_priors_and_its_curve(explorer):
+    study = explorer.correction(PARAMS)
+    (unseen,) = named(figures.priors(study), "Unseen")
+    assert set(unseen.text) == set(np.array(explorer.data.class_names)[~explorer.data.seen])
+    assert sum(unseen.x) == pytest.approx(100 * study.unseen_share, abs=3)
+    (point,) = named(figures.seen_unseen(study), "Uncorrected")
+    result = explorer.evaluate(PARAMS)
+    assert (point.x[0], point.y[0]) == pytest.approx((result.unseen, result.seen))
+
+
 def test_the_best_cell_leaves_a_parameter_with_no_effect_alone():
     harmonic = np.tile([10.0, 20.0], (3, 1))
     chart = harmonic_chart(("alpha", (0, 1)), ("beta", (-2, 0, 2)), harmonic, Params(), "H")

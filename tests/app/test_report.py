@@ -1,0 +1,203 @@
+"""`bzsl report` and `write_report`: what they write, and what they refuse."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bzsl_app.report import write_report
+from bzsl_core import Dataset, Explorer, InputError, Params, load_dataset
+from tests.stand_in import use_stand_in, write_colours, write_photos
+
+pytest.importorskip("matplotlib")
+
+from bzsl_app.report.confusion import confusion_figure
+from bzsl_app.report.curves import curves_figure
+from bzsl_app.report.folder import write_files
+from bzsl_app.report.meta_class import meta_class_figure
+from bzsl_app.report.style import images_of, paper_style
+
+PARAMS = Params(kappa1=1)
+AWKWARD = ("$\\frac{$", "<script>x", "=1+1", "a_b & 5%", "../up", "鯨")
+
+
+def small(names="abcdef"):
+    """Six classes around a circle, of which the last two are unseen."""
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(6), 20)
+    angles = np.radians([0, 90, 180, 270, 45, 225])
+    centers = 3 * np.column_stack([np.cos(angles), np.sin(angles)])
+    is_test = (labels > 3) | (np.arange(len(labels)) % 4 == 0)
+    return Dataset(
+        features=centers[labels] + rng.standard_normal((len(labels), 2)),
+        labels=labels,
+        attributes=pd.DataFrame(centers, list(names), ["x", "y"]),
+        train_rows=np.flatnonzero(~is_test),
+        test_rows=np.flatnonzero(is_test),
+        name="<b>small",
+        simulated=True,
+    )
+
+
+@pytest.fixture(scope="module")
+def explorer():
+    return Explorer(small())
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    explorer, folder = Explorer(small(AWKWARD)), tmp_path_factory.mktemp("report") / "new"
+    params = PARAMS.replace(alpha=0.5, adapt_steps=1)
+    return explorer, write_report(explorer, folder, params, classes=["../up"])
+
+
+def test_bands_are_the_curves_intervals(explorer):
+    curve = explorer.sweep(PARAMS, "kappa1", [0.1, 1, 10], rows="test", intervals=True)
+    with paper_style():
+        (axes,) = curves_figure([curve], curve.provenance, 3.3).axes
+    table = curve.to_frame()
+    for letter, line, band in zip("USH", axes.lines, axes.collections, strict=False):
+        assert line.get_ydata().tolist() == table[letter].tolist()
+        ends = {*table[f"{letter} low"], *table[f"{letter} high"]}
+        assert set(band.get_paths()[0].vertices[:, 1]) == ends
+    assert axes.lines[-1].get_xdata()[0] == PARAMS.kappa1
+
+
+def test_each_cells_number_stands_at_its_true_and_predicted_class():
+    data = small()
+    record = Explorer(replace(data, labels=5 - data.labels)).confusion(PARAMS)  # unseen first
+    with paper_style():
+        axes = confusion_figure(record, 3.3).axes[0]
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    assert names == list("cdefab")
+    drawn = {tuple(names[i] for i in t.get_position()[::-1]): t.get_text() for t in axes.texts}
+    cells = record.to_frame().set_index(["true", "predicted"])["percent"]
+    assert drawn == {pair: f"{share:.0f}" for pair, share in cells.items()}
+
+
+@pytest.mark.slow
+def test_printed_labels_do_not_overlap(built_in):
+    explorer = Explorer(built_in("animals"))
+    for name in np.array(explorer.data.class_names)[~explorer.data.seen]:
+        record = explorer.meta_class(Params(n_neighbors=3), name)
+        with paper_style():
+            figure = meta_class_figure(record, explorer.data, 3.3)
+            boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+        assert len(boxes) >= 5
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+@pytest.mark.slow
+def test_photos_show_the_members_and_then_the_class(tmp_path, monkeypatch):
+    use_stand_in(monkeypatch, tmp_path)
+    write_colours(write_photos(tmp_path / "photos"))
+    data = load_dataset(tmp_path / "photos")
+    record = Explorer(data).meta_class(PARAMS, data.class_names[np.argmin(data.seen)])
+    with paper_style():
+        figure = meta_class_figure(record, data, 3.3)
+        assert images_of(figure)["svg"].count(b"<image") == 3
+    members = [data.class_names[c] for c in record.contours.members]
+    assert [axes.get_xlabel() for axes in figure.axes[1:]] == [*members, record.name]
+
+
+@pytest.mark.slow
+def test_figures_are_vectors_at_column_width_with_provenance_beside_them(awkward):
+    _, report = awkward
+    folder = report.page.parent
+    assert sorted(report.files) == sorted(folder.iterdir())
+    for name in ("meta-class-1-up", "curves", "confusion"):
+        drawing = (folder / f"{name}.svg").read_text("utf-8")
+        assert 'width="237.6pt"' in drawing
+        assert "<image" not in drawing
+        assert "Simulated data · Not strictly zero-shot · Transductive" in drawing
+        assert "training rows" not in drawing
+        assert "training rows" in (folder / f"{name}.txt").read_text("utf-8")
+        assert b"/Type3" not in (folder / f"{name}.pdf").read_bytes()
+
+
+@pytest.mark.slow
+def test_the_page_is_whole_and_users_text_stays_text(awkward):
+    explorer, report = awkward
+    page = report.page.read_text("utf-8")
+    assert len(re.findall('src="data:image/svg', page)) == page.count("src=") == 3
+    assert not re.search("<script|<b>|href=|url\\(", page)
+    assert "Zero-shot learning on <b>small" in unescape(page)
+    assert f"<td>{explorer.evaluate(report.params).harmonic:.1f}<small>[" in page
+    assert any("draws boxes" in notice and "鯨" in notice for notice in report.notices)
+    assert "'=1+1" in (report.page.parent / "confusion.csv").read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_a_paper_that_includes_everything_compiles(awkward, tmp_path):
+    _, report = awkward
+    commands = {".tex": "input", ".pdf": "includegraphics"}
+    body = [rf"\{commands[f.suffix]}{{{f}}}\par" for f in report.files if f.suffix in commands]
+    head = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text("\n".join([head, *body, r"\end{document}"]))
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300)
+    assert len(body) == 6
+    assert done.returncode == 0, done.stdout[-1000:]
+
+
+@pytest.mark.slow
+def test_the_command_searches_on_validation_unless_a_setting_is_given(bzsl, tmp_path):
+    assert str(tmp_path / "report.html") in bzsl("report", "digits", tmp_path, "--class", "6")
+    scores, tuned = pd.read_csv(tmp_path / "scores.csv"), bzsl.json("tune", "digits")
+    assert "chosen by the search on validation" in scores["provenance"][0]
+    assert scores["H"][0] == pytest.approx(tuned["H"], abs=0.06)
+    bzsl("report", "digits", tmp_path, "--class", "6", "--kappa1", "2")
+    assert "κ1 = 2," in (tmp_path / "meta-class-1-6.txt").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_with_no_unseen_test_rows_the_report_is_on_validation(tmp_path):
+    data = small()
+    data = replace(data, test_rows=data.test_rows[data.seen[data.test_labels]])
+    report = write_report(Explorer(data), tmp_path, PARAMS)
+    assert "on validation rows" in (tmp_path / "curves.txt").read_text("utf-8")
+    assert any("validation task" in notice for notice in report.notices)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"classes": ["z"]}, "There is no class 'z'"),
+        ({"width": float("nan")}, "3 to 12 inches"),
+        ({"params": Params(covariance_type="eszsl")}, "is a baseline"),
+        ({"params": PARAMS, "prototypes": True}, "no search for prototypes"),
+    ],
+)
+def test_a_bad_choice_is_refused_before_anything_is_made(explorer, tmp_path, choices, message):
+    with pytest.raises(InputError, match=message):
+        write_report(explorer, tmp_path / "new", **choices)
+    assert not (tmp_path / "new").exists()
+
+
+def test_no_input_and_no_other_file_is_written_over(tmp_path):
+    mine = tmp_path / "scores.csv"
+    mine.write_text("mine")
+    files = {"first.txt": b"", "scores.csv": b""}
+    with pytest.raises(InputError, match="is an input"):
+        write_files(tmp_path, files, [mine])
+    with pytest.raises(InputError, match="is not from a report"):
+        write_files(tmp_path, files, [])
+    assert (list(tmp_path.iterdir()), mine.read_text()) == ([mine], "mine")
+
+
+def test_the_command_refuses_a_place_that_would_spoil_the_data(bzsl, tmp_path):
+    (tmp_path / "a.csv").write_text("x")
+    assert "is a file" in bzsl.error("report", "digits", tmp_path / "a.csv")
+    assert "taken for data" in bzsl.error("report", tmp_path, tmp_path / "paper")
+    assert "one or the other" in bzsl.error("report", "digits", "x", "--s", "1", "--extended")
+
+
+def test_without_matplotlib_one_line_says_what_to_install(bzsl, tmp_path, monkeypatch):
+    monkeypatch.setattr("bzsl_app.report.folder.find_spec", lambda name: None)
+    (line,) = bzsl.error("report", "digits", tmp_path).splitlines()
+    assert "pip install 'bzsl[report]'" in line
