@@ -11,11 +11,13 @@ from bzsl_core import InputError
 from .hosting.cookie import visitor_of
 from .hosting.host import Host
 from .hosting.server import Site
+from .lessons import lesson_data
 from .state.session import Session
 from .state.view import View
 from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
 from .widgets import gates, sidebar
 from .widgets.controls import current_session
+from .widgets.homework import show_homework
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
@@ -38,7 +40,7 @@ def show(host: Host) -> None:
     st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
     if "session" not in st.session_state:
-        st.session_state["session"] = Session(host, visitor_of(st.context.cookies))
+        st.session_state["session"] = Session(host, visitor_of(st.context.cookies), lesson_data)
     session = current_session()
     session.follow(st.query_params.to_dict())
     if not st.query_params:
@@ -86,6 +88,7 @@ def _with_sidebar(session: Session, draw: Callable[[View], None], messages: Delt
         return
     view = View.of(session)
     sidebar.choose_setting(view)
+    show_homework(view)
     if draw is data.show or not gates.offers_sample(view):
         draw(view)
 

@@ -7,7 +7,6 @@ The functions below are public. The modules hold the charts that pages draw, and
 
 # Some of these share a name with a module here. Python binds a module's name only when it first
 # loads it, which `notebook` has made it do, so the functions keep the names.
-from .contours import contour_chart  # noqa: F401
 from .notebook import (
     comparison,
     confusion,

@@ -1,7 +1,5 @@
 """Why one example got its class."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +13,7 @@ _PARTS = {"distance": ("#7565cc", ""), "volume": (NEUTRAL, "/"), "correction": (
 _PIXEL = 12
 
 
-def explanation_chart(explanation: Explanation, names: Sequence[str] = ()) -> Chart:
+def explanation_chart(explanation: Explanation) -> Chart:
     """The parts of each top class's score, less the same part of the winner's."""
     table = explanation.to_frame().rename(columns={"total": "score"})[["class", *_PARTS, "score"]]
     table.loc[explanation.classes == explanation.true_class, "class"] += " (true)"

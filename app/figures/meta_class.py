@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from bzsl_core.inspection import Cloud, MetaClass
-from bzsl_core.support import Floats
 
 from .chart import CLICKABLE, NEUTRAL, SEEN, Chart, faded, new_figure, plain
-from .ellipses import joined, outlines, xy
+from .ellipses import joined, outlines
 from .labels import Label
 from .story import ROLES, Role, Story
+from .traces import dots, key, line, xy
 
 _SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
 #: The size and the opacity of an example.
@@ -60,21 +60,21 @@ def _predictives(story: Story, compact: bool) -> list[dict[str, Any]]:
     color, members = story.color("meta-class"), story.predictives("member")
     member_fill = min(0.14, 0.3 / max(1, len(members)))  # They overlap, and their fills add up.
     return [
-        _line(outlines(story.predictives("other")), faded(NEUTRAL, 0.45), 1),
-        _line(outlines(members), SEEN, 1.8, fill=member_fill)
+        line(outlines(story.predictives("other")), faded(NEUTRAL, 0.45), 1),
+        line(outlines(members), SEEN, 1.8, fill=member_fill)
         | _key(1, "Seen members" if compact else "Its nearest seen classes"),
-        _line(outlines([story.record.contours.meta_class]), color, 3.5, fill=0.24)
+        line(outlines([story.record.contours.meta_class]), color, 3.5, fill=0.24)
         | _key(2, "Meta-class" if compact else "build its meta-class"),
-        _line(outlines(story.predictives("own")), color, 2),
+        line(outlines(story.predictives("own")), color, 2),
     ]
 
 
 def _spread(story: Story, role: Role, compact: bool) -> dict[str, Any]:
     """The sample ellipses of the classes with one role. A small panel has only the class's own."""
     if role == "own":
-        return _line(outlines(story.samples(role)), story.color(role), 1.6, "dot", fill=0.05)
+        return line(outlines(story.samples(role)), story.color(role), 1.6, "dot", fill=0.05)
     samples = [] if compact or role == "other" else story.samples(role)
-    return _line(outlines(samples), faded(story.color(role), 0.45), 1, "dot")
+    return line(outlines(samples), faded(story.color(role), 0.45), 1, "dot")
 
 
 def _examples(
@@ -94,10 +94,8 @@ def _examples(
         marker["size"] = np.where(is_selected, 17, size).tolist()
         marker["opacity"] = np.where(is_selected, 1, opacity).tolist()
     return xy(cloud.points) | {
-        "type": "scatter",
         "mode": "markers",
         "meta": CLICKABLE,
-        "showlegend": False,
         "customdata": cloud.rows.tolist(),
         "hovertext": plain(story.record.class_names[c]),
         "hoverinfo": "text",
@@ -111,14 +109,15 @@ def _pointers(story: Story, labels: list[tuple[Role, Label]]) -> list[dict[str, 
     traces = []
     for role in (*ROLES, "meta-class"):
         leaders = joined(label.leader for its_role, label in labels if its_role == role)
-        traces.append(_line(leaders, story.color(role), 1) | {"name": "Leader lines"})
+        traces.append(line(leaders, story.color(role), 1) | {"name": "Leader lines"})
     prototype = np.zeros((0, 2)) if contours.prototype is None else contours.prototype[None]
     return [
         *traces,
-        _line(story.spokes(), SEEN, 2.5),
-        _line(story.pull(), color, 2.5),
-        _marks(prototype, "x", 10, color) | {"hoverinfo": "text", "hovertext": "Its prototype"},
-        _marks(contours.meta_class.center[None], "star", 19, color),
+        line(story.spokes(), SEEN, 2.5),
+        line(story.pull(), color, 2.5),
+        dots(prototype, "x", 10, color, rim=1)
+        | {"hoverinfo": "text", "hovertext": "Its prototype"},
+        dots(contours.meta_class.center[None], "star", 19, color, rim=1),
     ]
 
 
@@ -151,28 +150,6 @@ def _annotation(story: Story, role: Role, label: Label, font_size: int) -> dict[
     }
 
 
-def _line(
-    path: Floats, color: str, width: float, dash: str = "solid", fill: float = 0
-) -> dict[str, Any]:
-    """A path that is only looked at. `fill` is the opacity of its inside."""
-    line = {"color": color, "width": width, "dash": dash}
-    style = {"type": "scatter", "mode": "lines", "line": line, "hoverinfo": "skip"}
-    inside = {"fill": "toself", "fillcolor": faded(color, fill)} if fill else {}
-    return xy(path) | style | inside | {"showlegend": False}
-
-
-def _marks(points: Floats, symbol: str, size: int, color: str) -> dict[str, Any]:
-    """Points that stand out from the examples."""
-    marker = {
-        "symbol": symbol,
-        "size": size,
-        "color": color,
-        "line": {"color": "white", "width": 1},
-    }
-    style = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "skip"}
-    return xy(points) | style | {"showlegend": False}
-
-
 def _key(step: int, name: str) -> dict[str, Any]:
     """A trace's numbered entry in the legend."""
-    return {"name": f"<b>{step}</b> {name}", "showlegend": True, "legendrank": step}
+    return key(f"<b>{step}</b> {name}") | {"legendrank": step}

@@ -1,29 +1,22 @@
 """Bias toward seen classes, and what α, β and the temperature do about it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
 from bzsl_core import Dataset, Params
 from bzsl_core.data import rank_within_class
-from bzsl_core.inspection import sweep
-from bzsl_core.params import PARAMETERS
+from bzsl_core.inspection import Curve
 
+from ..figures.chart import Chart
 from ..figures.curves import curve_chart
-from .lesson import Choice, Lesson, Scene, Slider, State, built_in, evaluator_of, parameter_slider
+from .controls import Choice, Control, Slider, parameter_slider
+from .lesson import Lesson, State, built_in, explorer_of
 
 _BASE = Params(kappa1=30, m_ratio=500, s=7)
-_SHARES = (20, 35, 50, 65, 80)
-
-
-def _controls(state: State) -> list[Choice | Slider]:
-    return [
-        parameter_slider("alpha", 0),
-        parameter_slider("beta", 0),
-        Slider("share", "Unseen examples (% of the rows)", _SHARES, 80),
-        Choice("temperature", "Temperature", {"fitted": "Fitted", "1": "T = 1"}, "fitted"),
-    ]
 
 
 @cache
@@ -34,25 +27,60 @@ def _with_unseen_share(percent: float) -> Dataset:
     odds = percent / (100 - percent) * is_seen.sum() / (~is_seen).sum()
     kept = np.where(is_seen, min(1, 1 / odds), min(1, odds)) * np.bincount(labels)[labels]
     ranks = rank_within_class(labels, np.random.default_rng(0))
-    return replace(data, test_rows=data.test_rows[ranks < kept.round()])
+    name = f"digits, {percent:g}% unseen"
+    return replace(data, test_rows=data.test_rows[ranks < kept.round()], name=name)
 
 
-def _stage(state: State) -> Scene:
-    data = _with_unseen_share(state["share"])
-    temperature = None if state["temperature"] == "fitted" else 1
-    params = _BASE.replace(alpha=state["alpha"], beta=state["beta"], temperature=temperature)
-    evaluator = evaluator_of(data)
-    curve = sweep(evaluator.evaluate, params, "beta", PARAMETERS["beta"].stops)
-    terms = evaluator.cross_fit(params).terms
-    facts = {
-        "share": 100 * np.mean(~data.seen[data.test_labels]),
-        "believed": 100 * np.mean([fold.model_prior[~data.seen].sum() for fold in terms]),
-        "before": evaluator.evaluate(_BASE).harmonic,
-        "after": evaluator.evaluate(params).harmonic,
-        "temperature": np.mean([fold.temperature for fold in terms]),
-    }
-    chart = curve_chart(curve, "test")
-    return Scene(chart, facts, data, params, "correction", unseen_labels=True)
+@lru_cache(maxsize=256)
+def _sweep(percent: float, params: Params) -> Curve:
+    """The curve along β, at this share of unseen rows."""
+    return explorer_of(_with_unseen_share(percent)).sweep(params, "beta", rows="test")
 
 
-LESSON = Lesson("bias", _controls, _stage)
+class Bias(Lesson):
+    """The prior correction on digits, as the share of unseen rows changes."""
+
+    name, tab, shaping, unseen_labels = "bias", "Bias", ("share",), True
+
+    @staticmethod
+    def controls(state: State) -> list[Control]:
+        """The correction's three settings, and the share of unseen rows."""
+        return [
+            Choice("temperature", "Temperature", {"fitted": "Fitted", "1": "T = 1"}, "fitted"),
+            Slider("share", "Unseen examples (% of the rows)", (20, 35, 50, 65, 80), 80),
+            parameter_slider("alpha", 0),
+            parameter_slider("beta", 0),
+        ]
+
+    @property
+    def data(self) -> Dataset:
+        """The digits, at the chosen share."""
+        return _with_unseen_share(self.state["share"])
+
+    @property
+    def params(self) -> Params:
+        """A setting that leans toward the seen classes, with the chosen correction."""
+        temperature = None if self.state["temperature"] == "fitted" else 1
+        alpha, beta = self.state["alpha"], self.state["beta"]
+        return _BASE.replace(alpha=alpha, beta=beta, temperature=temperature)
+
+    def chart(self) -> Chart:
+        """The scores along β."""
+        curve = _sweep(self.state["share"], self.params.replace(beta=0))
+        return curve_chart(replace(curve, current=self.params.beta))
+
+    def facts(self) -> Mapping[str, Any]:
+        """The bias, and H before and after the correction."""
+        study = self.explorer.correction(self.params)
+        priors = study.to_frame().set_index("group")
+        return {
+            "share": 100 * study.unseen_share,
+            "believed": priors.loc["unseen", "model %"].sum(),
+            "before": self.explorer.evaluate(_BASE).harmonic,
+            "after": self.explorer.evaluate(self.params).harmonic,
+            "temperature": np.mean(study.temperatures),
+        }
+
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The page on the correction."""
+        return "correction", {}

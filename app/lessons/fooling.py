@@ -1,87 +1,140 @@
 """Two ways to fool yourself: tuning on test rows, and trusting a 2-D picture."""
 
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bzsl_core import Params
+from bzsl_core import Dataset, Params
 from bzsl_core.data import rank_within_class
-from bzsl_core.evaluation import Evaluator, Validation
-from bzsl_core.inspection import contours_of, plane_of
 from bzsl_core.io import opening_params
 from bzsl_core.metrics import score_predictions
 from bzsl_core.params import DEFAULTS
 from bzsl_core.selection import GRID
-from bzsl_core.support import Floats
+from bzsl_core.support import Floats, Ints
 
-from ..figures.contours import contour_chart
+from ..figures.chart import Chart
 from ..figures.lessons import optimism_chart
-from .lesson import CACHES, Choice, Lesson, Scene, Slider, State, built_in, evaluator_of
+from ..figures.meta_class import meta_class_chart
+from .controls import Choice, Control, Slider
+from .lesson import Lesson, State, built_in, explorer_of, sections_of
 
 _TRAPS = {"tuning": "Tuning on test", "plane": "A 2-D picture"}
+_SEARCHED = ("n_neighbors", "m_ratio", "s", "kappa0", "kappa1")
 _TRIED = (1, 2, 4, 8, 16, 32, 64)
 _REPEATS = 40
-
-
-def _controls(state: State) -> list[Choice | Slider]:
-    trap = Choice("trap", "The trap", _TRAPS, "tuning")
-    if state.get("trap") == "plane":
-        return [trap]
-    return [trap, Slider("rows", "Test examples of each class", (2, 3, 5, 10, 20, 50), 3)]
+_LETTER = "R"
 
 
 @cache
-def _candidates() -> tuple[list[Params], Floats]:
-    """Seeded settings from the search's grid, and their H on validation."""
-    rng = np.random.default_rng(0)
-    names = [name for name in GRID if name != "a0"]
+def _candidates() -> tuple[list[Ints], Floats]:
+    """For seeded settings from the search's grid: their test answers, and their H on validation."""
+    rng, explorer = np.random.default_rng(0), explorer_of(built_in("letters"))
     settings = [
-        DEFAULTS.replace(**{name: rng.choice(GRID[name]).item() for name in names})
+        DEFAULTS.replace(**{name: rng.choice(GRID[name]).item() for name in _SEARCHED})
         for _ in range(max(_TRIED))
     ]
-    validation = Validation(built_in("letters"), "auto", CACHES)
-    return settings, np.array([validation.evaluate(params).harmonic for params in settings])
+    answers = [explorer.predictions(params).folds[0].predicted for params in settings]
+    return answers, np.array([explorer.validate(params).harmonic for params in settings])
 
 
 @cache
 def optimism(rows_a_class: int) -> pd.DataFrame:
     """Mean H of the best of n settings: on a small test set, and on the rows kept out of it."""
-    data, (settings, on_validation) = built_in("letters"), _candidates()
-    predictions = [evaluator_of(data).predict(params) for params in settings]
-    rng, records = np.random.default_rng(0), []
+    data, (answers, on_validation) = built_in("letters"), _candidates()
+    labels, rng, records = data.test_labels, np.random.default_rng(0), []
     for _ in range(_REPEATS):
-        in_test = rank_within_class(data.test_labels, rng) < rows_a_class
+        in_test = rank_within_class(labels, rng) < rows_a_class
         reported, fresh = (
-            [score_predictions(data.test_labels[r], p[r], data.seen).harmonic for p in predictions]
-            for r in (in_test, ~in_test)
+            np.array(
+                [score_predictions(labels[rows], a[rows], data.seen).harmonic for a in answers]
+            )
+            for rows in (in_test, ~in_test)
         )
-        order = rng.permutation(len(settings))
+        order = rng.permutation(len(answers))
         for n in _TRIED:
-            for way, merit in (("test", np.array(reported)), ("validation", on_validation)):
+            for way, merit in (("test", reported), ("validation", on_validation)):
                 best = order[merit[order[:n]].argmax()]
                 records.append((way, n, reported[best], fresh[best]))
     table = pd.DataFrame(records, columns=["tuned on", "settings", "reported", "fresh"])
     return table.groupby(["tuned on", "settings"], as_index=False).mean()
 
 
-def _stage(state: State) -> Scene:
-    data, params = built_in("letters"), opening_params("letters") or DEFAULTS
-    evaluator, target = evaluator_of(data), data.class_names.index("R")
-    if state["trap"] == "tuning":
-        table = optimism(int(state["rows"]))
+def gap_in_words(gap: float) -> str:
+    """A reported score less the true one, in words that suit its sign."""
+    if round(gap, 1) == 0:
+        return "gets H right to a tenth of a point"
+    return f"{'overstates' if gap > 0 else 'understates'} H by {abs(gap):.1f} points"
+
+
+class Fooling(Lesson):
+    """The letters, in whichever of the two traps is chosen."""
+
+    name, tab = "fooling", "Fooling yourself"
+
+    @staticmethod
+    def controls(state: State) -> list[Control]:
+        """The trap, and for the first the sizes of the search and of the test set."""
+        trap = Choice("trap", "The trap", _TRAPS, "tuning")
+        if state.get("trap") == "plane":
+            return [trap]
+        return [
+            trap,
+            Slider("tried", "Settings tried", _TRIED, 1, play=True),
+            Slider("rows", "Test examples of each class", (2, 3, 5, 10, 20, 50), 3),
+        ]
+
+    @property
+    def _is_plane(self) -> bool:
+        """Whether the second trap is on show."""
+        return self.state["trap"] == "plane"
+
+    @property
+    def data(self) -> Dataset:
+        """The letters."""
+        return built_in("letters")
+
+    @property
+    def params(self) -> Params:
+        """The letters' opening setting."""
+        return opening_params("letters") or DEFAULTS
+
+    @property
+    def prose(self) -> dict[str, str]:
+        """Each trap has a file of its own."""
+        return sections_of("fooling-plane" if self._is_plane else self.name)
+
+    def chart(self) -> Chart:
+        """The reported and the true H so far, or the letters around R."""
+        if self._is_plane:
+            return meta_class_chart(self.explorer.meta_class(self.params, _LETTER), compact=True)
+        return optimism_chart(optimism(int(self.state["rows"])), int(self.state["tried"]))
+
+    def facts(self) -> Mapping[str, Any]:
+        """Each method's gap after the longest search, or what two dimensions lose."""
+        if self._is_plane:
+            plane = self.explorer.meta_class(self.params, _LETTER).plane
+            return {
+                "variance": plane.variance_shares.sum(),
+                "in_two": self.explorer.with_components(2).evaluate(self.params).seen,
+                "in_all": self.explorer.evaluate(self.params).seen,
+            }
+        table = optimism(int(self.state["rows"]))
         last = table[table["settings"] == max(_TRIED)].set_index("tuned on")
-        gaps = (last["reported"] - last["fresh"]).to_dict()
-        return Scene(optimism_chart(table), gaps, data, params, "tune")
-    plane = plane_of(evaluator, params, target)
-    contours = contours_of(evaluator, params, target, plane)
-    facts = {
-        "variance": plane.variance_shares.sum(),
-        "in_two": Evaluator(data, 2, CACHES).evaluate(params).seen,
-        "in_all": evaluator.evaluate(params).seen,
-    }
-    chart = contour_chart(plane, contours, data.class_names, data.seen, reveal=True)
-    return Scene(chart, facts, data, params, "meta-classes", {"reveal": "1"}, variant="plane")
+        gaps = last["reported"] - last["fresh"]
+        return {way: gap_in_words(gap) for way, gap in gaps.items()}
 
+    @property
+    def note(self) -> str:
+        """The dashboard has no search on test rows."""
+        if self._is_plane:
+            return ""
+        return "The dashboard searches on validation only, and scores all the test rows."
 
-LESSON = Lesson("fooling", _controls, _stage)
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The search, or the same picture."""
+        if self._is_plane:
+            return "meta-classes", {"class": _LETTER, "reveal": "1"}
+        return "tune", {}

@@ -1,34 +1,65 @@
 """Why U collapses once seen classes compete, and why the summary is H."""
 
-import numpy as np
+from collections.abc import Mapping
+from typing import Any
 
-from bzsl_core import Params
-from bzsl_core.calibration import decide
-from bzsl_core.metrics import score_predictions
+from bzsl_core import Dataset, Params
 
+from ..figures.chart import Chart
 from ..figures.lessons import summaries_chart
-from .lesson import Choice, Lesson, Scene, Slider, State, built_in, evaluator_of
+from .controls import Choice, Control, Slider
+from .lesson import Lesson, State, built_in
 
 _SEARCHES = {"unseen": "Unseen classes only", "all": "All classes"}
 
 
-def _controls(state: State) -> list[Choice | Slider]:
-    return [
-        Choice("search", "The model may answer with", _SEARCHES, "unseen"),
-        Slider("beta", "**β** Favour the seen classes", [step / 10 for step in range(11)], 0),
-    ]
+class Generalized(Lesson):
+    """The letters, classified among the unseen classes alone or among all."""
 
+    name, tab = "generalized", "Generalized"
 
-def _stage(state: State) -> Scene:
-    data, params = built_in("letters"), Params(beta=state["beta"])
-    evaluator = evaluator_of(data)
-    result = evaluator.evaluate(params)
-    if state["search"] == "unseen":
-        predictions = decide(evaluator.scores(params), np.where(data.seen, -np.inf, 0))
-        result = score_predictions(data.test_labels, predictions, data.seen)
-    mean = (result.unseen + result.seen) / 2
-    facts = vars(result) | {"mean": mean, "share": 100 * data.seen[data.test_labels].mean()}
-    return Scene(summaries_chart(result), facts, data, params, "confusion")
+    @staticmethod
+    def controls(state: State) -> list[Control]:
+        """Who competes, and once all do, how much the seen classes are favoured."""
+        search = Choice("search", "The model may answer with", _SEARCHES, "unseen")
+        if state.get("search") != "all":
+            return [search]
+        stops = [step / 10 for step in range(11)]
+        return [search, Slider("beta", "**β** Favour the seen classes", stops, 0)]
 
+    @property
+    def data(self) -> Dataset:
+        """The letters."""
+        return built_in("letters")
 
-LESSON = Lesson("generalized", _controls, _stage)
+    @property
+    def params(self) -> Params:
+        """The defaults, which make no allowance for unseen classes."""
+        return Params(beta=self.state.get("beta", 0))
+
+    def chart(self) -> Chart:
+        """U alone for the classic task, which has no other score; else every summary."""
+        if self.state["search"] == "unseen":
+            return summaries_chart(self.explorer.unseen_only(self.params), None)
+        result = self.explorer.evaluate(self.params)
+        return summaries_chart(result.unseen, result)
+
+    def facts(self) -> Mapping[str, Any]:
+        """The scores of both tasks."""
+        result, data = self.explorer.evaluate(self.params), self.data
+        return vars(result) | {
+            "alone": self.explorer.unseen_only(self.params),
+            "mean": (result.unseen + result.seen) / 2,
+            "share": 100 * data.seen[data.test_labels].mean(),
+        }
+
+    @property
+    def note(self) -> str:
+        """The dashboard has no classic task."""
+        if self.state["search"] == "all":
+            return ""
+        return "The dashboard always lets all classes compete, so its U is not the one shown here."
+
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """Where the unseen letters go."""
+        return "confusion", {}

@@ -1,41 +1,76 @@
 """Why U peaks at a middling κ1 and hardly depends on κ0."""
 
-from bzsl_core.inspection import sweep
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from bzsl_core import Dataset, Params
+from bzsl_core.inspection import Curve
 from bzsl_core.io import opening_params
 from bzsl_core.params import DEFAULTS, PARAMETERS
 
+from ..figures.chart import Chart
 from ..figures.curves import curve_chart
-from .lesson import Choice, Lesson, Scene, Slider, State, built_in, evaluator_of, parameter_slider
+from ..figures.lessons import veiled_curve_chart
+from .controls import Choice, Control, parameter_slider
+from .lesson import Lesson, State, built_in, explorer_of
 
 _KAPPAS = {name: PARAMETERS[name].symbol for name in ("kappa1", "kappa0")}
+_BASE = opening_params("letters") or DEFAULTS
 
 
-def _controls(state: State) -> list[Choice | Slider]:
-    return [
-        Choice("along", "Curves along", _KAPPAS, "kappa1"),
-        parameter_slider("kappa1", 1),
-        parameter_slider("kappa0", 0.05),
-    ]
+@lru_cache(maxsize=128)
+def _sweep(params: Params, name: str) -> Curve:
+    """The letters' curve along one κ."""
+    return explorer_of(built_in("letters")).sweep(params, name, rows="test")
 
 
-def _stage(state: State) -> Scene:
-    data, along = built_in("letters"), state["along"]
-    params = (opening_params("letters") or DEFAULTS).replace(**{k: state[k] for k in _KAPPAS})
-    evaluate = evaluator_of(data).evaluate
-    curves = {name: sweep(evaluate, params, name, PARAMETERS[name].stops) for name in _KAPPAS}
-    by_kappa1, by_kappa0 = (
-        {value: result.unseen for value, result in zip(curve.values, curve.results, strict=True)}
-        for curve in curves.values()
-    )
-    below_one = [unseen for kappa0, unseen in by_kappa0.items() if kappa0 <= 1]
-    facts = {
-        "now": evaluate(params).unseen,
-        "peak": max(by_kappa1.values()),
-        "where": max(by_kappa1, key=by_kappa1.__getitem__),
-        "swing": max(below_one) - min(below_one),
-    }
-    chart = curve_chart(curves[along], "test")
-    return Scene(chart, facts, data, params, "explore", {"along": along})
+class Kappa(Lesson):
+    """The letters' scores along each κ: first one point at a time, and then whole."""
 
+    name, tab = "kappa", "Why κ1 matters"
 
-LESSON = Lesson("kappa", _controls, _stage)
+    @staticmethod
+    def controls(state: State) -> list[Control]:
+        """The axis, whether its curves are on show, and the two κ."""
+        return [
+            Choice("along", "Along", _KAPPAS, "kappa1"),
+            Choice("show", "Show", {"point": "This point", "curves": "The curves"}, "point"),
+            parameter_slider("kappa1", 1),
+            parameter_slider("kappa0", 0.05),
+        ]
+
+    @property
+    def data(self) -> Dataset:
+        """The letters."""
+        return built_in("letters")
+
+    @property
+    def params(self) -> Params:
+        """The letters' opening setting, at the sliders' κ."""
+        return _BASE.replace(**{name: self.state[name] for name in _KAPPAS})
+
+    def _curve(self, name: str) -> Curve:
+        """The curve along one κ, which is the same wherever that κ's slider stands."""
+        return replace(_sweep(self.params.replace(**{name: 1}), name), current=self.state[name])
+
+    def chart(self) -> Chart:
+        """The curves, or only their point at the slider."""
+        curve = self._curve(self.state["along"])
+        return curve_chart(curve) if self.state["show"] == "curves" else veiled_curve_chart(curve)
+
+    def facts(self) -> Mapping[str, Any]:
+        """U now, its peak along κ1, and its range over the small κ0."""
+        by_kappa1, by_kappa0 = (self._curve(k).to_frame().set_index("value")["U"] for k in _KAPPAS)
+        below_one = by_kappa0[by_kappa0.index <= 1]
+        return {
+            "now": by_kappa1[self.state["kappa1"]],
+            "peak": by_kappa1.max(),
+            "where": by_kappa1.idxmax(),
+            "swing": below_one.max() - below_one.min(),
+        }
+
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The same curves."""
+        return "explore", {"along": self.state["along"]}

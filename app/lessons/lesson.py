@@ -1,95 +1,145 @@
-"""What a lesson is made of."""
+"""What every lesson has."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
+from urllib.parse import parse_qsl, urlencode
 
-from bzsl_core import Dataset, Params, load_dataset
-from bzsl_core.evaluation import Caches, Evaluator
-from bzsl_core.params import PARAMETERS
+from bzsl_core import Dataset, Explorer, InputError, Params, load_dataset
+from bzsl_core.evaluation import Caches, Provenance
 
 from ..figures.chart import Chart
+from .controls import Control
 
 #: Each control's value, by key.
 State: TypeAlias = Mapping[str, Any]
 
+#: Shared by every lesson and visitor.
 CACHES = Caches(256 * 2**20)
 
 
-@dataclass(frozen=True)
-class Slider:
-    key: str
-    label: str
-    stops: Sequence[float]
-    default: float
+class Lesson(ABC):
+    """A lesson at one position of its controls. Nothing is computed until it is asked for."""
 
+    name: ClassVar[str]  # in links, and of its Markdown file
+    tab: ClassVar[str]  # a short title
+    #: The keys of the controls that shape its own data, or None if its data is a built-in set.
+    shaping: ClassVar[tuple[str, ...] | None] = None
+    unseen_labels: ClassVar[bool] = False  # whether its figure uses any, whatever the setting
 
-@dataclass(frozen=True)
-class Choice:
-    key: str
-    label: str
-    options: Mapping[str, str]
-    default: str
+    def __init__(self, state: State) -> None:
+        """`state` holds a value for each control."""
+        self.state = state
 
+    @staticmethod
+    @abstractmethod
+    def controls(state: State) -> Sequence[Control]:
+        """The controls, given the values of those before them."""
 
-@dataclass(frozen=True)
-class Picks:
-    key: str
-    label: str
-    options: Sequence[str]
-    default: tuple[str, ...]
+    @property
+    @abstractmethod
+    def data(self) -> Dataset:
+        """What the lesson is about."""
 
+    @property
+    @abstractmethod
+    def params(self) -> Params:
+        """The setting on show."""
 
-@dataclass(frozen=True)
-class Scene:
-    chart: Chart
-    facts: Mapping[str, object]  # for the {fields} in the answer
-    data: Dataset
-    params: Params
-    page: str  # of the full dashboard, that shows the same
-    link: Mapping[str, str] = field(default_factory=dict)  # more of that page's state
-    scrubbed: str = ""  # the key of the control that the chart's frames run along
-    unseen_labels: bool = False
-    variant: str = ""  # takes the prose from <lesson>-<variant>.md
+    @abstractmethod
+    def chart(self) -> Chart:
+        """The figure. It is drawn for every stop of a slider that is dragged."""
 
+    @abstractmethod
+    def facts(self) -> Mapping[str, Any]:
+        """The values of the {fields} in the answer."""
 
-@dataclass(frozen=True)
-class Lesson:
-    name: str
-    controls: Callable[[State], Sequence[Slider | Choice | Picks]]  # given the values so far
-    stage: Callable[[State], Scene]
+    @abstractmethod
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The dashboard's page that shows the same, and more keys for its link."""
 
-    def scene(self, **changes: Any) -> Scene:
-        """At the controls' defaults, but for `changes`."""
-        return self.stage({c.key: c.default for c in self.controls(changes)} | changes)
+    @classmethod
+    def scene(cls, **changes: Any) -> Self:
+        """The lesson at its controls' defaults, but for `changes`."""
+        return cls({control.key: control.default for control in cls.controls(changes)} | changes)
 
-    def prose(self, variant: str = "") -> dict[str, str]:
-        """The sections of the Markdown file by heading, with "title" and "intro" before them."""
-        text = read_markdown(f"{self.name}-{variant}" if variant else self.name)
-        head, *sections = re.split(r"^## ", text, flags=re.MULTILINE)
-        title, _, intro = head.removeprefix("# ").partition("\n")
-        parts = {name: body.strip() for name, _, body in (s.partition("\n") for s in sections)}
-        return {"title": title, "intro": intro.strip(), **parts}
+    @classmethod
+    def from_query(cls, query: str) -> Self:
+        """The lesson at the values in the query of a `spec`. Only a control's own stops pass."""
+        changes = {}
+        for key, text in parse_qsl(query, keep_blank_values=True):
+            control = cls._shaping_controls().get(key)
+            if control is None or (value := control.read(text)) is None:
+                raise InputError(
+                    f"The data of the lesson {cls.name} cannot have {key} = {text!r}. "
+                    "Open it again from the Learn page."
+                )
+            changes[key] = value
+        return cls.scene(**changes)
+
+    @classmethod
+    def _shaping_controls(cls) -> dict[str, Control]:
+        """The controls that shape the data, by key."""
+        return {c.key: c for c in cls.controls({}) if c.key in (cls.shaping or ())}
+
+    @property
+    def spec(self) -> str | None:
+        """What `lesson_data` rebuilds the data from, unless that is a built-in set."""
+        if self.shaping is None:
+            return None
+        texts = {key: c.write(self.state[key]) for key, c in self._shaping_controls().items()}
+        return f"{self.name}?{urlencode(texts, safe=',')}" if texts else self.name
+
+    @cached_property
+    def explorer(self) -> Explorer:
+        """The explorer of the data."""
+        return explorer_of(self.data)
+
+    @property
+    def provenance(self) -> Provenance:
+        """How the figure came about."""
+        return self.explorer.provenance(
+            self.params, origin="lesson", unseen_labels=self.unseen_labels
+        )
+
+    @property
+    def prose(self) -> dict[str, str]:
+        """The sections of its Markdown file by heading, with "title" and "intro" before them."""
+        return sections_of(self.name)
+
+    @property
+    def note(self) -> str:
+        """How the dashboard will differ from the lesson, if it will."""
+        return ""
+
+    def answer(self) -> str:
+        """What happened, with the numbers on screen."""
+        return self.prose["Answer"].format(**self.facts())
 
 
 @cache
 def read_markdown(name: str) -> str:
+    """One of the Markdown files beside this module."""
     return (files(__package__) / f"{name}.md").read_text("utf-8")
 
 
-def parameter_slider(name: str, default: float, stops: Sequence[float] = ()) -> Slider:
-    parameter = PARAMETERS[name]
-    label = f"**{parameter.symbol}** {parameter.help}"
-    return Slider(name, label, stops or parameter.stops, default)
+def sections_of(name: str) -> dict[str, str]:
+    """A Markdown file's "title", its "intro", and each of its sections by heading."""
+    head, *sections = re.split(r"^## ", read_markdown(name), flags=re.MULTILINE)
+    title, _, intro = head.removeprefix("# ").partition("\n")
+    parts = {name: body.strip() for name, _, body in (s.partition("\n") for s in sections)}
+    return {"title": title, "intro": intro.strip(), **parts}
 
 
 @cache
 def built_in(name: str) -> Dataset:
-    return load_dataset(name)
+    """A data set that ships with bzsl, even where a local folder has its name."""
+    return load_dataset(f"bzsl:{name}")
 
 
-def evaluator_of(data: Dataset) -> Evaluator:
-    return Evaluator(data, "auto", CACHES)
+def explorer_of(data: Dataset) -> Explorer:
+    """An explorer on the lessons' caches."""
+    return Explorer(data, caches=CACHES)

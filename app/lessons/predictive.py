@@ -1,99 +1,92 @@
 """From prior to predictive, in a world that really has two dimensions."""
 
-from functools import cache, lru_cache
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bzsl_core import Dataset, Params
-from bzsl_core.families import class_scores, densities_of
-from bzsl_core.inspection import Ellipse
-from bzsl_core.params import PARAMETERS
+from bzsl_core import Dataset, Explorer, Params
 
-from ..figures.chart import Scrub
+from ..figures.chart import Chart
 from ..figures.worlds import Regions, regions_chart
-from .lesson import Choice, Lesson, Scene, Slider, State, evaluator_of, parameter_slider
+from .controls import Control, Slider, parameter_slider
+from .flatland import NEW, contours_in_features, flat_data, with_grid
+from .lesson import Lesson, State, explorer_of
 
-#: Each class's centre, and the angle of its long axis in degrees. The last is unseen.
+#: Each class's centre, and the angle of its long axis in degrees.
 _CLASSES = {
     "A": (-6.0, 2.4, 60),
     "B": (0.6, 3.6, 150),
     "C": (-4.2, -3.0, 130),
     "D": (1.6, -2.6, 10),
     "E": (5.4, 1.0, 110),
-    "New": (-2.7, 3.6, 0),
+    NEW: (-2.7, 3.6, 0),
 }
-_TRAINING_ROWS, _TEST_ROWS = 8, 30
 _BOUNDS = np.array([[-9.0, -6.5], [9.0, 7.0]])
-_GRID = (180, 135)
-_BASE = Params(kappa0=0.1, kappa1=1)
-_STOPS = {
-    "m_ratio": (2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0, 300.0, 1000.0),
-    "s": (0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0),
-    "n_neighbors": (1, 2, 3, 4),
-}
-
-
-def _controls(state: State) -> list[Choice | Slider]:
-    defaults = {"m_ratio": 3, "s": 1, "n_neighbors": 2}
-    return [
-        *(parameter_slider(name, defaults[name], stops) for name, stops in _STOPS.items()),
-        Choice("play", "Play along", {name: PARAMETERS[name].symbol for name in _STOPS}, "m_ratio"),
-    ]
+_GRID = (135, 180)
 
 
 @cache
 def _world() -> Dataset:
-    rng, table = np.random.default_rng(1), np.array(list(_CLASSES.values()))
-    seen = np.arange(len(table) - 1)
-    labels = np.append(np.repeat(seen, _TRAINING_ROWS), np.repeat(range(len(table)), _TEST_ROWS))
-    along, across = rng.standard_normal((2, len(labels))) * [[1.1], [0.35]]
-    turned = (along + 1j * across) * np.exp(1j * np.radians(table[labels, 2]))
-    n_training = len(seen) * _TRAINING_ROWS
-    return Dataset(
-        features=table[labels, :2] + np.column_stack([turned.real, turned.imag]),
-        labels=labels,
-        attributes=pd.DataFrame(table[:, :2].round(), list(_CLASSES), ["east", "north"]),
-        train_rows=np.arange(n_training),
-        test_rows=np.arange(n_training, len(labels)),
-        name="two dimensions",
-        simulated=True,
-    )
+    """Long, thin classes with few training rows, so that the prior has a visible say."""
+    shapes = np.array([(*place, 1.1, 0.35) for place in _CLASSES.values()])
+    attributes = pd.DataFrame(shapes[:, :2].round(), list(_CLASSES), ["east", "north"])
+    return flat_data("two dimensions", attributes, shapes, training_rows=8)
 
 
-@lru_cache(maxsize=256)
-def regions_at(params: Params) -> Regions:
-    statistics = evaluator_of(_world()).fit(params).statistics
-    space, back = statistics.space, statistics.space.unwhitener()
-    assert back is not None
+@cache
+def _grid_explorer() -> Explorer:
+    """An explorer whose test rows cover the plot."""
+    return explorer_of(with_grid(_world(), _BOUNDS, _GRID))
 
-    def ellipses(params: Params) -> list[Ellipse]:
-        densities = densities_of(statistics, params)
+
+class Predictive(Lesson):
+    """Decision regions of five seen classes and one unseen."""
+
+    name, tab, shaping = "predictive", "Prior to predictive", ()
+
+    @staticmethod
+    def controls(state: State) -> list[Control]:
+        """The three settings that decide the ellipses' shape, size and place."""
+        weight = "**m/D** How much the prior counts against the data"
         return [
-            Ellipse(mean @ back + space.center, densities.projected_covariance(c, back))
-            for c, mean in enumerate(densities.means)
+            Slider("m_ratio", weight, (2, 3, 5, 10, 20, 50, 100, 300, 1000), 3, play=True),
+            parameter_slider("s", 1, (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10), play=True),
+            parameter_slider("n_neighbors", 2, (1, 2, 3, 4), play=True),
         ]
 
-    xs, ys = (np.linspace(_BOUNDS[0, d], _BOUNDS[1, d], _GRID[d]) for d in range(2))
-    points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    winners = class_scores(statistics, params, space.transform(points)).argmax(axis=1)
-    global_prior = ellipses(params.replace(ablation="flat", kappa0=1))[-1]
-    return Regions(winners.reshape(_GRID[::-1]).astype(np.int8), ellipses(params), global_prior)
+    @property
+    def data(self) -> Dataset:
+        """The two-dimensional world."""
+        return _world()
 
+    @property
+    def params(self) -> Params:
+        """The sliders' settings."""
+        return Params(kappa0=0.1, kappa1=1, **self.state)
 
-def _stage(state: State) -> Scene:
-    data, along = _world(), state["play"]
-    params = _BASE.replace(**{name: state[name] for name in _STOPS})
-    values, regions = _STOPS[along], regions_at(params)
-    frames = [regions_at(params.replace(**{along: value})) for value in values]
-    scrub = Scrub(PARAMETERS[along].symbol, values, values.index(state[along]))
-    members = evaluator_of(data).meta_classes(params).members[-1]
-    facts = vars(evaluator_of(data).evaluate(params)) | {
-        "members": ", ".join(data.class_names[c] for c in members),
-        "area": 100 * np.mean(regions.winners == len(_CLASSES) - 1),
-    }
-    chart = regions_chart(data, regions, _BOUNDS, frames, scrub)
-    return Scene(chart, facts, data, params, "meta-classes", scrubbed=along)
+    @cached_property
+    def _regions(self) -> Regions:
+        """Who wins where, and each layer's ellipses."""
+        (answers,) = _grid_explorer().predictions(self.params).folds
+        flat = contours_in_features(self.explorer, self.params.replace(ablation="flat", kappa0=1))
+        contours = contours_in_features(self.explorer, self.params)
+        return Regions(answers.predicted.reshape(_GRID).astype(np.int8), contours, flat.meta_class)
 
+    def chart(self) -> Chart:
+        """The regions, under the predictives and the examples."""
+        return regions_chart(self.data, self._regions, _BOUNDS)
 
-LESSON = Lesson("predictive", _controls, _stage)
+    def facts(self) -> Mapping[str, Any]:
+        """The scores, the unseen class's members, and its share of the plot."""
+        contours = self._regions.contours
+        return vars(self.explorer.evaluate(self.params)) | {
+            "members": ", ".join(self.data.class_names[c] for c in contours.members),
+            "area": 100 * np.mean(self._regions.winners == contours.target),
+        }
+
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The unseen class's meta-class."""
+        return "meta-classes", {}

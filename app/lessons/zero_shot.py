@@ -1,42 +1,78 @@
 """Recognising a blue whale from its description."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from bzsl_core import Params
+from bzsl_core import Dataset, Params
 
+from ..figures.chart import Chart
 from ..figures.lessons import neighbors_chart
-from .lesson import Lesson, Picks, Scene, State, built_in, evaluator_of
+from .controls import Control, Picks
+from .lesson import Lesson, State, built_in
 
 _WHALE = "blue whale"
-_PARAMS = Params(kappa1=3)
 _CLASSES_SHOWN = 8
 
 
-def _controls(state: State) -> list[Picks]:
-    traits = built_in("animals").attributes.loc[_WHALE]
-    return [
-        Picks("traits", "A blue whale is…", list(traits.index), tuple(traits.index[traits > 0]))
-    ]
+@cache
+def _traits() -> pd.DataFrame:
+    """The animals' table, with two more traits that part the sea from the land.
+
+    Without them an orangutan, which has few traits of any kind, is as near a blue whale as a
+    dolphin is.
+    """
+    table = built_in("animals").attributes
+    return table.assign(blubber=table["aquatic"], legs=1 - table["aquatic"])
 
 
-def _stage(state: State) -> Scene:
-    data = built_in("animals")
-    attributes = data.attributes.copy()
-    attributes.loc[_WHALE] = attributes.columns.isin(state["traits"]).astype(float)
-    if not attributes.equals(data.attributes):
-        data = replace(data, attributes=attributes)
-    evaluator, names = evaluator_of(data), data.class_names
-    whale, neighbors = names.index(_WHALE), evaluator.fit(_PARAMS).statistics.neighbors
-    nearest = neighbors.ranking[whale, :_CLASSES_SHOWN]
-    members = evaluator.meta_classes(_PARAMS).members[whale]
-    distances = neighbors.distances(whale, nearest)
-    chart = neighbors_chart([names[c] for c in nearest], distances, np.isin(nearest, members))
-    scores = evaluator.scores(_PARAMS)[data.test_labels == whale]
-    found = np.where(data.seen, -np.inf, scores).argmax(axis=1) == whale
-    facts = {"members": " and ".join(names[c] for c in members), "found": 100 * found.mean()}
-    return Scene(chart, facts, data, _PARAMS, "meta-classes", {"class": _WHALE})
+class ZeroShot(Lesson):
+    """The simulated animals, with a description of the blue whale that can be edited."""
 
+    name, tab, shaping = "zero-shot", "Zero-shot", ("traits",)
 
-LESSON = Lesson("zero-shot", _controls, _stage)
+    @staticmethod
+    def controls(state: State) -> list[Control]:
+        """The whale's traits."""
+        traits = _traits().loc[_WHALE]
+        own = tuple(traits.index[traits > 0])
+        return [Picks("traits", "The traits of a blue whale", list(traits.index), own)]
+
+    @cached_property
+    def data(self) -> Dataset:
+        """The animals, with the whale as it is described."""
+        table = _traits().copy()
+        table.loc[_WHALE] = table.columns.isin(self.state["traits"]).astype(float)
+        return replace(built_in("animals"), attributes=table, name="animals of lesson 1")
+
+    @property
+    def params(self) -> Params:
+        """Two neighbours, as in the paper's Figure 1."""
+        return Params(kappa0=0.01, kappa1=3)
+
+    @cached_property
+    def _members(self) -> list[str]:
+        """The classes in the whale's meta-class."""
+        record = self.explorer.meta_class(self.params, _WHALE)
+        return [record.class_names[c] for c in record.contours.members]
+
+    def chart(self) -> Chart:
+        """The seen classes whose descriptions are nearest."""
+        table = self.data.attributes
+        squared = np.square(table[self.data.seen] - table.loc[_WHALE]).sum(axis=1)
+        return neighbors_chart(np.sqrt(squared).nsmallest(_CLASSES_SHOWN), self._members)
+
+    def facts(self) -> Mapping[str, Any]:
+        """The members, and the share of real blue whales found among the unseen classes."""
+        data, whale = self.data, self.data.class_names.index(_WHALE)
+        scores = self.explorer.log_likelihood(self.params)[data.test_labels == whale]
+        found = np.where(data.seen, -np.inf, scores).argmax(axis=1) == whale
+        return {"members": " and ".join(self._members), "found": 100 * found.mean()}
+
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The whale's meta-class."""
+        return "meta-classes", {"class": _WHALE}

@@ -4,63 +4,90 @@ from typing import Any
 
 import streamlit as st
 
-from bzsl_core.io import BUILT_IN
-from bzsl_core.params import as_text, is_corrected
-
-from ..export.files import xlsa17_zip
-from ..export.provenance import provenance
-from ..lessons import LESSONS
-from ..lessons.lesson import Choice, Lesson, Picks, Scene, Slider, built_in, read_markdown
+from ..figures.chart import Chart
+from ..lessons import LESSONS, Lesson
+from ..lessons.controls import Choice, Control, Slider
+from ..lessons.lesson import read_markdown
 from ..state.link import Setting
 from ..state.session import Session
+from ..state.sources import LESSON_PREFIX
 from ..widgets import controls
 from ..widgets.chart import show_chart
+from ..widgets.homework import offer_homework
+from ..widgets.live import Values, following
+from ..widgets.slider import link_slider
+
+_MARK_COLORS = {"Simulated data": "violet"}
+_BENEATH = 215  # pixels for the folded sections and the button
 
 
 def show(session: Session) -> None:
-    titles = {name: lesson.prose()["title"] for name, lesson in LESSONS.items()}
-    titles = {name: f"{n} · {title}" for n, (name, title) in enumerate(titles.items(), 1)}
-    name, area = controls.tabs("lesson", titles | {"glossary": "Glossary"})
+    """Draw the open lesson, the teacher's homework link or the glossary."""
+    titles = {name: f"{n} · {lesson.tab}" for n, (name, lesson) in enumerate(LESSONS.items(), 1)}
+    name, area = controls.tabs("lesson", titles | {"homework": "Homework", "glossary": "Glossary"})
     with area:
-        if name == "glossary":
-            st.markdown(read_markdown("glossary"))
-        else:
-            _lesson(session, LESSONS[name])
+        if name in LESSONS:
+            _show_lesson(session, LESSONS[name])
+            return
+        st.markdown(read_markdown(name), anchors=False)
+        if name == "homework":
+            offer_homework(session)
 
 
-def _lesson(session: Session, lesson: Lesson) -> None:
-    words, figure = st.columns([9, 11], gap="large")
-    intro, knobs = words.container(), words.container(gap="xsmall")
-    state: dict[str, Any] = {}
-    with knobs:
-        while waiting := [c for c in lesson.controls(state) if c.key not in state]:
-            state[waiting[0].key] = _control(session, f"{lesson.name}.{waiting[0].key}", waiting[0])
+def _show_lesson(session: Session, kind: type[Lesson]) -> None:
+    """The question comes first and the answer last.
+
+    The controls end the first column and the figure begins the second. So where a phone stacks
+    the columns, they are in view together.
+    """
+    words, figure = st.columns([9, 11], gap="medium")
+    text = words.container(gap="xsmall")
+    with words.container(gap="xsmall", key="lesson-controls"):
+        lesson = kind(_draw_controls(session, kind))
+    prose = lesson.prose
+    text.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
+    text.info(f"**Predict.** {prose['Predict']}\n\n**Then try.** {prose['Try']}")
+
+    def chart_at(values: Values, along: str) -> Chart:
+        """The figure at other positions of the sliders."""
+        moved = {key.removeprefix(f"{kind.name}."): value for key, value in values.items()}
+        return kind({**lesson.state, **moved}).chart()
+
     with figure:
+        place = st.container()
         with st.spinner("Computing…"):
-            scene = lesson.stage(state)
-        show_chart(
-            lesson.name,
-            scene.chart,
-            provenance(scene.data, 0, scene.params, "lesson", scene.unseen_labels),
-            on_scrub=lambda value: session.put(f"{lesson.name}.{scene.scrubbed}", as_text(value)),
-        )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(_marks(scene), width="stretch")
-            if st.button("Open in the dashboard"):
-                _open(session, scene)
-    prose = lesson.prose(scene.variant)
-    intro.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
-    words.info(f"**Try this.** {prose['Try this']}")
-    with figure:
-        with st.expander(prose["Question"]):
-            st.markdown(prose["Answer"].format(**scene.facts))
-        with st.expander("The formula"):
+            chart, answer = lesson.chart(), lesson.answer()
+        with place:
+            show_chart(
+                kind.name, chart, str(lesson.provenance), live=following(chart_at), fill=_BENEATH
+            )
+        with st.expander("What happened, and why?", key=f"answer-{kind.name}"):
+            st.markdown(answer)
+        with st.expander("The formula", key=f"formula-{kind.name}"):
             st.markdown(prose["Formula"])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(_marks(lesson), width="stretch")
+            if st.button("Open in the dashboard"):
+                _open(session, lesson)
+        if lesson.note:
+            st.caption(lesson.note)
 
 
-def _control(session: Session, key: str, control: Slider | Choice | Picks) -> Any:
+def _draw_controls(session: Session, kind: type[Lesson]) -> dict[str, Any]:
+    """Each control's value. Which controls there are may depend on the values before them."""
+    state: dict[str, Any] = {}
+    buttons = st.container(horizontal=True)
+    while waiting := [control for control in kind.controls(state) if control.key not in state]:
+        control = waiting[0]
+        with buttons if isinstance(control, Choice) else st.container():
+            state[control.key] = _draw_control(session, f"{kind.name}.{control.key}", control)
+    return state
+
+
+def _draw_control(session: Session, key: str, control: Control) -> Any:
+    """One control, whose value lives under `key` in the link."""
     if isinstance(control, Slider):
-        return controls.slider(control.label, key, control.stops, control.default)
+        return link_slider(control.label, key, control.stops, control.default, control.play)
     if isinstance(control, Choice):
         return controls.segments(control.label, key, control.options, control.default)
     named = session.link[key].split(",") if key in session.link else control.default
@@ -70,22 +97,18 @@ def _control(session: Session, key: str, control: Slider | Choice | Picks) -> An
     return picked
 
 
-def _marks(scene: Scene) -> str:
-    data = scene.data
-    marks = ":violet-badge[Simulated data]" if data.simulated else f":gray-badge[Real {data.name}]"
-    if scene.unseen_labels or is_corrected(scene.params):
-        marks += " :red-badge[Not strictly zero-shot]"
-    return marks
+def _marks(lesson: Lesson) -> str:
+    """Badges for the kind of data, and for what is not strictly zero-shot."""
+    badges = [f":{_MARK_COLORS.get(mark, 'red')}-badge[{mark}]" for mark in lesson.provenance.marks]
+    if not lesson.data.simulated:
+        badges.insert(0, f":gray-badge[Real {lesson.data.name}]")
+    return " ".join(badges)
 
 
-def _open(session: Session, scene: Scene) -> None:
-    """Data that the lesson drew or edited goes over as if the visitor had uploaded it."""
-    name = scene.data.name
-    if name not in BUILT_IN or scene.data is not built_in(name):
-        name = session.upload({f"{name} (lesson).zip": xlsa17_zip(scene.data)})
-    in_lessons = {
-        key: value for key, value in session.link.items() if "." in key or key == "lesson"
-    }
-    session.open_data(name, **in_lessons, **scene.link)
-    session.apply(Setting(scene.params, "auto", "lesson"))
-    controls.go_to(scene.page)
+def _open(session: Session, lesson: Lesson) -> None:
+    """Go to the dashboard, by a link from which anyone can rebuild the lesson's data."""
+    page, keys = lesson.destination()
+    name = lesson.data.name if lesson.spec is None else LESSON_PREFIX + lesson.spec
+    session.open_afresh(name, **keys)
+    session.apply(Setting(lesson.params, "auto", "lesson"))
+    controls.go_to(page)

@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 import pytest
 
 from bzsl_app import figures
-from bzsl_app.figures.heat_map import harmonic_chart
+from bzsl_app.figures.heat_map import heat_map_chart
 from bzsl_core import Explorer, InputError, Params
+from bzsl_core.inspection import HeatMap
 
 PARAMS = Params(kappa0=0.01, kappa1=3, n_neighbors=2)
 
@@ -53,7 +54,7 @@ def test_curves_draw_each_score_at_each_value_and_mark_the_best(explorer):
     curve = explorer.sweep(PARAMS, "kappa1", [0.1, 1, 10], rows="test")
     figure, table = figures.curves(curve), curve.to_frame()
     for letter in "USH":
-        (trace,) = named(figure, f"{letter},")
+        (trace,) = named(figure, letter)
         assert list(trace.x) == [0.1, 1, 10]
         assert list(trace.y) == pytest.approx(table[letter].tolist())
     (best,) = named(figure, "Best H")
@@ -64,7 +65,7 @@ def test_curves_draw_each_score_at_each_value_and_mark_the_best(explorer):
 
 def test_several_curves_get_a_panel_each_if_they_rest_on_the_same_rows(explorer):
     panels = [explorer.sweep(PARAMS, name, [1, 3], rows="test") for name in ("kappa0", "s")]
-    drawn = named(figures.curves(*panels), "H,")
+    drawn = named(figures.curves(*panels), "H")
     assert [trace.xaxis for trace in drawn] == ["x", "x2"]
     assert [list(trace.y) for trace in drawn] == [list(p.to_frame()["H"]) for p in panels]
     with pytest.raises(InputError, match="mix test and validation"):
@@ -74,8 +75,8 @@ def test_several_curves_get_a_panel_each_if_they_rest_on_the_same_rows(explorer)
 def test_the_matrix_holds_every_filled_cell_and_no_other(explorer):
     record, drawn = explorer.confusion(PARAMS), {}
     for tiles in figures.confusion(record).select_traces({"type": "heatmap"}):
-        z = np.array(tiles.z, float)
-        drawn |= {(tiles.y[i], tiles.x[j]): z[i, j] for i, j in np.argwhere(z > 0)}
+        filled = zip(tiles.y, tiles.x, tiles.z, strict=True)
+        drawn |= {(true, predicted): share for true, predicted, share in filled if share}
     cells = record.to_frame().set_index(["true", "predicted"])["percent"]
     assert drawn == pytest.approx(cells.to_dict(), abs=0.06)
 
@@ -109,5 +110,5 @@ def test_the_corrections_figures_draw_its_priors_and_its_curve(explorer):
 
 def test_the_best_cell_leaves_a_parameter_with_no_effect_alone():
     harmonic = np.tile([10.0, 20.0], (3, 1))
-    chart = harmonic_chart(("alpha", (0, 1)), ("beta", (-2, 0, 2)), harmonic, Params(), "H")
+    chart = heat_map_chart(HeatMap("alpha", (0, 1), "beta", (-2, 0, 2), harmonic, Params()))
     assert chart.description.endswith("The best is 20.0, at α = 1, β = 0.")

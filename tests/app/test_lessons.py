@@ -1,58 +1,107 @@
 """Each claim that a lesson makes, checked on that lesson's data."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from bzsl_app.lessons import LESSONS
-from bzsl_app.lessons.lesson import Picks, Slider, evaluator_of
-from bzsl_core.inspection.confusion import outcome_shares
+from bzsl_app.lessons import LESSONS, lesson_data
+from bzsl_app.lessons.controls import Picks, Slider
+from bzsl_app.lessons.flatland import contours_in_features
+from bzsl_app.lessons.fooling import gap_in_words
+from bzsl_app.lessons.lesson import sections_of
+from bzsl_core import InputError, Params
 
 
 def facts(lesson, **changes):
-    return LESSONS[lesson].scene(**changes).facts
+    return LESSONS[lesson].scene(**changes).facts()
 
 
 def table(lesson, **changes):
-    return LESSONS[lesson].scene(**changes).chart.table
+    return LESSONS[lesson].scene(**changes).chart().table
 
 
 def falls(values):
     return all(earlier > later for earlier, later in pairwise(values))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_answer_is_computed_at_each_controls_ends(name):
     lesson, answers = LESSONS[name], set()
-    for control in lesson.controls({}):
+    start = {"search": "all"} if name == "generalized" else {}
+    for control in lesson.controls(start):
         if isinstance(control, Picks):
             ends = [(), control.options]
         else:
             ends = list(control.stops if isinstance(control, Slider) else control.options)
         for value in (ends[0], ends[-1]):
-            scene = lesson.scene(**{control.key: value})
-            assert scene.chart.figure.data  # Plotly checks it against its schema.
-            answers.add(lesson.prose(scene.variant)["Answer"].format(**scene.facts))
+            scene = lesson.scene(**start | {control.key: value})
+            assert scene.chart().figure.data  # Plotly checks it against its schema.
+            answers.add(scene.answer())
     assert len(answers) > 1
-    assert not any("nan" in answer for answer in answers)
+    assert not any(re.search(r"\bnan\b|-\d", answer) for answer in answers)
+
+
+@pytest.mark.parametrize("name", [*LESSONS, "fooling-plane"])
+def test_a_lesson_asks_first_and_sets_its_formulas_apart(name):
+    prose = sections_of(name)
+    assert list(prose) == ["title", "intro", "Predict", "Try", "Answer", "Formula"]
+    assert prose["Predict"].endswith("?")
+    # Markdown takes a formula of several lines only between fences on lines of their own.
+    assert {line for line in prose["Formula"].splitlines() if "$$" in line} == {"$$"}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("zero-shot", {"traits": ["paws", "filter feeder"]}),
+        ("zero-shot", {"traits": []}),
+        ("hierarchy", {"kappa0": 1, "kappa1": 0.1}),
+        ("predictive", {}),
+        ("bias", {"share": 35}),
+        ("hull", {}),
+    ],
+)
+def test_a_spec_rebuilds_the_lessons_data(name, changes):
+    scene = LESSONS[name].scene(**changes)
+    assert lesson_data(scene.spec).digest == scene.data.digest
+    assert (lesson_data(name).digest == scene.data.digest) == (not changes)
+
+
+@pytest.mark.parametrize(
+    "spec", ["", "nothing", "bias?share=21", "bias?alpha=1", "bias?share", "zero-shot?traits=wings"]
+)
+def test_a_spec_outside_the_controls_is_refused(spec):
+    with pytest.raises(InputError, match="lesson"):
+        lesson_data(spec)
 
 
 def test_a_cats_description_loses_the_whale():
     scene = LESSONS["zero-shot"].scene()
     assert (scene.data.seen.sum(), (~scene.data.seen).sum()) == (24, 6)
-    assert scene.facts["members"] == "humpback whale and killer whale"
-    assert scene.facts["found"] > 90
-    cat = facts("zero-shot", traits=["large", "furry", "paws", "hunter", "whiskers"])
+    assert scene.facts()["members"] == "humpback whale and killer whale"
+    assert scene.facts()["found"] > 90
+    cat = facts("zero-shot", traits=["large", "furry", "paws", "hunter", "whiskers", "legs"])
     assert set(cat["members"].split(" and ")) <= {"lion", "tiger", "bobcat"}
     assert cat["found"] < 10
 
 
+def test_every_sea_animal_is_nearer_the_whale_than_any_land_animal():
+    scene = LESSONS["zero-shot"].scene()
+    distances = scene.chart().table.set_index("class")["distance"]
+    at_sea = scene.data.attributes.loc[distances.index, "aquatic"] == 1
+    assert at_sea.sum() == 6
+    assert distances[at_sea].max() < distances[~at_sea].min()
+
+
 def test_u_collapses_and_only_h_shows_it():
-    alone, scene = facts("generalized"), LESSONS["generalized"].scene(search="all")
-    assert scene.facts["unseen"] < alone["unseen"] / 4
-    data = scene.data
-    shares = outcome_shares(data.test_labels, evaluator_of(data).predict(scene.params), data.seen)
+    assert table("generalized")["score"].tolist() == ["U, unseen"]
+    assert "not the one shown here" in LESSONS["generalized"].scene().note
+    scene = LESSONS["generalized"].scene(search="all")
+    assert scene.facts()["unseen"] < scene.facts()["alone"] / 4
+    shares = scene.explorer.confusion(scene.params).groups()
     assert shares.loc["unseen", "Wrong, into a seen class"] > 50
     biased = facts("generalized", search="all", beta=1)
     assert biased["harmonic"] < 1
@@ -81,6 +130,18 @@ def test_m_makes_shapes_alike_and_s_shrinks_them():
     assert all((wide > narrow).all().all() for wide, narrow in pairwise(sizes))
 
 
+def test_the_ellipses_and_regions_are_on_the_features_own_axes():
+    scene = LESSONS["predictive"].scene()
+    data, own_rows_alone = scene.data, Params(kappa0=1e-3, kappa1=1e-3)
+    centers = contours_in_features(scene.explorer, own_rows_alone).predictives
+    tiles = scene.chart().spec["data"][0]
+    for c in np.flatnonzero(data.seen):
+        x, y = mean = data.X_train[data.train_labels == c].mean(axis=0)
+        np.testing.assert_allclose(centers[c].center, mean, atol=0.01)
+        row, column = (y - tiles["y0"]) / tiles["dy"], (x - tiles["x0"]) / tiles["dx"]
+        assert tiles["z"][round(row), round(column)] == c
+
+
 def test_a_large_k_drifts_to_the_middle():
     data = LESSONS["predictive"].scene().data
     near, far = (table("predictive", n_neighbors=k).iloc[-1][["x", "y"]] for k in (2, 4))
@@ -89,9 +150,11 @@ def test_a_large_k_drifts_to_the_middle():
     assert np.linalg.norm(far - real) > np.linalg.norm(near - real) + 1
 
 
+@pytest.mark.slow
 def test_u_peaks_in_kappa1_and_is_flat_in_kappa0():
+    assert table("kappa")["value"].tolist() == [1]
     by_kappa1, by_kappa0 = (
-        table("kappa", along=k).set_index("value")["U"] for k in ("kappa1", "kappa0")
+        table("kappa", along=k, show="curves").set_index("value")["U"] for k in ("kappa1", "kappa0")
     )
     assert 0.1 < by_kappa1.idxmax() < 10
     assert max(by_kappa1[0.001], by_kappa1[1000]) < by_kappa1.max() / 4
@@ -99,6 +162,7 @@ def test_u_peaks_in_kappa1_and_is_flat_in_kappa0():
     assert by_kappa0[30] < by_kappa0[1] - 10
 
 
+@pytest.mark.slow
 def test_alpha_beta_and_the_temperature():
     start = facts("bias")
     assert start["believed"] < start["share"] - 10
@@ -111,12 +175,33 @@ def test_alpha_beta_and_the_temperature():
     assert facts("bias", share=20)["share"] == pytest.approx(20, abs=1)
 
 
+@pytest.mark.slow
 def test_tuning_on_test_overstates_and_more_rows_help():
-    on_test = table("fooling").query("`tuned on` == 'test'")
-    gaps = (on_test["reported"] - on_test["fresh"]).tolist()
-    assert min(gaps[1:]) > abs(gaps[0]) + 1
-    assert facts("fooling")["test"] > 5 > 2 > abs(facts("fooling")["validation"])
-    assert falls(facts("fooling", rows=rows)["test"] for rows in (3, 10, 50))
+    def gaps(way, **changes):
+        rows = table("fooling", tried=64, **changes).set_index("tuned on").loc[way]
+        return (rows["reported"] - rows["fresh"]).tolist()
+
+    assert table("fooling")["settings"].max() == 1
+    assert min(gaps("test")[1:]) > abs(gaps("test")[0]) + 1
+    assert gaps("test")[-1] > 5 > 2 > abs(gaps("validation")[-1])
+    assert falls(gaps("test", rows=rows)[-1] for rows in (3, 10, 50))
+
+
+def test_a_gap_is_worded_for_its_sign():
+    assert gap_in_words(7.96) == "overstates H by 8.0 points"
+    assert gap_in_words(-0.2) == "understates H by 0.2 points"
+    assert gap_in_words(-0.04) == "gets H right to a tenth of a point"
+
+
+def test_only_a_prototype_leaves_the_hull_and_unlabelled_rows_finish_the_way():
+    averages = [facts("hull", n_neighbors=k) for k in range(1, 6)]
+    assert {each["where"] for each in averages} == {"inside"}
+    prototype = facts("hull", prototype_weight=1)
+    both = LESSONS["hull"].scene(prototype_weight=1, adapt_steps=3)
+    assert prototype["where"] == "outside"
+    assert min(each["miss"] for each in averages) > 5 > prototype["miss"] > 2
+    assert both.facts()["miss"] < 0.5 < 5 < facts("hull", adapt_steps=3)["miss"]
+    assert "Transductive" in both.provenance.marks
 
 
 def test_the_plane_hides_what_separates_the_letters():

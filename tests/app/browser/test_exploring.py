@@ -50,7 +50,7 @@ def test_every_page_and_lesson_then_a_copied_link(visit, name):
         for tab in tabs.all_inner_texts()[1:]:
             assert visitor.click(tab, "tab").errors == []
             assert visitor.scores in (scores, [])
-    assert tabs.count() == len(LESSONS) + 1
+    assert tabs.count() == len(LESSONS) + 2
     assert visitor.open_page("Confusion").scores == scores
     assert visit(visitor.page.url).scores == scores
 
