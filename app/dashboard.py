@@ -14,7 +14,17 @@ from .hosting.server import Site
 from .lessons import lesson_data
 from .state.session import Session
 from .state.view import View
-from .views import compare, confusion, correction, data, explore, learn, meta_classes, tune
+from .views import (
+    classify,
+    compare,
+    confusion,
+    correction,
+    data,
+    explore,
+    learn,
+    meta_classes,
+    tune,
+)
 from .widgets import gates, sidebar
 from .widgets.controls import current_session
 from .widgets.homework import show_homework
@@ -30,6 +40,7 @@ PAGES: dict[str, tuple[str, Callable[[View], None]]] = {
     "tune": ("Tune", tune.show),
     "correction": ("Prior correction", correction.show),
     "compare": ("Compare", compare.show),
+    "classify": ("Classify", classify.show),
     "data": ("Data", data.show),
 }
 _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf-8')}</style>"

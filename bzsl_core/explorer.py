@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from .calibration.scores import LabelledScores
 from .calibration.study import CorrectionStudy
@@ -22,6 +23,7 @@ from .evaluation.provenance import Provenance, describe_data
 from .evaluation.shots import shots_curve
 from .evaluation.tasks import Task, Validation
 from .inspection import sweeps
+from .inspection.attributes import deciding_attributes, lookalikes
 from .inspection.confusion import Confusion, confusion_of
 from .inspection.explanation import Explanation, explain
 from .inspection.membership import membership_of
@@ -270,10 +272,7 @@ class Explorer:
 
     def meta_class(self, params: Params, name: Any, *, all_rows: bool = False) -> MetaClass:
         """A class's meta-class, in the plane of the classes shown or of `all_rows` of training."""
-        names = self.data.class_names
-        target = int(positions([str(name)], names)[0])
-        if target < 0:
-            raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
+        names, target = self.data.class_names, self._position(name)
         plane = plane_of(self._test, params, target, all_rows)
         return MetaClass(
             plane,
@@ -284,6 +283,19 @@ class Explorer:
             self.data.ids,
             self.provenance(params),
         )
+
+    def deciding_attributes(self, params: Params, name: Any) -> pd.DataFrame:
+        """The attributes that chose a class's members over the next nearest, most telling first."""
+        target = self._position(name)
+        members = self._test.meta_classes(params).members[target].tolist()
+        neighbors = self._test.fit(params).statistics.neighbors
+        nearest = neighbors.nearest(np.array([target]), 2 * len(members) + 1)[0].tolist()
+        runners_up = [c for c in nearest if c != target and c not in members][: len(members)]
+        return deciding_attributes(self.data, target, members, runners_up)
+
+    def lookalikes(self, count: int = 8) -> pd.DataFrame:
+        """The pairs of classes that the attributes tell apart least well."""
+        return lookalikes(self.data, count)
 
     def explain(self, params: Params, row: int, *, fold: int | None = None) -> Explanation:
         """Why one row, by its place in `data.features`, gets its class.
@@ -358,6 +370,14 @@ class Explorer:
     def _validation(self) -> Validation:
         """Made on first use, since data with two seen classes has none."""
         return Validation(self.data, self.n_components, self._test.caches)
+
+    def _position(self, name: Any) -> int:
+        """A class's position, by its name."""
+        names = self.data.class_names
+        position = int(positions([str(name)], names)[0])
+        if position < 0:
+            raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
+        return position
 
     def _ready(self, params: Params, rows: Rows) -> Task:
         """The task, with the test rows' first scores had the quickest way.

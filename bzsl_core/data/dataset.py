@@ -105,6 +105,11 @@ class Dataset:
         return self.attribute_name in self.shared_space_tables
 
     @property
+    def is_described_in_words(self) -> bool:
+        """Whether the side information in use is the classes' encoded names or descriptions."""
+        return self.encoder is not None and self.attribute_name in ("names", "descriptions")
+
+    @property
     def X_train(self) -> Floats:
         """The training rows' features."""
         return self.features[self.train_rows]

@@ -63,7 +63,7 @@ def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membersh
 
 def _shared_by(data: Dataset, classes: list[int]) -> list[str]:
     """The attributes on which all these classes are above average, most distinctive first."""
-    if data.encoder and data.attribute_name in ("names", "descriptions"):
+    if data.is_described_in_words:
         return []  # An embedding's dimensions mean nothing one by one.
     attributes = data.attributes
     values = attributes.to_numpy()

@@ -7,6 +7,7 @@ from bzsl_core.inspection import MetaClass, typical_rows
 from bzsl_core.params import PARAMETERS
 
 from ...state.view import View
+from ...state.what_if import WhatIf
 from ...widgets import controls
 from ...widgets.examples import show_gallery
 from ...widgets.explanation import choose_example, show_explanation
@@ -21,6 +22,7 @@ from ...widgets.meta_class import (
 from ...widgets.scores import show_model_notes, show_scores
 from ...widgets.slider import setting_slider
 from ...widgets.text import literal, show_table
+from . import what_if
 
 _PLAYABLE = ("s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage", "prototype_weight")
 _TYPICAL_EXAMPLES = 3
@@ -34,13 +36,18 @@ def show(view: View) -> None:
         show_scores(view)
         st.info(NO_META_CLASSES)
         return
-    strip = st.container()
+    edits = WhatIf(view)
+    view, strip = edits.view, st.container()
+    with st.container():  # It keeps its place when empty, so that the figure stays mounted.
+        what_if.show_banner(edits)
     left, right = st.columns([7, 3], gap="medium")
     plot = left.container()
     with right:
         name = choose_class(view.data, "Class")
         reveal = _choose_reveal(view, name)
         membership = st.container()
+        if controls.toggle("What if it were described otherwise?", "what_if"):
+            what_if.show_editor(edits, view, name)
         along = _choose_played(view)
         all_rows = controls.toggle("PCA of all training rows", "plane_all")
     if along != "off":
@@ -69,6 +76,10 @@ def show(view: View) -> None:
         )
     if row is not None:
         show_explanation(view, row, fit_provenance(view))
+    fold = st.expander("What the attributes decide", key="fold-attributes", on_change="rerun")
+    if fold.open:
+        with fold:
+            what_if.show_attributes(view, name)
     show_model_notes(view)
 
 

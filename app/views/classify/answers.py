@@ -1,0 +1,162 @@
+"""The answers as a table or a gallery, and one example opened up."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from bzsl_core import InputError
+from bzsl_core.prediction import Answers, Pile
+from bzsl_core.support import Ints
+
+from ...export.tables import csv_text
+from ...figures.explanation import explanation_chart
+from ...figures.placement import placement_chart
+from ...widgets import controls
+from ...widgets.chart import show_chart
+from ...widgets.examples import hover_data, show_example, show_gallery
+from ...widgets.text import download, literal, show_notes, show_table
+from .batch import NO_EXAMPLES, Batch
+from .corrections import choose_label
+
+_MOST_ROWS, _MOST_PHOTOS, _IN_GALLERY = 1000, 100, 48
+_ORDERS = {"file": "In the file's order", "doubt": "Most doubtful first"}
+_HEADINGS = {
+    "answer": "Answer",
+    "decision": "Decision",
+    "probability_1": "Probability",
+    "class_1": "Best class",
+    "group_1": "Group",
+    "class_2": "Second",
+    "probability_2": "Its probability",
+    "class_3": "Third",
+    "labelled": "Labelled by you",
+}
+
+
+def show(batch: Batch) -> None:
+    """All the answers, their download, and the example that was clicked."""
+    pile, answers = batch.pile, batch.answers
+    if pile is None or answers is None:
+        st.info(NO_EXAMPLES)
+        return
+    table = answers.to_frame(keep=True).reset_index(names="id")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        order = controls.segments("Order", "order", _ORDERS, label_visibility="collapsed")
+        as_gallery = pile.examples is not None and controls.toggle("Gallery", "gallery")
+        with_provenance = controls.toggle("Provenance column", "provenance", True)
+        note = answers.provenance if with_provenance else ""
+        download("Answers", lambda: csv_text(table, note), "answers.csv")
+    st.caption(_tally(answers))
+    positions = np.arange(len(pile))
+    if order == "doubt":
+        positions = np.argsort(-table["doubt"].to_numpy(), kind="stable")
+    has_photos = pile.examples is not None and pile.examples.kind == "photo"
+    listed = positions[: _MOST_PHOTOS if has_photos else _MOST_ROWS]
+    if as_gallery and pile.examples is not None:
+        captions = [_caption(table.iloc[position]) for position in positions[:_IN_GALLERY]]
+        show_gallery(pile.examples, positions, captions, _IN_GALLERY)
+    else:
+        _show_rows(pile, table, listed)
+
+    options = {"": "Choose an example, or click its row"}
+    options |= {str(p): f"{table['id'][p]}: {_caption(table.iloc[p])}" for p in listed.tolist()}
+    if chosen := controls.select("Explain one answer", "new_example", options):
+        _show_one(batch, pile, int(chosen), "example")
+
+
+def show_sentence(batch: Batch, sentence: str) -> None:
+    """The answer for a typed sentence."""
+    with st.spinner("Encoding…"):
+        typed = batch.desk.read([sentence])
+    row = batch.model.classify(typed, 3, batch.error_rate).to_frame().iloc[0]
+    runners_up = [
+        f"{row[f'class_{rank}']} ({row[f'probability_{rank}']:.0%})"
+        for rank in (2, 3)
+        if f"class_{rank}" in row
+    ]
+    st.markdown(f"**{literal(_caption(row))}** Then {literal(', '.join(runners_up))}.")
+    with st.expander("Why, and correct it"):
+        _show_one(batch, typed, 0, "sentence")
+
+
+def show_counts(batch: Batch) -> None:
+    """How many examples each class got, and which of those counts to doubt."""
+    if batch.answers is None:
+        st.info(NO_EXAMPLES)
+        return
+    show_table(batch.answers.counts.to_frame(), "counts", batch.answers.provenance, decimals=2)
+    show_notes(batch.answers.notices)
+
+
+def _tally(answers: Answers) -> str:
+    """How many answers there are of each kind."""
+    details = answers.details
+    parts = [f"{len(details):,} examples", f"{details['none_of_these'].sum():,} “none of these”"]
+    if "decision" in details:
+        counts = details["decision"].value_counts()
+        words = {"accept": "accepted", "shortlist": "given a shortlist", "reject": "rejected"}
+        parts += [f"{counts.get(decision, 0):,} {word}" for decision, word in words.items()]
+    return ", ".join(parts) + "."
+
+
+def _caption(row: pd.Series) -> str:
+    """One answer in a few words."""
+    if row["labelled"]:
+        return f"{row['answer']} (labelled by you)"
+    best = f"{row['probability_1']:.0%}, {row['group_1']}"
+    if row["answer"] == str(row["class_1"]):
+        return f"{row['answer']} ({best})"
+    return f"{row['answer'] or 'rejected'} (best: {row['class_1']}, {best})"
+
+
+def _show_rows(pile: Pile, table: pd.DataFrame, listed: Ints) -> None:
+    """A table in which a click on a row opens that example."""
+    ours = table.iloc[listed][[name for name in _HEADINGS if name in table]]
+    shown = ours.rename(columns=_HEADINGS)
+    style: dict[str, Any] = {}
+    if pile.examples is not None and pile.examples.kind == "photo":
+        shown.insert(0, "Photo", [hover["image"] for hover in hover_data(pile.examples, listed)])
+        style = {"formats": {"Photo": st.column_config.ImageColumn()}, "row_height": 64}
+    elif pile.examples is not None:
+        shown.insert(0, "Text", [hover["text"] for hover in hover_data(pile.examples, listed)])
+        style = {"formats": {"Text": st.column_config.TextColumn(width="large")}}
+    shown.insert(0, "id", table["id"].iloc[listed].map(str))
+
+    def open_clicked() -> None:
+        """Put the clicked row's example in the link."""
+        if cells := st.session_state["answers-table"]["selection"]["cells"]:
+            controls.current_session().put("new_example", str(listed[cells[0][0]]))
+
+    show_table(
+        shown,
+        decimals=2,
+        key="answers-table",
+        on_select=open_clicked,
+        selection_mode="single-cell",
+        **style,
+    )
+    if len(listed) < len(table):
+        st.caption(f"The first {len(listed):,} of {len(table):,}. The download has them all.")
+
+
+def _show_one(batch: Batch, pile: Pile, position: int, name: str) -> None:
+    """One example: itself, a way to label it, the parts of its scores, and its place."""
+    model = batch.model
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if pile.examples is not None:
+            show_example(pile.examples, position)
+        choose_label(batch, pile, position, name)
+    try:
+        explanation, placement = model.explain(pile, position), model.place(pile, position)
+    except InputError as error:  # A baseline has no centres or shapes.
+        show_notes([str(error)])
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(f"{name}-explanation", explanation_chart(explanation), model.provenance)
+        st.caption("The parts of each class's score, less the same part of the winner's.")
+    with right:
+        show_chart(f"{name}-placement", placement_chart(placement), model.provenance)
+        st.caption("The plane of the three best classes' centres. The example may lie far off it.")

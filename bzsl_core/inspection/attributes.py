@@ -1,0 +1,62 @@
+"""What the attributes decide, and what they cannot tell apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import NearestNeighbors
+
+from ..data.dataset import Dataset
+from ..data.names import listed
+
+_MOST_NAMED = 4
+
+
+def deciding_attributes(
+    data: Dataset, target: int, members: Sequence[int], runners_up: Sequence[int]
+) -> pd.DataFrame:
+    """Why these members were chosen over the next nearest seen classes, most telling first.
+
+    An attribute's `pull` is its mean squared gap from the class to the runners-up, less that to the
+    members. The pulls add up to the difference in mean squared distance. The other columns are the
+    class's own value, and the two groups' means.
+    """
+    values = data.attributes.to_numpy()
+    own, chosen, passed = values[target], values[list(members)], values[list(runners_up)]
+    if not len(chosen) or not len(passed):
+        return pd.DataFrame(columns=["attribute", "class", "members", "runners-up", "pull"])
+    table = pd.DataFrame(
+        {
+            "attribute": data.attributes.columns,
+            "class": own,
+            "members": chosen.mean(axis=0),
+            "runners-up": passed.mean(axis=0),
+            "pull": np.square(passed - own).mean(axis=0) - np.square(chosen - own).mean(axis=0),
+        }
+    )
+    return table.sort_values("pull", ascending=False, kind="stable", ignore_index=True)
+
+
+def lookalikes(data: Dataset, count: int) -> pd.DataFrame:
+    """Each unseen class and the class nearest to it in attributes, closest pairs first.
+
+    Seen classes are told apart by their examples, so a pair of those is no problem. `distance` is
+    in units of the median distance from a class to its nearest. `differ in` names the attributes
+    with the largest gaps, and is empty for a pair that nothing tells apart.
+    """
+    values, names = data.attributes.to_numpy(), data.class_names
+    nearest = NearestNeighbors(n_neighbors=1).fit(values).kneighbors(return_distance=False)[:, 0]
+    distances = np.linalg.norm(values - values[nearest], axis=1)
+    unit = np.median(distances[distances > 0]) if distances.any() else 1.0
+    unseen = np.flatnonzero(~data.seen)
+    pairs: dict[frozenset[int], tuple[str, str, str, float, str]] = {}
+    for c in unseen[np.argsort(distances[unseen], kind="stable")].tolist():
+        other = int(nearest[c])
+        gaps = np.abs(values[c] - values[other])
+        widest = np.argsort(-gaps, kind="stable")[: np.count_nonzero(gaps)]
+        differences = listed(data.attributes.columns[widest].tolist(), _MOST_NAMED)
+        group = "seen" if data.seen[other] else "unseen"
+        row = (names[c], names[other], group, distances[c] / unit, differences)
+        pairs.setdefault(frozenset((c, other)), row)
+    columns = ["unseen class", "nearest", "its group", "distance", "differ in"]
+    return pd.DataFrame(list(pairs.values())[:count], columns=columns)

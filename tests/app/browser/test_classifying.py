@@ -1,0 +1,103 @@
+"""The Classify page, and what-if edits, in a browser."""
+
+import pandas as pd
+import pytest
+
+from bzsl_core import Explorer, load_dataset, load_model
+from bzsl_core.io import opening_params
+from bzsl_core.params import DEFAULTS
+from tests.app.browser.visitor import as_shown
+from tests.stand_in import write_table
+
+pytestmark = pytest.mark.browser
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+QUESTIONS = {
+    "lost card": "I have lost my card",
+    "stolen phone": "someone stole my phone",
+    "cash machine": "the cash machine gave me no money",
+    "exchange rate": "what is the exchange rate",
+    "close account": "please close my account",
+}
+ENDINGS = ("", " today", ", can you help", " again", " this morning", ", thanks", " abroad", " now")
+PILE = ["my card has gone missing", "I forgot my password", "will it rain tomorrow", "euro rate?"]
+
+
+def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, tmp_path, bzsl):
+    pytest.importorskip("sentence_transformers")
+    rows = [[name, text + ending] for name, text in QUESTIONS.items() for ending in ENDINGS]
+    write_table(tmp_path / "bank" / "samples.csv", [["class", "text"], *rows])
+    names = [[name] for name in (*QUESTIONS, "forgotten password")]
+    write_table(tmp_path / "bank" / "attributes.csv", [["class"], *names])
+    lines = [[f"q{n}", text, "by mail"] for n, text in enumerate(PILE)]
+    pile = write_table(tmp_path / "new.csv", [["id", "text", "channel"], *lines])
+    server = own_server(tmp_path / "bank", "--encoder", ENCODER)
+    settings = "covariance_type=tied&prototype_weight=1&shared_weight=1&feature_transform=l2"
+    visitor = server.visit(f"classify?{settings}").upload(pile)
+    visitor.page.get_by_text("4 examples").wait_for()
+
+    visitor.click("Add a class", "tab")
+    visitor.page.get_by_label("Name of the new class").fill("weather")
+    visitor.page.get_by_label("Description (optional)").fill("rain, sun and the forecast")
+    visitor.click("Add the class").reload()
+    visitor.click("Answers", "tab")
+    visitor.choose("Explain one answer", visitor.options("Explain one answer")[4])
+    visitor.choose("Its right class", "cash machine").click("Label it")
+    server.restart()
+    visitor.reload().page.get_by_text("Corrections: 2").wait_for()
+
+    answers = pd.read_csv(visitor.download("Answers"), index_col="id")
+    assert answers["class_1"].tolist()[:3] == ["lost card", "forgotten password", "weather"]
+    assert answers.loc["q3", ["answer", "labelled", "channel"]].tolist() == [
+        "cash machine", True, "by mail",
+    ]  # fmt: skip
+    model = visitor.download("This model")
+    assert "weather" in load_model(model).classes
+    bzsl("predict", model, pile, "--details", "--keep-columns", "--output", tmp_path / "out.csv")
+    by_command = pd.read_csv(tmp_path / "out.csv", index_col="id")
+    pd.testing.assert_frame_equal(by_command, answers, atol=1e-5)
+
+    visitor.type("Sentence", "is it going to be sunny").page.get_by_text(
+        "weather ("
+    ).first.wait_for()
+    visitor.click("Undo").click("Undo")
+    assert "weather" not in load_model(visitor.download("This model")).classes
+
+
+def test_rows_get_the_answers_of_python_and_a_refused_file_loses_nothing(visit, tmp_path):
+    data = load_dataset("animals")
+    rows = pd.DataFrame(data.X_test[::9]).rename(columns="f{}".format)
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    rows.iloc[:, :3].to_csv(tmp_path / "narrow.csv", index=False)
+    visitor = visit("classify?data=animals&adapt=1&error_rate=0.2").upload(tmp_path / "rows.csv")
+    visitor.page.get_by_text(f"{len(rows)} examples").wait_for()
+    visitor.page.get_by_text("Examples: rows.csv").click()
+    visitor.upload(tmp_path / "narrow.csv").page.get_by_test_id("stAlertContentError").wait_for()
+
+    model = Explorer(data).fit(opening_params("animals") or DEFAULTS).adapt(rows)
+    expected = model.classify(rows, 3, 0.2).to_frame()
+    found = pd.read_csv(visitor.download("Answers"))
+    assert found["decision"].tolist() == expected["decision"].tolist()
+    assert found["probability_1"].tolist() == pytest.approx(expected["probability_1"].tolist())
+    assert "Transductive" in found["provenance"][0]
+    visitor.click("How far to trust it", "tab")
+    assert visitor.page.locator(".bzsl-plot").count() == 2
+
+
+def test_a_what_if_edit_gives_the_scores_of_a_fresh_run_on_the_edited_table(visit, tmp_path):
+    visitor = visit("meta-classes?data=animals&what_if=1&rows=test&n_neighbors=2")
+    before, editor = visitor.scores, visitor.page.get_by_test_id("stDataFrame").nth(1)
+    editor.scroll_into_view_if_needed()
+    box = editor.bounding_box()
+    visitor.page.mouse.click(box["x"] + box["width"] - 40, box["y"] + 50)
+    visitor.page.keyboard.press("Enter")
+    visitor.page.locator("#portal input").fill("-40")
+    visitor.page.keyboard.press("Enter")
+    visitor.page.get_by_text("your edits of blue whale").wait_for()
+    table = visitor.settle().download("The edited table").rename(tmp_path / "edited.csv")
+    fresh = Explorer(load_dataset("animals", attributes=table))
+    assert fresh.data.attributes.loc["blue whale"].min() == -40
+    params = (opening_params("animals") or DEFAULTS).replace(n_neighbors=2)
+    assert visitor.scores == as_shown(fresh.evaluate(params)) != before
+    assert visitor.reload().scores != before
+    assert visitor.click("Undo").scores == before
