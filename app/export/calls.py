@@ -15,12 +15,14 @@ class Call:
 
     `params` and `rows` are passed if the method takes them. The arguments are plain values, whose
     repr is their code. `figure` names the function of `bzsl_app.figures` that draws the record.
+    Without one, the code prints the record's member that `prints` gives.
     """
 
     method: str
     arguments: tuple[Any, ...] = ()
     keywords: dict[str, Any] = field(default_factory=dict)
     figure: str | None = None
+    prints: str = "to_frame()"
 
     def run(self, explorer: Explorer, params: Params, rows: str) -> Any:
         """Make the call, and return its record."""
@@ -35,7 +37,7 @@ class Call:
         keywords.pop("progress", None)  # It changes no result.
         words += [f"{name}={_literal(value)}" for name, value in keywords.items()]
         record = self.method
-        show = f"print({record}.to_frame())"
+        show = f"print({record}.{self.prints})"
         if self.figure:
             show = f"figures.{self.figure}({record}).show()"
         return f"{record} = explorer.{self.method}({', '.join(words)})\n{show}"

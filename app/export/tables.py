@@ -13,7 +13,6 @@ from typing import Any
 import pandas as pd
 
 from bzsl_core.metrics import LEVEL, Intervals, Result, by_letter
-from bzsl_core.selection import Row
 
 from .latex import latex
 
@@ -56,20 +55,6 @@ def results_table(
     return pd.DataFrame(
         {label: name, **score_columns(result, (intervals or {}).get(name))}
         for name, result in results.items()
-    )
-
-
-def comparison_table(rows: Iterable[Row]) -> pd.DataFrame:
-    """One row a model: its test scores, its H on validation, and its settings."""
-    return pd.DataFrame(
-        {
-            "Model": row.label,
-            **by_letter(row.result),
-            "Unseen only": row.unseen_only,
-            "Validation H": row.validation_h,
-            "Settings": row.settings,
-        }
-        for row in rows
     )
 
 

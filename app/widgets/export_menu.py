@@ -41,23 +41,23 @@ class _PagePython:
 
 
 def mention(
-    view: View, method: str, *arguments: Any, figure: str | None = None, **keywords: Any
+    view: View,
+    method: str,
+    *arguments: Any,
+    figure: str | None = None,
+    prints: str = Call.prints,
+    **keywords: Any,
 ) -> Call:
-    """Add a call on the Explorer to the page's exported Python, and return it for a job to run.
-
-    `figure` names the function of `bzsl_app.figures` that draws the record.
-    """
-    call, page = Call(method, arguments, keywords, figure), _PagePython.of(view)
+    """Add a `Call` on the Explorer to the page's exported Python, and return it, not yet run."""
+    call, page = Call(method, arguments, keywords, figure, prints), _PagePython.of(view)
     page.calls[call.code(view.rows)] = call
     page.draw()
     return call
 
 
-def ask(
-    view: View, method: str, *arguments: Any, figure: str | None = None, **keywords: Any
-) -> Any:
+def ask(view: View, method: str, *arguments: Any, **keywords: Any) -> Any:
     """`mention` a call, make it at the view's setting and rows, and return its record."""
-    call = mention(view, method, *arguments, figure=figure, **keywords)
+    call = mention(view, method, *arguments, **keywords)
     return call.run(view.explorer, view.params, view.rows)
 
 

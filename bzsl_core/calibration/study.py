@@ -26,8 +26,6 @@ from .stacking import (
 from .strengths import best_strengths, merit_map
 from .terms import CorrectionTerms, TargetPrior
 
-__all__ = ["CorrectionStudy", "LabelledScores"]
-
 #: Given a key and a function, returns what the function returns, or returned for that key before.
 Remember = Callable[[Hashable, Callable[[], Any]], Any]
 

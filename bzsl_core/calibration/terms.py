@@ -13,9 +13,7 @@ import numpy as np
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
 from .softmax import SoftmaxRows
-from .temperature import best_temperature, fit_temperature
-
-__all__ = ["CorrectionTerms", "TargetPrior", "fit_temperature", "fit_terms"]
+from .temperature import best_temperature
 
 #: "observed" in the labels, "uniform", or one weight a class.
 TargetPrior = str | tuple[float, ...]

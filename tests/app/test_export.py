@@ -5,6 +5,7 @@ import pytest
 from bzsl_app.export.calls import Call
 from bzsl_app.export.files import template_files
 from bzsl_app.export.reproduce import Recipe
+from bzsl_app.views.correction import _EXPORTED
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.io import Request
 from bzsl_core.metrics import by_letter
@@ -59,6 +60,15 @@ def test_the_code_of_a_page_s_call_gives_its_record(odd_request, call):
     exec(Recipe(odd_request, params, 4, "validation").python("", [call]), names)
     record = call.run(Explorer(odd_request.load(), 4), params, "validation")
     assert names[call.method].to_frame().equals(record.to_frame())
+
+
+@pytest.mark.parametrize("tab", _EXPORTED)
+def test_the_code_of_each_correction_tab_shows_something(odd_request, monkeypatch, tab):
+    shown = []
+    monkeypatch.setattr("plotly.graph_objects.Figure.show", lambda figure: shown.append(figure))
+    call = Call("correction", **_EXPORTED[tab])
+    exec(Recipe(odd_request, Params(), 4, "test").python("", [call]), {"print": shown.append})
+    assert len(shown) == 2  # The scores, and then the tab's own.
 
 
 def test_a_call_takes_the_page_s_rows_unless_it_names_its_own():

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from bzsl_core.calibration import Corrected
+from bzsl_core.inspection import HeatMap
 from bzsl_core.metrics import LEVEL
 from bzsl_core.params import PARAMETERS
 
 from ...export.tables import csv_text, interval_text, results_table
 from ...figures.correction import priors_chart, stacking_chart
-from ...figures.heat_map import harmonic_chart
+from ...figures.heat_map import heat_map_chart
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
@@ -20,6 +21,14 @@ from .terms import choose_terms
 from .upload import uploaded_scores
 
 _SOURCES = {"own": "This model", "upload": "Another model's scores"}
+#: By tab, how the exported Python shows the study.
+_EXPORTED = {
+    "search": {"prints": "search().result"},
+    "priors": {"figure": "priors"},
+    "terms": {"prints": "temperatures"},
+    "ablations": {"prints": "ablations(params.alpha or 1, params.beta or 1)"},
+    "stacking": {"figure": "seen_unseen"},
+}
 
 
 def show(view: View) -> None:
@@ -39,7 +48,9 @@ def _choose_source(view: View) -> ScoreSource | None:
     if controls.segments("Scores", "scores_of", _SOURCES, label_visibility="collapsed") == "upload":
         return uploaded_scores(view)
     show_scores(view)
-    return own_scores(view) if has_rows(view) else None
+    if not has_rows(view):
+        return None
+    return own_scores(view, **_EXPORTED[controls.linked("correction", list(_TABS))])
 
 
 def _notes(source: ScoreSource) -> list[str]:
@@ -68,16 +79,17 @@ def _search(source: ScoreSource) -> None:
         searched = study.search(lambda share: progress(share / 2))
         merits = study.strength_map(alphas, betas, lambda share: progress((1 + share) / 2))
 
-    def move(cell: list[float]) -> None:
-        source.move("alpha", cell[0])
-        source.move("beta", cell[1])
+    def move(column: int, row: int) -> None:
+        source.move("alpha", alphas[column])
+        source.move("beta", betas[row])
 
     letter = {0.0: "S", 1.0: "U"}.get(study.unseen_share, "H")
     left, right = st.columns([11, 9], gap="medium")
     with left:
         title = "H" if letter == "H" else "Mean class accuracy"
-        chart = harmonic_chart(("alpha", alphas), ("beta", betas), merits, source.params, title)
-        show_chart("alpha-beta", chart, source.provenance(at_sliders), move)
+        record = HeatMap("alpha", alphas, "beta", betas, merits, source.params)
+        chart = heat_map_chart(record, title)
+        show_chart("alpha-beta", chart, source.provenance(at_sliders), on_cell=move)
         st.caption("Click a cell to set α and β. The best cell saw every label: it is exploratory.")
     with right:
         rows = {"Sliders": at_sliders, "Algorithm 1": searched}

@@ -36,8 +36,11 @@ class ScoreSource:
         return self.study.at(self.params.alpha, self.params.beta)
 
 
-def own_scores(view: View) -> ScoreSource:
-    """This model's scores at the sidebar's setting, on the rows that its switch names."""
+def own_scores(view: View, **shown: str) -> ScoreSource:
+    """This model's scores at the sidebar's setting, on the rows that its switch names.
+
+    `shown` is the `figure` or the `prints` of the call, for its export.
+    """
     params = view.params
 
     def provenance(corrected: Corrected) -> str:
@@ -49,7 +52,7 @@ def own_scores(view: View) -> ScoreSource:
 
     has_other_rows = not view.on_validation and view.data.seen.sum() > 2
     return ScoreSource(
-        ask(view, "correction"),
+        ask(view, "correction", **shown),
         params,
         view.session.move,
         view.data.class_names,

@@ -20,7 +20,7 @@ def exported(visitor, tab, holding):
 
 
 def test_the_python_makes_the_page_s_own_call_and_the_latex_has_intervals(visit, built_in):
-    visitor = visit(f"/correction?{SETTING}&alpha=1&rows=validation&correction=priors")
+    visitor = visit(f"/correction?{SETTING}&alpha=1&rows=validation&correction=terms")
     code = exported(visitor.click("Export"), "Python", "correction(params, rows='validation')")
     names = {}
     exec(code, names)
