@@ -9,9 +9,8 @@ import pandas as pd
 from bzsl_core import Params
 from bzsl_core.inspection import HeatMap
 from bzsl_core.params import PARAMETERS, as_text
-from bzsl_core.support import Floats
 
-from .chart import CLICKABLE, HARMONIC, NEUTRAL, Chart, category_axis, faded, new_figure, plain
+from .chart import HARMONIC, NEUTRAL, Chart, category_axis, faded, new_figure, plain
 
 _MOST_TICKS = 14
 _MOST_ATTRIBUTES = 400
@@ -50,19 +49,6 @@ def heat_map_chart(record: HeatMap, title: str = "") -> Chart:
     axes = {"xaxis": _axis(across), "yaxis": _axis(up)}
     figure = new_figure(traces, 380, **axes, showlegend=True, uirevision=record.across + record.up)
     return Chart(figure, record.to_frame(), description)
-
-
-def harmonic_chart(across: Axis, up: Axis, harmonic: Floats, params: Params, title: str) -> Chart:
-    """`heat_map_chart`, with unseen marks on top, which report a clicked cell's two values."""
-    record = HeatMap(across[0], tuple(across[1]), up[0], tuple(up[1]), harmonic, params)
-    chart = heat_map_chart(record, title)
-    rows, columns = np.indices(harmonic.shape).reshape(2, -1).tolist()
-    marks = {"type": "scatter", "mode": "markers", "meta": CLICKABLE, "x": columns, "y": rows}
-    hidden = {"marker": {"opacity": 0}, "showlegend": False, "hoverinfo": "none"}
-    values = {"customdata": record.to_frame().to_numpy().tolist()}
-    chart.spec["data"].append(marks | hidden | values)
-    chart.spec["layout"]["hoverdistance"] = -1
-    return chart
 
 
 def star(name: str, x: float, y: float) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import pytest
 from bzsl_app.export.calls import Call
 from bzsl_app.export.files import template_files
 from bzsl_app.export.reproduce import Recipe
+from bzsl_app.lessons import lesson_data
 from bzsl_app.views.correction import _EXPORTED
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.io import Request
@@ -69,6 +70,13 @@ def test_the_code_of_each_correction_tab_shows_something(odd_request, monkeypatc
     call = Call("correction", **_EXPORTED[tab])
     exec(Recipe(odd_request, Params(), 4, "test").python("", [call]), {"print": shown.append})
     assert len(shown) == 2  # The scores, and then the tab's own.
+
+
+def test_the_code_for_a_lesson_rebuilds_its_data():
+    recipe, names = Recipe("bias?share=20", Params(), "auto", "test"), {}
+    exec(recipe.python(""), names)
+    assert names["data"].digest == lesson_data("bias?share=20").digest != lesson_data("bias").digest
+    assert recipe.command() is None
 
 
 def test_a_call_takes_the_page_s_rows_unless_it_names_its_own():
