@@ -19,19 +19,10 @@ SCORE_STYLES = {
     "S": ("seen", SEEN, "square", "dot"),
     "H": ("harmonic", HARMONIC, "circle", "solid"),
 }
-#: A figure in Plotly's own JSON schema: data, layout, and perhaps frames.
+#: A figure in Plotly's own JSON schema: data and layout.
 Spec: TypeAlias = dict[str, Any]
 CLICKABLE = "clickable"  # A trace with this `meta` reports a clicked point's customdata.
 WIDE = "wide"  # A trace with this `meta` is left out of a narrow chart.
-
-
-@dataclass(frozen=True)
-class Scrub:
-    """The figure has one frame for each value."""
-
-    label: str
-    values: Sequence[float]
-    position: int
 
 
 @dataclass(frozen=True)
@@ -41,7 +32,6 @@ class Chart:
     spec: Spec
     table: pd.DataFrame  # the numbers drawn
     description: str  # for those who cannot see it
-    scrub: Scrub | None = None
 
     @property
     def figure(self) -> go.Figure:

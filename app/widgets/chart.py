@@ -15,7 +15,6 @@ def show_chart(
     chart: Chart,
     provenance: str,
     on_click: Callable[[Any], object] | None = None,
-    on_scrub: object = None,
     *,
     on_cell: Callable[[int, int], object] | None = None,
     live: Following[Chart] | None = None,

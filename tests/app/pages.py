@@ -1,7 +1,9 @@
 """The dashboard in Streamlit's own test runner, and what its components were given to show."""
 
 import json
+from unittest import mock
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 
@@ -22,7 +24,9 @@ def script(host, page):
 def visit(host, page, **query):
     app = AppTest.from_function(script, args=(host, page), default_timeout=120)
     app.query_params.update(query)
-    app.run()
+    # Ours are in no package's manifest, and searching for those takes longer than the page.
+    with mock.patch.object(BidiComponentManager, "discover_and_register_components"):
+        app.run()
     assert not app.exception, (page, query)
     return app
 
