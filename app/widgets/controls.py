@@ -7,7 +7,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import InputError
-from bzsl_core.params import as_text
 
 from ..state.session import Session
 from .text import message_of
@@ -84,13 +83,6 @@ def toggle(label: str, key: str, default: bool = False, **style: Any) -> bool:
     """A switch for a key of the link, which holds it as 0 or 1."""
     value = linked(key, ["0", "1"], str(int(default))) == "1"
     st.toggle(label, **_to_link(key, value, lambda on: str(int(on))), **style)
-    return value
-
-
-def slider(label: str, key: str, stops: Sequence[float], default: float) -> float:
-    """A slider over `stops` for a key of the link."""
-    value = float(linked(key, list(map(as_text, stops)), as_text(default)))
-    st.select_slider(label, stops, format_func=as_text, **_to_link(key, value, as_text))
     return value
 
 
