@@ -57,6 +57,10 @@ class Navigation:
         self.link = with_pins(link, [*pin_links(link), *kept_pins])
         self._holds_choices = any(key in query for key in (*DATA_KEYS, *SETTING_KEYS))
 
+    def hold(self) -> None:
+        """Ignore the next query. It comes with a run that the visitor did not ask for."""
+        self._edited = True
+
     def address(self) -> Link:
         """The query to put in the address bar. What was edited is kept."""
         if self._is_unkept:

@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bzsl_core import InputError
 
@@ -42,7 +43,24 @@ def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     # Setting an equal value would pull the handle back from under a user who is still moving it.
     if st.session_state.get(key, _ABSENT) != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: on_change(st.session_state[key]))}
+
+    def report() -> None:
+        if _is_poll():
+            st.session_state[key] = value
+        else:
+            on_change(st.session_state[key])
+
+    return {"key": key, "on_change": guarded(report)}
+
+
+def _is_poll() -> bool:
+    """Whether this run only redraws a job's progress.
+
+    Such a request carries every widget's value too. It may have left the browser before the last
+    run's values arrived, and then it would undo them.
+    """
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
 
 
 def linked(key: str, options: Sequence[str], default: str | None = None) -> str:

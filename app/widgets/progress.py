@@ -63,9 +63,11 @@ def _duration(seconds: float) -> str:
 @st.fragment(run_every=_POLL_SECONDS)
 def _watch(job: Job) -> None:
     """A job's bar and Stop button. It redraws itself, and the whole page when the job ends."""
+    session = current_session()
     if job.ended.is_set():
+        session.hold()
         st.rerun()
-    queue = current_session().host.jobs
+    queue = session.host.jobs
     text = f"{job.label}: {job.share:.0%}"
     if (seconds := job.seconds_left) is not None:
         text += f", about {_duration(seconds)} left"
