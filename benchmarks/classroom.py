@@ -1,18 +1,22 @@
 """Thirty visitors on one server, three of them tuning: python -m benchmarks.classroom DATA
 
 Visitors speak Streamlit's own protocol on loopback, since thirty browsers would starve the server.
-Every score that they are shown is checked against the core afterwards.
+Like a browser, each also asks for the scores and charts at every stop of every slider while idle.
+Every score that they are shown after a move is checked against the core afterwards.
 """
 
 import asyncio
+import json
 import os
 import sys
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import psutil
@@ -22,33 +26,38 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bzsl_app.state.link import Setting, setting_link
 from bzsl_core import Explorer, Params, load_dataset
-from bzsl_core.inspection.sweeps import stops
-from bzsl_core.metrics.scores import by_letter
-from bzsl_core.params.fields import as_text
+from bzsl_core.metrics import by_letter
 
 from .driver import dashboard
 from .measure import show
 
 _SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
+_MOST_NEIGHBORS = 5  # Each K has a table of its own, and a class keeps to the first few.
 _SECONDS_BETWEEN_MOVES = 6  # on average
 _CHANCE_OF_ANOTHER_SLIDER = 0.2
 _SEARCHES = ("", "prototypes=1", "search_pca=1")
+_HTTP = build_opener(ProxyHandler({}))
+
+Page = dict[str, list[Any]]  # a run's elements, by kind
 
 
 @dataclass
 class Log:
+    """What all the visitors met with."""
+
     delays: list[float] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
     shown: list[tuple[Params, list[str]]] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     places: set[str] = field(default_factory=set)
     searches: int = 0
+    stops: int = 0
 
 
 async def run_page(
     socket: ClientConnection, log: Log, page: str, query: str = "", **widget: Any
-) -> dict[str, list[Any]]:
-    """Ask for a run, and return its elements by kind."""
+) -> Page:
+    """Ask for a run, and return its elements."""
     request = BackMsg()
     request.rerun_script.page_name, request.rerun_script.query_string = page, query
     if widget:
@@ -65,27 +74,69 @@ async def run_page(
             return elements
 
 
-async def slide(socket: ClientConnection, log: Log, seed: int, moves: int, pid: int) -> None:
-    rng = np.random.default_rng(seed)
-    params, query = Params(), urlencode(setting_link(Setting(Params())))
-    sliders = (await run_page(socket, log, "explore", query))["slider"]
-    ids = dict(zip(_SLIDERS, (each.id for each in sliders), strict=True))
-    name = rng.choice(_SLIDERS)
-    for _ in range(moves):
-        await asyncio.sleep(rng.exponential(_SECONDS_BETWEEN_MOVES))
-        name = str(rng.choice(_SLIDERS) if rng.random() < _CHANCE_OF_ANOTHER_SLIDER else name)
-        values = stops(name, 6)
+def components(page: Page, name: str) -> list[dict[str, Any]]:
+    """The data of each of our components of this name, with its widget's id."""
+    found = [each for each in page["bidi_component"] if each.component_name == f"bzsl_{name}"]
+    return [json.loads(each.json) | {"id": each.id} for each in found]
+
+
+async def fill_stops(url: str, log: Log, page: Page, along: list[str], urgency: str) -> None:
+    """Ask for the stops of these sliders, for the scores and then for the charts."""
+    stops = {slider["name"]: slider["stops"] for slider in components(page, "slider")}
+    displays = [*components(page, "scores"), *components(page, "chart")]
+    for display in filter(lambda display: display["source"], displays):
+        for name in along:
+            ask = {key: display[key] for key in ("source", "values")}
+            ask |= {"along": name, "stops": stops[name], "urgency": urgency}
+            while ask["stops"] and (filled := await asyncio.to_thread(_stops_filled, url, ask)):
+                ask["stops"] = [stop for stop in ask["stops"] if stop not in filled]
+                log.stops += len(filled)
+
+
+def _stops_filled(url: str, ask: dict[str, Any]) -> list[float]:
+    """Make one request, and return the stops that the server answered."""
+    with _HTTP.open(f"{url}/bzsl/stops?{urlencode({'ask': json.dumps(ask)})}") as answer:
+        return [stop for stop, _ in json.load(answer)["frames"]]
+
+
+async def think(url: str, log: Log, page: Page, near: str, seconds: float) -> None:
+    """Wait before the next move, with the mouse on one slider, while the stops are filled."""
+    others = [name for name in _SLIDERS if name != near]
+    filling = [
+        asyncio.create_task(fill_stops(url, log, page, [near], "near")),
+        asyncio.create_task(fill_stops(url, log, page, others, "idle")),
+    ]
+    await asyncio.sleep(seconds)
+    for task in filling:
+        if not task.cancel() and task.exception():
+            log.errors.append(repr(task.exception()))
+
+
+async def slide(
+    socket: ClientConnection, url: str, log: Log, seed: int, moves: int, pid: int
+) -> None:
+    """One visitor moves the sliders on Explore."""
+    rng, params = np.random.default_rng(seed), Params()
+    page = await run_page(socket, log, "explore", urlencode(setting_link(Setting(params))))
+    sliders = {slider["name"]: slider for slider in components(page, "slider")}
+    name = str(rng.choice(_SLIDERS))
+    for serial in range(1, moves + 1):
+        name = str(rng.choice(_SLIDERS)) if rng.random() < _CHANCE_OF_ANOTHER_SLIDER else name
+        await think(url, log, page, name, rng.exponential(_SECONDS_BETWEEN_MOVES))
+        values = sliders[name]["stops"][: _MOST_NEIGHBORS if name == "n_neighbors" else None]
         position = values.index(getattr(params, name)) + rng.choice([-2, -1, 1, 2])
         value = values[position % len(values)]
         params, start = params.replace(**{name: value}), time.perf_counter()
-        state = {"data": [as_text(value)]}
-        page = await run_page(socket, log, "explore", id=ids[name], string_array_value=state)
+        move = json.dumps({"move": {"value": value, "serial": serial}})
+        page = await run_page(socket, log, "explore", id=sliders[name]["id"], json_value=move)
         log.delays.append(time.perf_counter() - start)
         log.megabytes.append(psutil.Process(pid).memory_info().rss / 2**20)
-        log.shown.append((params, [metric.body for metric in page["metric"]]))
+        [scores] = components(page, "scores")
+        log.shown.append((params, json.loads(scores["parts"][0])["texts"]))
 
 
 async def search(socket: ClientConnection, log: Log, query: str) -> None:
+    """One visitor starts a search, and waits for it."""
     buttons = (await run_page(socket, log, "tune", query))["button"]
     start = next(each.id for each in buttons if each.label.startswith("Search"))
     page = await run_page(socket, log, "tune", id=start, trigger_value=True)
@@ -97,31 +148,33 @@ async def search(socket: ClientConnection, log: Log, query: str) -> None:
 
 
 async def run_class(url: str, pid: int, visitors: int, moves: int) -> Log:
+    """All the visitors at once."""
     log, address = Log(), url.replace("http", "ws") + "/_stcore/stream"
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(4 * visitors))
 
     async def visit(number: int) -> None:
         async with connect(address, max_size=None, proxy=None, ping_interval=None) as socket:
             if number < len(_SEARCHES):
                 await search(socket, log, _SEARCHES[number])
-            await slide(socket, log, number, moves, pid)
+            await slide(socket, url, log, number, moves, pid)
 
     await asyncio.gather(*map(visit, range(visitors)))
     return log
 
 
 def main(source: str, visitors: int = 30, moves: int = 34) -> None:
-    with (
-        TemporaryDirectory() as cache,
-        dashboard(source, env=os.environ | {"BZSL_CACHE_DIR": cache}) as (url, pid),
-    ):
-        log = asyncio.run(run_class(url, pid, visitors, moves))
+    """Hold the class on a shared server, and print the figures."""
+    with TemporaryDirectory() as folder:
+        own = {"BZSL_CACHE_DIR": f"{folder}/cache", "BZSL_DATA_DIR": f"{folder}/kept"}
+        with dashboard(source, "--hosted", env=os.environ | own) as (url, pid):
+            log = asyncio.run(run_class(url, pid, visitors, moves))
     evaluate = Explorer(load_dataset(source)).evaluate
     wrong = sum(
         shown != [f"{score:.1f}" for score in by_letter(evaluate(params)).values()]
         for params, shown in log.shown
     )
     figures = {"moves": len(log.delays), "wrong scores": wrong, "errors": len(log.errors)}
-    figures["searches finished"] = log.searches
+    figures |= {"searches finished": log.searches, "stops filled": log.stops}
     figures |= {f"delay p{q}, s": np.percentile(log.delays, q) for q in (50, 95)}
     for number, fifth in enumerate(np.array_split(log.megabytes, 5), 1):
         figures[f"MB, fifth {number}"] = fifth.max()
