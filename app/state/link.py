@@ -81,13 +81,3 @@ def with_pins(link: Mapping[str, str], pins: Iterable[Link]) -> Link:
     if not distinct:
         return rest
     return rest | {"pins": json.dumps(list(distinct.values()), separators=(",", ":"))}
-
-
-def read_pins(link: Mapping[str, str], opening: Setting) -> list[Setting]:
-    """A link's pins, with the origins that they claim."""
-    return [read_setting(pin, opening)[0] for pin in pin_links(link)]
-
-
-def pins_text(pins: list[Setting]) -> str | None:
-    """The value of a link's `pins`."""
-    return with_pins({}, map(setting_link, pins)).get("pins")

@@ -47,7 +47,7 @@ class Navigation:
 
         A change of page empties the query, and one that arrives with an edit is older than it.
         """
-        is_first_visit = not (query or self._in_address_bar or self.link.keys() - {"data"})
+        is_first_visit = not (query or self._in_address_bar) and self._is_new(self.link["data"])
         if is_first_visit and self.host.served.data.seen.sum() > 2:
             self.link["rows"] = "validation"  # A newcomer's first moves should not tune on test.
         if not query or query == self._in_address_bar or self._edited:
@@ -137,10 +137,11 @@ class Navigation:
     def link_to(self, name: str, **keys: str | None) -> Link:
         """The link that takes up a data set where it was left, with `keys` set or removed."""
         own = self.link if name == self.link["data"] else self.kept_link(name)
-        # Someone who is keeping their eyes off the test rows is not shown another set's.
-        rows = {"rows": "validation"} if self.link.get("rows") == "validation" else {}
+        # Someone who is keeping their eyes off the test rows is not shown a new set's.
+        if self.link.get("rows") == "validation" and self._is_new(name):
+            own = own | {"rows": "validation"}
         travelling = {key: value for key, value in self.link.items() if self._travels(key)}
-        return changed(rows | own | travelling, keys)
+        return changed(own | travelling, keys)
 
     def open_data(self, name: str, **keys: str | None) -> None:
         """Go back to a data set's own split, setting and pins."""
@@ -182,6 +183,10 @@ class Navigation:
             travelling = {key: value for key, value in self.link.items() if self._travels(key)}
             self.link = self.kept_link(self.host.served_name) | travelling
             self._edited, self._is_unkept, self._holds_choices = True, False, False
+
+    def _is_new(self, name: str) -> bool:
+        """Whether no link is kept for this data set."""
+        return self.sources.drawer(name).get("link") is None
 
     def _travels(self, key: str) -> bool:
         """Whether a key goes along to other data, instead of being kept with this set."""

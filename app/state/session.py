@@ -39,14 +39,6 @@ class Session(Navigation):
         self.kept: dict[str, Any] = {}  # what pages hold in memory, until the tab is reloaded
         self.uploads = self.sources
 
-    def upload(self, files: Mapping[str, bytes]) -> str:
-        """Keep files for this visitor, and return their name in a link."""
-        return self.sources.add_files(files)
-
-    def shown_path(self, path: object) -> str:
-        """A path as this visitor may see it."""
-        return self.sources.shown_path(path)
-
     def open_draft(self) -> None:
         """Open the draft: at once, or as a job if it has photos or texts to encode."""
         name, options = self.draft.name, self.draft.options

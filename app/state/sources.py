@@ -126,15 +126,6 @@ class Sources:
         """The files of every upload, by name."""
         return {entry.name: entry.drawer.files("source") for entry in self.kept()}
 
-    @property
-    def opened(self) -> list[str]:
-        """The names of the uploads and paths in this browser's list."""
-        return [name for name in self.listed() if name not in self._host.offered]
-
-    def label(self, name: str) -> str:
-        """What a data set in this browser's list is called."""
-        return self.listed()[name]
-
     def add_path(self, text: str) -> str:
         """Keep the place of a file or folder on this machine, and return its name."""
         self._host.require_local("open paths")

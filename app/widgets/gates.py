@@ -22,11 +22,6 @@ def contents(files: Sequence[UploadedFile]) -> dict[str, bytes]:
     return {file.name: file.getvalue() for file in files}
 
 
-def store(session: Session, files: Sequence[UploadedFile]) -> str:
-    """Keep uploaded files for this visitor, and return their name."""
-    return session.upload(contents(files))
-
-
 def show_loading(session: Session) -> None:
     """Show how the loading that the visitor started is going, on whichever page they are."""
     try:

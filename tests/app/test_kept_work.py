@@ -86,6 +86,17 @@ def test_only_a_bare_address_with_nothing_kept_opens_on_validation(start):
     assert not returning.on_validation
 
 
+def test_validation_carries_over_to_a_new_data_set_but_not_to_one_that_was_left_on_test(start):
+    session = Session(start())
+    session.open_data("animals")
+    session.open_data("toy", rows="validation")
+    session.open_data("animals")
+    assert not session.on_validation
+    session.open_data("toy")
+    session.open_data(session.sources.add_files(FILES))
+    assert session.on_validation
+
+
 def test_a_followed_link_is_what_one_comes_back_to(start):
     session = Session(start())
     session.follow({"s": "2"})

@@ -62,7 +62,7 @@ def test_a_move_on_test_marks_the_setting_for_good(shared_host):
 
 def test_an_upload_is_private_and_its_link_asks_for_it(shared_host):
     owner, other = Session(shared_host), Session(shared_host)
-    key = owner.upload(FILES)
+    key = owner.sources.add_files(FILES)
     owner.open_data(key)
     owner.move("s", 7)
     other.follow(owner.address())
@@ -70,17 +70,17 @@ def test_an_upload_is_private_and_its_link_asks_for_it(shared_host):
     assert key not in shared_host.offered
     with pytest.raises(InputError):
         other.workspace()
-    other.upload(FILES)
+    other.sources.add_files(FILES)
     assert View.of(other).params.s == 7
     assert View.of(other).public_request.paths == ("samples.csv", "attributes.csv")
 
 
 def test_a_failed_upload_leaves_the_open_data_open(shared_host):
     session = Session(shared_host)
-    session.open_data(session.upload(FILES))
+    session.open_data(session.sources.add_files(FILES))
     before = session.workspace().data
     with pytest.raises(InputError, match="empty"):
-        session.open_data(session.upload(FILES | {"samples.csv": b""}))
+        session.open_data(session.sources.add_files(FILES | {"samples.csv": b""}))
     with pytest.raises(InputError, match="no class"):
         session.change_data(unseen='["unicorn"]')
     assert session.workspace().data is before
@@ -88,7 +88,7 @@ def test_a_failed_upload_leaves_the_open_data_open(shared_host):
 
 def test_an_uploads_name_cannot_leave_its_folder(shared_host):
     session = Session(shared_host)
-    paths = session.sources.files(session.upload({"../a.csv": b"1", "..\\b.csv": b"2"}))
+    paths = session.sources.files(session.sources.add_files({"../a.csv": b"1", "..\\b.csv": b"2"}))
     assert sorted(path.name for path in paths[0].parent.iterdir()) == ["a.csv", "b.csv"]
 
 

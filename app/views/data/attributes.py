@@ -30,7 +30,7 @@ def show(view: View) -> None:
     if data.encoder:
         show_new_classes(view)
     note = describe_data(data)
-    show_chart("attributes", attributes_chart(data.attributes), note)
+    show_chart("attributes", attributes_chart(data.attributes), note, fixed=True)
     if session.lesson_spec is None:
         file = st.file_uploader("Add other side information: a table with a `class` column")
         st.button(

@@ -40,7 +40,7 @@ def show(view: View) -> None:
     classes["rows"] = classes["training rows"] + classes["test rows"]
     classes = classes.sort_values(["group", "rows"], ascending=[True, False])
     chart = class_bars_chart(classes, "rows", "Rows")
-    show_chart("class-sizes", chart, describe_data(data))
+    show_chart("class-sizes", chart, describe_data(data), fixed=True)
     download("This data set in the xlsa17 layout", lambda: xlsa17_zip(data), "xlsa17.zip")
 
 

@@ -83,8 +83,7 @@ class Walk:
         self.act("choose", "Data set", label, changes=CHOICES)
         assert self.choices["data"] != before["data"], self.log
         if expected := self.left.get(self.choices["data"]):
-            # Validation stays on for a set that has never had the switch set.
-            self.assert_choices(expected | {"rows": expected["rows"] or self.choices["rows"]})
+            self.assert_choices(expected)
 
     def switch(self):
         wanted = "test" if self.choices["rows"] == "validation" else "validation"

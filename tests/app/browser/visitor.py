@@ -114,7 +114,8 @@ class Visitor:
     @property
     def unseen_classes(self):
         """Those in the form on the Data page."""
-        return self.page.get_by_test_id("stMultiSelect").inner_text().splitlines()[1:]
+        lines = self.page.get_by_test_id("stMultiSelect").inner_text().splitlines()
+        return list(filter(None, lines[1:]))
 
     @property
     def errors(self):
