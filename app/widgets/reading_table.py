@@ -10,7 +10,7 @@ _NO_BREAK = "\u00a0"
 _STYLE = """<style>
 [class*="st-key-reading-"] :is(td, th) { vertical-align: top; padding: 0.25rem 0.4rem; }
 [class*="st-key-reading-"] :is(td, th) p { overflow-wrap: normal; word-break: normal; }
-.bzsl-away [class*="st-key-reading-"] { opacity: 0.3; }
+.bzsl-away :is(.st-key-reading-pins, .st-key-reading-tuned) { opacity: 0.3; }
 </style>"""
 
 

@@ -82,7 +82,7 @@ def _show_scores(view: View, comparison: Comparison, name: str) -> None:
     table = comparison.to_frame(against)
     if table["H"].notna().any():
         with chart_area:
-            show_chart(name, comparison_chart(comparison, against), note)
+            show_chart(name, comparison_chart(comparison, against), note, fixed=True)
     show_reading_table(name, _shown(view, comparison, table))
     terms = (
         f"Grey ranges are {LEVEL}% {interval_kind(comparison)}. {gains_note(table)} "

@@ -79,7 +79,7 @@ def show_trials(view: View, search: Search) -> None:
     """Every trial, as a chart and as a table."""
     choice = view.explorer.provenance(search.params, origin=search.origin)
     note = f"Trials of a search, scored on validation rows. Its choice: {choice}"
-    show_chart("trials", search_chart(search), note)
+    show_chart("trials", search_chart(search), note, fixed=True)
     table = search.to_frame()
     symbols = {name: PARAMETERS[name].symbol for name in PARAMETERS if name in table}
     exact = st.column_config.NumberColumn(format="%g")  # "plain" shows 500 as 499.999…

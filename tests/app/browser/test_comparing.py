@@ -15,7 +15,7 @@ from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
-PATIENCE = 300_000  # milliseconds
+PATIENCE = 180_000  # milliseconds
 _IS_WHOLE = "cell => cell.scrollWidth <= cell.clientWidth && cell.scrollHeight <= cell.clientHeight"
 
 
