@@ -92,6 +92,7 @@ def _with_sidebar(session: Session, draw: Callable[[View], None], messages: Delt
     if gates.asks_for_uploads(session):
         return
     with messages:
+        gates.offer_displaced(session)
         has_failed = gates.fails_to_load(session)
     if has_failed:
         if draw is data.show:

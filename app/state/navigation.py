@@ -36,6 +36,7 @@ class Navigation:
         self.problems: list[str] = []  # to show once
         self.tab_keys: set[str] = set()  # The open tabs stay open on other data.
         self.link: Link = self.kept_link(host.served_name)
+        self.displaced: Link | None = None  # the visitor's own choices, after `open_afresh`
         self._in_address_bar: Link = {}
         self._edited = False  # since the address bar was last written
         self._is_unkept = False  # whether an edit has yet to reach the store
@@ -160,7 +161,16 @@ class Navigation:
         """Open a data set with its files' own split and its opening setting. Its pins stay."""
         link = self.link_to(name)
         kept = {key: link[key] for key in link if key in ("data", "pins") or self._travels(key)}
+        displaced = self.displaced if self.displaced and self.displaced["data"] == name else None
         self.switch(kept | keys)
+        was_chosen = link.keys() & DATA_KEYS or link.get("origin") in ("validation", "test")
+        self.displaced = link if was_chosen else displaced
+
+    def take_back(self) -> None:
+        """Return to the split and setting that `open_afresh` displaced, with the present pins."""
+        if self.displaced:
+            self.switch(with_pins(self.displaced, pin_links(self.link)))
+            self.displaced = None
 
     def change_data(self, **options: str | None) -> None:
         """Read the open data set under other options, and change nothing else."""

@@ -33,6 +33,20 @@ def show_loading(session: Session) -> None:
         st.info("Stopped. What has been encoded is kept, so starting again goes on from there.")
 
 
+def offer_displaced(session: Session) -> None:
+    """Say that an example has taken the place of the visitor's own choices, and offer them back."""
+    if not session.displaced or session.displaced["data"] != session.link["data"]:
+        return
+
+    def dismiss() -> None:
+        session.displaced = None
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("This example has replaced your own split and setting.", width="content")
+        st.button("Bring mine back", on_click=guarded(session.take_back))
+        st.button("Keep the example's", type="tertiary", on_click=dismiss)
+
+
 def fails_to_load(session: Session) -> bool:
     """Load the link's data. If that fails, say why, and offer it without the link's options."""
     try:

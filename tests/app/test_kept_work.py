@@ -106,12 +106,15 @@ def test_a_followed_link_is_what_one_comes_back_to(start):
     assert session.setting().params.s == 2
 
 
-def test_opening_afresh_keeps_the_pins_and_the_lesson(start):
+def test_opening_afresh_keeps_the_pins_and_the_lesson_and_can_be_taken_back(start):
     session = Session(start())
-    choose(session)
+    chosen = choose(session)
     session.put("bias.alpha", "1")
     session.open_afresh("toy", along="s")
     assert set(session.link) == {"data", "pins", "bias.alpha", "along"}
+    session.open_afresh("toy")
+    session.take_back()
+    assert choices(session) == chosen
 
 
 def test_a_link_rebuilds_a_lessons_data_for_anyone(start):

@@ -141,6 +141,14 @@ def test_a_path_is_read_afresh_listed_for_one_browser_and_outlives_a_restart(own
     assert "3 features" in visitor.reload().text
 
 
+def test_the_blue_whale_offers_back_the_setting_that_it_replaces(visit):
+    visitor = visit("/?data=animals").press("s")
+    mine = visitor.query["s"]
+    visitor.choose("Data set", "letters").click("See the blue whale")
+    assert (visitor.query["data"], visitor.query["s"] == mine) == ("animals", False)
+    assert visitor.click("Bring mine back").query["s"] == mine
+
+
 def test_an_edited_address_is_exported_as_given_by_hand(visit):
     def exported():
         return visitor.click("Export").page.get_by_test_id("stCode").first.text_content()
