@@ -23,11 +23,13 @@ from .chart import (
     plain,
 )
 
+_OUTCOME_NAMES = ("Right", "Into seen", "Into unseen")
 _OUTCOME_STYLES = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
 _MOST_NUMBERED_BARS = 16
 _LEAST_NUMBERED_SHARE = 7  # percent; a shorter bar has no room for its number
 _MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 32, 12  # classes
 _MOST_LABELLED = 40
+_LONGEST_UPRIGHT = 2  # characters in a class's name
 _MOST_TILED = 160  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
 
 
@@ -47,7 +49,7 @@ def outcomes_chart(
         for stage, groups in stages.items()
     }
     table = pd.DataFrame(list(shares.values()), list(shares), OUTCOMES).dropna()
-    title = f"Where {confusion.rows} rows go (%, each class counted equally)"
+    title = f"Where {confusion.rows} rows go (%, mean of classes)"
     return _stacked_chart(table, "true group", title, height)
 
 
@@ -71,7 +73,7 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
         {
             "type": "bar",
             "orientation": "h",
-            "name": outcome,
+            "name": name,
             "base": starts[:, column].tolist(),
             "x": shares[:, column].tolist(),
             "y": labels,
@@ -85,7 +87,7 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
             "hoverinfo": "y+text+name",
             "hoverlabel": {"namelength": -1},
         }
-        for column, outcome in enumerate(OUTCOMES)
+        for column, name in enumerate(_OUTCOME_NAMES)
     ]
     figure = new_figure(
         bars,
@@ -136,6 +138,8 @@ def matrix_chart(
     ticks: dict[str, Any] = {"tickfont": {"size": 11}}
     if len(order) <= _MOST_LABELLED:
         ticks = {"tickfont": {"size": min(12, 350 // len(order))}, "dtick": 1}
+    if max(map(len, names)) <= _LONGEST_UPRIGHT:
+        ticks["tickangle"] = 0
     across = "Predicted class: seen, then unseen"
     figure = new_figure(
         traces,

@@ -57,7 +57,7 @@ class ChartView {
   remove() {
     displays.delete(this);
     this.observer.disconnect();
-    this.Plotly?.purge(this.plot);
+    this.drawing?.then(() => this.Plotly.purge(this.plot)); // Plotly fails if purged in mid-draw.
     this.root.remove();
   }
 
@@ -109,7 +109,7 @@ class ChartView {
     const layout = { ...JSON.parse(figure.layout), ...this.size, annotations: JSON.parse(figure.annotations) };
     layout.template = template(color, fontFamily, "rgba(0,0,0,0)");
     const traces = figure.traces.map((text) => this.trace(text));
-    this.Plotly.react(this.plot, traces, layout, CONFIG).then(() => this.sketch.repaint());
+    this.drawing = this.Plotly.react(this.plot, traces, layout, CONFIG).then(() => this.sketch.repaint());
     if (!this.pointer) {
       this.pointer = new Pointer(this.plot, this);
       this.plot.on("plotly_relayout", () => this.sketch.repaint());

@@ -3,6 +3,7 @@
 import { component, element, setText } from "./dom.js";
 import { approach, displays, hand, hasArrived, refresh, rowOf, sliders } from "./stops.js";
 
+const LEAST_FULL_HEIGHT = 50; // of H, so that a track on which all is poor looks it
 const PLAY_MILLISECONDS = 4000;
 const STEPPING_KEYS = /^(Arrow|Page|Home|End)/;
 const SVG = "http://www.w3.org/2000/svg";
@@ -173,7 +174,7 @@ class SliderView {
     const heights = scores.map((found) => found?.values[2] ?? 0);
     const top = Math.max(...heights);
     const last = Math.max(stops.length - 1, 1);
-    const bar = (height, at) => (height ? `M${at} 1V${1 - height / top}` : "");
+    const bar = (height, at) => (height ? `M${at} 1V${1 - height / Math.max(top, LEAST_FULL_HEIGHT)}` : "");
     this.profile.setAttribute("viewBox", `0 0 ${last} 1`);
     this.bars.setAttribute("d", heights.map(bar).join(""));
 

@@ -23,7 +23,7 @@ export function template(color, family, background) {
     zeroline: false,
     automargin: true,
     ticklabelstandoff: 3,
-    title: { standoff: 8 },
+    title: { standoff: 8, font: { size: 13 } },
   };
   return {
     layout: {

@@ -21,7 +21,7 @@ from .welcome import show_welcome
 _TABS = {"overview": "Overview", "one": "Along one slider", "all": "All sliders"}
 _OUTCOMES_HEIGHT = 140
 #: Pixels to leave under a chart: for the page's notes, and for the outcomes with their buttons.
-_FOR_NOTES, _FOR_OUTCOMES = 58, _OUTCOMES_HEIGHT + 30
+_FOR_NOTES, _FOR_OUTCOMES = 68, _OUTCOMES_HEIGHT + 30
 
 
 def show(view: View) -> None:

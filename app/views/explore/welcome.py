@@ -52,7 +52,9 @@ def _open_blue_whale(view: View) -> None:
     session = view.session
     if positions([_WHALE], view.data.class_names)[0] < 0:
         with st.spinner("Loading the data…"):
-            session.open_afresh("awa2" if "awa2" in session.host.offered else "animals")
+            session.open_afresh(
+                "awa2" if "awa2" in session.host.offered else "animals", rows=view.rows
+            )
     names, opening = session.workspace().data.class_names, session.opening()
     # K = 2 is the paper's figure, whatever K the search prefers.
     session.apply(Setting(opening.params.replace(n_neighbors=min(2, len(names) - 2) or 1)))
