@@ -119,7 +119,7 @@ def optimism_chart(table: pd.DataFrame, most_tried: int) -> Chart:
             traces.append(
                 {
                     "type": "scatter",
-                    "name": f"On {way}: {column}",
+                    "name": f"Tuned on {way}: {column}",
                     "x": rows["settings"].tolist(),
                     "y": rows[column].tolist(),
                     "mode": "lines+markers",

@@ -15,7 +15,10 @@ from .traces import dots, key, line, xy
 _SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
 #: The size and the opacity of an example.
 _POINTS = {"other": (4, 0.3), "member": (5.5, 0.45), "own": (8, 0.85)}
-_HALO = ", ".join(["0 0 3px var(--st-background-color, white)"] * 4)
+#: A rim in the page's colour, made of shadows, keeps a label readable on top of anything.
+_HALO = ", ".join(
+    f"{x}px {y}px 1px var(--st-background-color, white)" for x in (-1, 0, 1) for y in (-1, 0, 1)
+)
 _X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
 _Y_ANCHORS = {0: "bottom", 0.5: "middle", 1: "top"}
 #: The plot inside a figure 340 pixels wide, under a legend that has wrapped.

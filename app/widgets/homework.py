@@ -34,8 +34,8 @@ def offer_homework(session: Session) -> None:
     link = urljoin(st.context.url or "", f"./?{homework_query(data, name.strip() or '1')}")
     st.code(link, None, wrap_lines=True)
     st.caption(
-        "A new name sets a new homework. Answers stay in each student's own browser session on "
-        "this server, and the link keeps honest students from peeking: it is no lock."
+        "A new name sets a new homework. Answers are not sent to you, so ask for a screenshot. The "
+        "link is no lock: a student can take the homework out of the address."
     )
 
 
