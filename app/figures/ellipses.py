@@ -12,6 +12,11 @@ _PLOT_SHAPE = np.array([1.4, 1])  # a typical plot's width and height
 _HEAD = 0.022  # of an arrow, in heights of the plot
 
 
+def xy(points: Floats) -> dict[str, Any]:
+    """(n, 2) points as a trace's x and y, in single precision, which halves what is sent."""
+    return {"x": points[:, 0].astype("f4"), "y": points[:, 1].astype("f4")}
+
+
 def joined(paths: Iterable[Floats]) -> Floats:
     """Several (n, 2) paths as one, with the gap between them at which a line lifts its pen."""
     gap = np.full((1, 2), np.nan)

@@ -182,7 +182,8 @@ def _count_inside(boxes: Floats, points: Floats) -> Floats:
 
 def _overlap(first: Floats, second: Floats) -> Bools:
     """Whether two boxes share any area. Either may be a stack of boxes."""
-    return ((first[..., 0, :] < second[..., 1, :]) & (second[..., 0, :] < first[..., 1, :])).all(-1)
+    meets = (first[..., 0, :] < second[..., 1, :]) & (second[..., 0, :] < first[..., 1, :])
+    return meets[..., 0] & meets[..., 1]
 
 
 def _side(line: Floats, point: Floats) -> Floats:

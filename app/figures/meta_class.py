@@ -10,7 +10,7 @@ from .chart import CLICKABLE, NEUTRAL, SEEN, Chart, faded, new_figure, plain
 from .ellipses import joined, outlines
 from .labels import Label
 from .story import ROLES, Role, Story
-from .traces import dots, key, line, xy
+from .traces import dots, key, line, scatter
 
 _SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
 #: The size and the opacity of an example.
@@ -96,7 +96,7 @@ def _examples(
     if (is_selected := cloud.rows == selected_row).any():
         marker["size"] = np.where(is_selected, 17, size).tolist()
         marker["opacity"] = np.where(is_selected, 1, opacity).tolist()
-    return xy(cloud.points) | {
+    return scatter(cloud.points) | {
         "mode": "markers",
         "meta": CLICKABLE,
         "customdata": cloud.rows.tolist(),

@@ -116,9 +116,9 @@ def _check(record: object, kind: type, method: str) -> None:
         )
 
 
-def _finished(chart: Chart, *provenances: Provenance | None) -> go.Figure:
+def _finished(chart: Chart, *provenances: object) -> go.Figure:
     """The chart under the marks of its records."""
-    known = [provenance for provenance in provenances if provenance is not None]
+    known = [provenance for provenance in provenances if isinstance(provenance, Provenance)]
     source = " ".join(dict.fromkeys(map(str, known)))
     return _marked(chart, source, (mark for provenance in known for mark in provenance.marks))
 

@@ -177,17 +177,22 @@ class Story:
     def table(self) -> pd.DataFrame:
         """Every ellipse and example on show, one a row."""
         record, names = self.record, self.record.class_names
-        rows = [ellipse_row(record.name, "meta-class", record.contours.meta_class)]
-        for c, predictive in record.contours.predictives.items():
-            rows.append(ellipse_row(names[c], "predictive", predictive))
-        for c, cloud in (self.clouds("own") | self.clouds("member") | self.clouds("other")).items():
-            if cloud.sample:
-                rows.append(ellipse_row(names[c], "sample", cloud.sample))
-            for row_id, (x, y) in zip(record.ids[cloud.rows], cloud.points, strict=True):
-                rows.append(
-                    {"class": names[c], "kind": "example", "x": x, "y": y, "id": str(row_id)}
-                )
-        return pd.DataFrame(rows)
+        clouds = self.clouds("own") | self.clouds("member") | self.clouds("other")
+        predictives = record.contours.predictives
+        ellipses = [
+            ellipse_row(record.name, "meta-class", record.contours.meta_class),
+            *(ellipse_row(names[c], "predictive", ellipse) for c, ellipse in predictives.items()),
+            *(ellipse_row(names[c], "sample", e.sample) for c, e in clouds.items() if e.sample),
+        ]
+        x, y = np.vstack([cloud.points for cloud in clouds.values()]).T
+        examples = {
+            "class": [names[c] for c, cloud in clouds.items() for _ in range(len(cloud.rows))],
+            "kind": "example",
+            "x": x,
+            "y": y,
+            "id": record.ids[self.rows].astype(str),
+        }
+        return pd.concat([pd.DataFrame(ellipses), pd.DataFrame(examples)], ignore_index=True)
 
 
 def _along(start: Floats, end: Floats) -> Floats:

@@ -5,12 +5,12 @@ from typing import Any
 from bzsl_core.support import Floats
 
 from .chart import faded
+from .ellipses import xy
 
 
-def xy(points: Floats) -> dict[str, Any]:
-    """A scatter trace of (n, 2) points, in single precision, which halves what is sent."""
-    x, y = points[:, 0].astype("f4"), points[:, 1].astype("f4")
-    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", "showlegend": False}
+def scatter(points: Floats) -> dict[str, Any]:
+    """A trace of (n, 2) points, with no tooltip and no entry in the legend."""
+    return xy(points) | {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
 
 
 def line(
@@ -19,19 +19,23 @@ def line(
     """A path. `fill` is the opacity of its inside."""
     inside = {"fill": "toself", "fillcolor": faded(color, fill)} if fill else {}
     style = {"mode": "lines", "line": {"color": color, "width": width, "dash": dash}}
-    return xy(path) | style | inside
+    return scatter(path) | style | inside
 
 
 def dots(points: Floats, symbol: str, size: float, color: str, rim: float = 0) -> dict[str, Any]:
     """Points. A white `rim` makes them stand out from others."""
     edge = {"color": "white", "width": rim}
     marker = {"symbol": symbol, "size": size, "color": color, "line": edge}
-    return xy(points) | {"mode": "markers", "marker": marker}
+    return scatter(points) | {"mode": "markers", "marker": marker}
 
 
 def names(points: Floats, texts: list[str]) -> dict[str, Any]:
     """A short name on each point."""
-    return xy(points) | {"mode": "text", "text": texts, "textfont": {"size": 17, "weight": "bold"}}
+    return scatter(points) | {
+        "mode": "text",
+        "text": texts,
+        "textfont": {"size": 17, "weight": "bold"},
+    }
 
 
 def key(name: str) -> dict[str, Any]:

@@ -42,7 +42,8 @@ def with_grid(data: Dataset, bounds: Floats, shape: tuple[int, int]) -> Dataset:
 
     The points' labels mean nothing: only the predictions on them do.
     """
-    xs, ys = np.linspace(*bounds[:, 0], shape[1]), np.linspace(*bounds[:, 1], shape[0])
+    (left, bottom), (right, top) = bounds
+    xs, ys = np.linspace(left, right, shape[1]), np.linspace(bottom, top, shape[0])
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     labels: Ints = np.append(data.train_labels, np.zeros(len(points), int))
     rows, n_training = np.arange(len(labels)), len(data.train_rows)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import imread
@@ -96,7 +97,7 @@ def _draw_ellipses(
 def _draw_key(axes: Axes, story: Story) -> None:
     """The story's three steps, in a row above the plot."""
     color = story.color("meta-class")
-    keys = [
+    keys: list[Artist] = [
         Patch(facecolor=(SEEN, 0.14), edgecolor=SEEN, linewidth=0.9, label="Seen members"),
         Patch(facecolor=(color, 0.24), edgecolor=color, linewidth=1.7, label="Their meta-class"),
     ]
