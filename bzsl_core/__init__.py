@@ -1,23 +1,6 @@
-"""Bayesian zero-shot learning. What this module exports is the public API; see docs/api.md."""
+"""Bayesian zero-shot learning. The public API is listed in __init__.pyi; see docs/api.md."""
 
-from .calibration.prior_correction import PriorCorrection
-from .data.dataset import Dataset
-from .estimator import BZSLClassifier, load_model
-from .explorer import Explorer
-from .io.load import load_dataset
-from .params.fields import Params
-from .selection.scikit import ClassHoldout, harmonic_scorer
-from .support.errors import InputError
+import lazy_loader
 
-__all__ = [
-    "BZSLClassifier",
-    "ClassHoldout",
-    "Dataset",
-    "Explorer",
-    "InputError",
-    "Params",
-    "PriorCorrection",
-    "harmonic_scorer",
-    "load_dataset",
-    "load_model",
-]
+# Each name is imported on first use, so that a command loads only the layers that it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

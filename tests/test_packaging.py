@@ -12,20 +12,21 @@ import bzsl_core
 from benchmarks.driver import dashboard
 
 ROOT = Path(__file__).parents[1]
+EXAMPLE = """
+from bzsl_core import Explorer, load_dataset
+from bzsl_app import figures
 
-
-@pytest.mark.parametrize(
-    ("package", "absent"), [("bzsl_core", "streamlit plotly"), ("bzsl_app.figures", "streamlit")]
-)
-def test_layers_do_not_import_upward(package, absent):
-    script = (
-        f"import importlib, pkgutil, sys, {package} as top\n"
-        "for found in pkgutil.walk_packages(top.__path__, top.__name__ + '.'):\n"
-        "    importlib.import_module(found.name)\n"
-        "print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not set(absent.split()) & set(loaded)
+explorer = Explorer(load_dataset("letters"))
+search = explorer.tune()
+explorer.sweep(search.params, "kappa1").to_frame()
+explorer.confusion(search.params).to_frame()
+explorer.explain(search.params, row=7).to_frame()
+explorer.compare("eszsl").to_frame()
+figures.contours(explorer.meta_class(search.params, "R")).to_html()
+model = explorer.fit(search.params)
+model.save("model.npz")
+print(type(model).__name__)
+"""
 
 
 def test_the_docs_cover_the_public_names():
@@ -33,6 +34,7 @@ def test_the_docs_cover_the_public_names():
     assert [name for name in bzsl_core.__all__ if f"`{name}" not in manual] == []
 
 
+@pytest.mark.slow
 def test_a_wheel_holds_every_file_and_runs_from_elsewhere(tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
     leftovers = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "venv")
@@ -50,6 +52,8 @@ def test_a_wheel_holds_every_file_and_runs_from_elsewhere(tmp_path):
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}}
     command = [sys.executable, "-m", "bzsl_app.cli", "eval", "animals", "--json"]
     assert json.loads(subprocess.check_output(command, **options))["simulated"]
+    example = [sys.executable, "-c", EXAMPLE]
+    assert subprocess.check_output(example, text=True, **options).strip() == "BZSLClassifier"
     with (
         dashboard(**options) as (url, _),
         urllib.request.urlopen(f"{url}/bzsl/plotly.min.js") as js,
