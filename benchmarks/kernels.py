@@ -11,7 +11,8 @@ from bzsl_core.families import class_scores
 from bzsl_core.solver.move import scores_from_table
 from bzsl_core.solver.table import build_table
 from bzsl_core.support import ByteCache
-from bzsl_core.support.parallel import for_each
+from bzsl_core.support.compiled import compiled
+from bzsl_core.support.parallel import blocks, for_each
 
 from .measure import direct_refit, seconds, show
 from .shapes import SHAPES, simulate
@@ -29,6 +30,32 @@ def machine_rates() -> dict[str, float]:
     blocks, weights = np.ones((64, 16, 2**17), np.float32), np.ones(16, np.float32)
     rates["memory"] = blocks.nbytes / best(lambda: for_each(weights.__matmul__, list(blocks)))
     return rates
+
+
+@compiled(fastmath=True)
+def plain_sums(rows: np.ndarray, slopes: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+    """The diagonal kernel in plain numba, with the rows of a (D, n) block as its vector lanes.
+
+    It has no guard against overflow, which flatters it.
+    """
+    sums = np.zeros((len(slopes), rows.shape[1]))
+    excess = np.empty(rows.shape[1], rows.dtype)
+    for c in range(len(slopes)):
+        for first in range(0, len(rows), 512):
+            excess[:] = 0
+            for d in range(first, min(first + 512, len(rows))):
+                slope, intercept, values = slopes[c, d], intercepts[c, d], rows[d]
+                for n in range(len(excess)):
+                    u = values[n] * slope + intercept
+                    excess[n] += u * u + excess[n] * (u * u)
+            for n in range(len(excess)):
+                sums[c, n] += np.log1p(excess[n])
+    return sums
+
+
+def plain_kernel(rows: np.ndarray, n_classes: int) -> None:
+    slopes = np.full((n_classes, rows.shape[1]), 0.01, rows.dtype)
+    for_each(lambda block: plain_sums(rows[block].T.copy(), slopes, slopes), blocks(len(rows), 64))
 
 
 def main() -> None:
@@ -60,6 +87,8 @@ def main() -> None:
     diagonal = best(lambda: class_scores(fit.statistics, params, fit.rows))
     # One multiply-add scales a value, a multiply squares it, and an add and a multiply-add fold it.
     record("diagonal model", diagonal, 6 * len(data.seen) * fit.rows.size, "float32")
+    plain = best(lambda: plain_kernel(fit.rows, len(data.seen)))
+    record("the same in plain numba", plain, 6 * len(data.seen) * fit.rows.size, "float32")
     show(rows)
     refit = seconds(direct_refit, data, params)
     print(f"Diagonal model: direct float64 form {refit:.1f} s, so {refit / diagonal:.0f}× faster")

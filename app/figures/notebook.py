@@ -82,7 +82,7 @@ def heat_map(record: HeatMap) -> go.Figure:
 def search(record: Search) -> go.Figure:
     """Each trial's H on validation, in the order tried, from `Explorer.tune`."""
     _check(record, Search, "tune")
-    return _finished(search_chart(record))
+    return _finished(search_chart(record), record.provenance)
 
 
 def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bzsl_core import Dataset
 from bzsl_core.families import FAMILIES
-from bzsl_core.inspection import moved
+from bzsl_core.params import moved
 from bzsl_core.support import Progress
 
 from ..hosting.host import Host

@@ -27,6 +27,7 @@ def sum_log1p_squares(rows: Floats, means: Floats, inverse_widths: Floats) -> Fl
     sums = np.empty((len(means), len(rows)))
 
     def fill(block: slice) -> None:
+        """Score a block of rows against every class."""
         x = _padded(rows[block], rows.dtype, _ROWS_IN_STEP)
         sums[:, block] = _sums(x, slopes, intercepts)[:, : block.stop - block.start]
 
@@ -48,6 +49,7 @@ def _padded(matrix: Floats, dtype: np.dtype[np.floating], row_multiple: int = 1)
 
 @compiled()
 def _sums(x: Floats, slopes: Floats, intercepts: Floats) -> Floats:
+    """(C, N): Σ_d log(1 + u²) for u = x·slope + intercept, on padded arrays."""
     n_rows, n_features = x.shape
     sums = np.zeros((len(slopes), n_rows))
     carried = np.empty(n_rows)

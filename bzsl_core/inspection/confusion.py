@@ -123,14 +123,6 @@ def _weights(labels: Ints, seen: Bools) -> Floats:
     return 1 / (counts * group_sizes)[labels]
 
 
-def outcome_shares(labels: Ints, predictions: Ints, seen: Bools) -> pd.DataFrame:
-    """The percentage of seen rows, and of unseen rows, with each outcome."""
-    outcomes = np.where(labels == predictions, 0, np.where(seen[predictions], 1, 2))
-    counts = np.bincount(3 * ~seen[labels] + outcomes, minlength=6).reshape(2, 3)
-    shares = percent(counts, counts.sum(axis=1, keepdims=True))
-    return pd.DataFrame(shares, index=["seen", "unseen"], columns=OUTCOMES)
-
-
 def confusion_cells(labels: Ints, predictions: Ints, n_classes: int) -> pd.DataFrame:
     """The filled cells of the class matrix, largest share of the true class's rows first."""
     cells, counts = np.unique(labels.astype(np.int64) * n_classes + predictions, return_counts=True)

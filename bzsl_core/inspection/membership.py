@@ -44,7 +44,7 @@ def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membersh
         if statistics.unlabelled and (kept := predictives.prior_shares[0]) < 1:
             sources.append("(unlabelled rows)")
             weights = [*(kept * weight for weight in weights), 1 - kept]
-    distances += [np.nan] * (len(sources) - len(distances))
+    distances += [np.nan for _ in sources[len(members) :]]
     table = pd.DataFrame(
         {"source": sources, "distance": distances, "weight": 100 * np.array(weights)}
     )

@@ -50,12 +50,6 @@ def summary_of(task: Task, params: Params) -> Summary:
     )
 
 
-def model_notices(evaluator: Evaluator, params: Params) -> list[str]:
-    """One split's notices and warnings together."""
-    summary = summary_of(Task([evaluator]), params)
-    return [*summary.notices, *summary.warnings]
-
-
 def _attributes_warning(evaluator: Evaluator) -> str:
     """A warning if the side information says nothing at all."""
     if np.ptp(evaluator.data.attributes.to_numpy(), axis=0).any():

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance
 from ..families.registry import family_of
 from ..metrics.predictions import Intervals
@@ -141,8 +140,3 @@ def harmonic_map(
         rows.append([result.harmonic for result in curve.results])
         progress(len(rows) / len(axes[outer]))
     return np.array(rows) if outer == next(iter(axes)) else np.array(rows).T
-
-
-def is_at_hand(evaluator: Evaluator, params: Params) -> bool:
-    """False if this setting would first need a new table that takes a while to build."""
-    return evaluator.is_quick(params)

@@ -1,22 +1,7 @@
 """The generalized zero-shot scores, and their bootstrap intervals."""
 
-from .predictions import (
-    LEVEL,
-    FoldPredictions,
-    Intervals,
-    Predictions,
-    difference_intervals,
-    score_intervals,
-)
-from .scores import (
-    Result,
-    by_letter,
-    harmonic_mean,
-    json_scores,
-    mean_result,
-    score_predictions,
-    unseen_only_accuracy,
-)
+from .predictions import LEVEL, FoldPredictions, Intervals, Predictions
+from .scores import Result, by_letter, harmonic_mean, json_scores, mean_result, score_predictions
 
 __all__ = [
     "LEVEL",
@@ -25,11 +10,8 @@ __all__ = [
     "Predictions",
     "Result",
     "by_letter",
-    "difference_intervals",
     "harmonic_mean",
     "json_scores",
     "mean_result",
-    "score_intervals",
     "score_predictions",
-    "unseen_only_accuracy",
 ]

@@ -61,16 +61,6 @@ class Predictions:
         return np.mean([_resampled(first, second, rng) for first, second in pairs], axis=0)
 
 
-def score_intervals(labels: Ints, predictions: Ints, seen: Bools) -> Intervals:
-    """`Predictions.intervals` for a single fold."""
-    return Predictions.of(labels, predictions, seen).intervals()
-
-
-def difference_intervals(labels: Ints, before: Ints, after: Ints, seen: Bools) -> Intervals:
-    """`Predictions.change_from` for a single fold."""
-    return Predictions.of(labels, after, seen).change_from(Predictions.of(labels, before, seen))
-
-
 def _resampled(first: FoldPredictions, second: FoldPredictions, rng: np.random.Generator) -> Floats:
     """(2, 3, resamples): U, S and H of two sets of answers.
 

@@ -23,6 +23,8 @@ SIMULATED_MARK = "SIMULATED"  # A file of this name marks a folder's results as 
 
 @dataclass(frozen=True)
 class ImageNet:
+    """What a folder's headers say. The rows themselves are read later, piece by piece."""
+
     attributes: Floats  # (C, A)
     described: Bools  # the classes that have a word vector; the others take no part
     splits: Bools  # (9, C), in the order of SPLITS
@@ -36,6 +38,7 @@ class ImageNet:
 
 
 def is_imagenet(folder: Path) -> bool:
+    """Whether a folder holds the file of ImageNet splits."""
     try:
         return (folder / IMAGENET_SPLITS).is_file()
     except OSError:
@@ -51,9 +54,11 @@ def open_imagenet(folder: Path) -> ImageNet:
     training, n_features, counts = _labelled_rows(folder / TRAINING_FILE, "", len(described))
     seen_tests, n_test_features, _ = _labelled_rows(folder / TRAINING_FILE, "_val", len(described))
     _require_width(f"features_val in {TRAINING_FILE}", n_test_features, n_features)
-    for c in np.flatnonzero((counts > 0) & ~described):
+    if len(undescribed := np.flatnonzero((counts > 0) & ~described)):
+        c = undescribed[0]
         raise InputError(f"{VECTORS_FILE} has no vector for training class {c + 1}. Add one.")
-    for c in np.flatnonzero((counts > 0) & splits.any(axis=0)):
+    if len(in_both := np.flatnonzero((counts > 0) & splits.any(axis=0))):
+        c = in_both[0]
         raise InputError(
             f"Class {c + 1} is in a test split of {IMAGENET_SPLITS}, but has training rows. "
             "Check that class ids start at 1 in both files."
@@ -82,6 +87,7 @@ def open_imagenet(folder: Path) -> ImageNet:
 
 
 def _word_vectors(path: Path) -> tuple[Floats, Bools]:
+    """The (C, A) vectors, and which classes have one."""
     file = read_mat(path, ("w2v", "wnids", "no_w2v_loc"))
     vectors = file.matrix("w2v", gaps=True)
     n_classes = len(file.vector("wnids")) if "wnids" in file else max(vectors.shape)
@@ -98,12 +104,15 @@ def _word_vectors(path: Path) -> tuple[Floats, Bools]:
 
 
 def _class_mask(file: Arrays, key: str, n_classes: int) -> Bools:
+    """(C,): the classes that an array of ids names."""
     return _class_counts(file, key, n_classes) > 0
 
 
 def _class_counts(file: Arrays, key: str, n_classes: int) -> Ints:
+    """(C,): how often an array of ids, counted from 1, names each class."""
     ids = file.whole_numbers(key)
-    for entry in np.flatnonzero((ids < 1) | (ids > n_classes)):
+    if len(outside := np.flatnonzero((ids < 1) | (ids > n_classes))):
+        entry = outside[0]
         raise InputError(
             f"{file.file}: entry {entry + 1} of {key} is {ids[entry]}. "
             f"Use class ids from 1 to {n_classes}, as in {VECTORS_FILE}."
@@ -126,6 +135,7 @@ def _labelled_rows(path: Path, suffix: str, n_classes: int) -> tuple[MatRows, in
 
 
 def _class_rows(path: Path, label: int, n_features: int) -> BinRows:
+    """One class's file of test rows, after a check of its size."""
     with reading(path, "a file of features"):
         n_rows, width = np.fromfile(path, "<i4", 2).tolist()
         if path.stat().st_size != BIN_HEADER_BYTES + 8 * n_rows * width:
@@ -135,6 +145,7 @@ def _class_rows(path: Path, label: int, n_features: int) -> BinRows:
 
 
 def _require_width(what: str, width: int, n_features: int) -> None:
+    """Refuse rows with another number of features than the training rows."""
     if width != n_features:
         raise InputError(
             f"{what} has {width} features, and the training rows have {n_features}. "

@@ -37,6 +37,7 @@ def top_classes(
 
 @compiled()
 def _insert(by_class: Floats, classes: Ints, searches: Bools, best: Floats, winners: Ints) -> None:
+    """Put a block of classes into each search's sorted (k, N) lists of scores and winners."""
     for position in range(len(classes)):
         c, scores = classes[position], by_class[position]
         for search in range(len(searches)):

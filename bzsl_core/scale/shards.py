@@ -26,6 +26,7 @@ class MatRows:
     by_column: bool
 
     def read(self) -> tuple[Floats, Ints]:
+        """The (n, F) features and (n,) labels."""
         rows = slice(self.start, self.stop)
         with reading(self.path, "an HDF5 file"), h5py.File(self.path) as file:
             stored = file[f"features{self.suffix}"]
@@ -45,6 +46,7 @@ class BinRows:
     n_features: int
 
     def read(self) -> tuple[Floats, Ints]:
+        """The (n, F) features and (n,) labels."""
         shape = (self.stop - self.start, self.n_features)
         offset = BIN_HEADER_BYTES + 8 * self.start * self.n_features
         with reading(self.path, "a file of features"):
@@ -57,10 +59,12 @@ Shard: TypeAlias = tuple[Piece, ...]
 
 
 def _checked(features: Floats, piece: Piece) -> Floats:
+    """The features as a finite matrix, or an error that names their place."""
     return as_matrix(features, f"features in {piece.path.name}, from its row {piece.start + 1},")
 
 
 def cut(piece: Piece, size: int) -> Iterator[Piece]:
+    """A piece as pieces of at most `size` rows."""
     for start in range(piece.start, piece.stop, size):
         yield replace(piece, start=start, stop=min(start + size, piece.stop))
 

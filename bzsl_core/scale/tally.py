@@ -42,5 +42,6 @@ class Tally:
         self.shards_done += 1
 
     def save(self, checkpoint: Path) -> None:
+        """Replace the checkpoint in one step."""
         with written_atomically(checkpoint) as temporary, temporary.open("wb") as stream:
             np.savez(stream, format_version=FORMAT_VERSION, **vars(self))

@@ -28,6 +28,7 @@ class ClusterValidation(Validation):
         self._runner, self._data, self._n_components = runner, data, n_components
 
     def evaluate_each(self, settings: Sequence[Params]) -> Iterator[Result]:
+        """The results of many settings, in their order, from the workers."""
         adapted = map(self.adapted, settings)
         groups = [list(group) for _, group in groupby(adapted, lambda p: p.n_neighbors)]
         folds = range(len(self.folds))
@@ -39,10 +40,12 @@ class ClusterValidation(Validation):
 
 @cache
 def _worker_caches() -> Caches:
+    """Those that a worker's tasks share."""
     return Caches()
 
 
 def evaluate_batch(data: Dataset, batch: Batch) -> list[Result]:
+    """One task: the results of some settings on one fold."""
     n_components, fold, settings = batch
     task = data if fold is None else validation_tasks(data)[fold]
     return list(map(Evaluator(task, n_components, _worker_caches()).evaluate, settings))

@@ -1,15 +1,12 @@
 """Choosing settings on validation, and comparing tuned models."""
 
-from ..families.registry import describe
 from .class_splits import MAX_SPLITS
 from .comparison_record import ClassSplit, Comparison, Row
-from .contenders import chosen, contenders
-from .plan import ADDITIONS, GRID, Plan, Search, Trial
+from .lineup import chosen, contenders
+from .plan import GRID, Plan, Search, Trial
 from .store import SearchStore
-from .tuning import Validator
 
 __all__ = [
-    "ADDITIONS",
     "GRID",
     "MAX_SPLITS",
     "ClassSplit",
@@ -19,8 +16,6 @@ __all__ = [
     "Search",
     "SearchStore",
     "Trial",
-    "Validator",
     "chosen",
     "contenders",
-    "describe",
 ]

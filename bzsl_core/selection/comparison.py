@@ -17,7 +17,7 @@ from ..support.errors import InputError
 from ..support.types import Floats, Ints, Progress, no_progress
 from .class_splits import class_splits
 from .comparison_record import ClassSplit, Comparison, Row
-from .contenders import EXTENDED, Contender, chosen, contenders
+from .lineup import EXTENDED, Contender, chosen, contenders
 from .plan import Plan, Trial
 from .store import SearchStore
 from .supplied import matched

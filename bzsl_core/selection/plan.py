@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..evaluation.provenance import Provenance
 from ..families.registry import family_of, is_transductive, settings_in_use
 from ..metrics.scores import Result, by_letter
 from ..params.fields import DEFAULTS, PARAMETERS, Params
@@ -106,6 +107,7 @@ class Search:
 
     trials: list[Trial] = field(default_factory=list)
     finished: bool = False
+    provenance: Provenance | None = field(default=None, compare=False)  # of the choice
 
     @property
     def best(self) -> Trial:

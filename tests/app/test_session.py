@@ -121,7 +121,7 @@ def test_a_local_path_is_read_afresh_and_shadows_no_built_in(tmp_path):
 @pytest.mark.slow
 def test_other_data_never_evicts_the_served(shared_host):
     view = View.of(Session(shared_host))
-    view.evaluate(view.params)
+    view.explorer.evaluate(view.params, view.rows)
     other = Session(shared_host)
     for name in ("animals", "digits"):
         other.open_data(name)

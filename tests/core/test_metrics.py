@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bzsl_core.inspection.confusion import confusion_cells, most_confused, outcome_shares
-from bzsl_core.metrics import difference_intervals, score_intervals
+from bzsl_core.inspection.confusion import confusion_cells, most_confused
+from bzsl_core.metrics import Predictions
 from bzsl_core.metrics.scores import json_scores, score_predictions
 from tests import oracles
 
@@ -23,10 +23,6 @@ def test_no_rows_give_null_and_no_hits_give_zero():
 
 
 def test_confusion():
-    assert outcome_shares(LABELS, PREDICTIONS, SEEN).to_numpy().tolist() == [
-        [60, 20, 20],
-        [50, 50, 0],
-    ]
     cells = confusion_cells(LABELS, PREDICTIONS, 4)
     assert cells.to_numpy().tolist()[:2] == [[1, 0, 1, 100], [0, 0, 3, 75]]
     assert most_confused(cells, 2) == [1, 0]
@@ -43,9 +39,10 @@ def test_intervals_agree_with_literal_resampling():
         rows = np.concatenate([rng.choice(each, len(each)) for each in own])
         draws.append([oracles.gzsl_scores(labels[rows], p[rows], SEEN) for p in (before, after)])
     first, second = np.array(draws).transpose(1, 0, 2)
+    earlier, later = (Predictions.of(labels, each, SEEN) for each in (before, after))
     for found, values in (
-        (score_intervals(labels, before, SEEN), first),
-        (difference_intervals(labels, before, after, SEEN), second - first),
+        (earlier.intervals(), first),
+        (later.change_from(earlier), second - first),
     ):
         expected = np.percentile(values, [2.5, 97.5], axis=0).T
         np.testing.assert_allclose(list(found.values()), expected, atol=1)

@@ -11,8 +11,8 @@ from bzsl_core.calibration.cross_fit import two_folds
 from bzsl_core.data import validation_tasks
 from bzsl_core.evaluation.evaluator import Evaluator
 from bzsl_core.families import FAMILIES, densities_of
-from bzsl_core.inspection import membership_of, model_notices
 from bzsl_core.inspection.explanation import explain
+from bzsl_core.inspection.membership import membership_of
 from bzsl_core.inspection.plane import Ellipse, contours_of, plane_of
 from tests import oracles
 from tests.samples import toy
@@ -142,4 +142,4 @@ def test_weights_follow_equation_3_and_ties_are_told():
     assert first.sources["source"].tolist() == ["kind a", "kind b", "(global prior)"]
     np.testing.assert_allclose(first.sources["weight"], np.array([5, 7.5, 1]) / 0.135)
     assert "kind c replaces kind b" in second.tie
-    assert "Ties were broken for kind f" in model_notices(evaluator, Params())[0]
+    assert "Ties were broken for kind f" in Explorer(evaluator.data).summary().notices[0]
