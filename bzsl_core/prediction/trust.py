@@ -19,6 +19,7 @@ LONGEST_SHORTLIST = 5
 _BINS = 10
 _POINTS = 100
 _FEW_ANSWERS = 50
+_LEAST_CONTRAST = 0.5  # An estimated share's error grows as 1 / this.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,7 +142,7 @@ class Trust:
         if_seen, if_unseen = (
             np.average(evidence.answered_unseen, weights=evidence.weights(s)) for s in (0, 1)
         )
-        if if_unseen - if_seen < 0.2:
+        if if_unseen - if_seen < _LEAST_CONTRAST:
             return None
         return float(np.clip((answered_unseen - if_seen) / (if_unseen - if_seen), 0, 1))
 

@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -94,6 +95,8 @@ def test_the_unseen_share_of_a_pile_is_estimated_from_its_answers():
     answered = np.array([True] * 7 + [False] * 12 + [True])
     trust = trust_in(Evidence(np.ones(20), np.zeros(20, dtype=int), answered, truth, np.ones(20)))
     assert trust.estimated_unseen_share(0.25 * 0.7 + 0.75 * 0.1) == pytest.approx(0.25)
+    weak = trust_in(replace(trust.evidence, answered_unseen=np.arange(20) < 3))
+    assert weak.estimated_unseen_share(0.1) is None
 
 
 def scores_with_lead(lead, seed):
