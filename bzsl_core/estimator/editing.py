@@ -24,7 +24,8 @@ class Editing(Fitted):
     def label(self, X: Any, y: Any) -> Self:
         """Take labelled examples of any classes, seen or unseen, on top of earlier ones.
 
-        A row that is labelled again keeps only its later label.
+        A row that is labelled again keeps only its later label. In a calibrated model, validation
+        has chosen how far a label moves an unseen class.
         """
         return self._apply(self._shots(X, y))
 

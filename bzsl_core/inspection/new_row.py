@@ -50,7 +50,7 @@ class Placement:
 def explain_new(predictor: Predictor, pile: Pile, row: int) -> Explanation:
     """Why one row of a pile gets its class. Its true class is known only if it was labelled."""
     features, statistics = _features(pile, row), predictor.statistics
-    bias = unseen_bias(statistics, predictor.params)
+    bias = unseen_bias(statistics, predictor.setting)
     label = int(predictor.labels_of(features)[0])
     scored = ScoredRow(
         x=statistics.space.transform(features),
@@ -60,12 +60,12 @@ def explain_new(predictor: Predictor, pile: Pile, row: int) -> Explanation:
         row=row,
         row_id=pile.ids[row],
     )
-    return explanation_of(statistics, predictor.params, scored, predictor.class_names)
+    return explanation_of(statistics, predictor.setting, scored, predictor.class_names)
 
 
 def place_new(predictor: Predictor, pile: Pile, row: int) -> Placement:
     """Where one row of a pile lies among the contours of its best classes."""
-    features, statistics, params = _features(pile, row), predictor.statistics, predictor.params
+    features, statistics, params = _features(pile, row), predictor.statistics, predictor.setting
     logits = predictor.logits(predictor.scores(features))[0]
     classes = np.argsort(-logits, kind="stable")[:_CLASSES_SHOWN]
     densities, scale = densities_of(statistics, params, classes), predictor.rounding_scale

@@ -122,6 +122,7 @@ def _calibration_arrays(calibration: Calibration | None, prefix: str) -> dict[st
         return {}
     evidence = vars(calibration.evidence) if calibration.evidence else {}
     arrays = {f"{prefix}validation_{name}": values for name, values in evidence.items()}
+    arrays[f"{prefix}label_weight"] = calibration.label_weight
     return {f"{prefix}adjustment": calibration.adjustment, **arrays}
 
 
@@ -129,7 +130,10 @@ def _calibration(file: Stored, header: Stored, prefix: str) -> Calibration:
     """What `_calibration_arrays` stored."""
     keys = [f"{prefix}validation_{field.name}" for field in fields(Evidence)]
     evidence = Evidence(*(file[key] for key in keys)) if keys[0] in file else None
-    return Calibration(header[f"{prefix}temperature"], file[f"{prefix}adjustment"], evidence)
+    weight = float(file.get(f"{prefix}label_weight", 1))
+    return Calibration(
+        header[f"{prefix}temperature"], file[f"{prefix}adjustment"], evidence, weight
+    )
 
 
 def _store_edit(edit: Edit, number: int, arrays: dict[str, Any]) -> dict[str, Any]:

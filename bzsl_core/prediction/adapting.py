@@ -8,18 +8,13 @@ import numpy as np
 from ..families.adaptation import soft_counts
 from ..families.registry import family_of, is_transductive
 from ..model.statistics import SoftCounts
-from ..params.fields import ADAPT_STEPS, Params
+from ..params.fields import Params
 from ..support.errors import InputError
 from ..support.types import Floats
 from .edits import Adaptation
-from .predictor import Predictor
+from .predictor import Predictor, transductive
 
 _BYTES_IN_MEMORY = 16 * 2**20
-
-
-def transductive(params: Params) -> Params:
-    """The setting with its own number of adaptation steps, or else the usual number."""
-    return params.replace(adapt_steps=params.adapt_steps or ADAPT_STEPS)
 
 
 def can_adapt(params: Params) -> bool:
@@ -32,7 +27,10 @@ def adaptation(predictor: Predictor, batches: Iterable[Floats]) -> Adaptation:
 
     The batches are read once. Their rows wait in a temporary file for the later steps.
     """
-    params, statistics = transductive(predictor.params), predictor.statistics.with_unlabelled(None)
+    params = transductive(predictor.params)
+    # Start from the model as it will score, with labels at their weight after adapting.
+    nothing = Adaptation(np.zeros(0), np.zeros((0, predictor.trained.dimension)), 0)
+    statistics = predictor.after(nothing).statistics
     if not can_adapt(params):
         raise InputError(
             f"{family_of(params).label} cannot learn from unlabelled rows. "

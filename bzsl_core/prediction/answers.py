@@ -1,18 +1,18 @@
 """A model's answers for a pile, as a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.names import suggestion, unused
-from ..families.scoring import class_scores
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
 from .confidence import top_log_odds
 from .counts import ClassCounts, count_answers
+from .edits import Adaptation
 from .novelty import is_novel
 from .pile import Pile
 from .predictor import Predictor
@@ -105,8 +105,8 @@ def answers_of(
 def _is_novel(predictor: Predictor, pile: Pile, scores: Floats) -> Bools:
     """(N,). Adapting draws unseen classes toward unlisted rows too, so it is left out here."""
     if predictor.is_adapted and any(predictor.novelty):
-        before = predictor.statistics.with_unlabelled(None)
-        scores = class_scores(before, predictor.params, before.space.transform(pile.features))
+        others = tuple(edit for edit in predictor.edits if not isinstance(edit, Adaptation))
+        scores = replace(predictor, edits=others).scores(pile.features)
     return is_novel(predictor.novelty, scores, predictor.seen)
 
 

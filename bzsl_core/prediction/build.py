@@ -13,10 +13,11 @@ from ..families.scoring import class_scores, scorer_of
 from ..params.fields import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Floats
-from .adapting import can_adapt, transductive
+from .adapting import can_adapt
 from .evidence import evidence_of
+from .label_weight import fit_label_weight
 from .novelty import fit_rules
-from .predictor import Calibration, Predictor
+from .predictor import Calibration, Predictor, transductive
 
 _FAR_QUANTILE = 0.01
 _MOST_REFERENCE_ROWS = 1000
@@ -123,7 +124,10 @@ def _calibration(validation: Validation, evaluator: Evaluator, params: Params) -
         calibration = Calibration(params.temperature or validation.temperature(params))
         logits = [fold.scores.astype(np.float64) / calibration.temperature for fold in folds]
     rows = [(own, fold.labels, fold.seen) for own, fold in zip(logits, folds, strict=True)]
-    return replace(calibration, evidence=evidence_of(rows))
+    weight = 1.0
+    if can_adapt(params):  # Only such families move a mean part of the way.
+        weight = fit_label_weight(validation.folds[0], validation.adapted(params))
+    return replace(calibration, evidence=evidence_of(rows), label_weight=weight)
 
 
 def _corrected(evaluator: Evaluator, params: Params) -> Calibration:

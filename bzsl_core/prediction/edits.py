@@ -1,8 +1,8 @@
 """Changes to a fitted model. They are kept apart from what training gave, so each can be undone."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,7 +17,9 @@ class Shots:
 
     features: Floats  # (n, F)
     classes: Ints  # (n,)
-    replaces: bool = False  # whether the earlier shots of these classes are dropped
+    #: Whether the earlier shots of these classes are dropped. Such shots are the paper's, and count
+    #: in full; others take the weight that validation chose.
+    replaces: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,35 +54,40 @@ def row_keys(features: Floats) -> list[bytes]:
     return [row.tobytes() for row in features.astype(np.float32)]
 
 
-def shots_in_force(edits: Sequence[Edit]) -> Shots | None:
-    """All the shots that no later edit has replaced, by their class or by a label for their row."""
-    batches = [edit for edit in edits if isinstance(edit, Shots)]
-    if not batches:
-        return None
+def shots_in_force(edits: Sequence[Edit]) -> list[Shots]:
+    """The shots that no later edit has replaced, by their class or by a label for their row."""
     later_rows: set[bytes] = set()
     later_classes: list[int] = []
-    features, classes = [], []
-    for shots in reversed(batches):
+    in_force = []
+    for shots in reversed([edit for edit in edits if isinstance(edit, Shots)]):
         keys = row_keys(shots.features)
         kept = ~np.isin(shots.classes, later_classes)
         kept &= np.array([key not in later_rows for key in keys], dtype=bool)
-        features.append(shots.features[kept])
-        classes.append(shots.classes[kept])
+        in_force.append(Shots(shots.features[kept], shots.classes[kept], shots.replaces))
         if shots.replaces:
             later_classes += shots.classes.tolist()
         else:
             later_rows.update(keys)
-    return Shots(np.vstack(features[::-1]), np.concatenate(classes[::-1]))
+    return in_force[::-1]
 
 
-def edited(trained: ClassStatistics, edits: Sequence[Edit]) -> ClassStatistics:
+def joined(batches: Sequence[Shots]) -> Shots | None:
+    """Batches of shots as one, or None if there are none."""
+    if not batches:
+        return None
+    features = np.vstack([shots.features for shots in batches])
+    return Shots(features, np.concatenate([shots.classes for shots in batches]))
+
+
+def edited(trained: ClassStatistics, edits: Sequence[Edit], label_weight: float) -> ClassStatistics:
     """The statistics after some edits. The feature space stays as it was fitted."""
-    statistics = trained
+    statistics, in_force = trained, shots_in_force(edits)
     if added := [edit.attributes for edit in edits if isinstance(edit, NewClass)]:
         statistics = _with_classes(statistics, np.array(added))
-    if shots := shots_in_force(edits):
-        rows = statistics.space.transform(shots.features)
-        statistics = _with_rows(statistics, rows, shots.classes)
+    for replaces, weight in ((True, 1.0), (False, label_weight)):
+        if shots := joined([batch for batch in in_force if batch.replaces == replaces]):
+            rows = statistics.space.transform(shots.features)
+            statistics = with_rows(statistics, rows, shots.classes, weight)
     if adaptations := [edit for edit in edits if isinstance(edit, Adaptation)]:
         last = adaptations[-1]
         later = len(statistics.counts) - len(last.counts)
@@ -105,23 +112,25 @@ def _with_classes(statistics: ClassStatistics, attributes: Floats) -> ClassStati
     )
 
 
-def _with_rows(statistics: ClassStatistics, rows: Floats, labels: Ints) -> ClassStatistics:
+def with_rows(
+    statistics: ClassStatistics, rows: Floats, labels: Ints, unseen_weight: float
+) -> ClassStatistics:
     """The statistics with (N, D) rows pooled into their classes. An unseen class stays unseen.
 
-    n rows with mean a and m with mean b have the scatter S_a + S_b + n·m/(n + m)·(b − a)(b − a)ᵀ.
+    Each row of an unseen class counts as `unseen_weight` rows. n rows with mean a, and m with mean
+    b, have the scatter S_a + S_b + n·m/(n + m)·(b − a)(b − a)ᵀ.
     """
-    form = statistics.form
-    added, new_means, new_scatters = class_moments(
-        rows, labels, len(statistics.counts), form.scatter
-    )
-    counts = statistics.counts + added
+    form, weights = statistics.form.scatter, np.where(statistics.neighbors.seen, 1, unseen_weight)
+    n_new, new_means, new_scatters = class_moments(rows, labels, len(weights), form)
+    added = weights * n_new
+    counts: Any = statistics.counts + added  # no longer whole numbers
     means, scatters = statistics.means.copy(), list(statistics.scatters)
     for c in np.flatnonzero(added).tolist():
         step = new_means[c] - means[c]
         between = np.sqrt(statistics.counts[c] * added[c] / counts[c]) * step
         means[c] += added[c] / counts[c] * step
-        if form.scatter == "diagonal":
-            scatters[c] = scatters[c] + new_scatters[c] + np.square(between)
-        elif form.scatter == "root":
-            scatters[c] = np.vstack([scatters[c], new_scatters[c], between])
-    return ClassStatistics(form, statistics.space, statistics.neighbors, counts, means, scatters)
+        if form == "diagonal":
+            scatters[c] = scatters[c] + weights[c] * new_scatters[c] + np.square(between)
+        elif form == "root":
+            scatters[c] = np.vstack([scatters[c], np.sqrt(weights[c]) * new_scatters[c], between])
+    return replace(statistics, counts=counts, means=means, scatters=scatters)

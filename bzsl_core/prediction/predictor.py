@@ -13,16 +13,21 @@ from ..evaluation.provenance import NOT_ZERO_SHOT, TRANSDUCTIVE, ZERO_SHOT
 from ..families.registry import effective, family_of
 from ..families.scoring import class_scores
 from ..model.statistics import ClassStatistics
-from ..params.fields import Params, is_corrected
+from ..params.fields import ADAPT_STEPS, Params, is_corrected
 from ..support.types import Bools, Floats, Ints
 from .confidence import top_log_odds, with_top_probability
-from .edits import Adaptation, Edit, Mix, NewClass, Shots, edited, row_keys, shots_in_force
+from .edits import Adaptation, Edit, Mix, NewClass, Shots, edited, joined, row_keys, shots_in_force
 from .evidence import Evidence
 from .novelty import NoveltyRules
 from .trust import Trust
 
 #: The share of unseen classes' rows that probabilities assume. H, too, counts both groups alike.
 EVEN_MIX = 0.5
+
+
+def transductive(params: Params) -> Params:
+    """The setting with its own number of adaptation steps, or else the usual number."""
+    return params.replace(adapt_steps=params.adapt_steps or ADAPT_STEPS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,7 @@ class Calibration:
     temperature: float = 1.0
     adjustment: Floats = field(default_factory=lambda: np.zeros(0))  # the prior correction's
     evidence: Evidence | None = None
+    label_weight: float = 1.0  # the rows that a label of an unseen class counts as
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -60,7 +66,7 @@ class Predictor:
     @cached_property
     def statistics(self) -> ClassStatistics:
         """The class statistics, with every edit."""
-        return edited(self.trained, self.edits)
+        return edited(self.trained, self.edits, self.calibration.label_weight)
 
     @cached_property
     def classes(self) -> pd.Index:
@@ -95,6 +101,11 @@ class Predictor:
     def is_adapted(self) -> bool:
         """Whether it has learned from unlabelled rows."""
         return any(isinstance(edit, Adaptation) for edit in self.edits)
+
+    @property
+    def setting(self) -> Params:
+        """What it scores at. After adapting, the settings of adaptation are in force."""
+        return transductive(self.params) if self.is_adapted else self.params
 
     @property
     def calibration(self) -> Calibration:
@@ -136,7 +147,7 @@ class Predictor:
 
     def scores(self, features: Floats) -> Floats:
         """(N, F) → (N, C) scores ℓ."""
-        return class_scores(self.statistics, self.params, self.trained.space.transform(features))
+        return class_scores(self.statistics, self.setting, self.trained.space.transform(features))
 
     def logits(self, scores: Floats) -> Floats:
         """(N, C): ℓ/T + adjustment, by which the classes are ranked."""
@@ -171,4 +182,4 @@ class Predictor:
     @cached_property
     def shots(self) -> Shots | None:
         """The labelled examples that count."""
-        return shots_in_force(self.edits)
+        return joined(shots_in_force(self.edits))

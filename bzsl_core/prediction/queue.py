@@ -34,7 +34,7 @@ def queue_of(predictor: Predictor, pile: Pile, count: int) -> pd.DataFrame:
     features = pile.features[candidates]
     probabilities = predictor.probabilities(predictor.logits(predictor.scores(features)))
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    need = (1 - first + second) * (probabilities @ (1 / (predictor.statistics.counts + 1)))
+    need = (1 - first + second) * (probabilities @ (1 / (_examples(predictor) + 1)))
 
     directions = _directions(predictor, features)
     labelled = predictor.shots.features if predictor.shots else features[:0]
@@ -54,6 +54,15 @@ def _candidates(predictor: Predictor, pile: Pile) -> Ints:
     is_open = (predictor.labels_of(pile.features) < 0) & ~is_copy
     shuffled = np.random.default_rng(0).permutation(len(pile))
     return np.sort(shuffled[is_open[shuffled]][:MOST_CANDIDATES])
+
+
+def _examples(predictor: Predictor) -> Ints:
+    """(C,): each class's training rows and labelled examples."""
+    trained = predictor.trained.counts
+    counts = np.pad(trained, (0, len(predictor.classes) - len(trained)))
+    if predictor.shots:
+        counts += np.bincount(predictor.shots.classes, minlength=len(counts))
+    return counts
 
 
 def _directions(predictor: Predictor, features: Floats) -> Floats:

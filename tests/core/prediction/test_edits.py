@@ -5,9 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bzsl_core import BZSLClassifier, Explorer, InputError, Params
+from bzsl_core import BZSLClassifier, Explorer, InputError, Params, harmonic_scorer
 from bzsl_core.families import class_scores
 from bzsl_core.model.statistics import ClassStatistics, class_moments
+from bzsl_core.prediction.predictor import Calibration
 from tests.samples import toy
 
 DATA = toy()
@@ -33,6 +34,31 @@ def test_labels_give_what_training_on_them_would_in_the_same_space(kind):
     expected = class_scores(refitted, params, trained.space.transform(X))
     np.testing.assert_allclose(model.log_likelihood(X), expected, atol=1e-8)
     assert list(model.seen_) == list(DATA.seen)
+
+
+@pytest.mark.parametrize("kind", FAMILIES)
+def test_a_label_of_weight_three_is_three_shots(kind):
+    model = fitted(covariance_type=kind, unseen_bias=0.2)
+    model._fitted = replace(model._fitted, plain=Calibration(label_weight=3))
+    shots = copy.copy(model).add_shots(np.tile(X[-2:], (3, 1)), ["kind i"] * 6)
+    np.testing.assert_allclose(
+        model.label(X[-2:], Y[-2:]).log_likelihood(X), shots.log_likelihood(X)
+    )
+
+
+def test_one_label_a_class_does_not_ruin_a_model_with_a_weak_prior():
+    data = toy(sizes=(40,) * 15, unseen=4, features=60, test_rows=40)
+    params = Params(
+        covariance_type="tied", prototype_weight=1, prototype_kernel="linear", kappa1=0.1
+    )
+    model, firsts = Explorer(data, None).fit(params), np.arange(15, 19) * 40
+    shots = (data.X_test[firsts], data.y_test[firsts])
+    before, in_full, weighted = (
+        harmonic_scorer(each, np.delete(data.X_test, firsts, 0), np.delete(data.y_test, firsts))
+        for each in (model, copy.copy(model).add_shots(*shots), copy.copy(model).label(*shots))
+    )
+    assert in_full < before / 2
+    assert weighted > 0.9 * before
 
 
 def test_a_row_labelled_again_keeps_its_later_label():
@@ -108,6 +134,12 @@ def test_adapting_gives_the_explorers_scores_whole_or_in_batches(kind):
     np.testing.assert_allclose(whole, Explorer(DATA).log_likelihood(params), atol=1e-3)
     np.testing.assert_allclose(model.adapt(iter([X[:7], X[7:]])).log_likelihood(X), whole)
     assert "Transductive" in model.provenance
+
+
+def test_adapting_uses_its_settings_though_no_steps_were_named():
+    found = fitted(adapt_kappa=3).adapt(X).log_likelihood(X)
+    expected = Explorer(DATA).log_likelihood(Params(adapt_kappa=3, adapt_steps=10))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
 def test_a_family_that_cannot_adapt_says_so():
