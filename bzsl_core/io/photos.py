@@ -104,7 +104,10 @@ def find_photos(path: Path) -> PhotoFolder | None:
 def list_photos(source: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]) -> Photos:
     """Every photo in a folder or zip, however it is arranged; or one file; or several."""
     if not isinstance(source, str | os.PathLike):
-        return Photos(Path(), tuple(os.fspath(file) for file in source))
+        # Names are shown, so they leave out the folder that all the files share.
+        files = [Path(file).absolute() for file in source]
+        shared = Path(os.path.commonpath([file.parent for file in files])) if files else Path()
+        return Photos(shared, tuple(file.relative_to(shared).as_posix() for file in files))
     path = Path(source)
     if is_photo(path.name) and not path.is_dir():
         return Photos(path.parent, (path.name,))

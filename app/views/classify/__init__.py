@@ -11,6 +11,7 @@ from ...state.desk import Desk
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.progress import working
+from ...widgets.scores import show_scores
 from ...widgets.text import literal, message_of, show_error, show_notes
 from . import answers, corrections, sources, trust
 from .batch import Batch
@@ -30,12 +31,15 @@ _ERROR_RATES = {"none": "Answer every example"} | {
 
 def show(view: View) -> None:
     """Draw the page."""
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    strip, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
         source = controls.segments("Model", "model_from", _MODELS, label_visibility="collapsed")
     desk = Desk(view, with_uploaded_model=source == "file")
     if source == "file" and not sources.choose_model(desk):
         return
+    if source == "sliders":
+        with strip:
+            show_scores(view)
     with st.spinner("Fitting the model, and calibrating it on validation…"):
         fitted = desk.fitted()
     sentence = sources.choose_examples(desk, fitted)
@@ -46,7 +50,8 @@ def show(view: View) -> None:
     model, problems = desk.corrected(pile if adapts else None)
     for problem in problems:
         st.warning(literal(problem))
-    _show_marks(view, model, source)
+    if model.is_adapted:
+        bar.markdown(":red-badge[Transductive answers]")
     corrections.show_history(desk, model)
 
     found = None if pile is None else desk.answers(model, pile, error_rate)
@@ -93,13 +98,3 @@ def _choose_adapting(view: View, model: BZSLClassifier, pile: Pile | None) -> bo
         help="Our extension: unseen classes move toward the examples, without their labels.",
     )
     return is_on and is_possible
-
-
-def _show_marks(view: View, model: BZSLClassifier, source: str) -> None:
-    """What sets these answers apart from plain zero-shot ones."""
-    marks = {
-        ":violet-badge[Simulated data]": source == "sliders" and view.data.simulated,
-        ":red-badge[Transductive]": model.is_adapted,
-    }
-    if shown := [mark for mark, applies in marks.items() if applies]:
-        st.markdown(" ".join(shown))

@@ -93,7 +93,7 @@ def show_counts(batch: Batch) -> None:
 def _tally(answers: Answers) -> str:
     """How many answers there are of each kind."""
     details = answers.details
-    parts = [f"{len(details):,} examples", f"{details['none_of_these'].sum():,} “none of these”"]
+    parts = [f"{len(details):,} answered", f"{details['none_of_these'].sum():,} “none of these”"]
     if "decision" in details:
         counts = details["decision"].value_counts()
         words = {"accept": "accepted", "shortlist": "given a shortlist", "reject": "rejected"}

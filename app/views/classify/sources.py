@@ -1,16 +1,18 @@
 """Where the Classify page gets its model and its examples."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bzsl_core import BZSLClassifier, InputError
+from bzsl_core.data import unused
 from bzsl_core.support import Progress
 
 from ...state.desk import Desk
 from ...widgets import controls
-from ...widgets.gates import contents
 from ...widgets.progress import working
 from ...widgets.text import literal, message_of
 
@@ -54,7 +56,18 @@ def _take_upload(
         kept[f"{name} uploads"] = turn + 1
         try:
             with working("Reading…") as progress:
-                take(contents(given if isinstance(given, list) else [given]), progress)
+                take(_by_name(given if isinstance(given, list) else [given]), progress)
         except InputError as error:
             controls.current_session().problems.append(message_of(error))
         st.rerun()
+
+
+def _by_name(files: Sequence[UploadedFile]) -> dict[str, bytes]:
+    """Every file's content. Photos from several folders may share a name, so those get numbers."""
+    stems: set[str] = set()
+    contents = {}
+    for file in files:
+        name = PurePath(file.name)
+        stems.add(stem := unused(name.stem, stems))
+        contents[stem + name.suffix] = file.getvalue()
+    return contents

@@ -7,7 +7,7 @@ from bzsl_core import Explorer, load_dataset, load_model
 from bzsl_core.io import opening_params
 from bzsl_core.params import DEFAULTS
 from tests.app.browser.visitor import as_shown
-from tests.stand_in import write_table
+from tests.stand_in import write_colours, write_photos, write_table
 
 pytestmark = pytest.mark.browser
 
@@ -34,7 +34,7 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     server = own_server(tmp_path / "bank", "--encoder", ENCODER)
     settings = "covariance_type=tied&prototype_weight=1&shared_weight=1&feature_transform=l2"
     visitor = server.visit(f"classify?{settings}").upload(pile)
-    visitor.page.get_by_text("4 examples").wait_for()
+    visitor.page.get_by_text("4 answered").wait_for()
 
     visitor.click("Add a class", "tab")
     visitor.page.get_by_label("Name of the new class").fill("weather")
@@ -70,7 +70,7 @@ def test_rows_get_the_answers_of_python_and_a_refused_file_loses_nothing(visit, 
     rows.to_csv(tmp_path / "rows.csv", index=False)
     rows.iloc[:, :3].to_csv(tmp_path / "narrow.csv", index=False)
     visitor = visit("classify?data=animals&adapt=1&error_rate=0.2").upload(tmp_path / "rows.csv")
-    visitor.page.get_by_text(f"{len(rows)} examples").wait_for()
+    visitor.page.get_by_text(f"{len(rows)} answered").wait_for()
     visitor.page.get_by_text("Examples: rows.csv").click()
     visitor.upload(tmp_path / "narrow.csv").page.get_by_test_id("stAlertContentError").wait_for()
 
@@ -82,6 +82,18 @@ def test_rows_get_the_answers_of_python_and_a_refused_file_loses_nothing(visit, 
     assert "Transductive" in found["provenance"][0]
     visitor.click("How far to trust it", "tab")
     assert visitor.page.locator(".bzsl-plot").count() == 2
+
+
+def test_photos_that_share_a_name_are_all_classified(own_server, tmp_path):
+    pytest.importorskip("transformers")
+    photos = write_photos(tmp_path / "photos", each=4)
+    write_colours(photos)
+    server = own_server(photos, "--encoder", "facebook/dinov2-small")
+    visitor = server.visit("classify?gallery=1").upload(*sorted(photos.glob("*/0.png")))
+    visitor.page.get_by_text("6 answered").wait_for()
+    assert visitor.page.locator(".bzsl-gallery img").count() == 6
+    assert pd.read_csv(visitor.download("Answers"))["id"].tolist()[:2] == ["0.png", "0 (2).png"]
+    assert str(server.kept) not in visitor.click("Label examples", "tab").text
 
 
 def test_a_what_if_edit_gives_the_scores_of_a_fresh_run_on_the_edited_table(visit, tmp_path):
