@@ -32,10 +32,11 @@ def supplied_scores(view: View) -> Comparison | None:
             "and a column of logits or probabilities for each class. Without ids, keep the order."
         )
         download("The test rows", lambda: _test_rows(view), "test-rows.csv")
-        files = st.file_uploader("Scores", accept_multiple_files=True, label_visibility="collapsed")
+        file = st.file_uploader("Scores", label_visibility="collapsed")
+        files = [file] if file else []
 
         def add() -> None:
-            """Keep the uploads beside the files that are there, in place of any of their name."""
+            """Keep the upload beside the files that are there, in place of any of its name."""
             both = {path.name: path.read_bytes() for path in paths} | contents(files)
             keep_if_readable(saved, _FILES, both, lambda trial: _compared(view, trial))
 

@@ -99,8 +99,8 @@ def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(ow
     visitor.page.get_by_text("Compare your own model").click()
     rows = pd.read_csv(visitor.download("The test rows"))
     rows[list(explorer.data.class_names)] = explorer.log_likelihood()
-    rows[1:].to_csv(tmp_path / "mine.csv", index=False)
-    visitor.upload(tmp_path / "mine.csv").click("Add to the comparison")
+    rows[1:].to_csv(tmp_path / "short.csv", index=False)
+    visitor.upload(tmp_path / "short.csv").click("Add to the comparison")
     assert "scores for 55 rows" in visitor.errors[0]
     rows.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
     visitor.upload(tmp_path / "mine.csv").click("Add to the comparison")
