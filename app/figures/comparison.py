@@ -10,7 +10,7 @@ from bzsl_core.selection import Comparison
 from ..export.tables import score_text
 from .chart import HARMONIC, NEUTRAL, Chart, faded, new_figure, plain
 
-_ROW_HEIGHT, _FRAME_HEIGHT = 42, 90  # pixels
+_ROW_HEIGHT, _FRAME_HEIGHT = 44, 130  # pixels
 
 
 def comparison_chart(comparison: Comparison, against: str | None = None) -> Chart:
@@ -23,7 +23,7 @@ def comparison_chart(comparison: Comparison, against: str | None = None) -> Char
     traces = [_each_split(comparison)] if comparison.redrawn else []
     name = "Mean" if comparison.redrawn else "H"
     traces.append(_estimates(table, "H", f"{name}, with {LEVEL}% interval", "circle"))
-    rows = "the seen classes" if comparison.seen_only else "test rows"
+    rows = "redrawn splits" if comparison.redrawn else "test rows"
     layout: dict[str, Any] = {
         "xaxis": {"title": {"text": f"H on {rows} (%)"}, "domain": [0, 0.56 if has_gains else 1]},
         "yaxis": {

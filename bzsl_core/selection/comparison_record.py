@@ -170,7 +170,9 @@ class Comparison:
         for letter in "USH":
             ends = rows[0].intervals.get(letter, _UNKNOWN)
             if self.redrawn:
-                ends = _interval_of_mean(numbers[letter].tolist())
+                # With few splits, t reaches past what a percentage can be.
+                low, high = np.clip(_interval_of_mean(numbers[letter].tolist()), 0, 100)
+                ends = float(low), float(high)
             cells[f"{letter} low"], cells[f"{letter} high"] = ends
         if self.redrawn:
             cells |= {"H sd": numbers["H"].std(), "Splits": len(rows)}

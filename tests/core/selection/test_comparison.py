@@ -153,6 +153,8 @@ def test_repeated_splits_give_means_spreads_and_paired_t_intervals():
     assert cells[["H", "H sd"]].tolist() == pytest.approx(harmonic["v1"].agg(["mean", "std"]))
     paired = stats.ttest_rel(harmonic["v1"], harmonic["flat"]).confidence_interval()
     assert cells[["H gain low", "H gain high"]].tolist() == pytest.approx(paired)
+    own = stats.ttest_1samp(harmonic["v1"], 0).confidence_interval()
+    assert cells[["H low", "H high"]].tolist() == pytest.approx(np.clip(own, 0, 100))
     inside = Explorer(class_splits(DATA, 3)[2])
     assert harmonic["v1"][3] == inside.evaluate(inside.tune(Params(ablation="v1")).params).harmonic
 
