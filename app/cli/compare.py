@@ -1,10 +1,9 @@
 """Tune every model and baseline on validation, and print one table of test scores."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
-
-from tqdm import tqdm
 
 from bzsl_core import Explorer, InputError
 from bzsl_core.calibration import LabelledScores
@@ -17,6 +16,7 @@ from ..export.comparison import comparison_csv, comparison_latex, comparison_tex
 from ..export.tables import csv_text, score_text
 from . import data_options, options, output
 
+_BAR_WIDTH = 79
 _FORMATS = {"text": comparison_text, "csv": comparison_csv, "latex": comparison_latex}
 
 
@@ -117,11 +117,11 @@ def _read_scores(paths: list[Path]) -> dict[str, LabelledScores]:
 
 
 def _tell(comparison: Comparison, row: Row) -> None:
-    """Print a finished row on standard error, above the progress bar."""
+    """Print a finished row on standard error. In a terminal it covers the progress bar."""
     split = f"Split {row.split + 1} of {len(comparison.splits)}, " if comparison.redrawn else ""
     scores = [f"{letter} {score_text(score)}" for letter, score in by_letter(row.result).items()]
-    with tqdm.external_write_mode():
-        output.say(f"{split}{row.label}: {', '.join(scores)}")
+    line = f"{split}{row.label}: {', '.join(scores)}"
+    output.say(f"\r{line:{_BAR_WIDTH}}" if sys.stderr.isatty() else line)
 
 
 def _write(arguments: Namespace, comparison: Comparison, against: str | None) -> None:

@@ -14,10 +14,10 @@ from ..families.registry import describe
 from ..metrics.predictions import Predictions
 from ..metrics.scores import unseen_only_accuracy
 from ..support.errors import InputError
-from ..support.types import Floats, Ints, Progress, no_progress
+from ..support.types import Floats, Ints, Progress
 from .class_splits import class_splits
 from .comparison_record import ClassSplit, Comparison, Row
-from .lineup import EXTENDED, Contender, chosen, contenders
+from .lineup import EXTENDED, Contender
 from .plan import Plan, Trial
 from .store import SearchStore
 from .supplied import matched
@@ -79,22 +79,18 @@ class Contest:
             overall(0)
 
         for number, split in enumerate(splits):
-            for row in compare_models(split, self.contenders, caches, overall):
+            for row in _tuned_rows(split, self.contenders, caches, overall):
                 deliver(replace(row, split=number))
         for row in supplied:
             deliver(row)
         return into
 
 
-def compare_models(
-    data: Dataset,
-    models: Sequence[Contender] | None = None,
-    caches: Caches | None = None,
-    progress: Progress = no_progress,
+def _tuned_rows(
+    data: Dataset, models: Sequence[Contender], caches: Caches, progress: Progress
 ) -> Iterator[Row]:
-    """Tune and score models on one split, by default the usual ones. `progress` is each one's."""
-    caches = caches or Caches()
-    for model in chosen(contenders(data)) if models is None else models:
+    """Tune and score models on one split, one at a time. `progress` is that of each in turn."""
+    for model in models:
         variant = with_attributes(data, model.attributes) if model.attributes else data
         best = SearchStore().tuned(variant, model.plan, caches, progress).best
         evaluator = Evaluator(variant, best.n_components, caches)
