@@ -49,10 +49,6 @@ class Arrays(Mapping[str, Any]):
         """A vector of integers."""
         return self.named(key).whole_numbers()
 
-    def texts(self, key: str) -> list[str]:
-        """A vector of strings."""
-        return self.named(key).texts()
-
 
 def read_npz(path: Path) -> Arrays:
     """All arrays of an .npz file."""

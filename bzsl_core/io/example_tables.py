@@ -31,16 +31,14 @@ def example_rows(
         return
     inventory = Inventory(SourceFiles(path.name, [path], role="samples"), reading)
     offers = inventory.offers("samples") or inventory.offers("features")
-    item = inventory.use(inventory.sole(offers, "samples"), "samples")
-    chunks = table_chunks(path, reading, item.address[1] if len(item.address) > 1 else None, stream)
+    chunks = table_chunks(path, reading, inventory.use_sole(offers, "samples").sheet, stream)
     roles: list[str] = []
     for table in chunks if stream else [joined(chunks)]:
-        notices = []
         if not roles:
             roles = _roles(table, kind, column, reading)
             if kind not in roles and _may_hold_features(table, n_features):
                 return
-            notices = reading.report()
+        notices = reading.report()
         columns = Columns(table, roles)
         cells = columns.one(kind)
         if cells is None:
@@ -49,7 +47,8 @@ def example_rows(
                 f"{table.label} has no column of {kind}s; its first row is {header}. Give it a "
                 f"header row that names that column {kind!r}, or name it with --text-column."
             )
-        yield table.texts(cells), _user_columns(columns), notices
+        others = columns.as_text(c for c, role in enumerate(roles) if role != "id")
+        yield table.texts(cells), others.set_axis(columns.row_names()), notices
 
 
 def _roles(table: CellTable, kind: str, named: str | None, reading: Reading) -> list[str]:
@@ -94,13 +93,3 @@ def _may_hold_features(table: CellTable, n_features: int) -> bool:
     """Whether the table has room for the features themselves."""
     columns = range(len(table.header))
     return len(columns) >= n_features or any(holds_lists(table, column) for column in columns)
-
-
-def _user_columns(columns: Columns) -> pd.DataFrame:
-    """Every column but the id as text, indexed by the ids or else by the rows' numbers."""
-    table, texts = columns.table, dict[str, list[str]]()
-    for column, role in enumerate(columns.roles):
-        if role != "id":
-            texts[names.unused(table.name(column), texts)] = table.texts(column)
-    ids = columns.ids() or [str(number) for number in table.row_numbers]
-    return pd.DataFrame(texts, index=ids, dtype=object)

@@ -1,7 +1,7 @@
 """Rows to classify with a saved model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +10,15 @@ import pandas as pd
 from ..data import names
 from ..support.errors import InputError
 from ..support.types import Floats
+from .assembly.column_contents import holds_words
 from .assembly.column_proposals import sample_columns
-from .assembly.columns import Columns
+from .assembly.columns import FLAG_ROLES, Columns
 from .assembly.inventory import Inventory, Item
-from .assembly.row_readers import listed_ids
-from .assembly.row_sources import missing_error
 from .assembly.side_table import refuse_summary
 from .errors import role_error
 from .formats import numpy_files, table_chunks
 from .formats.cell_table import CellTable
-from .formats.named_array import NamedArray
+from .formats.named_array import NamedArray, is_turned
 from .formats.numbers import holds_lists, read_numbers
 from .layout import SourceFiles
 from .options import Pairs
@@ -53,7 +52,7 @@ def read_new_rows(
     return NewRows(
         np.concatenate([chunk.features for chunk in chunks]),
         [name for chunk in chunks for name in chunk.ids],
-        chunks[0].notices,
+        [notice for chunk in chunks for notice in chunk.notices],
         pd.concat([chunk.extra for chunk in chunks], ignore_index=True),
     )
 
@@ -67,7 +66,7 @@ def iter_new_rows(
     encoding: str | None = None,
     chunk_rows: int | None = None,
 ) -> Iterator[NewRows]:
-    """The rows in runs of at most `chunk_rows`. The first run has the notices.
+    """The rows in runs of at most `chunk_rows`. Each notice comes with one run only.
 
     A table's columns are matched by name if the model's features have names, and otherwise taken
     in order. Memory does not grow with the length of a table or an .npy file. A fault is raised
@@ -87,27 +86,22 @@ def _chunks(
     path: Path, feature_names: Sequence[str] | None, n_features: int, reading: Reading, stream: bool
 ) -> Iterator[NewRows]:
     """The rows, in the runs in which the format gives them."""
+    reading.column_names = feature_names or ()
     inventory = Inventory(SourceFiles(path.name, [path], role="features"), reading)
-    matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
-    fitting = [item for item in matrices if item.stored and n_features in item.stored.shape]
-    offers = inventory.offers("features") or inventory.offers("samples") or fitting
-    if not offers:
-        raise missing_error(inventory, "features", "features")
-    item = inventory.use(inventory.sole(offers, "features"), "features")
+    offers = inventory.offers("features") or inventory.offers("samples")
+    item = inventory.use_sole(offers or inventory.unused_matrices(n_features), "features")
     if item.stored:
         yield from _from_array(inventory, item, n_features)
         return
-    sheet = item.address[1] if len(item.address) > 1 else None
     columns, decimal = None, None
-    for table in table_chunks(path, reading, sheet, stream):
-        notices = []
+    for table in table_chunks(path, reading, item.sheet, stream):
         if columns is None:
-            columns, order = _feature_columns(table, feature_names, reading)
-            notices = reading.report()
+            columns, order = _feature_columns(table, feature_names, n_features, reading)
+        notices = reading.report()
         columns = Columns(table, columns.roles)
         numbers = read_numbers(table, order, decimal)
         decimal = numbers.decimal
-        ids = columns.ids() or [str(number) for number in table.row_numbers]
+        ids = columns.row_names()
         refuse_summary(f"{table.label}, row {table.row_numbers[-1]}", ids[-1])
         if len(numbers.names) != n_features:
             raise role_error(
@@ -115,11 +109,13 @@ def _chunks(
                 f"{n_features}. Give the same features, or say what the other columns are",
                 role=IGNORED,
             )
-        yield NewRows(numbers.checked(False, can_fill=False), ids, notices, _extra(columns))
+        others = [c for c, role in enumerate(columns.roles) if role not in ("feature", "id")]
+        extra = columns.as_text(c for c in others if table.header[c])
+        yield NewRows(numbers.checked(False, can_fill=False), ids, notices, extra)
 
 
 def _feature_columns(
-    table: CellTable, feature_names: Sequence[str] | None, reading: Reading
+    table: CellTable, feature_names: Sequence[str] | None, n_features: int, reading: Reading
 ) -> tuple[Columns, list[int]]:
     """The columns' roles, and the columns of features in the model's order."""
     found = _named_features(table, feature_names) if feature_names and table.has_header else None
@@ -127,6 +123,12 @@ def _feature_columns(
         reason = "The model's features have no names" if table.has_header else "There is no header"
         reading.notices.append(f"{reason}, so columns were taken in order.")
     columns = sample_columns(table, reading, needs_class=False, features=found, may_skip_words=True)
+    # A feature of 0 and 1 may be called "novel" or "test". The model's width shows if it is one.
+    flags = [c for c in columns.all(*FLAG_ROLES) if not holds_words(table, c)]
+    if found is None and flags and len(columns.all("feature")) + len(flags) == n_features:
+        columns = sample_columns(table, reading, needs_class=False, keep=flags, may_skip_words=True)
+        which = names.listed([repr(table.name(column)) for column in flags])
+        reading.notices.append(f"The model needs {n_features} features, so these count: {which}.")
     return columns, found or columns.values("feature")
 
 
@@ -150,32 +152,18 @@ def _named_features(table: CellTable, feature_names: Sequence[str]) -> list[int]
     return found.tolist()
 
 
-def _extra(columns: Columns) -> pd.DataFrame:
-    """The columns that are neither features nor the id, as text, each under a name of its own."""
-    table, extra = columns.table, dict[str, list[str]]()
-    for column, role in enumerate(columns.roles):
-        if role not in ("feature", "id") and table.header[column]:
-            extra[names.unused(table.header[column], extra)] = table.texts(column)
-    return pd.DataFrame(extra, index=range(len(table)), dtype=object)
-
-
 def _from_array(inventory: Inventory, item: Item, n_features: int) -> Iterator[NewRows]:
     """The rows of a matrix. Only an .npy file with one row an example is read in runs."""
     assert item.stored is not None
-    shape, file = item.stored.shape, item.file
-    if (
-        file.suffix.lower() == ".npy"
-        and shape[1:] == (n_features,)
-        and item.stored.holds == "numbers"
-    ):
+    shape, file = item.shape, item.file
+    is_npy = file.suffix.lower() == ".npy" and item.stored.holds == "numbers"
+    if is_npy and shape[1:] == (n_features,):
         size = min(_ROWS_AT_ONCE, max(1, _VALUES_AT_ONCE // n_features))
-        notices = inventory.reading.report()
         for start in range(0, max(1, shape[0]), size):
-            array = NamedArray(
-                file.name, "", numpy_files.npy_rows(file, start, start + size), "numpy"
-            )
+            values = numpy_files.npy_rows(file, start, start + size)
+            array = NamedArray(file.name, "", values, "numpy")
             features = array.matrix(first_row=start + 1, can_fill=False)
-            yield _numbered(features, start, [] if start else notices)
+            yield _numbered(features, start, inventory.reading.report())
         return
     array = item.stored.load()
     if array.values.shape == (n_features,):
@@ -186,12 +174,12 @@ def _from_array(inventory: Inventory, item: Item, n_features: int) -> Iterator[N
             f"{array.label} has shape {features.shape}, but the model was trained on {n_features} "
             "features. Give the same features."
         )
-    if len(features) == n_features and (array.style == "matlab" or features.shape[1] != n_features):
+    if is_turned(features.shape[::-1], n_features, array.style == "matlab"):
         features = features.T
-    ids = listed_ids(inventory, len(features))
+    ids = inventory.take_fitting("id", len(features), "examples")
     inventory.close()
     rows = _numbered(features, 0, inventory.reading.report())
-    yield rows if ids is None else NewRows(features, ids.texts(), rows.notices, rows.extra)
+    yield rows if ids is None else replace(rows, ids=ids.texts())
 
 
 def _numbered(features: Floats, start: int, notices: list[str]) -> NewRows:

@@ -138,6 +138,8 @@ class Reading:
     fill_gaps: bool = False
     notices: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    column_names: Sequence[str] = ()  # that a header is expected to hold
+    _reported: set[str] = field(default_factory=set)
 
     @classmethod
     def of(
@@ -152,9 +154,12 @@ class Reading:
         return cls(Roles(DATA_OPTIONS["roles"].normalized(roles)), encoding, fill_gaps)
 
     def report(self) -> list[str]:
-        """All the notices, once it is clear that every role the user set was used."""
+        """The notices not yet reported, once it is clear that every role the user set was used."""
         self.roles.require_used()
-        return list(dict.fromkeys([*self.roles.notices(), *self.notices]))
+        notices = dict.fromkeys([*self.roles.notices(), *self.notices])
+        new = [notice for notice in notices if notice not in self._reported]
+        self._reported.update(new)
+        return new
 
 
 def _closeness(name: str, address: Address) -> tuple[int, int] | None:

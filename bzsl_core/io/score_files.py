@@ -15,10 +15,8 @@ from .assembly.class_column import class_candidates
 from .assembly.class_list import ClassList
 from .assembly.column_contents import counts_rows
 from .assembly.column_proposals import sample_columns
-from .assembly.columns import MARK_ROLES, SAMPLE_ROLES
+from .assembly.columns import MARK_ROLES, SAMPLE_ROLES, given_roles
 from .assembly.inventory import Inventory, Item
-from .assembly.row_readers import listed_ids
-from .assembly.row_sources import missing_error
 from .formats.numbers import read_numbers
 from .layout import SourceFiles
 from .options import Pairs
@@ -76,26 +74,27 @@ def _labelled(
 def _from_arrays(inventory: Inventory) -> LabelledScores:
     """A matrix of scores with one row an example, its labels, and perhaps the classes' names."""
     named = [item for key in _SCORE_KEYS for item in inventory.items if item.own_name == key]
-    matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
+    matrices = inventory.unused_matrices()
     offers = inventory.offers("features") if inventory.is_any_set("features") else named[:1]
     if not (offers or matrices):
-        raise missing_error(inventory, "scores", "features")
-    scores = inventory.sole(offers or matrices, "features")
+        raise inventory.missing_error("features", "scores")
+    scores = inventory.use_sole(offers or matrices, "features")
     if (labels := inventory.take_one("labels")) is None:
-        raise missing_error(inventory, "labels", "labels")
-    values = inventory.vector(inventory.use(scores, "features")).matrix(gaps=True, infinite=True)
+        raise inventory.missing_error("labels")
+    values = inventory.vector(scores).matrix(gaps=True, infinite=True)
     given = inventory.vector(labels)
-    marks.require_length(given, len(values), "rows of scores")
+    given.require_length(len(values), "rows of scores")
     class_names = [str(column) for column in range(values.shape[1])]
     if item := inventory.take_one("class-names"):
-        marks.require_length(listed := inventory.vector(item), len(class_names), "classes")
+        listed = inventory.vector(item)
+        listed.require_length(len(class_names), "classes")
         if len(set(class_names := listed.texts())) < values.shape[1]:
             raise InputError(f"{listed.label} repeats a name. Give each class its own.")
     notices = inventory.reading.notices
     classes = ClassList(class_names, scores.name, notices, is_ordered=True, is_array=True)
     positions, found = classes.positions(given), marks.ClassMarks(class_names, notices)
     found.add_listed(inventory, classes)
-    ids = listed_ids(inventory, len(values))
+    ids = inventory.take_fitting("id", len(values), "examples")
     inventory.close()
     return _labelled(values, positions, class_names, found.unseen(), ids.texts() if ids else None)
 
@@ -103,17 +102,14 @@ def _from_arrays(inventory: Inventory) -> LabelledScores:
 def _from_table(inventory: Inventory, offers: list[Item]) -> LabelledScores:
     """A table with the true class, and one column of scores a class."""
     if not offers:
-        raise missing_error(inventory, "scores", "samples")
-    table = inventory.table(inventory.use(inventory.sole(offers, "samples"), "samples"))
+        raise inventory.missing_error("samples", "scores")
+    table = inventory.table(inventory.use_sole(offers, "samples"))
     # A class may well be called "index" or "test"; if a row has that label, it is a class.
     free = list(range(len(table.header)))
-    given_roles = [
-        inventory.reading.roles.set_for((*table.address, table.name(c)), SAMPLE_ROLES) for c in free
-    ]
-    headed = [c for c in free if given_roles[c] == "class"] or class_candidates(table, free)
-    in_use = (
-        set(names.positions(table.texts(headed[0]), table.header).tolist()) if headed else set()
-    )
+    set_roles = given_roles(table, SAMPLE_ROLES, inventory.reading)
+    headed = [c for c in free if set_roles[c] == "class"] or class_candidates(table, free)
+    true_classes = table.texts(headed[0]) if headed else []
+    in_use = set(names.positions(true_classes, table.header).tolist())
     columns = sample_columns(
         table, inventory.reading, needs_features=False, keep=in_use - {*headed}
     )

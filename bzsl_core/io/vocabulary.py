@@ -8,6 +8,8 @@ from ..data.names import loose
 CLASS_HEADERS = ("class", "class name", "classname", "label", "labels", "classes", "species")
 #: The same, but only in a table that has none of those: these may be measurements too.
 OTHER_CLASS_HEADERS = ("category", "intent", "target", "class id", "label id", "class idx", "y")
+#: Words in the header of a column that may give the classes again, as numbers.
+CLASS_WORDS = frozenset(("class", "label", "species", "category", "target", "y"))
 NOTE_HEADERS = ("notes", "remark", "remarks", "comment", "comments")
 TEXT_HEADERS = ("text", "sentence", "utterance")
 DESCRIPTION_HEADERS = ("description", "descriptions", "definition")
@@ -16,6 +18,8 @@ SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "average", "mean")
 YES, NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f", "✗", "✘")
 TICKS, DASHES = ("+", "✓", "✔"), ("-", "–", "—")
 GAPS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "?", *DASHES)
+#: The pattern of a cell such as `[1.5, 2]`.
+NUMBER_LIST = r"^\[\s*[-+.\d][^\]]*\]$"
 
 _TRAIN, _TEST = ("train", "training", "trainval"), ("test", "testing")
 _VAL = ("val", "valid", "validation", "dev")
@@ -162,9 +166,11 @@ def subject_of(name: str) -> str:
 def flag_meaning(name: str) -> str | None:
     """What "yes" means under this name: train, test, validation, seen, unseen, or unclear."""
     spelled = re.sub(r"^is(?=train|test|val|seen|unseen)", "", words(name))
-    if spelled in ("set", "split"):
+    parts = re.sub(r"(train|training|test)set", r"\1", spelled).split()
+    telling = " ".join(word for word in parts if word not in _FILLERS)
+    if spelled == "set" or (not telling and "split" in parts):
         return "unclear"
-    return _FLAGS.get(" ".join(word for word in spelled.split() if word not in _FILLERS))
+    return _FLAGS.get(telling)
 
 
 def is_number(cell: str) -> bool:

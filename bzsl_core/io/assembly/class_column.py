@@ -77,9 +77,13 @@ def headed(table: CellTable, free: list[int], headers: Sequence[str]) -> list[in
     return [column for column in free if present[column] == best]
 
 
-def list_in(table: CellTable) -> NamedArray:
-    """The values of a table that is a list: its class column or its last, with any ids."""
+def list_in(table: CellTable, of_classes: bool) -> NamedArray:
+    """A table that is a list: its last column, or its class column if it is `of_classes`.
+
+    Its first column gives the ids.
+    """
     everything = list(range(len(table.header)))
-    column = (class_candidates(table, everything, by_values=False) or everything)[-1]
+    classes = headed(table, everything, known.CLASS_HEADERS) if of_classes else []
+    column = (classes or everything)[-1]
     ids = table.texts(0) if column > 0 else None
     return replace(table.array(column), ids=ids)

@@ -29,8 +29,7 @@ class ClassList:
             # One array alone might seem to count from another number, or to hold names.
             numbers = np.concatenate([array.whole_numbers() for array in labels])
             together = replace(labels[0], values=numbers, row_numbers=None)
-            is_column = bool(labels[0].key) and labels[0].row_numbers is not None
-            if self.is_ordered or not is_column:
+            if self.is_ordered or not labels[0].is_column:
                 return self.positions(together)
         return np.concatenate([self.positions(array) for array in labels])
 
@@ -44,9 +43,8 @@ class ClassList:
         by_id = names.positions([str(number) for number in numbers], self.ids or ())
         if len(numbers) and (by_id >= 0).all():
             return by_id
-        is_column = bool(array.key) and array.row_numbers is not None
         has_some_names = (names.positions(array.texts(), self.names) >= 0).any()
-        if not self.is_ordered and (is_column or has_some_names):
+        if not self.is_ordered and (array.is_column or has_some_names):
             raise self._unknown_class(array)
         if not self.is_ordered:
             self.notices.append(f"The numbers in {array.label} were read as rows of {self.source}.")

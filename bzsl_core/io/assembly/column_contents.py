@@ -87,6 +87,12 @@ def repeats(table: CellTable, column: int) -> bool:
     return len(set(table.texts(column))) < len(table)
 
 
+def restates(table: CellTable, column: int, other: int) -> bool:
+    """Whether two columns sort the rows into the same groups."""
+    first, second = table.texts(column), table.texts(other)
+    return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
+
+
 def is_whole(table: CellTable, column: int) -> bool:
     """Whether a column holds only whole numbers."""
     values = plain_numbers(table.columns[column])

@@ -11,7 +11,7 @@ from ..photo_files import is_photo
 from ..roles import IGNORED, Reading
 from . import column_contents as contents
 from .class_column import class_candidates, headed, side_class_candidates
-from .columns import SAMPLE_ROLES, SIDE_ROLES, Columns, assign
+from .columns import SAMPLE_ROLES, SIDE_ROLES, Columns, assign, given_roles
 
 _SAMPLE_FLAGS = {
     "train": "is-train",
@@ -60,6 +60,7 @@ def sample_columns(
             roles[column] = _sample_role(table, column, follows_values)
             if roles[column] == "feature":
                 is_skipped = may_skip_words and contents.holds_words(table, column)
+                is_skipped = is_skipped or _encodes_classes(table, column, roles)
                 if has_examples or features is not None or is_skipped:
                     roles[column] = IGNORED
         if needs_class and needs_features and not has_examples:
@@ -107,6 +108,16 @@ def _sample_role(table: CellTable, column: int, follows_values: bool) -> str:
     return "id" if is_name or contents.counts_rows(table, column) else "feature"
 
 
+def _encodes_classes(table: CellTable, column: int, roles: list[str | None]) -> bool:
+    """Whether a column such as `target` only repeats the classes, which would give them away."""
+    named_so = set(known.words(table.header[column]).split()) & known.CLASS_WORDS
+    if not named_so or "class" not in roles or not contents.is_whole(table, column):
+        return False
+    return contents.repeats(table, column) and contents.restates(
+        table, column, roles.index("class")
+    )
+
+
 def _side_role(table: CellTable, column: int, roles: list[str | None]) -> str:
     """The proposal for a column of side information, other than its class column."""
     header = names.loose(table.header[column])
@@ -147,12 +158,8 @@ def _label_role(table: CellTable, column: int, follows_values: bool) -> str | No
 
 def _propose_examples(table: CellTable, roles: list[str | None], reading: Reading) -> None:
     """Make a column of texts or of photo paths the examples, where numbers do not say more."""
-    open_roles = ("feature", "id")
-    is_open = [
-        role in open_roles
-        and not reading.roles.set_for((*table.address, table.name(c)), SAMPLE_ROLES)
-        for c, role in enumerate(roles)
-    ]
+    given = given_roles(table, SAMPLE_ROLES, reading)
+    is_open = [role in ("feature", "id") and not given[column] for column, role in enumerate(roles)]
     features = [column for column, role in enumerate(roles) if role == "feature"]
     candidates = [column for column in range(len(roles)) if is_open[column]]
     worded = [column for column in candidates if contents.holds_words(table, column)]

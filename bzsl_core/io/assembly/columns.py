@@ -1,10 +1,11 @@
 """A table whose columns have roles."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...data import names
 from ...support.errors import InputError
@@ -17,6 +18,7 @@ from .column_contents import repeats
 
 SPLIT_ROLES = ("split", "is-train", "is-test")
 MARK_ROLES = ("role", "is-seen", "is-unseen", "is-validation")
+FLAG_ROLES = tuple(role for role in (*SPLIT_ROLES, *MARK_ROLES) if role.startswith("is-"))
 SAMPLE_ROLES = ("feature", "class", "id", *SPLIT_ROLES, *MARK_ROLES, "text", "photo", IGNORED)
 SIDE_ROLES = ("attribute", "category", "class", "id", *MARK_ROLES, "description", IGNORED)
 
@@ -58,6 +60,17 @@ class Columns:
             return None
         return texts
 
+    def row_names(self) -> list[str]:
+        """The ids, or else each row's number in the file."""
+        return self.ids() or [str(number) for number in self.table.row_numbers]
+
+    def as_text(self, columns: Iterable[int]) -> pd.DataFrame:
+        """Some columns as they were written, each under a name of its own."""
+        texts: dict[str, list[str]] = {}
+        for column in columns:
+            texts[names.unused(self.table.name(column), texts)] = self.table.texts(column)
+        return pd.DataFrame(texts, index=range(len(self.table)), dtype=object)
+
     def classes(self) -> NamedArray:
         """The class column, which must be there and have no gaps."""
         table, column = self.table, self.one("class")
@@ -85,6 +98,15 @@ class Columns:
         return found
 
 
+def given_roles(table: CellTable, choices: tuple[str, ...], reading: Reading) -> list[str | None]:
+    """The role that the user set for each column, by its number or its header."""
+    return [
+        reading.roles.set_for((*table.address, f"column {column + 1}"), choices)
+        or reading.roles.set_for((*table.address, table.name(column)), choices)
+        for column in range(len(table.header))
+    ]
+
+
 def assign(
     table: CellTable,
     choices: tuple[str, ...],
@@ -93,11 +115,7 @@ def assign(
 ) -> Columns:
     """Take the user's roles, let `propose` fill in the rest, and record the outcome."""
     columns = range(len(table.header))
-    given = [
-        reading.roles.set_for((*table.address, f"column {column + 1}"), choices)
-        or reading.roles.set_for((*table.address, table.name(column)), choices)
-        for column in columns
-    ]
+    given = given_roles(table, choices, reading)
     proposed = list(given)
     propose(proposed)
     roles = [role or IGNORED for role in proposed]

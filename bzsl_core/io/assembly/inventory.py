@@ -1,5 +1,6 @@
 """The files, sheets and arrays of a source, each on offer for a role."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from ...data import names
 from ...support.errors import InputError
 from .. import embedded
-from ..errors import role_error
+from ..errors import OptionError, role_error
 from ..formats import ARRAY_SUFFIXES, TEXT_SUFFIXES, list_arrays, read_table, workbook
 from ..formats.cell_table import CellTable
 from ..formats.header import names_a_class
@@ -21,6 +22,7 @@ from .class_column import list_in
 _FILE_ROLES = (*TABLE_ROLES, *ARRAY_ROLES)
 _CONTAINER_ROLES = ("arrays", IGNORED)
 _ROW_ROLES = ("features", "labels", "id")
+_CLASS_ROLES = re.compile(r"(.*-)?labels|.*-classes|class-names")  # whose values are classes
 _SET, _STANDARD_FILE, _NAMED, _BESIDE = range(4)  # tiers of offers, best first
 
 
@@ -44,6 +46,21 @@ class Item:
     def own_name(self) -> str:
         """An array's key, or else the file's name without its ending."""
         return self.stored.key if self.stored and self.stored.key else self.file.stem
+
+    @property
+    def sheet(self) -> str | None:
+        """Its title, if it is a sheet."""
+        return self.address[1] if len(self.address) > 1 and not self.stored else None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """An array's shape. A table's is not known before it is read."""
+        return self.stored.shape if self.stored else ()
+
+    @property
+    def described(self) -> str:
+        """Its name in a message, with an array's shape and type."""
+        return f"{self.name} ({self.stored.summary})" if self.stored else self.name
 
     @property
     def is_set(self) -> bool:
@@ -164,7 +181,7 @@ class Inventory:
     def _record(self, item: Item, is_final: bool = False) -> None:
         """Show an item's role in the preview and the notice."""
         role = item.role if item.role and (item.is_taken or not is_final) else IGNORED
-        kind = "file" if len(item.address) == 1 else "array" if item.stored else "sheet"
+        kind = "file" if len(item.address) == 1 else "sheet" if item.sheet else "array"
         values = item.stored.summary if item.stored else ""
         if (table := self._tables.get(item)) is not None:
             values = f"{len(table):,} rows, {len(table.header):,} columns"
@@ -192,23 +209,53 @@ class Inventory:
         """Use the best offer for a role, preferring one in the same file as `near`."""
         found = self.offers(role)
         found = [item for item in found if near and item.file == near.file] or found
-        return self.use(self.sole(found, role), role) if found else None
+        return self.use_sole(found, role) if found else None
+
+    def take_fitting(self, role: str, length: int, of: str) -> NamedArray | None:
+        """Use the best list with `length` entries. Others are passed over, unless they were set."""
+        offers = [item for item in self.items if item.role == role]
+        for item in sorted(offers, key=lambda item: item.rank):
+            try:
+                array = self.vector(item, length)
+                array.require_length(length, of)
+            except InputError:
+                if item.is_set and not item.is_taken:
+                    raise
+            else:
+                self.use(item, role)
+                return array
+        return None
+
+    def use_sole(self, candidates: Sequence[Item], role: str) -> Item:
+        """Give a role to the only candidate for it. There must be one."""
+        if not candidates:
+            raise self.missing_error(role)
+        return self.use(self.sole(candidates, role), role)
 
     def sole(self, candidates: Sequence[Item], role: str) -> Item:
         """The only candidate for a role, or an error that asks the user to choose."""
         if len(candidates) > 1:
-            described = [
-                f"{item.name} ({item.stored.summary})" if item.stored else item.name
-                for item in candidates
-            ]
-            is_sheet = any(len(item.address) > 1 and not item.stored for item in candidates)
+            kind = "sheet" if any(item.sheet for item in candidates) else "file or array"
+            which = names.listed([item.described for item in candidates], 8)
             raise role_error(
-                f"More than one {'sheet' if is_sheet else 'file or array'} could be the {role}: "
-                f"{names.listed(described, 8)}. Say which",
+                f"More than one {kind} could be the {role}: {which}. Say which",
                 candidates[0].name,
                 role,
             )
         return candidates[0]
+
+    def missing_error(self, role: str, what: str = "") -> OptionError:
+        """The error for a source that lacks a part. It lists what the source does hold."""
+        parts = [item.described for item in self.items]
+        parts += [f"{name} (a format that bzsl does not read)" for name in self.source.unreadable]
+        what, held = what or role, names.listed(parts, 16) or "no data files"
+        return role_error(
+            f"{self.source.label}: found no {what} among {held}. A data set is samples with "
+            "attributes (CSV, TSV, xlsx or Parquet), arrays of features, labels and attributes "
+            f"(NumPy, MATLAB or HDF5), or folders of photos. Add the {what}, or say which part "
+            "holds them",
+            role=role,
+        )
 
     def use(self, item: Item, role: str) -> Item:
         """Give an item a role, and note that its file is read."""
@@ -220,6 +267,11 @@ class Inventory:
     def unused_arrays(self) -> list[Item]:
         """The arrays that nobody has taken, and whose role the user has not set."""
         return [item for item in self.items if item.stored and not (item.is_taken or item.is_set)]
+
+    def unused_matrices(self, *sides: int) -> list[Item]:
+        """The matrices among those. If `sides` are given, a matrix must have one of them."""
+        found = [item for item in self.unused_arrays() if item.stored and item.stored.is_matrix]
+        return [item for item in found if not sides or set(sides) & set(item.shape)]
 
     def is_any_set(self, *roles: str) -> bool:
         """Whether the user gave a file, sheet or array one of these roles."""
@@ -254,26 +306,25 @@ class Inventory:
     def table(self, item: Item) -> CellTable:
         """An item's cells. They are read once."""
         if item not in self._tables:
-            sheet = item.address[1] if len(item.address) > 1 else None
-            self._tables[item] = read_table(item.file, self.reading, sheet)
+            self._tables[item] = read_table(item.file, self.reading, item.sheet)
             self._record(item)
         return self._tables[item]
 
     def is_classed_table(self, item: Item) -> bool:
         """Whether an item is a table with a class column and others, not a list or a matrix."""
-        if item.stored or (self._is_text(item) and not has_named_columns(item.file, self.reading)):
+        if item.stored or self._is_list(item):
             return False
         return names_a_class(self.table(item).header)
 
-    def vector(self, item: Item) -> NamedArray:
-        """An item that holds one value a row or a class."""
+    def vector(self, item: Item, length: int | None = None) -> NamedArray:
+        """An item that holds one value a row or a class. `length` is the expected one, if known."""
         if item.stored:
             return item.stored.load()
-        if self._is_text(item) and not has_named_columns(item.file, self.reading):
-            return read_list(item.file, self.reading)
-        return list_in(self.table(item))
+        if self._is_list(item):
+            return read_list(item.file, self.reading, length)
+        return list_in(self.table(item), bool(_CLASS_ROLES.fullmatch(item.role or "")))
 
-    @staticmethod
-    def _is_text(item: Item) -> bool:
-        """Whether an item is a text file."""
-        return item.file.suffix.lower() in TEXT_SUFFIXES
+    def _is_list(self, item: Item) -> bool:
+        """Whether an item is a text file with no named columns."""
+        is_text = item.file.suffix.lower() in TEXT_SUFFIXES
+        return is_text and not has_named_columns(item.file, self.reading)

@@ -12,6 +12,7 @@ from ..errors import role_error
 from ..formats.named_array import NamedArray
 from .class_list import ClassList
 from .inventory import Inventory
+from .joining import order_by_id
 
 #: The roles of a file or array that lists classes, and what it makes of them.
 CLASS_LIST_ROLES = {
@@ -26,12 +27,6 @@ _FLAGS = {
     **dict.fromkeys((*known.YES, *known.TICKS, "x", "1"), "yes"),
     **dict.fromkeys((*known.NO, *known.DASHES, "", "0"), "no"),
 }
-
-
-def require_length(array: NamedArray, length: int, of: str) -> None:
-    """Refuse a vector that does not have one entry for each of `length` rows or classes."""
-    if (found := len(array.vector())) != length:
-        raise InputError(f"{array.label} has {found} entries for {length} {of}. Give one for each.")
 
 
 def is_mask(array: NamedArray, length: int) -> bool:
@@ -79,8 +74,12 @@ def _holds_flags(array: NamedArray) -> bool:
 
 
 def _flags(array: NamedArray) -> Bools:
-    """Which entries say yes."""
-    return _meanings(array, _FLAGS) == "yes"
+    """Which entries say yes. A blank says no, unless other entries spell that out."""
+    says_yes = _meanings(array, _FLAGS) == "yes"
+    is_blank = np.array(array.texts()) == ""
+    if is_blank.any() and not (says_yes | is_blank).all():
+        raise InputError(f"{array.place(int(is_blank.argmax()))} has no value. Write yes or no.")
+    return says_yes
 
 
 def _meanings(array: NamedArray, keywords: Mapping[str, str]) -> np.ndarray:
@@ -155,8 +154,11 @@ class ClassMarks:
                     is_listed = np.isin(every_class, classes.positions(array))
                     self.add(CLASS_LIST_ROLES[role], is_listed, array.label)
                 else:
-                    require_length(array, len(every_class), "classes")
-                    self.add_column(array, role, every_class)
+                    array.require_length(len(every_class), "classes")
+                    is_numbered = all(map(known.is_number, array.ids or ()))
+                    wanted = classes.ids if is_numbered and classes.ids else classes.names
+                    order = order_by_id(array.label, array.ids, wanted, self._notices)
+                    self.add_column(array, role, every_class[order])
 
     def _read(self, array: NamedArray, role: str) -> dict[str, Bools]:
         """The entries of an array that carry each mark."""

@@ -1,6 +1,5 @@
 """Read the examples from a table, from arrays, or from folders of photos."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...support.errors import InputError
 from .. import limits
 from ..errors import role_error
 from ..examples import Photos, Texts
-from ..formats.named_array import NamedArray
+from ..formats.named_array import NamedArray, is_turned
 from ..formats.numbers import read_numbers
 from ..photos import PhotoFolder
 from ..vocabulary import subject_of, words
@@ -18,7 +17,8 @@ from . import marks, row_sources
 from .column_proposals import sample_columns
 from .columns import MARK_ROLES, SPLIT_ROLES, Columns
 from .inventory import Inventory, Item
-from .rows import Rows, same_order, stacked
+from .joining import order_by_id
+from .rows import Rows, stacked
 
 
 def read_rows(inventory: Inventory) -> Rows:
@@ -47,7 +47,7 @@ def read_rows(inventory: Inventory) -> Rows:
         return _from_photos(inventory, photos)
     has_arrays = any(item.stored or item.role == "features" for item in inventory.items)
     role = "labels" if has_arrays else "samples"
-    raise row_sources.missing_error(inventory, role, role)
+    raise inventory.missing_error(role)
 
 
 def _from_table(inventory: Inventory, item: Item) -> Rows:
@@ -107,23 +107,13 @@ def _from_arrays(inventory: Inventory, item: Item, features: Item | None = None)
     is_whole_set = features is None
     features = features or row_sources.features_for(inventory, n_rows, item)
     if features is None:
-        raise row_sources.missing_error(inventory, f"features for {n_rows} labels", "features")
+        raise inventory.missing_error("features", f"features for {n_rows} labels")
     rows = Rows(item, [labels], np.zeros((n_rows, 0)))
     _add_features(inventory, rows, features)
-    if is_whole_set and (ids := listed_ids(inventory, n_rows)) is not None:
-        rows.ids = np.array(ids.texts(), dtype=object)
+    if is_whole_set and (listed := inventory.take_fitting("id", n_rows, "examples")):
+        order = order_by_id(listed.label, listed.ids, labels.ids, inventory.reading.notices)
+        rows.ids = np.array(listed.texts(), dtype=object)[order]
     return rows
-
-
-def listed_ids(inventory: Inventory, n_rows: int) -> NamedArray | None:
-    """The rows' ids. They are not needed, so a list that does not fit is passed over."""
-    for item in inventory.offers("id"):
-        with suppress(*(() if item.is_set else (InputError,))):
-            ids = inventory.vector(item)
-            marks.require_length(ids, n_rows, "examples")
-            inventory.use(item, "id")
-            return ids
-    return None
 
 
 def _add_features(inventory: Inventory, rows: Rows, item: Item) -> None:
@@ -131,11 +121,8 @@ def _add_features(inventory: Inventory, rows: Rows, item: Item) -> None:
     reading, labels, n_rows = inventory.reading, rows.labels[0], len(rows.features)
     if item.stored:
         array = item.stored.load()
-        matrix, label, by_column = (
-            array.matrix(reading.fill_gaps),
-            array.label,
-            array.style == "matlab",
-        )
+        matrix, label = array.matrix(reading.fill_gaps), array.label
+        by_column = array.style == "matlab"
     else:
         table = inventory.table(item)
         columns = sample_columns(table, reading, needs_class=False)
@@ -143,16 +130,16 @@ def _add_features(inventory: Inventory, rows: Rows, item: Item) -> None:
         matrix, label, by_column = numbers.checked(reading.fill_gaps), table.label, False
         rows.is_table = True
         if len(table) == n_rows:
-            ids = columns.ids()
-            matrix = matrix[same_order(ids, labels.ids, n_rows)]
+            matrix = matrix[order_by_id(label, columns.ids(), labels.ids, reading.notices)]
             rows.feature_names = numbers.names if table.has_header else None
     if n_rows not in matrix.shape or not matrix.size:
         raise InputError(
             f"{label} has shape {matrix.shape}, but there are {n_rows} labels in {labels.label}. "
             "Give one label an example."
         )
-    is_turned = matrix.shape[1] == n_rows and (by_column or len(matrix) != n_rows)
-    rows.features = np.ascontiguousarray(matrix.T if is_turned else matrix)
+    if is_turned(matrix.shape, n_rows, by_column):
+        matrix = matrix.T
+    rows.features = np.ascontiguousarray(matrix)
     limits.check_table(n_rows, rows.features.shape[1], label)
 
 
@@ -169,7 +156,7 @@ def _from_split_arrays(inventory: Inventory) -> list[Rows]:
         features = sorted(inventory.take(f"{split}-features"), key=split_words)
         if len(labels) != len(features):
             role = f"{split}-labels" if len(labels) < len(features) else f"{split}-features"
-            raise row_sources.missing_error(inventory, role, role)
+            raise inventory.missing_error(role)
         parts += [_from_arrays(inventory, *pair) for pair in zip(labels, features, strict=True)]
     return parts
 
@@ -178,16 +165,15 @@ def _from_photos(inventory: Inventory, folder: PhotoFolder) -> Rows:
     """Folders of photos, in the order of a list of their paths if there is one, as in CUB."""
     inventory.reading.notices += folder.notices
     n_rows = len(folder.labels)
-    listed = listed_ids(inventory, n_rows)
-    order = same_order(folder.ids, listed.texts() if listed else None, n_rows)
+    order, numbers = np.arange(n_rows), None
+    if listed := inventory.take_fitting("id", n_rows, "examples"):
+        notices = inventory.reading.notices
+        order = order[order_by_id(inventory.source.label, folder.ids, listed.texts(), notices)]
+        numbers = listed.ids
     labels = np.array(folder.labels, dtype=object)[order]
     return Rows(
         None,
-        [
-            NamedArray(
-                inventory.source.label, "", labels, "text", ids=listed.ids if listed else None
-            )
-        ],
+        [NamedArray(inventory.source.label, "", labels, "text", ids=numbers)],
         np.zeros((n_rows, 0)),
         ids=np.array(folder.ids, dtype=object)[order],
         examples=folder.photos.take(order.tolist()),

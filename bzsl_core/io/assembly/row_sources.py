@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from ...support.errors import InputError
-from ..errors import OptionError, role_error
 from ..formats.cell_table import CellTable
 from ..roles import IGNORED
 from ..vocabulary import is_number, subject_of, words
@@ -23,6 +22,9 @@ def settle_tables(inventory: Inventory) -> None:
             item.role = None
         elif item.role in ("train-features", "test-features") and inventory.is_classed_table(item):
             item.role = item.role.removesuffix("-features")
+    if inventory.is_any_set("test") and not inventory.is_any_set("train"):
+        for item in inventory.offers("samples"):
+            item.role = "train"
     train, test = inventory.offers("train"), inventory.offers("test")
     if train and inventory.is_classed_table(train[0]):
         # A competition's test.csv has no classes.
@@ -48,7 +50,7 @@ def split_tables(inventory: Inventory) -> list[Item]:
 
 def _title(item: Item) -> str:
     """A table's sheet title, or else its file's name without the ending."""
-    return item.address[1] if len(item.address) > 1 else item.file.stem
+    return item.sheet or item.file.stem
 
 
 def unnamed_tables(inventory: Inventory) -> list[Item]:
@@ -109,35 +111,11 @@ def features_for(inventory: Inventory, n_rows: int, near: Item) -> Item | None:
     """The features of `n_rows` examples: by name, or else the only matrix of that size."""
     if named := inventory.take_one("features", near):
         return named
-    fitting = [
-        item
-        for item in inventory.unused_arrays()
-        if item.role is None
-        and item.stored
-        and item.stored.is_matrix
-        and n_rows in item.stored.shape
-    ]
+    fitting = [item for item in inventory.unused_matrices(n_rows) if item.role is None]
     if not near.stored and near.role == "labels":
         fitting += [
             item for item in unnamed_tables(inventory) if len(inventory.table(item)) == n_rows
         ]
     pictured = {"img", "image", "images", "visual"}
     fitting = [item for item in fitting if pictured & set(words(item.own_name).split())] or fitting
-    return inventory.use(inventory.sole(fitting, "features"), "features") if fitting else None
-
-
-def missing_error(inventory: Inventory, what: str, role: str) -> OptionError:
-    """The error for a source that lacks a part. It lists what the source does hold."""
-    parts = [
-        f"{item.name} ({item.stored.summary})" if item.stored else item.name
-        for item in inventory.items
-    ]
-    parts += [f"{name} (a format that bzsl does not read)" for name in inventory.source.unreadable]
-    held = ", ".join(parts[:16]) + (f" and {len(parts) - 16} more" if len(parts) > 16 else "")
-    return role_error(
-        f"{inventory.source.label}: found no {what} among {held or 'no data files'}. A data set is "
-        "samples with attributes (CSV, TSV, xlsx or Parquet), arrays of features, labels and "
-        f"attributes (NumPy, MATLAB or HDF5), or folders of photos. Add the {what}, or say which "
-        "part holds them",
-        role=role,
-    )
+    return inventory.use_sole(fitting, "features") if fitting else None

@@ -1,15 +1,15 @@
 """The examples: their features or texts, their classes, and their ids."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...data import names
 from ...data.examples import Examples
 from ...support.errors import InputError
-from ...support.types import Bools, Floats, Ints
+from ...support.types import Bools, Floats
 from ..errors import role_error
 from ..examples import Photos, Texts
 from ..formats.named_array import NamedArray
@@ -36,14 +36,6 @@ class Rows:
     def class_names(self) -> list[str]:
         """The distinct labels as text, in the order in which they appear."""
         return list(dict.fromkeys(text for array in self.labels for text in array.texts()))
-
-
-def same_order(ids: Sequence[str] | None, wanted: Sequence[str] | None, length: int) -> Ints:
-    """The positions that put `ids` in the order of `wanted`, if those are the same ids."""
-    position = {name: row for row, name in enumerate(ids or ())}
-    if not wanted or len(position) != length or position.keys() != set(wanted):
-        return np.arange(length)
-    return np.array([position[name] for name in wanted])
 
 
 def stacked(parts: list[Rows]) -> Rows:
@@ -96,5 +88,5 @@ def _match_features(part: Rows, first: Rows) -> None:
             f"The rows of {first.labels[0].label} have {first.features.shape[1]} features, and "
             f"those of {part.labels[0].label} have {part.features.shape[1]}. Give both the same."
         )
-    if given != wanted:
-        part.features = part.features[:, same_order(given, wanted, part.features.shape[1])]
+    if given and wanted and given != wanted:
+        part.features = part.features[:, names.positions(wanted, given)]

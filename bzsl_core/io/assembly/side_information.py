@@ -1,7 +1,6 @@
 """Which files, sheets or arrays describe the classes."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +8,12 @@ import pandas as pd
 
 from ...data import names
 from ...support.errors import InputError
+from ..formats.named_array import is_turned
 from ..layout import SourceFiles
 from ..roles import Reading
 from .class_list import ClassList
 from .inventory import Inventory, Item
-from .row_sources import missing_error, repeats_classes, unnamed_tables
+from .row_sources import repeats_classes, unnamed_tables
 from .rows import Rows
 from .side_table import SideTable, from_array, read_side_table
 
@@ -38,21 +38,17 @@ def find_side_information(
     if side_file:
         return _read_file(side_file, inventory.reading, classes)
     if rows.examples is None and chosen != "names":
-        raise missing_error(inventory, "attributes", "attributes")
+        raise inventory.missing_error("attributes")
     return SideTable(inventory.source.label, np.zeros((0, 0)), name="names")
 
 
 def _unnamed_candidates(inventory: Inventory, rows: Rows, side_file: Path | None) -> list[Item]:
     """The parts that could be side information, though no name says so."""
     n_rows, n_classes = len(rows.features), len(rows.class_names)
-    listed = [item.stored.shape for item in inventory.offers("class-names") if item.stored]
-    counts = {n_classes, *(max(shape, default=0) for shape in listed)}
-    found = [
-        item
-        for item in inventory.unused_arrays()
-        if item.stored and item.stored.is_matrix and counts & set(item.stored.shape)
-        if n_rows not in item.stored.shape or n_rows in counts
-    ]
+    listed = [max(item.shape) for item in inventory.offers("class-names") if item.shape]
+    counts = {n_classes, *listed}
+    fitting = inventory.unused_matrices(*counts)
+    found = [item for item in fitting if n_rows not in item.shape or n_rows in counts]
     tables = [] if found else unnamed_tables(inventory)
     tables = [item for item in tables if item.file.suffix.lower() != ".txt"] or tables
     found = found or [item for item in tables if not repeats_classes(inventory, item)] or tables
@@ -74,33 +70,20 @@ def all_side_information(
     inventory: Inventory, main: SideTable, classes: ClassList, n_rows: int
 ) -> dict[str, pd.DataFrame]:
     """The main table first, then any that the user added, and the other matrices in its file."""
-    listed = _attribute_names(inventory) if main.attribute_names is None else []
-    tables = {main.name: main.frame(classes, listed)}
+    tables = {main.name: main.frame(classes, inventory)}
     count = len(classes.names)
     for item in inventory.items:
         if item.is_taken or item.role == "ignored":
             continue
         is_further = item.is_set and item.role == "attributes"
         if not item.is_set and item.stored and main.item and item.file == main.item.file:
-            sides = item.stored.shape if main.is_by_column else item.stored.shape[:1]
-            is_by_example = n_rows != count and n_rows in item.stored.shape
+            sides = item.shape if main.is_by_column else item.shape[:1]
+            is_by_example = n_rows != count and n_rows in item.shape
             is_further = item.stored.is_matrix and count in sides and not is_by_example
         if is_further:
             side = _read_item(inventory, inventory.use(item, "attributes"), classes.names)
-            tables[names.unused(side.name, tables)] = side.frame(classes, listed)
+            tables[names.unused(side.name, tables)] = side.frame(classes, inventory)
     return tables
-
-
-def _attribute_names(inventory: Inventory) -> list[str]:
-    """The attributes' names, from a list. They are not needed, so a faulty list is passed over."""
-    for item in inventory.offers("attribute-names"):
-        with suppress(*(() if item.is_set else (InputError,))):
-            given = inventory.vector(item).texts()
-            inventory.use(item, "attribute-names")
-            if inventory.has_mark("bzsl_format"):
-                return given
-            return [names.readable(name).replace("::", ": ") for name in given]
-    return []
 
 
 def read_side_file(path: Path, reading: Reading, classes: pd.Index) -> pd.DataFrame:
@@ -115,18 +98,14 @@ def read_side_file(path: Path, reading: Reading, classes: pd.Index) -> pd.DataFr
 def _read_file(path: Path, reading: Reading, classes: Sequence[str]) -> SideTable:
     """The one table or matrix in a file that the user named as side information."""
     inventory = Inventory(SourceFiles(path.name, [path], role="attributes"), reading)
-    matrices = [item for item in inventory.unused_arrays() if item.stored and item.stored.is_matrix]
-    fitting = [item for item in matrices if item.stored and len(classes) in item.stored.shape]
-    offers = inventory.offers("attributes") or fitting or matrices
-    if not offers:
-        raise missing_error(inventory, "attributes", "attributes")
-    item = inventory.use(inventory.sole(offers, "attributes"), "attributes")
+    matrices = inventory.unused_matrices(len(classes)) or inventory.unused_matrices()
+    item = inventory.use_sole(inventory.offers("attributes") or matrices, "attributes")
     side = _read_item(inventory, item, classes)
     side.name, side.item = path.stem, None
     if item.stored and (listed := inventory.take_one("class-names")):
         side.classes = inventory.vector(listed)
         count = len(side.classes.vector())
-        if side.values.shape[1] == count and (side.is_by_column or len(side.values) != count):
+        if is_turned(side.values.shape, count, side.is_by_column):
             side.values = side.values.T
         if len(side.values) != count:
             raise InputError(

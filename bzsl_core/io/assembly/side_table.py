@@ -13,7 +13,7 @@ from ...support.types import Floats, Ints
 from .. import limits
 from ..errors import gap_error, role_error
 from ..formats.cell_table import CellTable
-from ..formats.named_array import NamedArray
+from ..formats.named_array import NamedArray, is_turned
 from ..formats.numbers import read_numbers
 from ..roles import Reading
 from ..vocabulary import GAPS, SUMMARY_ROWS
@@ -21,7 +21,7 @@ from .class_column import heads_classes
 from .class_list import ClassList
 from .column_proposals import side_columns
 from .columns import MARK_ROLES
-from .inventory import Item
+from .inventory import Inventory, Item
 
 
 @dataclass
@@ -61,8 +61,8 @@ class SideTable:
             )
         return found
 
-    def frame(self, classes: ClassList, listed_names: Sequence[str] = ()) -> pd.DataFrame:
-        """One row for each of the classes. `listed_names` name the attributes if they fit."""
+    def frame(self, classes: ClassList, inventory: Inventory | None = None) -> pd.DataFrame:
+        """One row for each of the classes. A list in `inventory` may name the attributes."""
         count, values, columns = len(classes.names), self.values, self.attribute_names
         if self.is_empty:
             return pd.DataFrame(index=pd.Index(classes.names))
@@ -74,7 +74,7 @@ class SideTable:
                 "it one row or column a class, or a column with the classes' names."
             )
         else:
-            if values.shape[1] == count and (self.is_by_column or len(values) != count):
+            if is_turned(values.shape, count, self.is_by_column):
                 values, columns = values.T, None
             if self.item is None or self.item.stored is None:
                 side = "row" if values is self.values else "column"
@@ -83,8 +83,8 @@ class SideTable:
                     f"order {names.listed(classes.names, 3)}."
                 )
         limits.check_table(count, values.shape[1], self.label)
-        if columns is None and len(listed_names) == len(set(listed_names)) == values.shape[1]:
-            columns = listed_names
+        if columns is None and inventory:
+            columns = _listed_names(inventory, values.shape[1])
         columns = columns or [f"attribute {number + 1}" for number in range(values.shape[1])]
         return pd.DataFrame(values.astype(float), classes.names, list(columns))
 
@@ -106,16 +106,23 @@ class SideTable:
         spellings = Counter(map(names.loose, classes.names))
         rows = self.rows_of(classes)
         for position in np.setdiff1d(np.arange(len(classes.names)), labels):
-            name, place = (
-                classes.names[position],
-                replace(self.classes, key="").place(rows[position]),
-            )
+            name = classes.names[position]
+            place = replace(self.classes, key="").place(rows[position])
             refuse_summary(place, name)
             if spellings[names.loose(name)] > 1 and len(name) > 1:
                 raise InputError(
                     f"{place}: class {name!r} differs from another only in case or spacing, "
                     "and has no examples. Remove or rename it."
                 )
+
+
+def _listed_names(inventory: Inventory, count: int) -> list[str] | None:
+    """The names of `count` attributes, if a list has so many different ones."""
+    listed = inventory.take_fitting("attribute-names", count, "attributes")
+    found = listed.texts() if listed else []
+    if not inventory.has_mark("bzsl_format"):
+        found = [names.readable(name).replace("::", ": ") for name in found]
+    return found if len(set(found)) == count else None
 
 
 def refuse_summary(place: str, name: str) -> None:

@@ -1,5 +1,7 @@
 """A split that stands apart from the rows: one mark a row, or lists of row numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...data.names import loose
@@ -13,8 +15,8 @@ from . import marks
 from .class_list import first_number
 from .columns import SPLIT_ROLES
 from .inventory import Inventory, Item
-from .row_sources import missing_error
-from .rows import Rows, same_order
+from .joining import order_by_id
+from .rows import Rows
 
 _TEST_LISTS = ("test-rows", "test-seen-rows", "test-unseen-rows")
 _LIST_ROLES = ("trainval-rows", "train-rows", "val-rows", *_TEST_LISTS)
@@ -41,10 +43,12 @@ def apply_row_split(inventory: Inventory, draft: Draft, rows: Rows) -> None:
                     item.name,
                     "ignored",
                 )
-            found.append((array, inventory.use(item, item.role).role or ""))
-    is_test = marks.rows_for_testing(found)
-    if is_test is not None:
-        draft.is_test = is_test[same_order(found[0][0].ids, rows.labels[0].ids, len(is_test))]
+            order = order_by_id(array.label, array.ids, rows.labels[0].ids, draft.notices)
+            numbers = None if array.row_numbers is None else array.row_numbers[order]
+            array = replace(array, values=array.vector()[order], row_numbers=numbers)
+            found.append((array, item.role))
+            inventory.use(item, item.role)
+    draft.is_test = marks.rows_for_testing(found)
 
 
 def _offer_unnamed_marks(inventory: Inventory, n_rows: int) -> None:
@@ -86,7 +90,7 @@ def _apply_lists(inventory: Inventory, draft: Draft, rows: Rows) -> None:
     if not masks.keys() & set(_TEST_LISTS):
         test = ~train
     elif not masks.keys() & {"test-rows", "test-unseen-rows"} and not (train | test).all():
-        raise missing_error(inventory, "test_unseen_loc", "test-unseen-rows")
+        raise inventory.missing_error("test-unseen-rows", "test_unseen_loc")
     is_repairable = "test-rows" not in masks or "trainval-rows" in masks
     if len(shared := np.flatnonzero((train if is_repairable else named) & test)):
         source = (lists["trainval-rows"] or lists["train-rows"] or lists["val-rows"])[0]
@@ -94,9 +98,8 @@ def _apply_lists(inventory: Inventory, draft: Draft, rows: Rows) -> None:
             f"{file}: {len(shared)} examples, such as number {shared[0] + 1}, are in both "
             f"{source.key or source.file} and a test list. Put each example in one of them."
         )
-    if len(
-        trained := np.intersect1d(labels[train], labels[masks.get("test-unseen-rows", nothing)])
-    ):
+    unseen_labels = labels[masks.get("test-unseen-rows", nothing)]
+    if len(trained := np.intersect1d(labels[train], unseen_labels)):
         raise InputError(
             f"{file}: class {draft.classes[trained[0]]!r} is in test_unseen_loc but also has "
             "training rows. Move its rows, and check that row numbers start at 1."
@@ -127,7 +130,7 @@ def _row_masks(
     for role, arrays in lists.items():
         for array in arrays:
             if marks.is_mask(array, n_rows):
-                marks.require_length(array, n_rows, "examples")
+                array.require_length(n_rows, "examples")
                 masks[role] = masks.get(role, False) | array.whole_numbers().astype(bool)
             else:
                 numbered.append((role, array, array.whole_numbers()))

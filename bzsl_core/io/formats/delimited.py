@@ -1,7 +1,6 @@
 """Tables in text files, separated by commas, semicolons, tabs, bars or spaces."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,16 +9,14 @@ from pathlib import Path
 
 from ...support.errors import InputError
 from .. import limits
-from ..errors import OptionError
 from ..roles import Reading
 from ..vocabulary import is_number
 from .cell_table import CellTable
 from .header import ROWS_TO_INSPECT, Line, chunks_of, filled, names_a_class
-from .text import read_text
+from .text import read_lines
 
-#: A streamed file larger than this is decoded as it is read, so its encoding must be known.
-LARGEST_DECODED_WHOLE = 16 * 2**20
 _LONGEST_CELL = 2**24
+_OTHER_LINES = 100
 _SEPARATORS = "\t;|,"
 # A lone quotation mark is a word like any other in files of word vectors.
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
@@ -27,25 +24,12 @@ _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 
 def chunks(path: Path, reading: Reading, stream: bool = False) -> Iterator[CellTable]:
     """The table in runs of rows."""
-    if not stream or path.stat().st_size <= LARGEST_DECODED_WHOLE:
-        text = read_text(path, reading)
-        if not stream:
-            limits.require_at_most(text.count("\n") - 100, limits.MAX_ROWS, "rows", path.name)
-        yield from _chunks(path.name, io.StringIO(text, newline=None), reading)
-        return
-    try:
-        with path.open(encoding=reading.encoding or "utf-8-sig") as lines:
-            yield from _chunks(path.name, lines, reading)
-    except UnicodeError:
-        advice = (
-            f"{path.name} is not in {reading.encoding or 'UTF-8'}. Name its encoding, such as "
-            "cp1252 or utf-16"
-        )
-        raise OptionError(advice, "encoding", "--encoding") from None
-
-
-def _chunks(file: str, lines: Iterator[str], reading: Reading) -> Iterator[CellTable]:
-    """The table in these lines of text."""
+    lines = read_lines(path, reading)
+    if not stream:
+        # Counting lines is far quicker than parsing them. A few may be titles, or empty.
+        whole = list(islice(lines, limits.MAX_ROWS + _OTHER_LINES + 1))
+        limits.require_at_most(len(whole) - _OTHER_LINES, limits.MAX_ROWS, "rows", path.name)
+        lines = iter(whole)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     first: list[str] = []
     for line in lines:
@@ -56,8 +40,8 @@ def _chunks(file: str, lines: Iterator[str], reading: Reading) -> Iterator[CellT
     if separator == " ":
         rows: Iterable[Line] = enumerate(map(_words, chain(first, lines)), 1)
     else:
-        rows = _records(file, chain(first, lines), separator)
-    return chunks_of((file,), filled(rows), reading, separator)
+        rows = _records(path.name, chain(first, lines), separator)
+    return chunks_of((path.name,), filled(rows), reading, separator)
 
 
 def _words(line: str) -> list[str]:

@@ -1,24 +1,27 @@
 """From the rows of a text file or a sheet to a table: find its header, if it has one."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
 
-from ...data.names import clipped, listed
+from ...data.names import clipped, listed, positions
 from ...support.errors import InputError
 from .. import limits
 from ..errors import role_error
 from ..roles import Address, Part, Reading
-from ..vocabulary import GAPS, is_class_header, is_identifier, is_number
+from ..vocabulary import GAPS, NUMBER_LIST, TEXT_HEADERS, is_class_header, is_identifier, is_number
 from .cell_table import CellTable, label_of
 
 ROWS_TO_INSPECT = 60
 _CELLS_AT_ONCE = 500_000
 _ROWS_AT_ONCE = 50_000
 _LONG_RUN = 8  # No real row of whole numbers counts from 0 for this long.
+_WORDED_VALUES = ("true", "false", "yes", "no", "+", *GAPS)
+_DIGITS = re.compile(r"\d+")
 FIRST_ROW_ROLES = ("header", "values")
 
 Line = tuple[int, list[str]]  # a row's number in the file, and its cells
@@ -51,10 +54,12 @@ def chunks_of(
     has_header = _has_header(address, rows[start], rows[start + 1 :], reading)
     if has_header:
         header = _header(rows[start], rows[start + 1 :])
-        body = (line for line in chain(first[start + 1 :], lines) if line[1] != rows[start])
+        body: Iterator[Line] = chain(first[start + 1 :], lines)
+        if not all(map(_is_value, rows[start])):  # A row may well equal a header of numbers.
+            body = (line for line in body if line[1] != rows[start])
     else:
         header = [""] * Counter(map(len, rows[start:])).most_common(1)[0][0]
-        body = (line for line in chain(first[_values_start(rows, start) :], lines))
+        body = chain(first[_values_start(rows, start) :], lines)
     limits.check_width(len(header), label)
     size, is_empty = min(_ROWS_AT_ONCE, max(1, _CELLS_AT_ONCE // len(header))), True
     while chunk := list(islice(body, size)):
@@ -75,11 +80,25 @@ def _table_start(rows: list[list[str]]) -> int:
     """The first row that is as full as a header; any above it are titles."""
     usual = Counter(map(_count_filled, rows[len(rows) // 2 :])).most_common(1)[0][0]
     for position, cells in enumerate(rows):
-        if names_a_class(cells) and 2 * _count_filled(cells) > usual:
+        is_full = 2 * _count_filled(cells) > usual
+        if names_a_class(cells) and is_full and not _is_among_its_like(rows, position):
             return position
     enough = min(usual, max(2, usual - 1))
     start = next(n for n, cells in enumerate(rows) if _count_filled(cells) >= enough)
     return start + 1 if start == 0 and _counts_word_vectors(rows) else start
+
+
+def _is_among_its_like(rows: list[list[str]], position: int) -> bool:
+    """Whether a row is one of the body, though it holds a word such as "species".
+
+    It is if the first row heads texts, or if the rows on either side have values where it has.
+    """
+    if not position:
+        return False
+    if any(cell.strip().lower() in TEXT_HEADERS for cell in rows[0]):
+        return len(rows[0]) == len(rows[position])
+    patterns = {tuple(map(_is_value, cells)) for cells in rows[position - 1 : position + 2]}
+    return len(patterns) == 1 and any(patterns.pop())
 
 
 def _counts_word_vectors(rows: list[list[str]]) -> bool:
@@ -99,8 +118,7 @@ def _has_header(address: Address, top: list[str], below: list[list[str]], readin
     """Whether the top row is a header: as the user says, or else as it compares with the rest."""
     address = (*address, "first row")
     given = reading.roles.set_for(address, FIRST_ROW_ROLES)
-    is_named = any(cell.strip() and (is_class_header(cell) or is_identifier(cell)) for cell in top)
-    if is_named and not given:
+    if not given and _holds_known_names(top, below, reading.column_names):
         return True
     # The cells of the top row that stand over numbers.
     over_numbers = [
@@ -115,7 +133,10 @@ def _has_header(address: Address, top: list[str], below: list[list[str]], readin
     counting = [str(number) for number in range(len(top))]
     has_index = len(top) > 1 and not is_number(top[0]) and top[1:] == counting[:-1]
     counts = len(top) > 1 and (top == counting or has_index)
-    role = given or ("header" if is_worded or counts else "values")
+    # pandas and R leave the corner blank, above the rows' names.
+    has_corner = not top[0].strip() and all(row[0] and not _is_value(row[0]) for row in below)
+    heads_names = bool(below) and has_corner and len(set(top)) == len(top)
+    role = given or ("header" if is_worded or counts or heads_names else "values")
     sample = listed([clipped(cell, 20) for cell in top], 4)
     reading.roles.record(
         Part(address, "row", role, FIRST_ROW_ROLES, sample, bool(given), is_evident=is_worded)
@@ -131,9 +152,27 @@ def _has_header(address: Address, top: list[str], below: list[list[str]], readin
     return role == "header"
 
 
+def _holds_known_names(top: list[str], below: list[list[str]], expected: Sequence[str]) -> bool:
+    """Whether a row has all the expected names, or heads a column of classes or ids."""
+    if expected and (positions(expected, [cell.strip() for cell in top]) >= 0).all():
+        return True
+    # "id_1" above "id_2" is an id itself.
+    return any(
+        is_class_header(cell)
+        or (cell.strip() and is_identifier(cell) and not _are_alike(cell, under))
+        for cell, under in zip_longest(top, below[0] if below else [], fillvalue="")
+    )
+
+
+def _are_alike(cell: str, other: str) -> bool:
+    """Whether two cells differ only in their digits, and have some."""
+    return bool(_DIGITS.search(cell)) and _DIGITS.sub("0", cell) == _DIGITS.sub("0", other)
+
+
 def _is_value(cell: str) -> bool:
-    """Whether a cell is a number, a truth value or a gap."""
-    return is_number(cell) or cell.strip().lower() in ("true", "false", "yes", "no", "+", *GAPS)
+    """Whether a cell is a number, a list of numbers, a truth value or a gap."""
+    word = cell.strip().lower()
+    return is_number(word) or word in _WORDED_VALUES or bool(re.match(NUMBER_LIST, word))
 
 
 def _holds_numbers(rows: list[list[str]], column: int) -> bool:
@@ -149,7 +188,8 @@ def _header(top: list[str], below: list[list[str]]) -> list[str]:
     if header[0] == "#" and widths == {len(header) - 1}:
         return header[1:]
     header[0] = header[0].removeprefix("# ")
-    if widths == {len(header) + 1} and len({row[0] for row in below}) == len(below):
+    row_names = {row[0] for row in below if row[0].isdigit() or not is_number(row[0])}
+    if widths == {len(header) + 1} and len(row_names) == len(below):
         return ["", *header]
     return header
 

@@ -1,6 +1,7 @@
 """Text files that hold one value a line, such as the benchmarks' classes.txt."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..roles import Part, Reading
 from ..vocabulary import is_class_header, is_number, role_by_name
 from .header import FIRST_ROW_ROLES, names_a_class
 from .named_array import NamedArray
-from .text import read_text
+from .text import read_lines
 
 _NUMBERED = re.compile(r'"?(\d+)"?[\s,;]+(\S.*)')
 # What R and pandas write above a single column that has no name.
@@ -24,10 +25,14 @@ _LINES_TO_INSPECT = 10
 def has_named_columns(path: Path, reading: Reading) -> bool:
     """Whether a text file starts like a table with words in several columns, not like a list."""
     with blaming(path, "a table"):
-        lines = read_text(path, reading).lstrip().split("\n", _LINES_TO_INSPECT)[:_LINES_TO_INSPECT]
-    rows = [[cell.strip('" \r') for cell in re.split(r"[,;\t|]", line)] for line in lines]
+        lines = list(islice(filter(str.strip, read_lines(path, reading)), _LINES_TO_INSPECT))
+    if not lines:
+        return False
+    rows = [[cell.strip('" \n') for cell in re.split(r"[,;\t|]", line)] for line in lines]
     spaced = [cell.strip('"') for cell in lines[0].split()]
-    if any(map(names_a_class, rows)) or (len(spaced) > 2 and names_a_class(spaced)):
+    # "12 species" is an entry of a numbered list, not a header.
+    possible_headers = [*rows, spaced] if len(spaced) > 2 else rows
+    if any(names_a_class(cells) and not cells[0].isdigit() for cells in possible_headers):
         return True
     # A name in a list may hold a comma, as in "tench, Tinca tinca".
     return path.suffix.lower() != ".txt" and sum(map(_is_word, rows[0])) > 1
@@ -38,17 +43,21 @@ def _is_word(cell: str) -> bool:
     return bool(cell) and not is_number(cell)
 
 
-def read_list(path: Path, reading: Reading) -> NamedArray:
-    """The values. Numbers in front of them, as in `12 zebra`, become the array's ids."""
+def read_list(path: Path, reading: Reading, length: int | None = None) -> NamedArray:
+    """The values. Numbers in front of them, as in `12 zebra`, become the array's ids.
+
+    If `length` values are expected and there are just so many lines, each line is a value.
+    """
     with blaming(path, "a list"):
         limits.require_at_most(path.stat().st_size, limits.MAX_UNPACKED_BYTES, "bytes", path.name)
-        lines = enumerate(read_text(path, reading).splitlines(), 1)
-    rows = {n: line.strip() for n, line in lines if line.strip() and not line.startswith("# ")}
+        lines = enumerate(read_lines(path, reading), 1)
+        rows = {number: line.strip() for number, line in lines if line.strip()}
+    if len(rows) != length:
+        rows = {number: line for number, line in rows.items() if not line.startswith("# ")}
     if not rows:
         raise InputError(f"{path.name} is empty. Write one value a line.")
-    top = min(rows)
-    if _has_header(path.name, list(rows.values()), reading):
-        del rows[top]
+    if _has_header(path.name, list(rows.values()), len(rows) == length, reading):
+        del rows[min(rows)]
     values, numbers, ids = list(rows.values()), list(rows), None
     if len(values) == 1 and all(map(is_number, cells := re.split(r"[\s,;]+", values[0]))):
         values, numbers = cells, numbers * len(cells)  # a row vector
@@ -61,15 +70,17 @@ def read_list(path: Path, reading: Reading) -> NamedArray:
     return NamedArray(path.name, "", texts, "text", np.array(numbers), ids)
 
 
-def _has_header(file: str, lines: list[str], reading: Reading) -> bool:
+def _has_header(file: str, lines: list[str], are_all_needed: bool, reading: Reading) -> bool:
     """Whether the first line heads the list: as the user says, or else as it differs from it."""
     top, address = lines[0].strip('",;'), (file, "first row")
     is_over_numbers = len(lines) > 1 and _is_word(top) and all(map(is_number, lines[1:]))
     is_named = is_class_header(top) or role_by_name(top) in ("split", "role", "id")
-    is_header = bool(_NO_NAME.fullmatch(lines[0])) or is_named or is_over_numbers
+    is_plain = bool(_NO_NAME.fullmatch(lines[0])) or is_over_numbers
+    is_header = (is_plain or is_named) and not are_all_needed
     given = reading.roles.set_for(address, FIRST_ROW_ROLES)
     role = given or ("header" if is_header else "values")
+    is_evident = is_plain or not is_header  # A class may well be called "label".
     reading.roles.record(
-        Part(address, "row", role, FIRST_ROW_ROLES, clipped(top), bool(given), True)
+        Part(address, "row", role, FIRST_ROW_ROLES, clipped(top), bool(given), is_evident)
     )
     return role == "header"

@@ -39,6 +39,18 @@ class NamedArray:
         """Whether it is stored as numbers, not as text."""
         return self.values.dtype.kind in "biuf"
 
+    @property
+    def is_column(self) -> bool:
+        """Whether it is a column of a table, and not an array or a list."""
+        return bool(self.key) and self.row_numbers is not None
+
+    def require_length(self, length: int, of: str) -> None:
+        """Refuse a vector that does not have one entry for each of `length` rows or classes."""
+        if (found := len(self.vector())) != length:
+            raise InputError(
+                f"{self.label} has {found} entries for {length} {of}. Give one for each."
+            )
+
     def place(self, entry: int) -> str:
         """The place of a vector's entry, in a message."""
         if self.row_numbers is None:
@@ -129,6 +141,11 @@ class StoredArray:
     def summary(self) -> str:
         """Its shape and type, such as `144 × 5 numbers`."""
         return f"{' × '.join(map(str, self.shape))} {self.holds}".strip()
+
+
+def is_turned(shape: tuple[int, ...], n_rows: int, by_column: bool) -> bool:
+    """Whether a matrix must be transposed to have `n_rows` rows. `by_column` settles a square."""
+    return shape[1] == n_rows and (by_column or shape[0] != n_rows)
 
 
 def matlab_object_error(file: str, key: str, kind: str) -> InputError:

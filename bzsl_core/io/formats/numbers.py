@@ -12,12 +12,11 @@ from ...support.errors import InputError
 from ...support.types import Bools, Floats
 from .. import limits
 from ..errors import gap_error, role_error
-from ..vocabulary import DASHES, GAPS, NO, TICKS, YES
+from ..vocabulary import DASHES, GAPS, NO, NUMBER_LIST, TICKS, YES
 from .cell_table import CellTable
 
 _PLAIN = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{decimal}]\d*)?$"
-_LIST = r"^\[\s*[-+.\d][^\]]*\]$"
 _SPACES = " '’\u00a0\u202f"
 _FAULTS_SHOWN = 5
 
@@ -82,7 +81,7 @@ def holds_lists(table: CellTable, column: int) -> bool:
     """Whether each cell is a list of numbers, in Parquet's own type or written as `[1.5, 2]`."""
     cells = table.columns[column]
     if cells.type == pa.large_string():
-        return bool(_matches(table.text(column, 9), _LIST).any())
+        return bool(_matches(table.text(column, 9), NUMBER_LIST).any())
     return hasattr(cells.type, "value_type") and pa.types.is_primitive(cells.type.value_type)
 
 

@@ -10,7 +10,7 @@ import pytest
 from scipy import io
 
 from bzsl_core import InputError, load_dataset
-from tests.samples import assert_same_data, toy, write_tables
+from tests.samples import assert_same_data, matlab_arrays, toy, write_matlab, write_tables
 
 DATA = toy()
 NAMES = np.array(DATA.class_names)
@@ -174,6 +174,57 @@ def test_features_and_labels_are_joined_by_id(tmp_path, tables):
     samples.iloc[::-1, 2:].to_csv(tmp_path / "features.csv", index=False)
     tables[1].to_csv(tmp_path / "attributes.csv", index=False)
     assert_same_data(load_dataset(tmp_path), DATA)
+
+
+def test_ids_that_only_partly_agree_are_refused(tmp_path, tables):
+    samples = tables[0].assign(id=[f"s{row}" for row in range(136)])
+    samples[["id", "class", "split"]].to_csv(tmp_path / "labels.csv", index=False)
+    tables[1].to_csv(tmp_path / "attributes.csv", index=False)
+    features = samples.iloc[:, 2:].replace("s7", "s7b")
+    features[::-1].to_csv(tmp_path / "features.csv", index=False)
+    with pytest.raises(InputError, match=r"features.csv has its rows in another order.*'s7b'"):
+        load_dataset(tmp_path)
+    features.to_csv(tmp_path / "features.csv", index=False)
+    assert_same_data(found := load_dataset(tmp_path), DATA)
+    assert "rows go by their order" in str(found.notices)
+
+
+@pytest.mark.parametrize("header", ["name", "class"])
+def test_roles_in_a_file_of_their_own_are_matched_by_name(tmp_path, tables, header):
+    write_tables(tmp_path, tables[0].drop(columns="split"), tables[1].drop(columns="role"))
+    roles = tables[1][["class", "role"]].set_axis([header, "role"], axis=1)
+    roles[::-1].to_csv(tmp_path / "roles.csv", index=False)
+    assert load_dataset(tmp_path).seen.tolist() == DATA.seen.tolist()
+
+
+def test_a_test_file_joins_the_samples_on_request(tmp_path, tables):
+    samples = tables[0].drop(columns="split")
+    write_tables(tmp_path, samples[~IS_TEST], tables[1])
+    samples[IS_TEST].to_csv(tmp_path / "test.csv", index=False)
+    assert "test.csv=ignored" in load_dataset(tmp_path).notices[0]
+    assert_same_data(load_dataset(tmp_path, roles={"test.csv": "test"}), DATA)
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+@pytest.mark.parametrize("first", ["label", "id", "# legs"])
+def test_an_attribute_may_have_any_name(tmp_path, first, numbered):
+    write_matlab(tmp_path, matlab_arrays(DATA))
+    write_lines(tmp_path / "predicates.txt", [first, "species", "tail"], numbered)
+    assert list(load_dataset(tmp_path).attributes) == [first, "species", "tail"]
+
+
+def test_the_list_of_attribute_names_that_fits_is_used(tmp_path):
+    write_matlab(tmp_path, matlab_arrays(DATA))
+    write_lines(tmp_path / "predicates.txt", "ab")
+    write_lines(tmp_path / "attributes.txt", ["label", "x", "y", "z"])
+    found = load_dataset(tmp_path)
+    assert list(found.attributes) == ["x", "y", "z"]
+    assert "predicates.txt=ignored" in found.notices[0]
+
+
+def test_attributes_may_be_headed_by_numbers(folder):
+    DATA.attributes.set_axis([400, 410, 420], axis=1).to_csv(folder / "attributes.csv")
+    assert_same_data(load_dataset(folder), DATA)
 
 
 def save_hdf5(path, arrays):

@@ -46,6 +46,9 @@ def test_every_row_is_read_whole_or_in_runs(tmp_path, file, names):
         (",0,1,2\n7,1,2,3\n", ["7"]),
         ("s1,1,2,3\ns2,4,5,6\n", ["s1", "s2"]),
         ("s1,1,2,3\n", ["s1"]),
+        ("id_1,1,2,3\nid_2,4,5,6\n", ["id_1", "id_2"]),
+        ("s1,[1 2 3]\ns2,[4 5 6]\n", ["s1", "s2"]),
+        ("s1,1,2,3\nlabel,4,5,6\ns3,7,8,9\n", ["s1", "label", "s3"]),
     ],
 )
 def test_a_first_row_of_values_is_kept(tmp_path, text, ids):
@@ -78,6 +81,54 @@ def test_the_user_says_what_the_first_row_is(tmp_path):
         )
 
 
+def test_a_header_of_numbers_is_known_by_the_models_names(tmp_path):
+    (tmp_path / "new.csv").write_text("420,400,410\n3,1,2\n420,400,410\n")
+    found = read_new_rows(tmp_path / "new.csv", ("400", "410", "420"), 3)
+    assert found.features.tolist() == [[1, 2, 3], [400, 410, 420]]
+
+
+def test_a_measurement_is_never_taken_for_the_name_of_its_row(tmp_path):
+    (tmp_path / "new.csv").write_text("a,b,c\n0.5,1,2,3\n0.7,4,5,6\n")
+    with pytest.raises(InputError, match="row 2 has 4 cells"):
+        read_new_rows(tmp_path / "new.csv", NAMES, 3)
+
+
+def test_a_feature_that_is_named_like_a_flag_counts_if_the_model_needs_it(tmp_path):
+    (tmp_path / "new.csv").write_text("a,novel,c\n2,1,3\n4,0,6\n")
+    found = read_new_rows(tmp_path / "new.csv", None, 3)
+    assert found.features.tolist() == [[2, 1, 3], [4, 0, 6]]
+    assert "'novel'" in found.notices[-1]
+    assert read_new_rows(tmp_path / "new.csv", None, 2).features.tolist() == [[2, 3], [4, 6]]
+    with pytest.raises(InputError, match="has 2 features, but the model was trained on 4"):
+        read_new_rows(tmp_path / "new.csv", None, 4)
+
+
+@pytest.mark.parametrize("block", [8, 12, 64])
+@pytest.mark.parametrize(
+    ("name", "saved", "option", "told"),
+    [
+        ("猫é🐈", "utf-8", None, None),
+        ("猫é🐈", "utf-8-sig", "cp1251", None),
+        ("猫ß🐈", "utf-16", None, "utf-16"),
+        ("café €", "cp1252", None, "windows-1252"),
+        ("表示猫", "shift_jis", "shift_jis", "shift_jis"),
+    ],
+)
+def test_a_long_file_is_read_in_any_encoding(
+    tmp_path, monkeypatch, block, name, saved, option, told
+):
+    monkeypatch.setattr("bzsl_core.io.formats.text._BLOCK_BYTES", block)
+    monkeypatch.setattr("bzsl_core.io.formats.header._ROWS_AT_ONCE", 40)
+    notes = ["plain"] * 100 + [name * count for count in range(1, 9)]
+    text = "note,a,b,c\n" + "".join(f"{note},1,2,3\n" for note in notes)
+    (tmp_path / "new.csv").write_text(text, saved, newline="\r\n")
+    runs = list(iter_new_rows(tmp_path / "new.csv", NAMES, 3, encoding=option))
+    assert [note for run in runs for note in run.extra["note"]] == notes
+    assert runs[-1].ids[-1] == "109"
+    about_encoding = [notice for run in runs for notice in run.notices if "--encoding" in notice]
+    assert [f"read as {told}" in notice for notice in about_encoding] == ([True] if told else [])
+
+
 def test_ids_and_other_columns_are_kept(tmp_path):
     (tmp_path / "new.csv").write_text('c,site,ID,a,b,depth\n3,"north, far",007,1,2,1.50\n')
     found = read_new_rows(tmp_path / "new.csv", NAMES, 3)
@@ -94,7 +145,7 @@ def test_a_column_of_embeddings_is_matched_by_name(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "npy"])
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr("bzsl_core.io.formats.delimited.LARGEST_DECODED_WHOLE", 0)
+    monkeypatch.setattr("bzsl_core.io.formats.text._BLOCK_BYTES", 4096)
     for module in ("formats.header", "formats.parquet", "new_rows"):
         monkeypatch.setattr(f"bzsl_core.io.{module}._ROWS_AT_ONCE", 500)
 

@@ -19,6 +19,7 @@ SPLITS = {
     "is_training_image": {"train": 1, "test": 0},
     "isTest": {"train": False, "test": True},
     "Train": {"train": "yes", "test": "no"},
+    "testset": {"train": 0, "test": 1},
     "holdout": {"train": "", "test": "x"},
     "subset": {"train": "Training", "test": "Testing"},
     "usage": {"train": "trainval", "test": "test_seen"},
@@ -35,7 +36,7 @@ def test_a_split_under_another_name(tmp_path, tables, header, suffix):
     assert f"samples.{suffix}:{header}=" in found.notices[0]
 
 
-@pytest.mark.parametrize("header", ["split", "fold", "train_test", "set"])
+@pytest.mark.parametrize("header", ["split", "fold", "train_test", "set", "data_split"])
 def test_a_flag_that_could_mean_either_asks_for_its_role(tmp_path, tables, header):
     samples, attributes = tables
     samples[header] = (samples.pop("split") == "test").astype(int)
@@ -45,6 +46,24 @@ def test_a_flag_that_could_mean_either_asks_for_its_role(tmp_path, tables, heade
     assert caught.value.option == "roles"
     assert caught.value.naming("the table below").endswith("ignored (the table below).")
     assert_same_data(load_dataset(tmp_path, roles={header: "is-test"}), DATA)
+
+
+def test_a_gap_among_flags_is_not_a_no(tmp_path, tables):
+    samples, attributes = tables
+    samples["is_train"] = (samples.pop("split") == "train").astype(float)
+    samples.loc[3, "is_train"] = np.nan
+    with pytest.raises(InputError, match="row 5, column 'is_train' has no value"):
+        load_dataset(write_tables(tmp_path, samples, attributes))
+
+
+@pytest.mark.parametrize("header", ["target", "label_encoded"])
+def test_the_classes_as_numbers_are_no_feature(tmp_path, tables, header):
+    samples = tables[0].assign(**{header: DATA.labels})
+    found = load_dataset(write_tables(tmp_path, samples, tables[1]))
+    assert_same_data(found, DATA)
+    assert f"{header}=ignored" in found.notices[0]
+    samples[header] = np.arange(136) % 9
+    assert header in load_dataset(write_tables(tmp_path, samples, tables[1])).feature_names
 
 
 def test_two_splits_that_differ_are_refused(tmp_path, tables):
@@ -199,6 +218,11 @@ def test_texts_and_photos_need_no_side_information(tmp_path, column, cell, kind)
     preview = Request((tmp_path / "rows.csv",)).preview()
     assert (preview.problem, preview.examples) == (None, kind)
     assert [part.role for part in preview.parts if part.kind == "column"] == ["class", kind]
+
+
+def test_a_class_that_is_named_like_a_header_costs_no_rows(tmp_path):
+    (tmp_path / "rows.csv").write_text("text,intent\nhi there,greet\nwhat bird,species\nhi,greet\n")
+    assert Request((tmp_path / "rows.csv",)).preview().parts[0].values == "3 rows, 2 columns"
 
 
 def test_every_option_is_a_keyword_a_field_and_a_flag():
