@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bzsl_core.inspection import Placement
+from bzsl_core.prediction import Placement
 
 from .chart import HARMONIC, SEEN, UNSEEN, Chart, faded, new_figure, plain
 from .ellipses import xy

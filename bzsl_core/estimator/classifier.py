@@ -14,10 +14,10 @@ from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance, describe_data
 from ..families.scoring import scorer_of
 from ..inspection.explanation import Explanation
-from ..inspection.new_row import Placement, explain_new, place_new
 from ..params.fields import DEFAULTS, Params
 from ..prediction.answers import Answers, answers_of
 from ..prediction.build import build_predictor
+from ..prediction.new_row import Placement, explain_new, place_new
 from ..prediction.predictor import Calibration, Predictor
 from ..prediction.queue import queue_of
 from ..support.types import Floats

@@ -3,7 +3,6 @@
 from .confusion import OUTCOMES, Confusion, most_confused
 from .explanation import Explanation
 from .meta_class import MetaClass
-from .new_row import Placement
 from .plane import Cloud, Contours, Ellipse
 from .sweeps import Curve, HeatMap, sliders_of
 from .typical import typical_rows
@@ -18,7 +17,6 @@ __all__ = [
     "Explanation",
     "HeatMap",
     "MetaClass",
-    "Placement",
     "most_confused",
     "sliders_of",
     "typical_rows",

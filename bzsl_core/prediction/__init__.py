@@ -2,7 +2,8 @@
 
 from .answers import NONE_OF_THESE, Answers
 from .counts import ClassCounts
+from .new_row import Placement
 from .pile import Pile
 from .trust import Trust
 
-__all__ = ["NONE_OF_THESE", "Answers", "ClassCounts", "Pile", "Trust"]
+__all__ = ["NONE_OF_THESE", "Answers", "ClassCounts", "Pile", "Placement", "Trust"]

@@ -12,8 +12,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from bzsl_core import BZSLClassifier, ClassHoldout, Explorer, InputError, harmonic_scorer
+from bzsl_core import (
+    BZSLClassifier,
+    ClassHoldout,
+    Explorer,
+    InputError,
+    harmonic_scorer,
+    load_model,
+)
 from tests.samples import toy
+from tests.test_docs import run_page
 
 DATA = toy()
 X, Y = DATA.X_train, DATA.y_train
@@ -131,3 +139,11 @@ def test_a_grid_search_on_held_out_classes_keeps_unseen_classes_in_play():
     search = GridSearchCV(model, grid, scoring=harmonic_scorer, cv=ClassHoldout()).fit(X, Y)
     assert search.best_params_ == {"unseen_bias": 0}
     assert search.cv_results_["mean_test_score"][0] == 0
+
+
+@pytest.mark.slow
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = run_page("classifying.md")
+    assert load_model("model.npz").history == ["Labelled 10 examples."]
+    assert names["search"].best_params_ == {"kappa1": 1}

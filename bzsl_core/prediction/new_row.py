@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..families.scoring import densities_of, unseen_bias
-from ..prediction.pile import Pile
-from ..prediction.predictor import Predictor
+from ..inspection.explanation import Explanation, ScoredRow, explanation_of
+from ..inspection.plane import Ellipse
 from ..support.errors import InputError
 from ..support.types import Bools, Floats
-from .explanation import Explanation, ScoredRow, explanation_of
-from .plane import Ellipse
+from .pile import Pile
+from .predictor import Predictor
 
 _CLASSES_SHOWN = 5
 
