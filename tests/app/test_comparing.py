@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from bzsl_app import figures
+from bzsl_app.export.reproduce import Recipe
 from bzsl_app.hosting.host import Host
 from bzsl_app.views.compare.run import KEPT_RUN, Run
 from bzsl_core import Explorer, Params, load_dataset
@@ -138,3 +139,18 @@ def test_the_extended_search_stays_when_its_choice_is_applied(host, folder):
     assert app.session_state["session"].setting().params == search.params
     assert choice.startswith(scores_of(app)[2])
     assert app.table[0].value["Gain over the sliders"][2].startswith("0.0")
+
+
+@pytest.mark.slow
+def test_the_exported_python_makes_the_jobs_calls(host, folder):
+    def run_exported(app):
+        calls, names = app.session_state["session"].kept["python"].calls.values(), {}
+        code = Recipe(Request((folder,)), Params(), "auto", "test").python("", list(calls))
+        exec(code.replace(".show()", ""), names)
+        return names
+
+    app = visit(host, "compare", compare="models", models="v1", rows="test")
+    shown = finish(app, "Tune and compare", "compare").table[0].value["H"][0]
+    (row,) = run_exported(app)["compare"].rows
+    assert shown.startswith(f"{row.result.harmonic:.1f}")
+    assert run_exported(visit(host, "tune", ablation="v1"))["tune"].params == row.params

@@ -1,5 +1,7 @@
 """The switches that say what to search, and the job that searches."""
 
+from typing import Any
+
 import streamlit as st
 
 from bzsl_core import Params
@@ -56,7 +58,8 @@ def ask_for_search(view: View) -> Search | None:
         st.caption(f"Tries {_what_is_tried(plan)} without reading a test row.")
     if search and search.finished and n_components == view.setting.n_components:
         given = [] if base == DEFAULTS else [base]
-        mention(view, "tune", *given, figure="search", **{k: v for k, v in switches.items() if v})
+        turned_on: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on}
+        mention(view, "tune", *given, figure="search", **turned_on)
     if search and search.finished and not plan.extended:
         st.caption("Extended also searches our additions to the paper's model.")
     if search and plan.uses_folds and len(view.data.validation_classes):
