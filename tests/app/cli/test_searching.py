@@ -79,6 +79,7 @@ def test_a_plain_search_points_to_the_extended_one(bzsl, folder):
     assert all(notice in bzsl.err for notice in search.notices)
 
 
+@pytest.mark.slow
 def test_a_stopped_search_replaces_no_model_and_says_that_it_stopped(bzsl, folder, ctrl_c_early):
     path = folder.parent / "model.npz"
     found = bzsl.json("tune", folder, "--save", path)
@@ -93,6 +94,7 @@ def test_a_stopped_search_replaces_no_model_and_says_that_it_stopped(bzsl, folde
     assert path.read_bytes() == b"an older model"
 
 
+@pytest.mark.slow
 def test_compare_keeps_its_csv_clean_and_tells_of_each_row(bzsl, folder):
     table = pd.read_csv(io.StringIO(bzsl("compare", folder, *QUICK, "--format", "csv")))
     released = "Model,U,S,H,A,Unseen only,Validation H,Settings,provenance"
@@ -117,6 +119,7 @@ def test_a_stopped_comparison_prints_its_rows_with_a_mark(bzsl, folder, monkeypa
     assert "Stopped early, after 1 of 2 rows." in text
 
 
+@pytest.mark.slow
 def test_compare_over_splits(bzsl, folder, tmp_path):
     words = ("compare", folder, *QUICK, "--splits", 2, "--seen-only")
     text = bzsl(*words, "--by-split", tmp_path / "splits.csv", "--format", "latex")
@@ -139,6 +142,7 @@ def test_compare_with_a_file_of_scores(bzsl, folder, tmp_path):
     assert "mine: The true class differs" in bzsl.error(*words)
 
 
+@pytest.mark.slow
 def test_imagenet_starts_each_model_from_its_own_settings(bzsl, tmp_path):
     sizes = {"seen": 12, "unseen": 30, "n_features": 12, "training_rows": 15, "test_rows": 200}
     write_imagenet(tmp_path, **sizes, vector_size=8)
