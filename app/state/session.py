@@ -37,7 +37,6 @@ class Session(Navigation):
         self.work = Work(host.jobs, visitor)
         self.draft = Draft(self.sources)
         self.kept: dict[str, Any] = {}  # what pages hold in memory, until the tab is reloaded
-        self.uploads = self.sources
 
     def open_draft(self) -> None:
         """Open the draft: at once, or as a job if it has photos or texts to encode."""

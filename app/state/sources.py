@@ -121,11 +121,6 @@ class Sources:
         """The files of an upload, or none if this visitor does not have it."""
         return self.shelf.drawer(name).files("source")
 
-    @property
-    def paths(self) -> dict[str, tuple[Path, ...]]:
-        """The files of every upload, by name."""
-        return {entry.name: entry.drawer.files("source") for entry in self.kept()}
-
     def add_path(self, text: str) -> str:
         """Keep the place of a file or folder on this machine, and return its name."""
         self._host.require_local("open paths")

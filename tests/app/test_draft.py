@@ -90,6 +90,12 @@ def test_a_zip_of_photos_is_encoded_as_a_job(visitor, stand_in, tmp_path):
     assert again.workspace().data.examples.thumbnail(0, 8)
 
 
+def test_the_server_reports_progress_while_it_encodes_what_it_serves(stand_in, tmp_path):
+    shares = []
+    Host(Request((write_photos(tmp_path / "photos"),)), is_local=True, progress=shares.append)
+    assert shares[-1] == 1
+
+
 def test_a_class_is_added_in_words_and_the_setting_stays(visitor, stand_in, tmp_path):
     visitor.draft.add_files({"s.csv": (write_texts(tmp_path) / "samples.csv").read_bytes()})
     visitor.open_draft()
