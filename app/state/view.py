@@ -74,6 +74,6 @@ class View:
     @property
     def public_request(self) -> Request:
         """The request with no path that means nothing to this visitor, or is not theirs to see."""
-        request, shown = self.workspace.request, self.session.shown_path
+        request, shown = self.workspace.request, self.session.sources.shown_path
         paths, tables = tuple(map(shown, request.paths)), tuple(map(shown, request.tables))
         return replace(request, paths=paths, tables=tables)
