@@ -224,10 +224,12 @@ def test_a_shared_server_offers_no_path_and_no_download(tmp_path):
 
 def test_data_over_the_budget_is_offered_as_a_sample(tmp_path):
     host = host_of(tmp_path / "data", toy(test_rows=300), budget=2**20)
-    app = visit(host, "explore")
+    app = visit(host, "confusion", rows="test")
     assert not scores_of(app)
     offer = button(app, "Use a ")
     share = int(re.search(r"(\d+)% stratified sample", offer.label)[1]) / 100
     offer.click().run()
-    assert any(f"{2700 * share:.0f} test rows" in caption.value for caption in app.caption)
+    sample = app.session_state["session"].workspace().data
+    assert len(sample.test_rows) == round(2700 * share) < 2700
+    assert scores_of(app) == written(Explorer(sample).evaluate())
     assert "Stratified sample" in marks_of(app)
