@@ -176,7 +176,7 @@ def main(source: str, visitors: int = 30, moves: int = 34) -> None:
     figures = {"moves": len(log.delays), "wrong scores": wrong, "errors": len(log.errors)}
     figures |= {"searches finished": log.searches, "stops filled": log.stops}
     figures |= {f"delay p{q}, s": np.percentile(log.delays, q) for q in (50, 95)}
-    for number, fifth in enumerate(np.array_split(log.megabytes, 5), 1):
+    for number, fifth in enumerate(np.array_split(log.megabytes, min(5, len(log.megabytes))), 1):
         figures[f"MB, fifth {number}"] = fifth.max()
     show({"classroom": figures})
     print(*sorted(log.places), *set(log.errors), sep="\n")

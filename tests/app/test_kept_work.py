@@ -43,6 +43,7 @@ def choose(session):
     return choices(session)
 
 
+@pytest.mark.slow
 def test_each_data_set_keeps_its_own_choices_across_a_restart(start):
     session = Session(start())
     on_served = choose(session)
