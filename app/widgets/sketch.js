@@ -3,7 +3,7 @@
 // Plotly takes tens of milliseconds for the smallest change, which is several frames of a drag.
 // Its axes, legend and unchanged traces stay as they are. The others are hidden and painted here.
 
-import { element } from "./dom.js";
+import { element, setText } from "./dom.js";
 import { canPaint, paintAnnotation, paintTrace } from "./paint.js";
 
 const TRACE_NODES = ".scatterlayer > .trace, .barlayer > .trace, .heatmaplayer > .hm";
@@ -17,16 +17,17 @@ export class Sketch {
 
   /** Paints how `wanted` differs from `drawn`. Returns false if only Plotly can show it. */
   show(drawn, wanted) {
-    if (drawn.layout !== wanted.layout || drawn.traces.length !== wanted.traces.length) return false;
-    const changed = [...wanted.traces.keys()].filter((at) => wanted.traces[at] !== drawn.traces[at]);
+    const plane = drawn.layout === wanted.layout ? null : JSON.parse(wanted.layout);
+    if (plane && withoutPlane(JSON.parse(drawn.layout)) !== withoutPlane(plane)) return false;
+    const isWhole = Boolean(plane) || drawn.traces.length !== wanted.traces.length;
+    const changed = [...wanted.traces.keys()].filter((at) => isWhole || wanted.traces[at] !== drawn.traces[at]);
     const traces = new Map(changed.map((at) => [at, this.parse(wanted.traces[at])]));
-    // A trace's name is in the legend, which stays as it is.
-    const keepsLegend = (trace, at) => trace.name === this.plot.data[at].name || trace.showlegend === false;
-    if (![...traces].every(([at, trace]) => canPaint(trace) && keepsLegend(trace, at))) return false;
-    const annotations = wanted.annotations === drawn.annotations ? null : JSON.parse(wanted.annotations);
+    const replaced = isWhole ? this.plot.data : changed.map((at) => this.plot.data[at]);
+    if (![...traces.values()].every(canPaint) || legendOf([...traces.values()]) !== legendOf(replaced)) return false;
+    const annotations = !plane && wanted.annotations === drawn.annotations ? null : JSON.parse(wanted.annotations);
     const isInData = ({ xref = "x", yref = "y" }) => xref === "x" && yref === "y";
     if (annotations && !annotations.every(isInData)) return false;
-    this.changes = { traces, annotations };
+    this.changes = { traces, annotations, plane, isWhole };
     this.repaint();
     return true;
   }
@@ -42,8 +43,14 @@ export class Sketch {
     const { plot, canvas, changes } = this;
     const layout = plot._fullLayout;
     if (!changes || !layout) return;
-    const { traces, annotations } = changes;
-    for (const node of plot.querySelectorAll(TRACE_NODES)) hide(node, traces.has(node.__data__[0].trace.index));
+    const { traces, annotations, plane, isWhole } = changes;
+    for (const node of plot.querySelectorAll(TRACE_NODES)) {
+      hide(node, isWhole || traces.has(node.__data__[0].trace.index));
+    }
+    for (const letter of "xy") {
+      const [title, axis] = [plot.querySelector(`.${letter}title`), (plane ?? layout)[`${letter}axis`]];
+      if (title && axis.showticklabels === false && axis.showgrid === false) setText(title, axis.title.text);
+    }
     for (const node of plot.querySelectorAll(".annotation")) hide(node, annotations);
 
     const [width, height] = [layout.width, layout.height].map((length) => Math.round(length * devicePixelRatio));
@@ -57,7 +64,7 @@ export class Sketch {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const ordered = [...traces].sort(([, a], [, b]) => (a.zorder ?? 0) - (b.zorder ?? 0));
     for (const [at, trace] of ordered) {
-      if (trace.visible === false || plot.data[at].visible === "legendonly") continue;
+      if (trace.visible === false || (!isWhole && plot.data[at].visible === "legendonly")) continue;
       this.inAxes(pen, trace, true, (axes) => paintTrace(pen, trace, axes));
     }
     for (const annotation of annotations ?? []) {
@@ -76,9 +83,30 @@ export class Sketch {
       pen.rect(0, 0, x._length, y._length);
       pen.clip();
     }
-    paint({ x, y, layout });
+    const { plane } = this.changes;
+    if (!plane) paint({ x, y, layout });
+    else paint({ x: linear(plane.xaxis.range, 0, x._length), y: linear(plane.yaxis.range, y._length, 0), layout });
     pen.restore();
   }
+}
+
+/** The entries of a legend, which a sketch cannot change. */
+function legendOf(traces) {
+  return JSON.stringify(traces.filter((trace) => trace.showlegend !== false).map((trace) => trace.name));
+}
+
+/** A layout as text, less what a sketch can change: the ranges and titles of axes with no ticks. */
+function withoutPlane(layout) {
+  const isBare = (axis) => axis?.showticklabels === false && axis.showgrid === false && axis.range && !axis.scaleanchor;
+  if (!isBare(layout.xaxis) || !isBare(layout.yaxis)) return JSON.stringify(layout);
+  const [xaxis, yaxis] = [layout.xaxis, layout.yaxis].map((axis) => ({ ...axis, range: null, title: null }));
+  return JSON.stringify({ ...layout, xaxis, yaxis, uirevision: null });
+}
+
+/** An axis on which a range of values runs between two pixels. */
+function linear([low, high], from, to) {
+  const pixel = (value) => from + ((to - from) * (value - low)) / (high - low);
+  return { d2p: pixel, r2p: pixel };
 }
 
 function hide(node, isHidden) {

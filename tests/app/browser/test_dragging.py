@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.driver import await_stops, drag_to, hold, slider, type_value
+from bzsl_app.figures.meta_class import meta_class_chart
 from bzsl_core import Explorer
 from bzsl_core.inspection import sliders_of
 from bzsl_core.io.builtin import opening_params
@@ -111,6 +112,22 @@ def test_the_matrix_is_painted_under_the_hand(visit, explorer):
         counts = [len(confusion.in_cell(true, predicted)) for predicted in order]
         assert np.sign(inks).tolist() == np.sign(counts).tolist()
         assert counts[np.argmax(inks)] == max(counts)
+
+
+def test_a_k_that_changes_the_plane_is_painted_in_it(visit, explorer):
+    visitor = visit("/meta-classes?data=digits")
+    await_stops(visitor.page, "n_neighbors")
+    drawn = "plot => plot.layout.xaxis.range"
+    before, titles = visitor.chart.evaluate(drawn), visitor.chart.locator(".xtitle")
+    hold(visitor.page, "n_neighbors")
+    drag_to(visitor.page, "n_neighbors", 6)
+    layout = meta_class_chart(explorer.meta_class(OPENING.replace(n_neighbors=7), "3")).spec[
+        "layout"
+    ]
+    assert titles.text_content() == layout["xaxis"]["title"]["text"]
+    assert visitor.chart.evaluate(drawn) == before != layout["xaxis"]["range"]
+    visitor.page.mouse.up()
+    assert visitor.settle().chart.evaluate(drawn) == pytest.approx(layout["xaxis"]["range"])
 
 
 def test_the_track_marks_the_best_stop_and_the_handle_speaks_its_scores(visit, explorer):
