@@ -143,7 +143,7 @@ def _pairs(view: View, confusion: Confusion) -> None:
         for place in st.session_state[key].selection.rows:
             _select_cell(view, *errors[["true", "predicted"]].iloc[place].tolist())
 
-    choosing = {"key": key, "on_select": select, "selection_mode": "single-row"}
+    choosing: dict[str, Any] = {"key": key, "on_select": select, "selection_mode": "single-row"}
     show_table(table, "confused-pairs", view.provenance(), **choosing)
     _open_cell(view, confusion)
 

@@ -71,7 +71,7 @@ def show_result(
     result: Result, live: Following[Result] | None = None, marked: Sequence[Mark] = ()
 ) -> None:
     """The scores alone, for a page with no View. Sliders take their tracks from `live`."""
-    _mount((result, marked), live and live.then(lambda found: (found, marked)))
+    _mount((result, marked), None if live is None else live.then(lambda found: (found, marked)))
 
 
 def _mount(
