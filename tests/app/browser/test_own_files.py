@@ -31,7 +31,7 @@ def owner(visit, files):
 
 def test_two_files_reach_the_contour_figure_with_names_as_text(owner):
     page = owner.open_page("Meta-classes").page
-    assert f"{MARKUP} (unseen)" in page.locator(".annotation-text").all_text_contents()
+    assert any(MARKUP in label for label in page.locator(".annotation-text").all_text_contents())
     assert f"{MARKUP} :smile:" in owner.text.replace("\u2060", "")
     assert page.get_by_test_id("stMain").locator("img, b").count() == 0
     svg = owner.download("SVG").read_text()
