@@ -33,7 +33,9 @@ def test_two_files_reach_the_contour_figure_with_names_as_text(owner):
     page = owner.open_page("Meta-classes").page
     assert any(MARKUP in label for label in page.locator(".annotation-text").all_text_contents())
     assert f"{MARKUP} :smile:" in owner.text.replace("\u2060", "")
-    assert page.get_by_test_id("stMain").locator("img, b").count() == 0
+    main = page.get_by_test_id("stMain")
+    assert main.locator("img").count() == 0
+    assert "z" not in main.locator("b").all_text_contents()  # The scores' letters are bold.
     svg = owner.download("SVG").read_text()
     assert MARKUP in "".join(ElementTree.fromstring(svg).itertext())
     assert "settings at their defaults" in svg
