@@ -34,6 +34,7 @@ _TEMPLATE = {
         "font": {"color": "#222", "family": "Helvetica, Arial, sans-serif", "size": 13},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
+        "legend": {"bgcolor": "rgba(0,0,0,0)"},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }

@@ -201,3 +201,13 @@ def test_without_matplotlib_one_line_says_what_to_install(bzsl, tmp_path, monkey
     monkeypatch.setattr("bzsl_app.report.folder.find_spec", lambda name: None)
     (line,) = bzsl.error("report", "digits", tmp_path).splitlines()
     assert "pip install 'bzsl[report]'" in line
+
+
+def test_a_matrix_too_fine_for_names_shows_its_two_groups(explorer):
+    labels = np.arange(60)
+    many = {"class_names": tuple(map(str, labels)), "seen": labels < 50, "predicted": labels}
+    record = replace(explorer.confusion(PARAMS), labels=labels, **many)
+    with paper_style():
+        axes = confusion_figure(record, 3.3).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["seen", "unseen"]
+    assert sorted(len(tiles.get_paths()) for tiles in axes.collections) == [10, 50]

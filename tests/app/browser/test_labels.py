@@ -11,9 +11,10 @@ from bzsl_core import Explorer, Params
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
-_BOXES = """async ([text, width]) => {
-    const { data, layout } = JSON.parse(text);
-    await Plotly.newPlot("plot", data, { ...layout, width, font: { family: "Arial" } });
+_BOXES = """async ([[, ...parts], width]) => {
+    const [layout, annotations, ...data] = parts.map((part) => JSON.parse(part));
+    Object.assign(layout, { annotations, width, font: { family: "Arial" } });
+    await Plotly.newPlot("plot", data, layout);
     return [...document.querySelectorAll(".annotation-text")]
         .map((label) => ({ ...label.getBoundingClientRect().toJSON(), text: label.textContent }));
 }"""
@@ -34,7 +35,7 @@ def test_no_label_of_an_unseen_class_covers_another_on_a_phone(page, name, reque
     for c in np.flatnonzero(~data.seen):
         record = explorer.meta_class(params, data.class_names[c])
         chart = meta_class_chart(record, compact=bool(c % 2))
-        boxes = page.evaluate(_BOXES, [chart.to_json(), 340])
+        boxes = page.evaluate(_BOXES, [chart.parts(), 340])
         assert len(boxes) >= 5
         assert all(0 <= box["left"] < box["right"] <= 340 for box in boxes)
         for a, b in combinations(boxes, 2):

@@ -8,7 +8,6 @@ import pytest
 from benchmarks.driver import await_stops, drag_to, hold
 from bzsl_app.lessons import LESSONS
 from bzsl_core import Explorer, Params
-from bzsl_core.metrics import by_letter
 from tests.app.browser.visitor import as_shown
 
 pytestmark = pytest.mark.browser
@@ -69,9 +68,9 @@ def test_the_link_and_the_python_rebuild_a_lessons_data(visit, name, changes):
     assert visitor.scores == visit(visitor.page.url).scores == as_shown(expected)
 
     code = visitor.click("Export").page.get_by_test_id("stCode").filter(has_text="lesson_data")
-    setting_up = re.match(r".*\nparams = .*?\)\n", code.text_content(), re.DOTALL)[0]
-    exec(setting_up, names := {})
-    assert by_letter(names["explorer"].evaluate(names["params"])) == by_letter(expected)
+    exec(re.match(r".*\nexplorer = [^\n]*", code.text_content(), re.DOTALL)[0], names := {})
+    assert names["explorer"].data.digest == scene.data.digest
+    assert names["params"] == scene.params
 
 
 def test_pins_survive_opening_a_lesson(visit):
