@@ -137,6 +137,7 @@ def test_a_class_added_by_name_is_encoded_as_the_others_were(of_texts):
     )
 
 
+@pytest.mark.slow
 def test_photos_get_the_same_answers_everywhere(bzsl, of_photos, folder, monkeypatch):
     monkeypatch.setattr("bzsl_core.io.piles._PHOTOS_AT_ONCE", 5)
     paths = sorted((folder / "pile").glob("*/*.png"))
