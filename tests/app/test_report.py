@@ -55,6 +55,7 @@ def awkward(tmp_path_factory):
     return explorer, write_report(explorer, folder, params, classes=["../up"])
 
 
+@pytest.mark.slow
 def test_bands_are_the_curves_intervals(explorer):
     curve = explorer.sweep(PARAMS, "kappa1", [0.1, 1, 10], rows="test", intervals=True)
     with paper_style():
