@@ -15,6 +15,7 @@ from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance, describe_data
 from ..evaluation.tasks import Task, Validation
 from ..evaluation.warm import Warmer
+from ..families.registry import is_transductive
 from ..inspection import sweeps
 from ..inspection.summary import Summary, summary_of
 from ..metrics.predictions import Predictions
@@ -98,7 +99,8 @@ class Scoring:
 
     def summary(self, params: Params = DEFAULTS, rows: Rows = "test") -> Summary:
         """The sizes behind the scores, and the notices and warnings of the fit."""
-        return summary_of(self.task(rows), params)
+        judges_adapting = is_transductive(params) and self.data.seen.sum() > 2
+        return summary_of(self.task(rows), params, self._validation if judges_adapting else None)
 
     def provenance(
         self,

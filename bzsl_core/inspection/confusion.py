@@ -20,7 +20,7 @@ class Confusion:
     """Every scored row's true and predicted class, as positions in `class_names`.
 
     On validation the folds' rows are pooled. A class that is seen in one fold and unseen in
-    another is then listed twice, the second time with "(as unseen)" after its name.
+    another is then listed twice, once with "(as unseen)" after its name.
     """
 
     class_names: tuple[str, ...]
@@ -85,25 +85,26 @@ class Confusion:
 def confusion_of(task: Task, params: Params, rows: str, provenance: Provenance) -> Confusion:
     """Pool the answers of a task's folds."""
     predictions, data = task.predictions(params), task.folds[0].data
-    seen_in_fold = np.array([fold.seen for fold in predictions.folds])
-    # One entry for each class and role that occurs, in class order and seen first.
-    occurs = np.column_stack([seen_in_fold.any(axis=0), (~seen_in_fold).any(axis=0)])
-    classes, is_unseen = np.nonzero(occurs)
-    entries = occurs.cumsum().reshape(occurs.shape) - 1
+    # Every class in its role of the first fold, and then those that change role in a later one.
+    first = predictions.folds[0].seen
+    changes = np.any([fold.seen != first for fold in predictions.folds], axis=0)
+    classes = np.concatenate([np.arange(len(first)), np.flatnonzero(changes)])
+    seen = np.concatenate([first, ~first[changes]])
+    second_entries = len(first) + changes.cumsum() - 1
     names = [
-        f"{data.class_names[c]} (as unseen)" if unseen and occurs[c, 0] else data.class_names[c]
-        for c, unseen in zip(classes, is_unseen, strict=True)
+        f"{data.class_names[c]} (as unseen)" if changes[c] and not is_seen else data.class_names[c]
+        for c, is_seen in zip(classes, seen, strict=True)
     ]
     labels, predicted, weights = [], [], []
     for fold in predictions.folds:
-        entry_of = np.where(fold.seen, entries[:, 0], entries[:, 1])
+        entry_of = np.where(fold.seen == first, np.arange(len(first)), second_entries)
         labels.append(entry_of[fold.labels])
         predicted.append(entry_of[fold.predicted])
         weights.append(_weights(fold.labels, fold.seen) / len(predictions.folds))
     positions = np.concatenate([fold.data.test_rows for fold in task.folds])
     return Confusion(
         class_names=tuple(names),
-        seen=is_unseen == 0,
+        seen=seen,
         labels=np.concatenate(labels),
         predicted=np.concatenate(predicted),
         positions=positions,

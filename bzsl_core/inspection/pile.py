@@ -5,11 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.names import listed
+from ..evaluation.tasks import Task
 from ..model.statistics import ClassStatistics
+from ..params.fields import Params
 
-FEW_ROWS = 5  # of a typical unseen class
+FEW_ROWS = 10  # of a typical unseen class
 UNEVEN = 5  # times the typical class's rows, or that fraction of them
 _MOST_LISTED = 6
+
+WHEN_IT_HURTS = (
+    "Adapting gains less, and can lower H, where the pile has few rows of each unseen class, lacks "
+    "some of them, or is very uneven, and most of all where classes overlap."
+)
 
 
 def pile_warnings(statistics: ClassStatistics, class_names: Sequence[str]) -> list[str]:
@@ -36,3 +43,15 @@ def pile_warnings(statistics: ClassStatistics, class_names: Sequence[str]) -> li
             "When classes are very unequal, small ones can drift onto a large one."
         )
     return warnings
+
+
+def validation_warning(validation: Task, params: Params) -> str:
+    """A warning if adapting lowers H on the validation task, and else ""."""
+    before = validation.evaluate(params.replace(adapt_steps=0)).harmonic
+    after = validation.evaluate(params).harmonic
+    if not after < before:
+        return ""
+    return (
+        f"On validation, adapting to unlabelled rows lowered H from {before:.1f} to {after:.1f}. "
+        "The model is probably better without it."
+    )

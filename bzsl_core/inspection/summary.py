@@ -10,7 +10,7 @@ from ..evaluation.evaluator import Evaluator
 from ..evaluation.tasks import Task
 from ..families.registry import effective, family_of, is_transductive
 from ..params.fields import Params, is_corrected
-from .pile import pile_warnings
+from .pile import WHEN_IT_HURTS, pile_warnings, validation_warning
 
 _MOST_LISTED = 6
 
@@ -28,8 +28,8 @@ class Summary:
     warnings: tuple[str, ...]  # reasons to distrust the scores
 
 
-def summary_of(task: Task, params: Params) -> Summary:
-    """The summary of a setting on a task's folds."""
+def summary_of(task: Task, params: Params, validation: Task | None = None) -> Summary:
+    """The summary of a setting on a task's folds. `validation` is where adapting is judged."""
     used, first = task.adapted(params), task.folds[0]
     notices = [notice for fold in task.folds for notice in _fit_notices(fold, used)]
     if used.n_neighbors != params.n_neighbors:
@@ -39,6 +39,8 @@ def summary_of(task: Task, params: Params) -> Summary:
     warnings = [first.fit(used).statistics.space.warning, _attributes_warning(first)]
     if is_transductive(used):
         warnings += pile_warnings(first.statistics(used), first.data.class_names)
+        warnings += [validation_warning(validation, params)] if validation else []
+        notices.append(WHEN_IT_HURTS)
     return Summary(
         n_folds=len(task.folds),
         n_seen=int(first.data.seen.sum()),

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..evaluation.provenance import Provenance
-from ..families.registry import family_of, is_transductive, settings_in_use
+from ..families.registry import family_of, settings_in_use
 from ..metrics.scores import Result, by_letter
 from ..params.fields import DEFAULTS, PARAMETERS, Params
 from ..support.errors import InputError
@@ -139,12 +139,6 @@ class Search:
                 f"{PARAMETERS[name].symbol} = {getattr(best.params, name):g}" for name in at_ends
             )
             notices.append(f"At the end of the range searched, so better may lie beyond: {listed}.")
-        plain = [trial.objective for trial in self.trials if not trial.params.adapt_steps]
-        if is_transductive(best.params) and max(plain) > best.objective:
-            notices.append(
-                f"On validation, adapting to unlabelled rows lowered H from {max(plain):.1f} to "
-                f"{best.objective:.1f}. The model is probably better without it."
-            )
         return notices
 
     def to_frame(self) -> pd.DataFrame:

@@ -99,3 +99,10 @@ def test_a_feature_that_is_all_but_zero_disturbs_neither_the_scores_nor_the_plan
         Explorer(each).meta_class(Params(), "kind g").plane for each in (tiny, without)
     )
     np.testing.assert_allclose(found.variance_shares, wanted.variance_shares)
+
+
+def test_adapting_is_warned_of_where_it_lowers_h_on_validation(built_in):
+    params = Params(kappa1=1, s=7, n_neighbors=5, adapt_steps=10, adapt_softness=0.1)
+    explorer = Explorer(built_in("letters"))
+    before, after = (explorer.validate(params.replace(adapt_steps=n)).harmonic for n in (0, 10))
+    assert f"lowered H from {before:.1f} to {after:.1f}" in explorer.summary(params).warnings[-1]
