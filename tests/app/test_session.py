@@ -125,8 +125,11 @@ def test_other_data_never_evicts_the_served(shared_host):
     other = Session(shared_host)
     for name in ("animals", "digits"):
         other.open_data(name)
-        View.of(other).evaluate(Params())
-    assert view.test.table_key(view.params) in shared_host.served.caches.fits
+        View.of(other).explorer.evaluate(Params())
+    assert (
+        view.explorer.task(view.rows).folds[0].table_key(view.params)
+        in shared_host.served.caches.fits
+    )
 
 
 def test_jobs_queue_show_their_place_and_stop():

@@ -102,7 +102,9 @@ def test_a_feature_that_is_all_but_zero_disturbs_neither_the_scores_nor_the_plan
 
 
 def test_adapting_is_warned_of_where_it_lowers_h_on_validation(built_in):
-    params = Params(kappa1=1, s=7, n_neighbors=5, adapt_steps=10, adapt_softness=0.1)
+    chosen = {"prototype_weight": 1, "prototype_kernel": "linear", "prototype_ridge": 1}
+    chosen |= {"kappa1": 5, "m_ratio": 1000, "n_neighbors": 1, "feature_transform": "sqrt"}
+    params = Params(s=1, unseen_bias=0.45, adapt_steps=10, adapt_softness=0.06, **chosen)
     explorer = Explorer(built_in("letters"))
     before, after = (explorer.validate(params.replace(adapt_steps=n)).harmonic for n in (0, 10))
     assert f"lowered H from {before:.1f} to {after:.1f}" in explorer.summary(params).warnings[-1]

@@ -1,5 +1,6 @@
 """Rows to classify: none is lost, ids and other columns are kept, and they can be streamed."""
 
+import gc
 import tracemalloc
 
 import numpy as np
@@ -159,7 +160,11 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, suffix):
         )
         tracemalloc.start()
         try:
-            assert sum(len(rows.ids) for rows in iter_new_rows(path, NAMES, 3)) == n_rows
+            read = 0
+            for rows in iter_new_rows(path, NAMES, 3):
+                read += len(rows.ids)
+                gc.collect(0)  # When the collector runs by itself depends on earlier tests.
+            assert read == n_rows
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
