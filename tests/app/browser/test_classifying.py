@@ -33,16 +33,18 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     pile = write_table(tmp_path / "new.csv", [["id", "text", "channel"], *lines])
     server = own_server(tmp_path / "bank", "--encoder", ENCODER)
     settings = "covariance_type=tied&prototype_weight=1&shared_weight=1&feature_transform=l2"
-    visitor = server.visit(f"classify?{settings}").upload(pile)
+    tall = {"width": 1280, "height": 1500}
+    visitor = server.visit(f"classify?{settings}", viewport=tall).upload(pile)
     visitor.page.get_by_text("4 answered").wait_for()
 
     visitor.click("Add a class", "tab")
     visitor.page.get_by_label("Name of the new class").fill("weather")
     visitor.page.get_by_label("Description (optional)").fill("rain, sun and the forecast")
-    visitor.click("Add the class").reload()
-    visitor.click("Answers", "tab")
+    visitor.click("Add the class").page.get_by_text("Corrections: 1").wait_for()
+    visitor.reload().click("Answers", "tab")
     visitor.choose("Explain one answer", visitor.options("Explain one answer")[4])
     visitor.choose("Its right class", "cash machine").click("Label it")
+    visitor.page.get_by_text("Corrections: 2").wait_for()
     server.restart()
     visitor.reload().page.get_by_text("Corrections: 2").wait_for()
 
@@ -60,7 +62,8 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     visitor.type("Sentence", "is it going to be sunny").page.get_by_text(
         "weather ("
     ).first.wait_for()
-    visitor.click("Undo").click("Undo")
+    visitor.click("Undo").page.get_by_text("Corrections: 1").wait_for()
+    visitor.click("Undo").page.get_by_text("Corrections:").wait_for(state="detached")
     assert "weather" not in load_model(visitor.download("This model")).classes
 
 

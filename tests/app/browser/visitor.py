@@ -43,15 +43,21 @@ class Visitor:
         self.page.go_back()
         return self.settle()
 
+    def _open_list(self, label):
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.settle()  # A list closes again if the page is still scrolling.
+        box.click()
+
     def choose(self, label, option):
         """In a select box."""
-        self.page.get_by_role("combobox", name=label).first.click()
+        self._open_list(label)
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
     def options(self, label):
         """Those of a select box."""
-        self.page.get_by_role("combobox", name=label).first.click()
+        self._open_list(label)
         self.page.get_by_role("option").first.wait_for()
         found = self.page.get_by_role("option").all_inner_texts()
         self.page.keyboard.press("Escape")
