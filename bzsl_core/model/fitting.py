@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.checks import require_two_seen_classes
-from ..support.parallel import blocks
+from ..support.parallel import blocks, for_each
 from ..support.types import Components, Floats, Ints
 from . import space as spaces
 from .forms import WHITENED, Form
@@ -144,7 +144,13 @@ def whitened(
         notices=tuple(notices),
         warning=spaces.crowding_warning(whitener.shape[1], _spare_rows(statistics.counts)),
     )
-    scatters = [root @ whitener for root in statistics.scatters]
+    scatters = list(statistics.scatters)
+
+    def whiten(classes: slice) -> None:
+        """Map some classes' roots."""
+        scatters[classes] = [root @ whitener for root in scatters[classes]]
+
+    for_each(whiten, blocks(len(scatters), 1 + len(scatters) // 16))
     return replace(statistics, space=space, means=statistics.means @ whitener, scatters=scatters)
 
 

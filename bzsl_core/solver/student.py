@@ -1,16 +1,17 @@
 """The kernel that turns distances into Student-t log-densities, in one pass over the scores."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..support.compiled import compiled
 from ..support.types import Floats
 
-_LOG_2, _ROOT_2 = math.log(2), math.sqrt(2)
-_MANTISSA_BITS, _EXPONENT_OF_ONE = 52, 1023
-_TWO_TO_52 = 0x4330000000000000  # the bits of 2⁵², whose last place is worth 1
+# Bare numbers would be float64, and would halve the width of every vector that they touch.
+_ONE, _TWO, _LOG_2, _ROOT_2 = np.float32([1, 2, math.log(2), math.sqrt(2)])
+_THIRD, _FIFTH, _SEVENTH, _NINTH = np.float32([1 / 3, 1 / 5, 1 / 7, 1 / 9])
+_MANTISSA_BITS, _EXPONENT_OF_ONE = 23, 127
 
 
 class ClassTerms(NamedTuple):
@@ -29,27 +30,31 @@ class ClassTerms(NamedTuple):
 
 
 @compiled()
-def log1p(x: float) -> float:
-    """log(1 + x) for finite x ≥ 0, in steps that the compiler can vectorise, unlike math.log1p.
+def log1p(x: Any) -> Any:
+    """log(1 + x) for x ≥ 0. For float32 it takes steps that, unlike math.log1p, can be vectorised.
 
     Write 1 + x = 2ᵏ·(1 + s)/(1 − s) with |s| < 0.172. The logarithm is k·log 2 + 2·artanh(s), and
-    ten terms of artanh's series reach float64's precision.
+    five terms of artanh's series reach float32's precision.
     """
-    exponent = np.float64((1 + x) * _ROOT_2).view(np.int64) >> _MANTISSA_BITS
-    power = np.int64(exponent << _MANTISSA_BITS).view(np.float64)
-    k = np.int64(exponent | _TWO_TO_52).view(np.float64) - (2.0**52 + _EXPONENT_OF_ONE)
-    s = (x - (power - 1)) / (x + (power + 1))
+    if not isinstance(x, np.float32):
+        return math.log1p(x)
+    exponent = np.int32(np.float32((_ONE + x) * _ROOT_2).view(np.int32) >> _MANTISSA_BITS)
+    power = np.int32(exponent << _MANTISSA_BITS).view(np.float32)
+    k = np.float32(np.int32(exponent - _EXPONENT_OF_ONE))
+    s = (x - (power - _ONE)) / (x + (power + _ONE))
     z = s * s
-    late = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
-    series = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * late))))
-    return k * _LOG_2 + 2 * s * series
+    return k * _LOG_2 + _TWO * s * (
+        _ONE + z * (_THIRD + z * (_FIFTH + z * (_SEVENTH + z * _NINTH)))
+    )
 
 
 @compiled()
 def to_log_densities(distances: Floats, peak: Floats, slope: Floats, inflation: Floats) -> None:
     """Replace (C, N) squared distances d² by peak + slope·log(1 + d²/inflation)."""
+    real = distances.dtype.type
     for c in range(len(distances)):
-        own, top, steepness, deflation = distances[c], peak[c], slope[c], 1 / inflation[c]
+        top, steepness, deflation = real(peak[c]), real(slope[c]), real(1 / inflation[c])
+        own = distances[c]
         for n in range(len(own)):
             own[n] = top + steepness * log1p(own[n] * deflation)
 
@@ -70,17 +75,22 @@ def fill_scores(
     `weights`, b = Σ_j weights·products − at_anchor. `distances` is the (C, N) q.
     """
     n_classes, n_vectors, n_rows = products.shape
-    b = np.empty(n_rows)
+    real, zero = scores.dtype.type, scores.dtype.type(0)
+    b = np.empty(n_rows, scores.dtype)
     for c in range(n_classes):
-        b[:] = -at_anchor[c]
+        start = real(-at_anchor[c])
+        for n in range(n_rows):
+            b[n] = start
         for j in range(n_vectors):
-            weight, values = weights[c, j], products[c, j]
+            weight, values = real(weights[c, j]), products[c, j]
             for n in range(n_rows):
                 b[n] += weight * values[n]
-        t, shift = terms.t[c], terms.t[c] * terms.d[c]
-        pull = terms.r[c] / (1 + terms.r[c] * terms.d[c])
-        peak, slope, deflation = terms.peak[c], terms.slope[c], 1 / terms.inflation[c]
+        t, shift = real(terms.t[c]), real(terms.t[c] * terms.d[c])
+        pull = real(terms.r[c] / (1 + terms.r[c] * terms.d[c]))
+        peak, slope = real(terms.peak[c]), real(terms.slope[c])
+        deflation = real(1 / terms.inflation[c])
         q, out = distances[c, first:], scores[c, first:]
         for n in range(n_rows):
-            squared = q[n] + t * (2 * b[n] + shift) - pull * (b[n] + shift) * (b[n] + shift)
-            out[n] = peak + slope * log1p((squared if squared > 0 else 0.0) * deflation)
+            shifted = b[n] + shift
+            squared = q[n] + t * (b[n] + shifted) - pull * shifted * shifted
+            out[n] = peak + slope * log1p((squared if squared > zero else zero) * deflation)

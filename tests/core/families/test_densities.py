@@ -153,8 +153,8 @@ def test_moves_that_reuse_kept_products(monkeypatch, rho):
 
 
 def test_the_vectorised_log1p():
-    values = np.append(np.geomspace(1e-300, 1e300, 2000), np.linspace(0, 4, 2000))
-    np.testing.assert_allclose(list(map(log1p, values)), np.log1p(values), rtol=1e-15)
+    values = np.append(np.geomspace(1e-30, 1e30, 2000), np.linspace(0, 4, 2000)).astype(np.float32)
+    np.testing.assert_allclose(list(map(log1p, values)), np.log1p(values, dtype=float), rtol=3e-7)
 
 
 def test_a_features_unit_changes_no_prediction():
