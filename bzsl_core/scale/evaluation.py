@@ -25,6 +25,7 @@ from .tally import TOP, Tally
 
 #: Values of the rows that one task holds. More rows repay each class's set-up better.
 SHARD_VALUES = 2**23
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -128,9 +129,10 @@ def _fit(
 def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple[Ints, Ints]:
     """A shard's (N,) labels, and the (searches, N) places of those classes from 0 to 10."""
     mapped, labels = [], []
-    for features, piece_labels in (piece.read() for piece in shard):
-        mapped.append(model.statistics.space.transform(features))
-        labels.append(piece_labels)
+    for batch in packed(shard, _ROWS_AT_ONCE):  # A class's file alone may be too few rows to pay.
+        features, batch_labels = zip(*(piece.read() for piece in batch), strict=True)
+        mapped.append(model.statistics.space.transform(np.vstack(features)))
+        labels += batch_labels
     rows, truth = in_working_precision(model.statistics, np.vstack(mapped)), np.concatenate(labels)
     del mapped
     top = top_classes(model.statistics, model.params, rows, model.searches, max(TOP), progress)
