@@ -3,6 +3,9 @@
 LLVM vectorises only the reductions that it knows, and the diagonal kernel's is not one of them.
 A Lanes value is an LLVM vector, which the compiler splits to fit whatever the processor has.
 None of these functions checks bounds.
+
+`python -m benchmarks.kernels` times the kernel against one in plain numba, which takes nearly twice
+as long. That is the reason for this module.
 """
 
 from typing import Any
