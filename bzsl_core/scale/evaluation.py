@@ -15,7 +15,7 @@ from ..model.statistics import ClassStatistics
 from ..params.fields import DEFAULTS, Params, changed_fields, is_corrected
 from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder
-from ..support.types import Bools, Components, Ints, Progress, no_progress
+from ..support.types import Bools, Components, Floats, Ints, Progress, no_progress
 from .fitting import fit_streamed
 from .imagenet import ImageNet
 from .ranking import top_classes
@@ -128,7 +128,8 @@ def _fit(
 
 def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple[Ints, Ints]:
     """A shard's (N,) labels, and the (searches, N) places of those classes from 0 to 10."""
-    mapped, labels = [], []
+    mapped: list[Floats] = []
+    labels: list[Ints] = []
     for batch in packed(shard, _ROWS_AT_ONCE):  # A class's file alone may be too few rows to pay.
         features, batch_labels = zip(*(piece.read() for piece in batch), strict=True)
         mapped.append(model.statistics.space.transform(np.vstack(features)))

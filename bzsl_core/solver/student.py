@@ -9,8 +9,8 @@ from ..support.compiled import compiled
 from ..support.types import Floats
 
 # Bare numbers would be float64, and would halve the width of every vector that they touch.
-_ONE, _TWO, _LOG_2, _ROOT_2 = np.float32([1, 2, math.log(2), math.sqrt(2)])
-_THIRD, _FIFTH, _SEVENTH, _NINTH = np.float32([1 / 3, 1 / 5, 1 / 7, 1 / 9])
+_ONE, _TWO, _LOG_2, _ROOT_2 = map(np.float32, (1, 2, math.log(2), math.sqrt(2)))
+_THIRD, _FIFTH, _SEVENTH, _NINTH = map(np.float32, (1 / 3, 1 / 5, 1 / 7, 1 / 9))
 _MANTISSA_BITS, _EXPONENT_OF_ONE = 23, 127
 
 
