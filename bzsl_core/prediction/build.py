@@ -44,14 +44,13 @@ def build_predictor(
         final = Evaluator(with_all_rows_for_training(data), evaluator.n_components)
     statistics = final.fit(params).statistics
     scorer_of(statistics, params)  # A K or m that does not suit the data fails here.
-    is_words = data.encoder is not None and data.attribute_name in ("names", "descriptions")
     predictor = Predictor(
         trained=statistics,
         params=params,
         attributes=data.attributes,
         feature_names=data.feature_names,
         encoder=data.encoder,
-        class_words=data.attribute_name if is_words else None,
+        class_words=data.attribute_name if data.is_described_in_words else None,
         origin=provenance,
     )
     try:
