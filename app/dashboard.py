@@ -31,6 +31,7 @@ from .widgets.homework import show_homework
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
+from .widgets.traffic import TRAFFIC
 
 #: By path. The first is also the site's root.
 PAGES: dict[str, tuple[str, Callable[[View], None]]] = {
@@ -48,6 +49,12 @@ _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf
 
 def show(host: Host) -> None:
     """Draw the page that the address names, for the visitor whose run this is."""
+    with TRAFFIC.run(), host.warmer.busy():
+        _draw(host)
+
+
+def _draw(host: Host) -> None:
+    """One run, which goes before any filling of stops and any warming of tables."""
     st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
     if "session" not in st.session_state:
@@ -69,7 +76,7 @@ def show(host: Host) -> None:
     messages = st.container()
     with messages:
         gates.show_loading(session)
-    with host.warmer.busy(), live_run(session):
+    with live_run(session):
         try:
             if path in PAGES:
                 _with_sidebar(session, PAGES[path][1], messages)

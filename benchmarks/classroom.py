@@ -1,7 +1,7 @@
 """Thirty visitors on one server, three of them tuning: python -m benchmarks.classroom DATA
 
 Visitors speak Streamlit's own protocol on loopback, since thirty browsers would starve the server.
-Like a browser, each also asks for the scores and charts at every stop of every slider while idle.
+Like a browser, each also asks, while idle, for the scores and charts at every stop that it lacks.
 Every score that they are shown after a move is checked against the core afterwards.
 """
 
@@ -13,6 +13,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import product
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
@@ -52,6 +53,7 @@ class Log:
     places: set[str] = field(default_factory=set)
     searches: int = 0
     stops: int = 0
+    ready: int = 0  # moves to a stop whose scores and charts had all arrived
 
 
 async def run_page(
@@ -77,20 +79,45 @@ async def run_page(
 def components(page: Page, name: str) -> list[dict[str, Any]]:
     """The data of each of our components of this name, with its widget's id."""
     found = [each for each in page["bidi_component"] if each.component_name == f"bzsl_{name}"]
-    return [json.loads(each.json) | {"id": each.id} for each in found]
+    return [json.loads(each.json)[0] | {"id": each.id} for each in found]
 
 
-async def fill_stops(url: str, log: Log, page: Page, along: list[str], urgency: str) -> None:
-    """Ask for the stops of these sliders, for the scores and then for the charts."""
-    stops = {slider["name"]: slider["stops"] for slider in components(page, "slider")}
-    displays = [*components(page, "scores"), *components(page, "chart")]
-    for display in filter(lambda display: display["source"], displays):
-        for name in along:
+class Stops:
+    """The stops that one visitor has been sent, filed as a browser files them."""
+
+    def __init__(self, url: str, log: Log) -> None:
+        self._url, self._log = url, log
+        self._rows: defaultdict[str, set[float]] = defaultdict(set)
+
+    def has(self, page: Page, name: str, stop: float) -> bool:
+        """Whether the scores and every chart at this stop have arrived."""
+        return all(stop in self._row(display, name) for display in _displays(page))
+
+    async def fill(self, page: Page, along: list[str], urgency: str) -> None:
+        """Ask for these sliders' stops, nearest the handle first: the scores, then the charts."""
+        sliders = {slider["name"]: slider for slider in components(page, "slider")}
+        for display, name in product(_displays(page), along):
+            row, stops = self._row(display, name), sliders[name]["stops"]
+            here = stops.index(sliders[name]["value"])
+            nearest_first = sorted(stops, key=lambda stop: abs(stops.index(stop) - here))
             ask = {key: display[key] for key in ("source", "values")}
-            ask |= {"along": name, "stops": stops[name], "urgency": urgency}
-            while ask["stops"] and (filled := await asyncio.to_thread(_stops_filled, url, ask)):
-                ask["stops"] = [stop for stop in ask["stops"] if stop not in filled]
-                log.stops += len(filled)
+            ask |= {"along": name, "urgency": urgency}
+            while lacking := [stop for stop in nearest_first if stop not in row]:
+                filled = await asyncio.to_thread(_stops_filled, self._url, ask | {"stops": lacking})
+                if not filled:
+                    break
+                row.update(filled)
+                self._log.stops += len(filled)
+
+    def _row(self, display: dict[str, Any], name: str) -> set[float]:
+        """A display's stops along one slider, with the others where they are."""
+        return self._rows[json.dumps([display["source"], display["values"] | {name: None}])]
+
+
+def _displays(page: Page) -> list[dict[str, Any]]:
+    """The scores and the charts that follow the sliders."""
+    found = [*components(page, "scores"), *components(page, "chart")]
+    return [display for display in found if display["source"]]
 
 
 def _stops_filled(url: str, ask: dict[str, Any]) -> list[float]:
@@ -99,12 +126,12 @@ def _stops_filled(url: str, ask: dict[str, Any]) -> list[float]:
         return [stop for stop, _ in json.load(answer)["frames"]]
 
 
-async def think(url: str, log: Log, page: Page, near: str, seconds: float) -> None:
+async def think(stops: Stops, log: Log, page: Page, near: str, seconds: float) -> None:
     """Wait before the next move, with the mouse on one slider, while the stops are filled."""
     others = [name for name in _SLIDERS if name != near]
     filling = [
-        asyncio.create_task(fill_stops(url, log, page, [near], "near")),
-        asyncio.create_task(fill_stops(url, log, page, others, "idle")),
+        asyncio.create_task(stops.fill(page, [near], "near")),
+        asyncio.create_task(stops.fill(page, others, "idle")),
     ]
     await asyncio.sleep(seconds)
     for task in filling:
@@ -116,16 +143,17 @@ async def slide(
     socket: ClientConnection, url: str, log: Log, seed: int, moves: int, pid: int
 ) -> None:
     """One visitor moves the sliders on Explore."""
-    rng, params = np.random.default_rng(seed), Params()
+    rng, params, stops = np.random.default_rng(seed), Params(), Stops(url, log)
     page = await run_page(socket, log, "explore", urlencode(setting_link(Setting(params))))
     sliders = {slider["name"]: slider for slider in components(page, "slider")}
     name = str(rng.choice(_SLIDERS))
     for serial in range(1, moves + 1):
         name = str(rng.choice(_SLIDERS)) if rng.random() < _CHANCE_OF_ANOTHER_SLIDER else name
-        await think(url, log, page, name, rng.exponential(_SECONDS_BETWEEN_MOVES))
+        await think(stops, log, page, name, rng.exponential(_SECONDS_BETWEEN_MOVES))
         values = sliders[name]["stops"][: _MOST_NEIGHBORS if name == "n_neighbors" else None]
         position = values.index(getattr(params, name)) + rng.choice([-2, -1, 1, 2])
         value = values[position % len(values)]
+        log.ready += stops.has(page, name, value)
         params, start = params.replace(**{name: value}), time.perf_counter()
         move = json.dumps({"move": {"value": value, "serial": serial}})
         page = await run_page(socket, log, "explore", id=sliders[name]["id"], json_value=move)
@@ -175,6 +203,7 @@ def main(source: str, visitors: int = 30, moves: int = 34) -> None:
     )
     figures = {"moves": len(log.delays), "wrong scores": wrong, "errors": len(log.errors)}
     figures |= {"searches finished": log.searches, "stops filled": log.stops}
+    figures["moves to a stop that had arrived"] = log.ready
     figures |= {f"delay p{q}, s": np.percentile(log.delays, q) for q in (50, 95)}
     for number, fifth in enumerate(np.array_split(log.megabytes, min(5, len(log.megabytes))), 1):
         figures[f"MB, fifth {number}"] = fifth.max()

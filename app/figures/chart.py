@@ -1,7 +1,7 @@
 """What every figure shares: its record, its colours, and safe text."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -30,8 +30,14 @@ class Chart:
     """A figure, with what its downloads and a screen reader need."""
 
     spec: Spec
-    table: pd.DataFrame  # the numbers drawn
+    #: The numbers drawn, or what tabulates them: that can cost more than drawing a slider's stop.
+    numbers: pd.DataFrame | Callable[[], pd.DataFrame]
     description: str  # for those who cannot see it
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The numbers drawn."""
+        return self.numbers() if callable(self.numbers) else self.numbers
 
     @property
     def figure(self) -> go.Figure:

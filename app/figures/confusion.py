@@ -48,7 +48,8 @@ def outcomes_chart(
         for group in ("unseen", "seen")
         for stage, groups in stages.items()
     }
-    table = pd.DataFrame(list(shares.values()), list(shares), OUTCOMES).dropna()
+    known = {name: row for name, row in shares.items() if not np.isnan(row).any()}
+    table = pd.DataFrame(np.reshape(list(known.values()), (-1, 3)), list(known), OUTCOMES)
     title = f"Where {confusion.rows} rows go (%, mean of classes)"
     return _stacked_chart(table, "true group", title, height)
 
@@ -102,7 +103,7 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
         f"{name}: {right:.1f}% right, {into_seen:.1f}% into a seen class."
         for name, (right, into_seen, _) in described
     )
-    return Chart(figure, table.reset_index(names=kind), description)
+    return Chart(figure, lambda: table.reset_index(names=kind), description)
 
 
 def matrix_order(confusion: Confusion, classes: Sequence[int] | None = None) -> list[int]:
@@ -159,7 +160,7 @@ def matrix_chart(
         true, predicted = names[errors["true"].iloc[0]], names[errors["predicted"].iloc[0]]
         share = errors["percent"].iloc[0]
         description += f" The largest error: {share:.0f}% of {true} go to {predicted}."
-    return Chart(figure, confusion.to_frame()[is_shown], description)
+    return Chart(figure, lambda: confusion.to_frame()[is_shown], description)
 
 
 def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray) -> dict[str, Any]:

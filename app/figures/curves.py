@@ -28,7 +28,7 @@ def curve_chart(curve: Curve, rows: str = "", height: int = 400) -> Chart:
         yaxis={"title": {"text": f"% right on {rows or curve.rows} rows"}, "range": [0, 100]},
         uirevision=curve.name,
     )
-    return Chart(figure, curve.to_frame(), _describe(curve))
+    return Chart(figure, curve.to_frame, _describe(curve))
 
 
 def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
@@ -43,8 +43,8 @@ def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
     columns = min(_COLUMNS, len(curves))
     grid = {"rows": -(-len(curves) // columns), "columns": columns, "pattern": "independent"}
     figure = new_figure(traces, 440, grid=grid | {"ygap": 0.32, "xgap": 0.22}, **axes)
-    table = pd.concat([curve.to_frame() for curve in curves])
-    return Chart(figure, table, " ".join(map(_describe, curves)))
+    description = " ".join(map(_describe, curves))
+    return Chart(figure, lambda: pd.concat(map(Curve.to_frame, curves)), description)
 
 
 def _symbol(curve: Curve) -> str:

@@ -19,7 +19,7 @@ LINE_HEIGHT = 1.3  # in font sizes, as Plotly sets it
 _LINE_LENGTH = 16  # characters
 _PADDING = 5  # pixels around a label
 _GRID = 12  # pixels between the places tried
-_PLACES_AT_ONCE = 250
+_PLACES_WEIGHED = 120  # of those that are clear, nearest first
 _ORDERS_TRIED = 6
 _ELBOW_ROOM = 14  # pixels around a target, through which its own leader must get out
 _HIDDEN_POINT, _HIDDEN_TARGET = 7, 400  # pixels of leader line that are as bad as hiding one
@@ -101,19 +101,18 @@ class Sheet:
         lines, target = wish.lines, np.clip(wish.target, *self.bounds)
         spot, text = self._pixels(target), _text_size(lines, self.font_size)
         boxes, leaders, pins = _places(text, spot, wish.reach, np.array(self.size))
-        other_boxes = self._pixels(np.reshape([other.box for other in placed], (-1, 1, 2, 2)))
-        other_leaders = self._pixels(np.reshape([other.leader for other in placed], (-1, 1, 2, 2)))
+        other_boxes = self._pixels(np.reshape([other.box for other in placed], (-1, 2, 2)))
+        other_leaders = self._pixels(np.reshape([other.leader for other in placed], (-1, 2, 2)))
         lengths = np.linalg.norm(leaders[:, 0] - spot, axis=1)
-        nearest_first = np.argsort(lengths, kind="stable")
-        for start in range(0, len(boxes), _PLACES_AT_ONCE):
-            tried = nearest_first[start : start + _PLACES_AT_ONCE]
-            box, leader = boxes[tried], leaders[tried]
-            clashes = _overlap(box, other_boxes) | _cross(leader, other_leaders)
-            clashes |= _pierces(leader, other_boxes) | _pierces(other_leaders, box)
-            if len(clear := tried[~clashes.any(axis=0)]):
-                best = clear[np.argmin(lengths[clear] + self._cost_of_hiding(boxes[clear]))]
-                return Label(lines, target, self.bounds[0] + boxes[best] / self._scale, pins[best])
-        return None
+        clear = np.argsort(lengths, kind="stable")
+        clear = clear[~_overlap(boxes[clear], other_boxes).any(axis=1)]
+        clear = clear[~_pierces(leaders[clear], other_boxes).any(axis=1)]
+        clear = clear[~_pierces(other_leaders, boxes[clear]).any(axis=0)]
+        clear = clear[~_cross(leaders[clear], other_leaders).any(axis=1)][:_PLACES_WEIGHED]
+        if not len(clear):
+            return None
+        best = clear[np.argmin(lengths[clear] + self._cost_of_hiding(boxes[clear]))]
+        return Label(lines, target, self.bounds[0] + boxes[best] / self._scale, pins[best])
 
     @property
     def _scale(self) -> Floats:
@@ -181,26 +180,32 @@ def _count_inside(boxes: Floats, points: Floats) -> Floats:
 
 
 def _overlap(first: Floats, second: Floats) -> Bools:
-    """Whether two boxes share any area. Either may be a stack of boxes."""
-    meets = (first[..., 0, :] < second[..., 1, :]) & (second[..., 0, :] < first[..., 1, :])
-    return meets[..., 0] & meets[..., 1]
+    """(m, n): whether each of (m, 2, 2) boxes shares any area with each of (n, 2, 2) others."""
+    (left, bottom), (right, top) = first.transpose(1, 2, 0)[..., None]
+    (its_left, its_bottom), (its_right, its_top) = second.transpose(1, 2, 0)
+    return (left < its_right) & (its_left < right) & (bottom < its_top) & (its_bottom < top)
 
 
-def _side(line: Floats, point: Floats) -> Floats:
-    """Positive where the point is to the left of the line, and negative to its right."""
-    along, across = line[..., 1, :] - line[..., 0, :], point - line[..., 0, :]
-    return along[..., 0] * across[..., 1] - along[..., 1] * across[..., 0]
+def _sides(segments: Floats, points: Floats) -> Floats:
+    """(m, n): positive where a point is to the left of a segment's line, and negative to its right."""
+    starts = segments[:, 0]
+    normals = (segments[:, 1] - starts)[:, ::-1] * [-1, 1]
+    return normals @ points.T - np.einsum("md,md->m", normals, starts)[:, None]
+
+
+def _parts(segments: Floats, others: Floats) -> Bools:
+    """(m, n): whether a segment's line has the ends of another on opposite sides."""
+    return _sides(segments, others[:, 0]) * _sides(segments, others[:, 1]) < 0
 
 
 def _cross(first: Floats, second: Floats) -> Bools:
-    """Whether two segments cross: each has the other's ends on opposite sides."""
-    parts_second = _side(first, second[..., 0, :]) * _side(first, second[..., 1, :]) < 0
-    return parts_second & (_side(second, first[..., 0, :]) * _side(second, first[..., 1, :]) < 0)
+    """(m, n): whether two segments cross."""
+    return _parts(first, second) & _parts(second, first).T
 
 
-def _pierces(segment: Floats, box: Floats) -> Bools:
-    """Whether a segment enters a box: their extents overlap, and its line parts the corners."""
-    low, high = box[..., 0, :], box[..., 1, :]
-    corners = (low, high, np.where([True, False], low, high), np.where([False, True], low, high))
-    sides = np.array([_side(segment, corner) for corner in corners])
-    return _overlap(np.sort(segment, axis=-2), box) & (sides.min(0) < 0) & (sides.max(0) > 0)
+def _pierces(segments: Floats, boxes: Floats) -> Bools:
+    """(m, n): whether a segment enters a box: their extents overlap, and it parts a diagonal."""
+    falling = np.stack([boxes[:, :, 0], boxes[:, ::-1, 1]], axis=2)
+    starts, ends = segments[:, 0], segments[:, 1]
+    extents = np.stack([np.minimum(starts, ends), np.maximum(starts, ends)], axis=1)
+    return _overlap(extents, boxes) & (_parts(segments, boxes) | _parts(segments, falling))

@@ -55,7 +55,7 @@ def meta_class_chart(
     )
     legend = {"font": {"size": font_size}, "itemclick": False, "itemdoubleclick": False}
     figure["layout"]["legend"] = figure["layout"]["legend"] | legend
-    return Chart(figure, story.table(), story.description)
+    return Chart(figure, story.table, story.description)
 
 
 def _predictives(story: Story, compact: bool) -> list[dict[str, Any]]:

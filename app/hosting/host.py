@@ -6,7 +6,7 @@ from itertools import count
 
 from bzsl_core import Dataset, InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET, Caches, Warmer
-from bzsl_core.io import BUILT_IN, Request, installed, known_source, stamp
+from bzsl_core.io import BUILT_IN, DOWNLOADS, Request, is_installed, known_source, stamp
 from bzsl_core.support import ByteCache, Progress, no_progress
 
 from .jobs import JobQueue
@@ -53,7 +53,12 @@ class Host:
     @property
     def offered(self) -> dict[str, Request]:
         """By name. These are all the files on the server that anyone's link can reach."""
-        return named_sets() | {self.served_name: self.served.request}
+        names = (*BUILT_IN, *DOWNLOADS, self.served_name)
+        return {name: request for name in names if (request := self.offer(name))}
+
+    def offer(self, name: str) -> Request | None:
+        """One of those, if it is there. Every run asks often, so this spares listing the disk."""
+        return self.served.request if name == self.served_name else named_set(name)
 
     def open(self, request: Request, load: Callable[[], Dataset]) -> Workspace:
         """The workspace of a request. It calls `load` if there is none, or a file has changed."""
@@ -79,13 +84,12 @@ class Host:
             raise InputError(f"Visitors cannot {action} on a shared server. Upload files instead.")
 
 
-def named_sets() -> dict[str, Request]:
-    """The built-in sets and the benchmarks that have been downloaded."""
-    return {name: Request((known_source(name),)) for name in (*BUILT_IN, *installed())}
+def named_set(name: str) -> Request | None:
+    """The built-in set or the downloaded benchmark of this name, if there is one."""
+    return Request((known_source(name),)) if name in BUILT_IN or is_installed(name) else None
 
 
 def _name_beside_the_named(request: Request, stem: str) -> str:
     """`stem`, numbered if a built-in set or a benchmark has that name and is other data."""
-    taken = named_sets()
     names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
-    return next(name for name in names if taken.get(name, request) == request)
+    return next(name for name in names if named_set(name) in (None, request))

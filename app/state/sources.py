@@ -18,7 +18,7 @@ from bzsl_core.io import Request
 from bzsl_core.support import Progress, no_progress
 
 from ..hosting.drawer import Drawer, content_hash, plain_name, short_hash
-from ..hosting.host import Host, named_sets
+from ..hosting.host import Host, named_set
 from ..hosting.workspace import Workspace
 from .link import FORMAT_VERSION, Link
 
@@ -70,8 +70,8 @@ class Sources:
 
     def drawer(self, name: str, label: str = "") -> Drawer:
         """Where the work on a data set is kept. The first write lists it under `label`."""
-        identity, request = name, self._host.offered.get(name)
-        if request is not None and request != named_sets().get(name):
+        identity, request = name, self._host.offer(name)
+        if request is not None and request != named_set(name):
             # Tomorrow's server may offer other files, or other options, under the same name.
             paths = [str(Path(path).absolute()) for path in (*request.paths, *request.tables)]
             identity = json.dumps([paths, request.keywords()])
@@ -170,7 +170,7 @@ class Sources:
             )
         if name.startswith(LESSON_PREFIX):
             return request
-        if name in self._host.offered and link.keys() & {"roles", "text_column", "encoder"}:
+        if self._host.offer(name) and link.keys() & {"roles", "text_column", "encoder"}:
             # These could bring out what the server was told to ignore, or encode it all again.
             self._host.require_local("change how the served files are read")
         if encoder := link.get("encoder"):
@@ -214,8 +214,8 @@ class Sources:
 
     def _plain_request(self, name: str) -> Request | None:
         """The request for a data set without a link's options, if there is such a set."""
-        if name in self._host.offered:
-            return self._host.offered[name]
+        if offered := self._host.offer(name):
+            return offered
         if name.startswith(LESSON_PREFIX):
             return Request((name,)) if self._lesson_data else None
         if path := self.shelf.drawer(name).get("path"):

@@ -129,11 +129,10 @@ class ChartView {
   async save(format) {
     const { parts, csv, provenance, name } = this.data;
     const traces = named(parts).traces.map((text) => JSON.parse(text));
-    const href =
-      format === "csv"
-        ? `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${csv}`)}`
-        : await paperImage(this.plot, traces, provenance, format);
-    const url = URL.createObjectURL(await (await fetch(href)).blob());
+    const href = format === "csv" ? `/bzsl/csv/${csv}` : await paperImage(this.plot, traces, provenance, format);
+    const response = await fetch(href);
+    if (!response.ok) return; // The server has a newer chart, which is on its way.
+    const url = URL.createObjectURL(await response.blob());
     element("a", { href: url, download: `${name}.${format}` }).click();
     URL.revokeObjectURL(url);
   }

@@ -7,7 +7,7 @@ from ..export.tables import csv_text
 from ..figures.chart import Chart
 from .component import mount
 from .examples import Hover
-from .live import Following, Tooltips, display, offer
+from .live import Download, Following, Tooltips, display, offer
 
 
 def show_chart(
@@ -39,7 +39,9 @@ def show_chart(
         handlers["cell"] = lambda cell: on_cell(*cell)
     data = display(name, chart, live, Chart.parts) | {
         "name": name,
-        "csv": csv_text(chart.table, provenance),
+        "csv": offer(
+            Download(lambda: csv_text(chart.table, provenance)), (name, provenance, "csv")
+        ),
         "provenance": provenance,
         "events": list(handlers),
         "tooltips": tooltip and offer(Tooltips(tooltip), (name, provenance, "tooltips")),

@@ -32,4 +32,5 @@ def mount(module: str, key: str, data: dict[str, Any], **handlers: Callable[[Any
         f"bzsl_{module}", js=_LOADER.format(module=module), isolate_styles=False
     )
     callbacks: dict[str, Any] = {f"on_{event}_change": relay(event) for event in handlers}
-    component(key=key, data=data, **callbacks)
+    # Streamlit would probe each value of a bare dictionary for a table, which slows every run.
+    component(key=key, data=[data], **callbacks)

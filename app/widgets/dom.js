@@ -19,7 +19,7 @@ export function component(View) {
     const parent = given.parentElement;
     if (!views.has(parent)) views.set(parent, new View(parent));
     const view = views.get(parent);
-    view.update(given);
+    view.update({ ...given, data: given.data[0] });
     return () => {
       view.remove();
       views.delete(parent);

@@ -19,7 +19,6 @@ from bzsl_core.params import PARAMETERS, moved
 from ..state.session import Session
 from ..state.view import View
 from .controls import current_session
-from .traffic import TRAFFIC
 
 Shown = TypeVar("Shown")
 Other = TypeVar("Other")
@@ -67,26 +66,35 @@ class Tooltips:
     at: Callable[[Any], Any]
 
 
+@dataclass(eq=False)
+class Download:
+    """Gives the numbers of a chart as CSV, which is written only if someone asks for it."""
+
+    text: Callable[[], str]
+
+
+Offer: TypeAlias = Source | Tooltips | Download
+
+
 @dataclass
 class _Run:
     """The sliders that one run has drawn so far, and what it has offered to the browser."""
 
     values: dict[str, float] = field(default_factory=dict)
     stops: dict[str, Sequence[float]] = field(default_factory=dict)
-    offered: list[Source | Tooltips] = field(default_factory=list)
+    offered: list[Offer] = field(default_factory=list)
 
 
 #: By a name that only one browser tab is told. An entry lasts until that tab's next run has ended.
-OFFERED: WeakValueDictionary[str, Source | Tooltips] = WeakValueDictionary()
+OFFERED: WeakValueDictionary[str, Offer] = WeakValueDictionary()
 
 
 @contextmanager
 def live_run(session: Session) -> Iterator[None]:
-    """Goes around each run of the dashboard. Runs go before any filling of stops."""
+    """Goes around each run of the dashboard."""
     session.kept.setdefault("tab", secrets.token_hex(16))
     session.kept["last run"], session.kept["run"] = session.kept.get("run"), _Run()
-    with TRAFFIC.run():
-        yield
+    yield
     del session.kept["last run"]
 
 
@@ -142,7 +150,7 @@ def display(
     return {"parts": encode(shown), "values": dict(run.values), "source": source}
 
 
-def offer(offered: Source | Tooltips, subject: object) -> str:
+def offer(offered: Offer, subject: object) -> str:
     """Put something within this tab's reach, and return the name to ask for it by."""
     secret = current_session().kept["tab"]
     name = hashlib.sha256(repr((secret, subject)).encode()).hexdigest()[:32]

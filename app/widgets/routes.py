@@ -13,11 +13,12 @@ from starlette.routing import Route
 
 from bzsl_core import InputError
 
-from .live import OFFERED, Source, Tooltips
+from .live import OFFERED, Download, Source, Tooltips
 from .traffic import TRAFFIC
 
 _TURN_SECONDS = 0.08
 _COSTLY_SECONDS = 1.0  # Stops that take longer than this are not filled unasked.
+_PRIVATE = {"cache-control": "no-store"}  # No proxy may keep one visitor's answer.
 _SCRIPTS = {
     file.name: file.read_bytes()
     for file in files(__package__).iterdir()
@@ -116,6 +117,14 @@ def _tooltip(request: Request) -> Response:
     return _json(tooltips.at(point) if isinstance(tooltips, Tooltips) else None)
 
 
+def _csv(request: Request) -> Response:
+    """The numbers of a chart. The byte order mark tells Excel that they are in UTF-8."""
+    download = OFFERED.get(request.path_params["name"])
+    if not isinstance(download, Download):
+        return Response(status_code=404)
+    return Response(download.text().encode("utf-8-sig"), media_type="text/csv", headers=_PRIVATE)
+
+
 async def _script(request: Request) -> Response:
     """One of this folder's JavaScript modules. None is cached, so versions never mix."""
     if (script := _SCRIPTS.get(request.path_params["name"])) is None:
@@ -124,13 +133,13 @@ async def _script(request: Request) -> Response:
 
 
 def _json(value: object) -> Response:
-    """An answer for one visitor, which no proxy may keep."""
-    headers = {"cache-control": "no-store"}
-    return Response(orjson.dumps(value), media_type="application/json", headers=headers)
+    """An answer for one visitor."""
+    return Response(orjson.dumps(value), media_type="application/json", headers=_PRIVATE)
 
 
 ROUTES = (
     Route("/bzsl/stops", _stops),
     Route("/bzsl/tooltips/{name}", _tooltip),
+    Route("/bzsl/csv/{name}", _csv),
     Route("/bzsl/widgets/{name}", _script),
 )

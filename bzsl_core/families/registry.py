@@ -47,7 +47,9 @@ def effective(params: Params) -> Params:
     """
     family = family_of(params)
     values = {name: getattr(params, name) for name in settings_in_use(params)} | {**family.fixed}
-    return Params(covariance_type=family.covariance_type, ablation=family.ablation, **values)
+    return DEFAULTS.replace(
+        covariance_type=family.covariance_type, ablation=family.ablation, **values
+    )
 
 
 def meta_class_size(params: Params) -> int:

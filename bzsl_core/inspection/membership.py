@@ -19,9 +19,17 @@ _MOST_SHARED = 8
 class Membership:
     """The sources of a meta-class's mean, what its members share, and any tie that it lost."""
 
-    sources: pd.DataFrame  # source, attribute distance, and percent of the meta-class's mean
+    names: list[str]  # of the sources
+    distances: list[float]  # in attributes; NaN for a source that is not a class
+    weights: list[float]  # shares of the meta-class's mean
     shared_attributes: list[str]
     tie: str
+
+    @property
+    def sources(self) -> pd.DataFrame:
+        """One row a source: its name, its distance, and its weight in percent."""
+        percent = 100 * np.array(self.weights)
+        return pd.DataFrame({"source": self.names, "distance": self.distances, "weight": percent})
 
 
 def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membership:
@@ -45,9 +53,6 @@ def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membersh
             sources.append("(unlabelled rows)")
             weights = [*(kept * weight for weight in weights), 1 - kept]
     distances += [np.nan for _ in sources[len(members) :]]
-    table = pd.DataFrame(
-        {"source": sources, "distance": distances, "weight": 100 * np.array(weights)}
-    )
 
     tie = ""
     if target in meta_classes.displaced:
@@ -58,7 +63,8 @@ def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membersh
         )
     elif target in meta_classes.twins:
         tie = f"It shares its meta-class with {names[meta_classes.twins[target]]}."
-    return Membership(table, _shared_by(evaluator.data, [target, *members]), tie)
+    shared = _shared_by(evaluator.data, [target, *members])
+    return Membership(sources, distances, weights, shared, tie)
 
 
 def _shared_by(data: Dataset, classes: list[int]) -> list[str]:

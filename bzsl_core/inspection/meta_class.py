@@ -30,4 +30,4 @@ class MetaClass:
 
     def to_frame(self) -> pd.DataFrame:
         """One row a source: its attribute distance, and its weight in the mean in percent."""
-        return self.membership.sources.copy()
+        return self.membership.sources

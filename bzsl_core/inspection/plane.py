@@ -3,7 +3,9 @@
 A Student-t projects to a Student-t, so each predictive has an exact covariance in the plane.
 """
 
+import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -27,11 +29,20 @@ class Ellipse:
 
     def outline(self, points: int = 49) -> Floats:
         """(points, 2), at two standard deviations, which holds about 86% of a Gaussian."""
-        values, vectors = np.linalg.eigh(self.covariance)
         # The symmetric root varies smoothly with the covariance, so animations do not spin.
-        root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
-        angles = np.linspace(0, 2 * np.pi, points)
-        return self.center + 2 * np.column_stack([np.cos(angles), np.sin(angles)]) @ root
+        # That of a 2 × 2 matrix Σ is (Σ + p·I)/√(trace + 2p), where p² is its determinant.
+        (var_x, cov), (_, var_y) = self.covariance.tolist()
+        p = math.sqrt(max(var_x * var_y - cov**2, 0))
+        root = np.array([[var_x + p, cov], [cov, var_y + p]])
+        root /= math.sqrt(var_x + var_y + 2 * p) or 1
+        return self.center + 2 * _circle(points) @ root
+
+
+@cache
+def _circle(points: int) -> Floats:
+    """(points, 2): the unit circle, closed."""
+    angles = np.linspace(0, 2 * np.pi, points)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 @dataclass(frozen=True)

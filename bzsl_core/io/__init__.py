@@ -5,7 +5,7 @@ part a role and makes a Draft of them, and `load` applies the data options to th
 """
 
 from .builtin import BUILT_IN, opening_params
-from .downloads import DOWNLOADS, fetch, installed
+from .downloads import DOWNLOADS, fetch, installed, is_installed
 from .embedded import write_embedded
 from .encoding import encode_photos
 from .errors import OptionError
@@ -45,6 +45,7 @@ __all__ = [
     "encode_photos",
     "fetch",
     "installed",
+    "is_installed",
     "iter_new_rows",
     "known_source",
     "list_photos",

@@ -39,9 +39,14 @@ def installed_folder(name: str) -> Path:
     return cache_folder() / "data" / name
 
 
+def is_installed(name: str) -> bool:
+    """Whether this is the name of a data set that has been fetched."""
+    return name in DOWNLOADS and installed_folder(name).is_dir()
+
+
 def installed() -> list[str]:
     """The names of the data sets that have been fetched."""
-    return [name for name in DOWNLOADS if installed_folder(name).is_dir()]
+    return list(filter(is_installed, DOWNLOADS))
 
 
 def fetch(name: str, mirror: str | None = None, progress: Progress = no_progress) -> Path:
@@ -52,7 +57,7 @@ def fetch(name: str, mirror: str | None = None, progress: Progress = no_progress
     """
     if name not in DOWNLOADS:
         raise InputError(f"There is no benchmark {name!r}. Choose from: {', '.join(DOWNLOADS)}.")
-    if name in installed():
+    if is_installed(name):
         return installed_folder(name)
     mirror, archives = mirror or os.environ.get("BZSL_MIRROR"), cache_folder() / "archives"
     if name == "banking77":

@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 from scipy.special import betaln, gammaln
 
 from ..params.fields import Params
+from ..support.compiled import compiled
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
 from .meta_classes import MetaClasses
@@ -60,7 +60,7 @@ class Predictives:
     def offsets(self) -> Floats:
         """(C, D): δ = a − μ̄."""
         statistics, classes, rho = self.statistics, self.pools.classes, self.params.prototype_weight
-        local_means = _mix(statistics, self.pools.members, (1 - rho) * self.member_weights)
+        local_means = _mix(statistics.means, self.pools.members, (1 - rho) * self.member_weights)
         local_means += np.outer((1 - rho) * self.global_weights, statistics.global_mean)
         if rho:
             local_means += rho * statistics.prototypes.predict(self.params)[classes]
@@ -125,7 +125,7 @@ def form_pools(
         classes = np.arange(len(statistics.counts))
     members = np.sort(meta_classes.members[classes], axis=1)
     counts = statistics.counts[classes] * own_rows
-    plain = _mix(statistics, members, np.full(members.shape, 1 / max(1, members.shape[1])))
+    plain = _mix(statistics.means, members, np.full(members.shape, 1 / max(1, members.shape[1])))
     anchors = np.where(counts[:, None] > 0, statistics.means[classes], plain)
     return Pools(classes, members, counts, anchors)
 
@@ -161,11 +161,15 @@ def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) 
     )
 
 
-def _mix(statistics: ClassStatistics, members: Ints, weights: Floats) -> Floats:
+@compiled()
+def _mix(means: Floats, members: Ints, weights: Floats) -> Floats:
     """Σ_k weights[c, k] · means[members[c, k]], without a (C, K, D) array."""
-    starts = np.arange(len(members) + 1) * members.shape[1]
-    shape = (len(members), len(statistics.means))
-    return sparse.csr_array((weights.ravel(), members.ravel(), starts), shape) @ statistics.means
+    mixed = np.zeros((len(members), means.shape[1]))
+    for c, k in np.ndindex(members.shape):
+        total, weight, mean = mixed[c], weights[c, k], means[members[c, k]]
+        for d in range(len(total)):
+            total[d] += weight * mean[d]
+    return mixed
 
 
 def wishart_prior(params: Params, dimension: int) -> tuple[float, float]:

@@ -135,18 +135,28 @@ class Params:
 
     def __post_init__(self) -> None:
         """Check every field, and store it as a plain Python value."""
-        for name, parameter in PARAMETERS.items():
-            object.__setattr__(self, name, parameter.checked(getattr(self, name)))
-        object.__setattr__(self, "target_prior", checked_target_prior(self.target_prior))
+        vars(self).update(_checked(vars(self)))
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
-        return replace(self, **changes)
+        """A copy with some fields changed. Only those are checked, since a curve makes many."""
+        if unknown := changes.keys() - vars(self).keys():
+            raise TypeError(f"Params has no field {min(unknown)!r}.")
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self) | _checked(changes))
+        return changed
 
 
 PARAMETERS = {
     each.name: Parameter(each.name, **each.metadata) for each in fields(Params) if each.metadata
 }
+
+
+def _checked(values: dict[str, Any]) -> dict[str, Any]:
+    """Some fields' values as plain Python objects, or an InputError."""
+    return {
+        name: PARAMETERS[name].checked(value) if name in PARAMETERS else checked_target_prior(value)
+        for name, value in values.items()
+    }
 
 
 def allow_choice(name: str, value: str) -> None:

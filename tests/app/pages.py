@@ -6,6 +6,8 @@ from unittest import mock
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
+from bzsl_app.widgets.live import OFFERED
+
 
 def script(host, page):
     from unittest import mock
@@ -33,7 +35,7 @@ def visit(host, page, **query):
 
 def components(app, name):
     found = (each.proto for each in app.get("bidi_component"))
-    return [json.loads(each.json) for each in found if each.component_name == f"bzsl_{name}"]
+    return [json.loads(each.json)[0] for each in found if each.component_name == f"bzsl_{name}"]
 
 
 def scores_of(app):
@@ -54,6 +56,7 @@ def charts_of(app):
         description, layout, annotations, *traces = chart["parts"]
         charts[chart["name"]] = chart | {
             "description": description,
+            "csv": OFFERED[chart["csv"]].text(),
             "layout": json.loads(layout) | {"annotations": json.loads(annotations)},
             "traces": list(map(json.loads, traces)),
         }
