@@ -73,7 +73,7 @@ def main() -> None:
     # With no room to keep anything, this is what a move of m or s has to do.
     move = best(lambda: scores_from_table(table, statistics, params, ByteCache(0)), 30)
     record("m or s move", move, 2 * pairs, "float32")
-    solve = best(lambda: table.spectra.solve(table.pools.anchors, 1e4), 30)
+    solve = best(lambda: table.spectra.solve(table.pools.anchors[:, None], 1e4), 30)
     record("its solve for u", solve, table.spectra.vectors.nbytes, "memory")
     record("its contraction", best(lambda: table.distances(1e4), 30), table.terms.nbytes, "memory")
     building = best(lambda: build_table(statistics, table.pools, fit.rows, 2**31, lambda: None), 2)

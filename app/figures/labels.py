@@ -187,7 +187,7 @@ def _overlap(first: Floats, second: Floats) -> Bools:
 
 
 def _sides(segments: Floats, points: Floats) -> Floats:
-    """(m, n): positive where a point is to the left of a segment's line, and negative to its right."""
+    """(m, n): positive where a point is to the left of a segment's line, and else negative."""
     starts = segments[:, 0]
     normals = (segments[:, 1] - starts)[:, ::-1] * [-1, 1]
     return normals @ points.T - np.einsum("md,md->m", normals, starts)[:, None]

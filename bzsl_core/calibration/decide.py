@@ -5,7 +5,7 @@ import numpy as np
 from ..support.compiled import compiled
 from ..support.types import Bools, Floats, Ints
 
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 1024
 
 
 def decide(scores: Floats, offsets: Floats | None = None, second_fold: Bools | None = None) -> Ints:
@@ -33,7 +33,7 @@ def _decide(by_class: Floats, offsets: Floats, second_fold: Bools, winners: Ints
         for c in range(n_classes):
             scores, in_first, in_second = by_class[c, first:], offsets[0, c], offsets[1, c]
             for n in range(len(winner)):
-                score = scores[n] + (in_second if second[n] else in_first)
-                wins = score > best[n]
-                winner[n] = np.int32(c) if wins else winner[n]
-                best[n] = score if wins else best[n]
+                score, so_far = scores[n] + (in_second if second[n] else in_first), best[n]
+                # As c only rises, maxima will do. A store under a condition is four times slower.
+                winner[n] = max(winner[n], np.int32(c if score > so_far else 0))
+                best[n] = max(so_far, score)

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..support.compiled import compiled
+from ..support.elementary import exp
 from ..support.parallel import blocks, for_each
 from ..support.types import Bools, Floats, Ints
 
 _SCORES_AT_ONCE = 2**16
-_FEWEST_ROWS_AT_ONCE = 64
+_ROWS_TOGETHER = 64  # A block has a multiple of this, which suits vector instructions.
 _SMALLEST_EXPONENT = -60.0  # Lower ones add nothing, and subnormal floats are slow.
 
 
@@ -50,71 +51,86 @@ class SoftmaxRows:
 
     def mean_probabilities(self, temperature: float) -> Floats:
         """(C,): the mean over rows of p."""
-
-        def summed(_: Floats, weights: Floats) -> Floats:
-            return weights @ (1 / weights.sum(axis=0))
-
-        return self._mean(summed, temperature, self.by_class.dtype)
+        return self._mean(_summed_probabilities, temperature, self.by_class.dtype)
 
     def mean_cumulants(self, temperature: float) -> Floats:
         """(3,): the mean over rows of the mean, variance and third central moment of z under p.
 
         z is a row's gaps over T. Single precision is ample, since the rounding averages out.
         """
-
-        def summed(exponents: Floats, weights: Floats) -> Floats:
-            totals = np.zeros(3)
-            _add_cumulants(exponents, weights, totals)
-            return totals
-
-        return self._mean(summed, temperature, np.float32)
+        return self._mean(_summed_cumulants, temperature, np.float32)
 
     def _mean(
-        self, summed: Callable[[Floats, Floats], Floats], temperature: float, dtype: DTypeLike
+        self, summed: Callable[[Floats], Floats], temperature: float, dtype: DTypeLike
     ) -> Floats:
-        """The mean over rows of what `summed` adds up for a block, from its (C, n) z and exp(z)."""
+        """The mean over rows of what `summed` adds up for a block, from its (C, n) z."""
         n_classes = len(self.by_class)
-        pieces = blocks(len(self), max(_FEWEST_ROWS_AT_ONCE, _SCORES_AT_ONCE // n_classes))
+        pieces = blocks(
+            len(self), _ROWS_TOGETHER * max(1, _SCORES_AT_ONCE // n_classes // _ROWS_TOGETHER)
+        )
         scale = self.by_class.dtype.type(1 / temperature)
+        rows = self.rows.astype(np.uintp)  # Unsigned spares numba a test at every read.
         sums = {}
 
         def work(piece: slice) -> None:
-            rows = self.rows[piece].astype(np.uintp)  # Unsigned spares numba a test at every read.
-            exponents = np.empty((n_classes, len(rows)), dtype)
-            _gather_exponents(self.by_class, rows, self.best[piece], scale, exponents)
-            sums[piece.start] = summed(exponents, np.exp(exponents))
+            """Sum over some rows."""
+            exponents = np.empty((n_classes, piece.stop - piece.start), dtype)
+            _gather_exponents(self.by_class, rows[piece], self.best[piece], scale, exponents)
+            sums[piece.start] = summed(exponents)
 
         for_each(work, pieces)
-        in_order = np.array([sums[piece.start] for piece in pieces], dtype=np.float64)
-        return in_order.sum(axis=0) / len(self)
+        return np.sum([sums[piece.start] for piece in pieces], axis=0) / len(self)
 
 
-@compiled(fastmath=True)
+@compiled()
 def _gather_exponents(
     by_class: Floats, rows: Ints, best: Floats, scale: np.floating, out: Floats
 ) -> None:
     """out[c, n] = (by_class[c, rows[n]] − best[n])·scale, but not below the smallest exponent."""
-    floor = by_class.dtype.type(_SMALLEST_EXPONENT)
+    floor, gathered = by_class.dtype.type(_SMALLEST_EXPONENT), np.empty_like(best)
     for c in range(len(by_class)):
-        scores, exponents = by_class[c], out[c]
+        # Apart, so that the arithmetic is vectorised although the reading cannot be.
         for n in range(len(rows)):
-            exponents[n] = max((scores[rows[n]] - best[n]) * scale, floor)
+            gathered[n] = by_class[c, rows[n]]
+        for n in range(len(rows)):
+            out[c, n] = max((gathered[n] - best[n]) * scale, floor)
 
 
 @compiled(fastmath=True)
-def _add_cumulants(exponents: Floats, weights: Floats, totals: Floats) -> None:
-    """Add to `totals` each column's first three cumulants of z, under weights in any scale."""
+def _summed_probabilities(exponents: Floats) -> Floats:
+    """(C,): the sum of each column's softmax. The (C, n) `exponents` are overwritten."""
     n_classes, n_rows = exponents.shape
-    sums = np.zeros((4, n_rows), exponents.dtype)
-    zeroth, first, second, third = sums[0], sums[1], sums[2], sums[3]
+    totals, sums = np.zeros(n_rows, exponents.dtype), np.empty(n_classes)
     for c in range(n_classes):
-        z, weight = exponents[c], weights[c]
+        weights = exponents[c]
         for n in range(n_rows):
-            zeroth[n] += weight[n]
-            first[n] += weight[n] * z[n]
-        # Apart from the loop above, so that the compiler can rule out overlap and vectorise both.
+            weights[n] = exp(weights[n])
+            totals[n] += weights[n]
+    shares = np.reciprocal(totals)
+    for c in range(n_classes):
+        total = exponents.dtype.type(0)
         for n in range(n_rows):
-            squared = weight[n] * z[n] * z[n]
+            total += exponents[c, n] * shares[n]
+        sums[c] = total
+    return sums
+
+
+@compiled(fastmath=True)
+def _summed_cumulants(exponents: Floats) -> Floats:
+    """(3,): the sum of each column's first three cumulants of z, under its softmax."""
+    n_classes, n_rows = exponents.shape
+    sums, totals = np.zeros((5, n_rows), exponents.dtype), np.zeros(3)
+    zeroth, first, second, third, weights = sums[0], sums[1], sums[2], sums[3], sums[4]
+    for c in range(n_classes):
+        z = exponents[c]
+        # In several loops, so that the compiler can rule out overlap and vectorise each.
+        for n in range(n_rows):
+            weights[n] = exp(z[n])
+        for n in range(n_rows):
+            zeroth[n] += weights[n]
+            first[n] += weights[n] * z[n]
+        for n in range(n_rows):
+            squared = weights[n] * z[n] * z[n]
             second[n] += squared
             third[n] += squared * z[n]
     for n in range(n_rows):
@@ -123,3 +139,4 @@ def _add_cumulants(exponents: Floats, weights: Floats, totals: Floats) -> None:
         totals[0] += mean
         totals[1] += square - mean**2
         totals[2] += cube - 3 * mean * square + 2 * mean**3
+    return totals

@@ -24,7 +24,10 @@ class Caches:
         self.moves = ByteCache(budget // 6)  # what a fast path keeps between slider moves
         self.scores = ByteCache(min(budget // 8, 128 * 2**20))
         self.results = ByteCache(min(budget // 32, 32 * 2**20))
-        others = self.moves.budget + self.scores.budget + self.results.budget
+        self.predictions = ByteCache(min(budget // 32, 32 * 2**20))
+        others = sum(
+            each.budget for each in (self.moves, self.scores, self.results, self.predictions)
+        )
         self.fits = ByteCache(budget - others)  # spaces, class statistics and tables
 
 

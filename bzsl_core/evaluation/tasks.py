@@ -44,8 +44,14 @@ class Task:
         """
         for batch in blocks(len(settings), _SETTINGS_AT_ONCE):
             adapted = [self.adapted(params) for params in settings[batch]]
-            by_fold = [[fold.evaluate(params) for params in adapted] for fold in self.folds]
+            by_fold = [list(fold.evaluate_each(adapted)) for fold in self.folds]
             yield from map(mean_result, zip(*by_fold, strict=True))
+
+    def along(self, settings: Sequence[Params]) -> Iterator[Result]:
+        """The same for someone who is waiting: each result comes as soon as all folds have it."""
+        adapted = [self.adapted(params) for params in settings]
+        by_fold = [fold.evaluate_each(adapted) for fold in self.folds]
+        return map(mean_result, zip(*by_fold, strict=True))
 
     def predictions(self, params: Params) -> Predictions:
         """Every fold's answers."""

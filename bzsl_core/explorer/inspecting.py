@@ -40,7 +40,7 @@ class Inspecting(Scoring):
         """The scores along one setting, by default at its slider's stops."""
         task, stops = self.task(rows), self.stops(params, name, rows)
         values = stops if values is None else values
-        curve = sweeps.sweep(task.evaluate, params, name, values, progress)
+        curve = sweeps.sweep(task.along, params, name, values, progress)
         settings = [moved(params, name, value) for value in values] if intervals else []
         return replace(
             curve,
@@ -63,7 +63,7 @@ class Inspecting(Scoring):
             raise InputError(f"Both axes are {up}. Name two different settings.")
         task = self.task(rows)
         ups, acrosses = (sweeps.coarse(sweeps.stops(n, task.fewest_seen)) for n in (up, across))
-        harmonic = sweeps.harmonic_map(task.evaluate, params, {up: ups, across: acrosses}, progress)
+        harmonic = sweeps.harmonic_map(task.along, params, {up: ups, across: acrosses}, progress)
         corrects = bool({across, up} & {"alpha", "beta"})
         provenance = self.provenance(params, rows, unseen_labels=corrects)
         return HeatMap(across, acrosses, up, ups, harmonic, params, rows, provenance)

@@ -1,6 +1,6 @@
 """The interface of a model family: the settings it reads, how it scores, and its fast path."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,7 +9,7 @@ from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..support.cache import ByteCache
-from ..support.types import Floats
+from ..support.types import Floats, Ints
 
 META_CLASSES = ("n_neighbors", "ties")
 PROTOTYPES = ("prototype_weight", "prototype_kernel", "prototype_ridge", "shared_weight")
@@ -47,6 +47,11 @@ class FastPath:
     #: (table, statistics, params, cache) → (N, C) scores, or None outside the table's range.
     #: The cache is for whatever else it wants to keep between calls.
     score: Callable[[Any, ClassStatistics, Params, ByteCache], Floats | None]
+    #: (table, statistics, settings, cache) → the (N,) best classes, at whichever of the settings
+    #: it can find them sooner than all their scores.
+    winners: Callable[[Any, ClassStatistics, Sequence[Params], ByteCache], dict[Params, Ints]] = (
+        lambda table, statistics, settings, cache: {}
+    )
     #: Whether building takes much longer than scoring one setting directly.
     is_slow_to_build: Callable[[ClassStatistics, Pools], bool] = lambda statistics, pools: False
 

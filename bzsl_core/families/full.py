@@ -14,6 +14,7 @@ from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..solver.direct import mahalanobis
 from ..solver.move import scores_from_table
+from ..solver.screen import winners_from_table
 from ..solver.spectra import ranks
 from ..solver.student import to_log_densities
 from ..solver.table import build_table
@@ -77,7 +78,7 @@ UBZSL = Family(
     form=WHITENED,
     parameters=("kappa0", "kappa1", *_WISHART, *META_CLASSES, *EXTENSIONS),
     scorer=FullDensities,
-    fast_path=FastPath(build_table, scores_from_table, _has_large_classes),
+    fast_path=FastPath(build_table, scores_from_table, winners_from_table, _has_large_classes),
     precision=lambda statistics, params: np.full(statistics.dimension, params.s),
 )
 FLAT = replace(

@@ -59,14 +59,29 @@ def finished(
 ) -> Floats:
     """A scorer's or a table's (N, C) scores, changed in place by what all families share."""
     params = effective(params)
-    if classes is None and not family_of(params).is_baseline and not params.prototype_weight:
-        # Rounding must not decide between unseen classes that share one predictive.
-        for twin, original in meta_classes_of(statistics, params).twins.items():
-            if not statistics.counts[twin] and not statistics.counts[original]:
-                scores[:, twin] = scores[:, original]
+    if classes is None:
+        for twin, original in _twins(statistics, params).items():
+            scores[:, twin] = scores[:, original]
     if params.unseen_bias:
         scores += unseen_bias(statistics, params, classes)
     return scores
+
+
+def first_of_twins(winners: Ints, statistics: ClassStatistics, params: Params) -> Ints:
+    """A fast path's (N,) best classes, as the argmax of `finished` scores would give them."""
+    twins, first = _twins(statistics, params), np.arange(len(statistics.counts), dtype=np.int32)
+    for twin, original in twins.items():
+        first[original] = min(first[original], twin)
+    first[list(twins)] = first[list(twins.values())]
+    return first[winners]
+
+
+def _twins(statistics: ClassStatistics, params: Params) -> dict[int, int]:
+    """Each unseen class that has another's predictive. Rounding must not decide between them."""
+    if family_of(params).is_baseline or params.prototype_weight:
+        return {}
+    pairs, counts = meta_classes_of(statistics, params).twins.items(), statistics.counts
+    return {twin: original for twin, original in pairs if not (counts[twin] or counts[original])}
 
 
 def class_spread(statistics: ClassStatistics, params: Params) -> float | None:

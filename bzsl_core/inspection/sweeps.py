@@ -1,7 +1,7 @@
 """Scores along one slider, or over two."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,8 @@ from ..params.fields import PARAMETERS, Params, max_neighbors, moved
 from ..support.errors import InputError
 from ..support.types import Floats, Progress, no_progress
 
-Evaluate = Callable[[Params], Result]
+#: The results of some settings, in their order.
+Evaluate = Callable[[Sequence[Params]], Iterable[Result]]
 
 _MOST_CELLS_A_SIDE = 13
 _MAIN_SLIDERS = ("kappa0", "kappa1", "m_ratio", "a0", "s", "shrinkage", "n_neighbors")
@@ -120,8 +121,8 @@ def sweep(
 ) -> Curve:
     """Evaluate `params` with one setting at each of `values`."""
     results = []
-    for value in values:
-        results.append(evaluate(moved(params, name, value)))
+    for result in evaluate([moved(params, name, value) for value in values]):
+        results.append(result)
         progress(len(results) / len(values))
     return Curve(name, tuple(values), tuple(results), getattr(params, name))
 

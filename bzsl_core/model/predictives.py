@@ -56,6 +56,11 @@ class Predictives:
     global_weights: Floats  # (C,) μ0's share
     prior_shares: Floats  # (C,) what unlabelled rows have left of μ̄: κu / (κu + Σ r)
 
+    @property
+    def scale(self) -> float:
+        """λ in Σ0 = λ·Σ̄."""
+        return wishart_prior(self.params, self.statistics.dimension)[0]
+
     @cached_property
     def offsets(self) -> Floats:
         """(C, D): δ = a − μ̄."""

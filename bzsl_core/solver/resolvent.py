@@ -47,10 +47,13 @@ class Resolvent:
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def of_scale(self, scale: float) -> Floats:
-        """f(λ), of shape (terms,)."""
-        steps = self.norms * (scale - self.poles) / (scale + self.nodes)
-        return np.cumprod([1, *steps[:-1]]) * (self.poles + self.nodes) / (scale + self.nodes)
+    def of_scale(self, scales: float | Floats) -> Floats:
+        """f(λ), of shape (terms,) for one λ and (L, terms) for L of them."""
+        column = np.asarray(scales)[..., None]
+        f = (self.poles + self.nodes) / (column + self.nodes)
+        steps = self.norms * (column - self.poles) / (column + self.nodes)
+        f[..., 1:] *= np.cumprod(steps[..., :-1], axis=-1)
+        return f
 
     def of_eigenvalues(self, eigenvalues: Floats) -> Floats:
         """g(e), of shape (terms, eigenvalues)."""

@@ -16,6 +16,7 @@ from ..support.types import Floats, Ints
 _GRAM_BELOW = 0.75  # of D. With more rows than that, a complete basis is both cheap and safer.
 _ROUNDING = 1e-11
 _VALUES_AT_ONCE = 2**20  # of the eigenvectors, for one thread
+_LARGEST_PRODUCT = 1e100
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,12 @@ class Spectra:
 
     def log_determinants(self, scale: float) -> Floats:
         """(C,): log|λI + pooled scatter|."""
-        totals = np.concatenate([[0], np.log1p(self.values / scale).cumsum()])
-        return np.diff(totals[self.starts]) + self.vectors.shape[1] * np.log(scale)
+        return _sums_of_logs(self.starts, self.values, scale) + self.vectors.shape[1] * np.log(
+            scale
+        )
 
     def solve(self, offsets: Floats, scale: float) -> Floats:
-        """(C, D): each class's (λI + pooled scatter)⁻¹ times its row of `offsets`."""
+        """(C, J, D): each class's (λI + pooled scatter)⁻¹ times its J rows of `offsets`."""
         offsets = offsets.astype(self.vectors.dtype, order="C")
         solved = np.empty_like(offsets)
 
@@ -49,25 +51,62 @@ class Spectra:
         for_each(solve_some, blocks(len(offsets), max(1, _VALUES_AT_ONCE // per_class)))
         return solved
 
+    def apply(self, functions: Callable[[Floats], Floats], offsets: Floats) -> Floats:
+        """(C, R, J, D): R functions of each class's pooled scatter, times its J rows of `offsets`.
+
+        `functions` maps n eigenvalues to (R, n) values.
+        """
+        dtype, (n_classes, n_offsets, dimension) = self.vectors.dtype, offsets.shape
+        at_values, at_zero = functions(self.values), functions(np.zeros(1))
+        applied = np.empty((n_classes, len(at_zero), n_offsets, dimension), dtype)
+
+        def apply_one(c: int) -> None:
+            """Outside the span of its vectors, a class has the eigenvalue 0."""
+            vectors, own = self.vectors[self.of(c)], offsets[c].astype(dtype)
+            outside = at_zero * (len(vectors) < dimension)
+            weights = (at_values[:, self.of(c)] - outside).astype(dtype)[:, None] * (
+                own @ vectors.T
+            )
+            applied[c] = np.tensordot(weights, vectors, 1) + outside[:, :, None] * own
+
+        for_each(apply_one, range(n_classes))
+        return applied
+
+
+@compiled()
+def _sums_of_logs(starts: Ints, values: Floats, scale: float) -> Floats:
+    """(C,): Σ log(1 + e/λ) over each class's eigenvalues, with one logarithm for many of them."""
+    sums = np.zeros(len(starts) - 1)
+    for c in range(len(sums)):
+        excess = 0.0  # the product less 1, which keeps the precision of tiny terms
+        for value in values[starts[c] : starts[c + 1]]:
+            ratio = value / scale
+            excess = excess * (1 + ratio) + ratio
+            if excess > _LARGEST_PRODUCT:
+                sums[c], excess = sums[c] + np.log1p(excess), 0.0
+        sums[c] += np.log1p(excess)
+    return sums
+
 
 @compiled(fastmath=True)
 def _solve(
     starts: Ints, values: Floats, vectors: Floats, scale: float, offsets: Floats, out: Floats
 ) -> None:
-    """out[c] = δ/λ + Σ_v (v·δ)·(1/(λ + e) − 1/λ)·v, with no 1/λ terms if the basis is complete."""
-    dimension = offsets.shape[1]
-    for c in range(len(offsets)):
-        offset, solved = offsets[c], out[c]
+    """out = δ/λ + Σ_v (v·δ)·(1/(λ + e) − 1/λ)·v, with no 1/λ terms if the basis is complete."""
+    n_classes, n_offsets, dimension = offsets.shape
+    for c in range(n_classes):
         outside = 0.0 if starts[c + 1] - starts[c] == dimension else 1 / scale
-        for i in range(dimension):
-            solved[i] = outside * offset[i]
+        for j in range(n_offsets):
+            for i in range(dimension):
+                out[c, j, i] = outside * offsets[c, j, i]
         for pair in range(starts[c], starts[c + 1]):
-            vector, along = vectors[pair], offsets.dtype.type(0)
-            for i in range(dimension):
-                along += vector[i] * offset[i]
-            weight = offsets.dtype.type(along * (1 / (scale + values[pair]) - outside))
-            for i in range(dimension):
-                solved[i] += weight * vector[i]
+            for j in range(n_offsets):
+                along = offsets.dtype.type(0)
+                for i in range(dimension):
+                    along += vectors[pair, i] * offsets[c, j, i]
+                weight = offsets.dtype.type(along * (1 / (scale + values[pair]) - outside))
+                for i in range(dimension):
+                    out[c, j, i] += weight * vectors[pair, i]
 
 
 def ranks(statistics: ClassStatistics, pools: Pools) -> Ints:

@@ -17,7 +17,7 @@ from ..support.cache import size_in_bytes
 from ..support.parallel import blocks, for_each
 from ..support.types import Floats
 from .direct import mahalanobis
-from .resolvent import Resolvent
+from .resolvent import SCALE_RANGE, Resolvent
 from .spectra import Spectra, decompose, ranks
 
 _TOLERANCE = {4: 5e-7, 8: 1e-11}  # of the expansion, by the bytes in a float
@@ -49,6 +49,10 @@ class DistanceTable:
     def nbytes(self) -> int:
         """The memory that the table adds."""
         return size_in_bytes((self.pools, self.spectra, self.terms))
+
+    def covers(self, scale: float) -> bool:
+        """Whether the expansion holds at this λ."""
+        return SCALE_RANGE[0] <= scale <= SCALE_RANGE[1]
 
     def distances(self, scale: float) -> Floats:
         """(C, N): q at this λ."""

@@ -4,12 +4,13 @@ The pieces are too small for BLAS to split well, so each thread takes whole piec
 to one thread meanwhile. Unlike numba's own thread pool, this is safe to enter from many threads.
 """
 
+import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -18,6 +19,8 @@ import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded before the po
 from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
+
+_VECTOR = 32  # values that one turn of a compiled loop takes
 
 
 @cache
@@ -43,25 +46,32 @@ def blas_on_all_cores() -> AbstractContextManager[object]:
     return _blas().limit(limits=thread_count())
 
 
+def _set_threads(counts: list[int]) -> None:
+    """Give each library its threads. The controller's own `limit` takes a tenth of a move."""
+    for library, count in zip(_blas().lib_controllers, counts, strict=True):
+        library.set_num_threads(count)
+
+
 class _SingleThreadedBlas:
     """Holds BLAS to one thread until the last user has left, since its limit is process-wide."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._limit = ExitStack()
+        self._counts: list[int] = []  # of each library, from before the first user
         self._users = 0
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit.enter_context(_blas().limit(limits=1))
+                self._counts = [each.get_num_threads() for each in _blas().lib_controllers]
+                _set_threads([1] * len(self._counts))
             self._users += 1
 
     def __exit__(self, *error: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.close()
+                _set_threads(self._counts)
 
 
 _single_threaded_blas = _SingleThreadedBlas()
@@ -71,6 +81,12 @@ _pool = ThreadPoolExecutor(4 * (os.cpu_count() or 1), thread_name_prefix="bzsl")
 def blocks(length: int, size: int) -> list[slice]:
     """Cut range(length) into slices of at most `size`."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def even_blocks(length: int, size: int) -> list[slice]:
+    """Slices of about `size` at most, so cut that every thread gets as much as the others."""
+    rounds = max(1, math.ceil(length / (size * thread_count())))
+    return blocks(length, _VECTOR * max(1, math.ceil(length / (rounds * thread_count() * _VECTOR))))
 
 
 def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:

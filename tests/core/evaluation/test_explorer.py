@@ -6,7 +6,7 @@ import pytest
 
 from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import shot_numbers
-from bzsl_core.evaluation import Caches, Evaluator
+from bzsl_core.evaluation import Caches, Evaluator, split_scores
 from bzsl_core.evaluation import evaluator as evaluators
 from bzsl_core.evaluation.shots import evaluate_with_shots
 from bzsl_core.evaluation.warm import Warmer
@@ -35,7 +35,7 @@ def test_only_k_builds_a_table(monkeypatch):
 @pytest.mark.parametrize(("class_size", "tables_at_first"), [(30, 0), (4, 1)])
 def test_a_cold_start_on_large_classes_waits_for_no_table(monkeypatch, class_size, tables_at_first):
     built = count_tables(monkeypatch)
-    monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
+    monkeypatch.setattr(split_scores, "_QUICK_TABLE", 0)
     data = toy(sizes=(class_size,) * 20, features=20)
     explorer = Explorer(data, None)
     for params, tables in ((Params(), tables_at_first), (Params(s=5), 1), (Params(s=7), 1)):
@@ -45,7 +45,7 @@ def test_a_cold_start_on_large_classes_waits_for_no_table(monkeypatch, class_siz
 
 
 def test_the_table_that_a_cold_start_skipped_is_warmed_with_its_neighbours(monkeypatch):
-    monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
+    monkeypatch.setattr(split_scores, "_QUICK_TABLE", 0)
     evaluator, warmer = Evaluator(toy()), Warmer(idle_seconds=0)
     keys = [evaluator.table_key(Params(n_neighbors=k)) for k in (1, 2, 3)]
     evaluator.start_at(Params())
@@ -94,9 +94,10 @@ def test_warming_waits_for_the_foreground_then_builds_both_neighbours():
 
 def test_sweeps_and_maps_are_single_evaluations():
     evaluate, base = Explorer(toy()).evaluate, Params(m=30)
-    curve = sweep(evaluate, base, "m_ratio", (2, 500))
+    along = Explorer(toy()).task("test").along
+    curve = sweep(along, base, "m_ratio", (2, 500))
     assert curve.results == (evaluate(Params(m_ratio=2)), evaluate(Params(m_ratio=500)))
-    grid = harmonic_map(evaluate, base, {"kappa1": (0.1, 1, 10), "n_neighbors": (1, 3)})
+    grid = harmonic_map(along, base, {"kappa1": (0.1, 1, 10), "n_neighbors": (1, 3)})
     assert grid.shape == (3, 2)
     assert grid[2, 0] == evaluate(base.replace(kappa1=10, n_neighbors=1)).harmonic
 
@@ -116,7 +117,8 @@ def test_any_shot_scores_the_same_rows_at_every_point(shots):
 
 def test_scores_too_large_to_hold_are_computed_once_in_blocks(monkeypatch):
     data, sizes, score = toy(), [], evaluators.scoring.class_scores
-    monkeypatch.setattr(evaluators, "_BLOCK_BYTES", 20 * 9 * 8)
+    for module in (evaluators, split_scores):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 20 * 9 * 8)
     monkeypatch.setattr(
         evaluators.scoring, "class_scores", lambda *a: sizes.append(len(a[2])) or score(*a)
     )

@@ -1,0 +1,170 @@
+"""Each row's best class at several settings, without scoring the classes that cannot win it.
+
+`bounds` gives every score a floor and a ceiling. A row's *leader* is the class with the highest
+ceiling. If no other ceiling reaches the leader's floor, it has won. Otherwise it and its rivals are
+scored exactly, so the answer is that of scoring every class.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..model.predictives import Predictives, form_predictives
+from ..model.statistics import ClassStatistics
+from ..params.fields import Params
+from ..support.cache import ByteCache
+from ..support.compiled import compiled
+from ..support.parallel import even_blocks, for_each
+from ..support.types import Floats, Ints
+from .bounds import Bounded, Reference
+from .products import are_in_use, are_worth_keeping, is_in_use
+from .student import ClassTerms, above_log_density, log_density, squared_distance, terms_of, weigh
+from .table import DistanceTable
+
+# Long runs of T are read fastest, but a block that several settings use should stay in the cache.
+_ROWS_FOR_ONE, _ROWS_FOR_MANY = 2400, 320
+
+
+def winners_from_table(
+    table: DistanceTable, statistics: ClassStatistics, settings: Sequence[Params], cache: ByteCache
+) -> dict[Params, Ints]:
+    """The (N,) best classes at those of the settings for which screening is the quickest way."""
+    by_basis = defaultdict(list)
+    for params in settings:
+        predictives = form_predictives(statistics, table.pools, params)
+        if table.covers(predictives.scale) and are_worth_keeping(table, predictives, cache):
+            by_basis[predictives.offset_basis_key].append(predictives)
+    found: dict[Params, Ints] = {}
+    for group in by_basis.values():
+        if table.terms is not None and (reference := _reference(table, group, cache)):
+            tight, bounded = reference.bounded(table, group)
+            if tight:
+                winners = _winners(table, table.terms, reference, tight, bounded)
+                found |= {each.params: row for each, row in zip(tight, winners, strict=True)}
+    return found
+
+
+def _reference(
+    table: DistanceTable, group: list[Predictives], cache: ByteCache
+) -> Reference | None:
+    """The reference for settings with one basis, unless a lone one is better off without it."""
+    first = group[0]
+    key = (table.key, "reference", first.offset_basis_key)
+    if len(group) == 1 and (are_in_use(table, first, cache) or not is_in_use(key, first, cache)):
+        return None
+    return cache.get(key, lambda: Reference.of(table, first.offset_basis()))
+
+
+def _winners(
+    table: DistanceTable,
+    terms: Floats,
+    reference: Reference,
+    settings: list[Predictives],
+    bounded: Bounded,
+) -> Ints:
+    """(S, N) best classes. The settings take a block of rows in turn, so T is read once for all."""
+    rows, products = table.rows, reference.products.with_rows
+    scales, scale_of = np.unique([each.scale for each in settings], return_inverse=True)
+    f = table.resolvent.of_scale(scales).astype(rows.dtype)
+    winners = np.empty((len(settings), len(rows)), np.int32)
+
+    def screen(block: slice) -> None:
+        """Fill in the winners of some rows."""
+        _screen(bounded, f @ terms[:, :, block], scale_of, products, rows, block.start, winners)
+
+    size = _ROWS_FOR_ONE if len(settings) == 1 else _ROWS_FOR_MANY
+    for_each(screen, even_blocks(len(rows), size))
+    return winners
+
+
+@compiled()
+def _screen(
+    bounded: Bounded,
+    distances: Floats,
+    scale_of: Ints,
+    products: Floats,
+    rows: Floats,
+    first: int,
+    winners: Ints,
+) -> None:
+    """Fill in (S, N) `winners` for the n rows from `first` on.
+
+    `distances` is their (C, L, n) q at L values of λ, of which setting s has number scale_of[s].
+    """
+    n_classes, _, n_rows = distances.shape
+    ceilings = np.empty((n_classes, n_rows), rows.dtype)
+    highest, second = np.empty(n_rows, rows.dtype), np.empty(n_rows, rows.dtype)
+    all_terms, solved, at_anchor, rough_weights, rough_at_anchor, errors = bounded
+
+    def floor(c: int, s: int, n: int) -> Any:
+        """The least that row n can score for class c."""
+        b, terms = -rough_at_anchor[c, s], terms_of(all_terms[c, s])
+        for j in range(products.shape[1]):
+            b += rough_weights[c, s, j] * products[c, j, first + n]
+        return log_density(_range(distances[c, scale_of[s], n], b, errors[c, s], terms)[1], terms)
+
+    def exact(c: int, s: int, n: int) -> Any:
+        """The score of row n for class c."""
+        b, terms = _dot(rows[first + n], solved[c, s]) - at_anchor[c, s], terms_of(all_terms[c, s])
+        return log_density(squared_distance(distances[c, scale_of[s], n], b, terms), terms)
+
+    for s in range(len(winners)):
+        leaders = winners[s, first : first + n_rows]
+        leaders[:], highest[:], second[:] = 0, -np.inf, -np.inf
+        for c in range(n_classes):
+            own, q = ceilings[c], distances[c, scale_of[s]]
+            weigh(products[c], rough_weights[c, s], rough_at_anchor[c, s], first, own)
+            _to_ceilings(own, q, errors[c, s], terms_of(all_terms[c, s]))
+            _rank(own, c, highest, second, leaders)
+        for n in range(n_rows):
+            leader = leaders[n]
+            if second[n] < floor(leader, s, n):
+                continue
+            best = exact(leader, s, n)
+            if second[n] < best:
+                continue
+            for c in range(n_classes):
+                if ceilings[c, n] >= best and c != leader:
+                    score = exact(c, s, n)
+                    if score > best or (score == best and c < leaders[n]):
+                        best, leaders[n] = score, c
+
+
+@compiled()
+def _rank(ceilings: Floats, c: int, highest: Floats, second: Floats, leaders: Ints) -> None:
+    """Enter class c into each row's two highest ceilings. Classes must come in rising order."""
+    for n in range(len(ceilings)):
+        ceiling, so_far = ceilings[n], highest[n]
+        leaders[n] = max(leaders[n], np.int32(c if ceiling > so_far else 0))
+        second[n] = np.maximum(second[n], min(so_far, ceiling))
+        highest[n] = max(so_far, ceiling)
+
+
+@compiled()
+def _range(q: Any, b: Any, unit_error: Any, terms: ClassTerms) -> tuple[Any, Any]:
+    """The least and the greatest distance, with b off by up to unit_error·√q."""
+    # The distance is a parabola in b, which opens downward.
+    error = unit_error * np.sqrt(abs(q))
+    half_slope = abs(terms.t - terms.pull * (b + terms.shift))
+    middle, change = squared_distance(q, b, terms), (half_slope + half_slope) * error
+    return middle - change - terms.pull * error * error, middle + change
+
+
+@compiled()
+def _to_ceilings(b: Floats, q: Floats, unit_error: Any, terms: ClassTerms) -> None:
+    """Replace one class's rough b by the most that each row can score."""
+    for n in range(len(b)):
+        b[n] = _range(q[n], b[n], unit_error, terms)[0]
+    for n in range(len(b)):
+        b[n] = above_log_density(b[n], terms)
+
+
+@compiled(fastmath=True)
+def _dot(first: Floats, second: Floats) -> Any:
+    """first·second, without the cost of a call to BLAS."""
+    total = first.dtype.type(0)
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
