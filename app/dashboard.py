@@ -11,6 +11,7 @@ from bzsl_core import InputError
 from .hosting.cookie import visitor_of
 from .hosting.host import Host
 from .hosting.server import Site
+from .hosting.traffic import TRAFFIC
 from .lessons import lesson_data
 from .state.session import Session
 from .state.view import View
@@ -31,7 +32,6 @@ from .widgets.homework import show_homework
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
-from .widgets.traffic import TRAFFIC
 
 #: By path. The first is also the site's root.
 PAGES: dict[str, tuple[str, Callable[[View], None]]] = {

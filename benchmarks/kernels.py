@@ -76,7 +76,7 @@ def main() -> None:
     solve = best(lambda: table.spectra.solve(table.pools.anchors[:, None], 1e4), 30)
     record("its solve for u", solve, table.spectra.vectors.nbytes, "memory")
     record("its contraction", best(lambda: table.distances(1e4), 30), table.terms.nbytes, "memory")
-    building = best(lambda: build_table(statistics, table.pools, fit.rows, 2**31, lambda: None), 2)
+    building = best(lambda: build_table(statistics, table.pools, fit.rows, 2**31), 2)
     per_row = 2 * len(table.spectra.values) * (statistics.dimension + len(table.resolvent))
     record("table for one K", building, per_row * len(fit.rows), "float32")
     direct = best(lambda: class_scores(statistics, params, fit.rows), 2)

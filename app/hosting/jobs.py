@@ -13,6 +13,8 @@ from cachetools import LRUCache
 from bzsl_core import InputError
 from bzsl_core.support import Progress
 
+from .traffic import TRAFFIC
+
 MAX_JOBS = 100
 _REMEMBERED_JOBS = 1000
 
@@ -120,7 +122,8 @@ class JobQueue:
         """Do the work, and turn whatever it raises into the job's error."""
         try:
             job.progress(0)
-            work(job.progress)
+            with TRAFFIC.job():
+                work(job.progress)
             job.stopped = False  # A Stop that came after the last step stopped nothing.
         except _StoppedError:
             pass

@@ -1,5 +1,6 @@
 """Start Streamlit with settings that suit a local tool."""
 
+import gc
 import math
 import os
 import socket
@@ -76,6 +77,8 @@ def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
+        # What is loaded by now stays, and looking through it would halt every visitor for 0.3 s.
+        gc.freeze()
         print(f"bzsl is at {url} (Ctrl-C stops it)", flush=True)
         if open_browser:
             threading.Timer(_BROWSER_DELAY_SECONDS, webbrowser.open, [url]).start()

@@ -180,7 +180,8 @@ class Sources:
                     "page."
                 )
             request = replace(request, encoder=encoder)
-        tables = [path for key in link.get("tables", "").split(",") for path in self.files(key)]
+        uploads = filter(None, link.get("tables", "").split(","))
+        tables = [path for upload in uploads for path in self.files(upload)]
         return replace(request, tables=(*request.tables, *tables)).with_link(link)
 
     def open(

@@ -7,12 +7,12 @@ from ..export.tables import csv_text
 from ..figures.chart import Chart
 from .component import mount
 from .examples import Hover
-from .live import Download, Following, Tooltips, display, offer
+from .live import Download, Following, Tooltips, display, offer, slider_values
 
 
 def show_chart(
     name: str,
-    chart: Chart,
+    chart: Chart | Following[Chart],
     provenance: str,
     on_click: Callable[[Any], object] | None = None,
     *,
@@ -24,6 +24,7 @@ def show_chart(
 ) -> None:
     """Draw a chart, with its downloads.
 
+    chart     If it is a Following, it is also `live`.
     on_click  Is given the customdata of a point in a CLICKABLE trace.
     on_cell   Is given the column and row of a heat map's cell, from the click's coordinates.
     live      The chart at other values of the sliders. Without it, a drag shows it as pending.
@@ -37,11 +38,17 @@ def show_chart(
         handlers["click"] = on_click
     if on_cell:
         handlers["cell"] = lambda cell: on_cell(*cell)
-    data = display(name, chart, live, Chart.parts) | {
+    values = slider_values()
+
+    def csv() -> str:
+        """The numbers that this run has drawn."""
+        drawn = chart.at(values, "") if isinstance(chart, Following) else chart
+        return csv_text(drawn.table, provenance)
+
+    shown, live = (None, chart) if isinstance(chart, Following) else (chart, live)
+    data = display(name, shown, live, Chart.parts) | {
         "name": name,
-        "csv": offer(
-            Download(lambda: csv_text(chart.table, provenance)), (name, provenance, "csv")
-        ),
+        "csv": offer(Download(csv), (name, provenance, "csv")),
         "provenance": provenance,
         "events": list(handlers),
         "tooltips": tooltip and offer(Tooltips(tooltip), (name, provenance, "tooltips")),

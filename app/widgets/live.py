@@ -7,7 +7,7 @@ gets there. It tells Streamlit only when a slider is let go.
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 
 from bzsl_core import Params
 from bzsl_core.params import PARAMETERS, moved
+from bzsl_core.support import ByteCache
 
 from ..state.session import Session
 from ..state.view import View
@@ -38,15 +39,19 @@ class Following(Generic[Shown]):
     `at` and `is_quick` are given those values and the name of the slider being moved. They run in
     another thread, so they may use neither Streamlit nor the session. `subject` holds all else
     that `at` depends on: while it stays the same, the browser keeps what it has been sent.
+    With `key`, which tells apart what `at` gives for one subject, the server keeps it too.
     """
 
     at: Callable[[Values, str], Shown]
     subject: object
     is_quick: Callable[[Values, str], bool] = lambda values, along: True
+    key: Callable[[Values, str], Hashable] | None = None
 
     def then(self, change: Callable[[Shown], Other]) -> "Following[Other]":
         """The same, with `change` applied to what is shown."""
-        return Following(lambda *where: change(self.at(*where)), self.subject, self.is_quick)
+        return Following(
+            lambda *where: change(self.at(*where)), self.subject, self.is_quick, self.key
+        )
 
 
 @dataclass(eq=False)
@@ -87,6 +92,8 @@ class _Run:
 
 #: By a name that only one browser tab is told. An entry lasts until that tab's next run has ended.
 OFFERED: WeakValueDictionary[str, Offer] = WeakValueDictionary()
+#: What was lately sent for any stop. A slider is let go at one of them, so its run draws less.
+_SENT = ByteCache(48 * 2**20)
 
 
 @contextmanager
@@ -110,12 +117,16 @@ def following(at: Callable[[Values, str], Shown]) -> Following[Shown]:
 
 
 def following_params(
-    view: View, at: Callable[[Params, str], Shown], reads_link: bool = True, also: object = None
+    view: View,
+    at: Callable[[Params, str], Shown],
+    reads_link: bool = True,
+    also: object = None,
+    key: Callable[[Params], Hashable] | None = None,
 ) -> Following[Shown]:
     """For a function of the view's setting, as the sliders change it.
 
     Without `reads_link`, it depends on nothing else but the data and the rows being scored.
-    `also` is anything more that it depends on.
+    `also` is anything more that it depends on. `key` is for Following.
     """
     explorer, rows, now = view.explorer, view.rows, view.params
     sliders = [name for name in _run().values if name in PARAMETERS]
@@ -129,25 +140,44 @@ def following_params(
         return params
 
     fixed = {name: value for name, value in vars(now).items() if name not in sliders}
-    subject = (view.data.digest, view.workspace.request, rows, view.setting.n_components, fixed)
+    data = (view.data.digest, hash(view.data.class_names), view.workspace.request)
+    subject = (data, rows, view.setting.n_components, fixed)
     link = [item for item in _rest_of_link() if reads_link and item[0] not in PARAMETERS]
     return Following(
         lambda values, along: at(setting(values, along), along),
         (subject, link, also),
         lambda values, along: explorer.is_quick(setting(values, along), rows),
+        key and (lambda values, along: key(setting(values, along))),
     )
 
 
 def display(
-    name: str, shown: Shown, live: Following[Shown] | None, encode: Callable[[Shown], Parts]
+    name: str, shown: Shown | None, live: Following[Shown] | None, encode: Callable[[Shown], Parts]
 ) -> dict[str, Any]:
-    """What a component needs in order to show something now, and at the sliders' other stops."""
-    run, source = _run(), None
+    """What a component needs in order to show something now, and at the sliders' other stops.
+
+    Without `shown`, it shows what `live` gives now.
+    """
+    values, stops = slider_values(), dict(_run().stops)
+    parts, source = None if shown is None else encode(shown), None
     if live is not None:
-        stops = dict(run.stops)
-        offered = Source(live.then(encode).at, live.is_quick, stops)
-        source = offer(offered, (name, live.subject, sorted(stops)))
-    return {"parts": encode(shown), "values": dict(run.values), "source": source}
+        parts_at = _kept(name, live.then(encode))
+        source = offer(Source(parts_at, live.is_quick, stops), (name, live.subject, sorted(stops)))
+        parts = parts or parts_at(values, "")
+    return {"parts": parts, "values": values, "source": source}
+
+
+def slider_values() -> dict[str, float]:
+    """The value of each slider that this run has drawn so far."""
+    return dict(_run().values)
+
+
+def _kept(name: str, live: Following[Parts]) -> Callable[[Values, str], Parts]:
+    """`live.at`, through what was lately sent if it has a key."""
+    if (key := live.key) is None:
+        return live.at
+    subject = hashlib.sha256(repr((name, live.subject)).encode()).digest()
+    return lambda *where: _SENT.get((subject, key(*where)), lambda: live.at(*where))
 
 
 def offer(offered: Offer, subject: object) -> str:

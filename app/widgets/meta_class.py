@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bzsl_core import Dataset, Params
+from bzsl_core.families import effective
 from bzsl_core.inspection import MetaClass
 
 from ..figures.chart import Chart
@@ -46,7 +47,7 @@ def fit_provenance(view: View) -> str:
 
 def show_meta_class(
     view: View,
-    record: MetaClass,
+    name: str,
     reveal: bool,
     on_click: Callable[[int], object],
     *,
@@ -54,24 +55,28 @@ def show_meta_class(
     all_rows: bool = False,
     **style: Any,
 ) -> None:
-    """The figure, which follows the sliders. `style` goes to `meta_class_chart`."""
-    explorer, examples, rows = view.explorer, view.data.examples, list(shown_rows(record, reveal))
+    """One class's figure, which follows the sliders. `style` goes to `meta_class_chart`."""
+    explorer, examples, now = view.explorer, view.data.examples, view.params
+
+    def record_at(params: Params) -> MetaClass:
+        """The class's meta-class at any setting."""
+        return explorer.meta_class(params, name, all_rows=all_rows)
 
     def chart_at(params: Params, along: str) -> Chart:
-        """The figure at another setting."""
-        found = explorer.meta_class(params, record.name, all_rows=all_rows)
-        return meta_class_chart(found, reveal, **style)
+        """The figure at any setting."""
+        return meta_class_chart(record_at(params), reveal, **style)
 
     def tooltip(row: Any) -> Hover | None:
         """The photo or text of an example in the figure."""
-        return hover_data(examples, [row])[0] if examples is not None and row in rows else None
+        if examples is None or row not in list(shown_rows(record_at(now), reveal)):
+            return None
+        return hover_data(examples, [row])[0]
 
     show_chart(
         "meta-class",
-        meta_class_chart(record, reveal, **style),
+        following_params(view, chart_at, also=(name, all_rows, reveal, style), key=effective),
         fit_provenance(view),
         on_click,
-        live=following_params(view, chart_at, also=(reveal, style)),
         tooltip=None if examples is None else tooltip,
         fill=fill,
     )

@@ -13,8 +13,8 @@ from starlette.routing import Route
 
 from bzsl_core import InputError
 
+from ..hosting.traffic import TRAFFIC
 from .live import OFFERED, Download, Source, Tooltips
-from .traffic import TRAFFIC
 
 _TURN_SECONDS = 0.08
 _COSTLY_SECONDS = 1.0  # Stops that take longer than this are not filled unasked.

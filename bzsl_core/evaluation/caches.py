@@ -12,6 +12,7 @@ from ..support.cache import ByteCache
 from ..support.types import Floats
 
 DEFAULT_BUDGET = 1500 * 2**20
+_MOVES_KEPT = 48
 
 _serial_numbers: dict[int, int] = {}
 _next_serial_number = itertools.count()
@@ -21,7 +22,8 @@ class Caches:
     """One memory budget in bytes, split so that a sweep's many scores never push a table out."""
 
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
-        self.moves = ByteCache(budget // 6)  # what a fast path keeps between slider moves
+        # What a fast path keeps between slider moves. Only the last few moves are ever resumed.
+        self.moves = ByteCache(budget // 6, most_values=_MOVES_KEPT)
         self.scores = ByteCache(min(budget // 8, 128 * 2**20))
         self.results = ByteCache(min(budget // 32, 32 * 2**20))
         self.predictions = ByteCache(min(budget // 32, 32 * 2**20))

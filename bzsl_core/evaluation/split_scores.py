@@ -87,7 +87,7 @@ class SplitScores:
         """Every class's meta-class."""
         return scoring.meta_classes_of(self.fit(params).statistics, params)
 
-    def table(self, params: Params, pause: Callable[[], None] = lambda: None) -> Any:
+    def table(self, params: Params) -> Any:
         """The fast path's table for this K; None if there is no fast path or it is over budget."""
         fast_path = family_of(params).fast_path
         if fast_path is None:
@@ -98,7 +98,7 @@ class SplitScores:
             """The table must not push out the statistics that it is used with."""
             budget = self.caches.fits.budget - size_in_bytes(fit) - 2**16
             pools = scoring.pools_of(fit.statistics, params)
-            return fast_path.build(fit.statistics, pools, fit.rows, budget, pause)
+            return fast_path.build(fit.statistics, pools, fit.rows, budget)
 
         return self.caches.fits.get(self.table_key(params), build)
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from ..families.registry import family_of
 from ..params.fields import Params, max_neighbors
 from ..support.cache import size_in_bytes
+from ..support.parallel import giving_way
 from .evaluator import Evaluator
 
 _POLL_SECONDS = 0.02
@@ -83,15 +84,15 @@ class Warmer:
 
     def _build(self, evaluator: Evaluator, params: Params) -> None:
         """Build one table, pausing whenever the foreground is busy."""
-        key, fits = evaluator.table_key(params), evaluator.caches.fits
 
         def pause() -> None:
             """Block while other work goes first."""
-            # Once someone waits for this very table, it is the foreground work.
-            while not self._is_idle() and not fits.is_awaited(key):
+            # Someone may be waiting for this very table or its fit, which is then foreground work.
+            while not self._is_idle() and not evaluator.caches.fits.is_awaited:
                 time.sleep(_POLL_SECONDS)
 
-        evaluator.table(params, pause)
+        with giving_way(pause):
+            evaluator.table(params)
 
 
 def _neighbours_that_fit(evaluator: Evaluator, params: Params) -> list[Params]:

@@ -7,7 +7,6 @@ feature ridge and λ the attribute ridge. The class statistics suffice, since
 XᵀX = Σ_c (S_c + n_c·x̄_c x̄_cᵀ) and column c of XᵀY is n_c·x̄_c.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,7 +72,7 @@ class LinearScorer:
 
 
 def _build_table(
-    statistics: ClassStatistics, pools: Pools, rows: Floats, budget: int, pause: Callable[[], None]
+    statistics: ClassStatistics, pools: Pools, rows: Floats, budget: int
 ) -> tuple[_Decomposition, Floats] | None:
     """The decomposition, and the rows along its feature axes."""
     n_axes = min(statistics.dimension, int(statistics.counts.sum()))

@@ -41,9 +41,8 @@ class Densities(Scorer, Protocol):
 class FastPath:
     """A table for one set of rows and one K, from which any other setting is scored quickly."""
 
-    #: (statistics, pools, rows, byte budget, pause) → the table, or None if it is over budget.
-    #: `pause` is to be called between small pieces of work.
-    build: Callable[[ClassStatistics, Pools, Floats, int, Callable[[], None]], Any]
+    #: (statistics, pools, rows, byte budget) → the table, or None if it is over budget.
+    build: Callable[[ClassStatistics, Pools, Floats, int], Any]
     #: (table, statistics, params, cache) → (N, C) scores, or None outside the table's range.
     #: The cache is for whatever else it wants to keep between calls.
     score: Callable[[Any, ClassStatistics, Params, ByteCache], Floats | None]

@@ -116,10 +116,8 @@ def ranks(statistics: ClassStatistics, pools: Pools) -> Ints:
     return np.where(pooled < _GRAM_BELOW * statistics.dimension, pooled, statistics.dimension)
 
 
-def decompose(
-    statistics: ClassStatistics, pools: Pools, dtype: Any, pause: Callable[[], None]
-) -> Spectra:
-    """The spectra of all pools, with vectors of `dtype`. `pause` is called before each class."""
+def decompose(statistics: ClassStatistics, pools: Pools, dtype: Any) -> Spectra:
+    """The spectra of all pools, with vectors of `dtype`."""
     starts = np.concatenate([[0], ranks(statistics, pools).cumsum()])
     spectra = Spectra(
         starts, np.zeros(starts[-1]), np.zeros((starts[-1], statistics.dimension), dtype)
@@ -131,7 +129,6 @@ def decompose(
     def fill(classes: slice) -> None:
         """Decompose the pools of some classes."""
         for c in range(classes.start, classes.stop):
-            pause()
             pairs, pooled = spectra.of(c), pools.contributors(c)
             if pairs.stop - pairs.start == dimension:
                 spectra.values[pairs], spectra.vectors[pairs] = _eigenpairs(sums.of(pooled))

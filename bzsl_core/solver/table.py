@@ -5,7 +5,7 @@ With B = λI + V·diag(e)·Vᵀ and z = Vᵀ(x − a), the distance q = (x − a
 T[c, j, row] = Σ_d g_j(e_d)·z_d² does not depend on λ.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..model.predictives import Pools
 from ..model.scatters import ScatterSums
 from ..model.statistics import ClassStatistics
 from ..support.cache import size_in_bytes
-from ..support.parallel import blocks, for_each
+from ..support.parallel import blocks, for_each, give_way
 from ..support.types import Floats
 from .direct import mahalanobis
 from .resolvent import SCALE_RANGE, Resolvent
@@ -74,18 +74,15 @@ class DistanceTable:
 
 
 def build_table(
-    statistics: ClassStatistics, pools: Pools, rows: Floats, budget: int, pause: Callable[[], None]
+    statistics: ClassStatistics, pools: Pools, rows: Floats, budget: int
 ) -> DistanceTable | None:
-    """The table in the precision of `rows`, or None if even its spectra would pass `budget` bytes.
-
-    `pause` is called between small pieces of work, and may block to let other work go first.
-    """
+    """The table in the precision of `rows`, or None if its spectra alone pass `budget` bytes."""
     budget -= int(ranks(statistics, pools).sum()) * (statistics.dimension * rows.itemsize + 8)
     budget -= 2 * pools.anchors.nbytes
     bytes_per_term = len(pools.classes) * len(rows) * rows.itemsize
     if bytes_per_term > budget:
         return None
-    spectra = decompose(statistics, pools, rows.dtype, pause)
+    spectra = decompose(statistics, pools, rows.dtype)
     incomplete = (np.diff(spectra.starts) < statistics.dimension).any()
     eigenvalues = np.append(spectra.values, 0.0) if incomplete else spectra.values
     resolvent = Resolvent.fit(eigenvalues, _TOLERANCE[rows.itemsize])
@@ -96,7 +93,7 @@ def build_table(
     terms = np.zeros((len(pools.classes), len(resolvent), len(rows)), rows.dtype)
     if incomplete:
         _start_with_squared_lengths(terms, pools.anchors, rows)
-    for_each(lambda classes: _tabulate(table, terms, classes, pause), _groups(spectra))
+    for_each(lambda classes: _tabulate(table, terms, classes), _groups(spectra))
     return replace(table, terms=terms)
 
 
@@ -115,7 +112,7 @@ def _start_with_squared_lengths(terms: Floats, anchors: Floats, rows: Floats) ->
         terms[:, 0, block] = lengths - 2 * anchors @ x.T
 
 
-def _tabulate(table: DistanceTable, terms: Floats, group: slice, pause: Callable[[], None]) -> None:
+def _tabulate(table: DistanceTable, terms: Floats, group: slice) -> None:
     """Fill in a group of classes' part of T."""
     spectra, anchors, rows = table.spectra, table.pools.anchors, table.rows
     pairs = slice(spectra.starts[group.start], spectra.starts[group.stop])
@@ -126,7 +123,7 @@ def _tabulate(table: DistanceTable, terms: Floats, group: slice, pause: Callable
     weights = table.resolvent.of_eigenvalues(spectra.values[pairs])
     weights = np.vstack([weights, np.ones(len(vectors))]).astype(rows.dtype)
     for block in blocks(len(rows), _ROWS_AT_ONCE):
-        pause()
+        give_way()
         squares = vectors @ rows[block].T
         squares -= shifts[:, None]
         np.square(squares, out=squares)

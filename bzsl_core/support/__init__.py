@@ -11,6 +11,7 @@ from .files import (
     reading,
     written_atomically,
 )
+from .parallel import giving_way
 from .types import Bools, Components, Floats, Ints, Progress, no_progress
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Progress",
     "cache_folder",
     "check_writable",
+    "giving_way",
     "guarding_inputs",
     "make_folder",
     "no_progress",

@@ -1,7 +1,7 @@
 """A thread-safe cache that is bounded in bytes."""
 
+import math
 import threading
-from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from dataclasses import fields, is_dataclass
@@ -34,18 +34,22 @@ def size_in_bytes(value: object) -> int:
 
 
 class ByteCache:
-    """Keeps the most recently used values. Threads that want the same value compute it once."""
+    """Keeps the most recently used values. Threads that want the same value compute it once.
 
-    def __init__(self, budget: int) -> None:
+    With `most_values`, small values do not fill the whole budget.
+    """
+
+    def __init__(self, budget: int, most_values: float = math.inf) -> None:
         self.budget = budget
+        self._most_values = most_values
         self._values: LRUCache[Hashable, tuple[Any, int]] = LRUCache(budget, lambda item: item[1])
         self._in_progress: dict[Hashable, Future[tuple[Any] | None]] = {}
-        self._waiting: Counter[Hashable] = Counter()
+        self._waiting: set[Hashable] = set()  # the keys that threads are blocked on
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[int]]:
+    def __reduce__(self) -> tuple[type, tuple[int, float]]:
         """A copy, such as a cluster's worker gets, starts empty."""
-        return type(self), (self.budget,)
+        return type(self), (self.budget, self._most_values)
 
     @property
     def used(self) -> int:
@@ -56,9 +60,10 @@ class ByteCache:
         with self._lock:
             return key in self._values
 
-    def is_awaited(self, key: Hashable) -> bool:
-        """Whether a thread is blocked on another's computation of this value."""
-        return key in self._waiting
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a thread is blocked on another's computation of a value."""
+        return bool(self._waiting)
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """The value for a key, computed if it is not held."""
@@ -70,7 +75,7 @@ class ByteCache:
                 if running is None:
                     self._in_progress[key] = Future()
                     break
-                self._waiting[key] += 1
+                self._waiting.add(key)
             outcome = running.result()
             if outcome is not None:
                 return outcome[0]
@@ -83,6 +88,8 @@ class ByteCache:
             self._values.pop(key, None)
             if size <= self.budget:
                 self._values[key] = (value, size)
+            if len(self._values) > self._most_values:
+                self._values.popitem()
 
     def _compute(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute and hold a value, and hand it to the threads that wait for it."""
@@ -94,5 +101,5 @@ class ByteCache:
             return outcome[0]
         finally:
             with self._lock:
-                self._waiting.pop(key, None)
+                self._waiting.discard(key)
                 self._in_progress.pop(key).set_result(outcome)

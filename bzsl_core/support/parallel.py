@@ -8,9 +8,10 @@ import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -76,6 +77,7 @@ class _SingleThreadedBlas:
 
 _single_threaded_blas = _SingleThreadedBlas()
 _pool = ThreadPoolExecutor(4 * (os.cpu_count() or 1), thread_name_prefix="bzsl")
+_pause: ContextVar[Callable[[], None]] = ContextVar("pause", default=lambda: None)
 
 
 def blocks(length: int, size: int) -> list[slice]:
@@ -89,6 +91,21 @@ def even_blocks(length: int, size: int) -> list[slice]:
     return blocks(length, _VECTOR * max(1, math.ceil(length / (rounds * thread_count() * _VECTOR))))
 
 
+@contextmanager
+def giving_way(pause: Callable[[], None]) -> Iterator[None]:
+    """Within this, `pause` is called between small pieces of work. It may block for other work."""
+    token = _pause.set(pause)
+    try:
+        yield
+    finally:
+        _pause.reset(token)
+
+
+def give_way() -> None:
+    """Let other work go first, if `giving_way` has asked for that."""
+    _pause.get()()
+
+
 def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
     """Call `work` on every piece, on `thread_count` threads."""
     remaining = iter(pieces)
@@ -96,10 +113,12 @@ def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
     def drain() -> None:
         """Take pieces until none is left."""
         for piece in remaining:
+            give_way()
             work(piece)
 
     with _single_threaded_blas:
-        helpers = [_pool.submit(drain) for _ in range(min(thread_count(), len(pieces)) - 1)]
+        n_helpers = min(thread_count(), len(pieces)) - 1
+        helpers = [_pool.submit(copy_context().run, drain) for _ in range(n_helpers)]
         try:
             drain()
         finally:

@@ -3,15 +3,20 @@
 import asyncio
 import gc
 import json
+from types import SimpleNamespace
 
 import pytest
 
+from bzsl_app.hosting import traffic as hosting_traffic
 from bzsl_app.hosting.host import Host
-from bzsl_app.widgets.live import OFFERED, Source
-from bzsl_app.widgets.routes import Ask, fill, quick_stops, read_ask
-from bzsl_app.widgets.traffic import Traffic
+from bzsl_app.hosting.traffic import Traffic
+from bzsl_app.widgets import live, meta_class
+from bzsl_app.widgets.live import OFFERED, Download, Source
+from bzsl_app.widgets.routes import ROUTES, Ask, fill, quick_stops, read_ask
 from bzsl_core import Explorer, InputError, Params
 from bzsl_core.io import Request
+from bzsl_core.support import ByteCache
+from bzsl_core.support.parallel import give_way
 from tests.app.browser.visitor import as_shown
 from tests.app.pages import components, visit
 from tests.samples import as_tables, toy, write_tables
@@ -60,6 +65,32 @@ def test_what_the_browser_keeps_outlasts_a_move_and_nothing_else(host):
     assert first not in OFFERED
 
 
+@pytest.mark.slow
+def test_kept_charts_are_those_that_would_be_drawn_afresh(host, monkeypatch):
+    links = [{}, {"alpha": "1"}, {"s": "10"}, {"reveal": "0"}, {"rows": "test"}, {"pca": "2"}]
+
+    def charts(link):
+        return [chart["parts"] for chart in components(visit(host, "explore", **link), "chart")]
+
+    kept = list(map(charts, links))
+    with monkeypatch.context() as patch:
+        patch.setattr(meta_class, "meta_class_chart", None)  # Nothing is left to draw.
+        assert list(map(charts, links)) == kept
+    monkeypatch.setattr(live, "_SENT", ByteCache(0))
+    assert list(map(charts, links)) == kept
+
+
+def test_only_an_offered_table_is_downloaded_and_excel_can_read_it():
+    route = next(route for route in ROUTES if "csv" in route.path)
+    offers = {"table": Download(lambda: "κ0\n"), "chart": Source(None, None, {})}
+    OFFERED.update(offers)
+    table, chart, unknown = (
+        route.endpoint(SimpleNamespace(path_params={"name": name})) for name in (*offers, "other")
+    )
+    assert table.body == b"\xef\xbb\xbf\xce\xba0\n"
+    assert chart.status_code == unknown.status_code == 404
+
+
 def test_only_offered_sources_and_stops_are_read():
     source = OFFERED["known"] = Source(None, None, {"k": (1, 2, 3), "s": (0.5, 1.0)})
     display = {"source": "known", "values": {"k": 1, "s": 1}}
@@ -100,3 +131,24 @@ def test_a_run_delays_idle_work_until_it_ends_and_urgent_work_only_briefly():
 
     asyncio.run(visit_during_a_run())
     assert order == ["urgent", "the run ends", "idle"]
+
+
+def test_only_idle_work_waits_for_a_job():
+    traffic = Traffic()
+    with traffic.job():
+        assert (traffic.must_yield("idle"), traffic.must_yield("urgent")) == (True, False)
+    assert not traffic.must_yield("idle")
+
+
+def test_a_job_pauses_for_a_run_only_while_that_is_fresh(monkeypatch):
+    naps = []
+    clock = SimpleNamespace(monotonic=lambda: 100 + sum(naps), sleep=naps.append)
+    monkeypatch.setattr(hosting_traffic, "time", clock)
+    traffic = Traffic()
+    with traffic.job():
+        give_way()
+        assert not naps
+        with traffic.run():
+            give_way()
+            give_way()
+    assert sum(naps) == pytest.approx(0.2, abs=0.011)

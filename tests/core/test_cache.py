@@ -15,6 +15,13 @@ def test_the_least_recently_used_goes_first():
     assert [key in cache for key in "abc"] == [True, False, True]
 
 
+def test_small_values_go_once_there_are_too_many():
+    cache = ByteCache(250_000, most_values=2)
+    for key in "abac":
+        cache.get(key, lambda: 1)
+    assert [key in cache for key in "abc"] == [True, False, True]
+
+
 def test_a_value_over_the_budget_is_returned_and_evicts_nothing():
     cache = ByteCache(10_000)
     cache.get("small", lambda: 1)
@@ -28,7 +35,7 @@ def test_a_waiter_shares_a_value_but_not_a_failure(fails):
 
     def first():
         started.set()
-        while not cache.is_awaited("key"):
+        while not cache.is_awaited:
             pass
         if fails:
             raise RuntimeError

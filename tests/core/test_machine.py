@@ -29,6 +29,21 @@ def test_every_core_works_even_where_blas_has_one_thread(three_cores):
     assert len(threads) == 3
 
 
+def test_every_thread_gives_way_before_each_piece_and_only_when_asked(three_cores):
+    all_arrived, paused = threading.Barrier(3, timeout=20), []
+    with parallel.giving_way(lambda: paused.append(threading.get_ident())):
+        parallel.for_each(lambda piece: all_arrived.wait(), range(3))
+    parallel.for_each(lambda piece: all_arrived.wait(), range(3))
+    assert len(paused) == len(set(paused)) == 3
+
+
+@pytest.mark.parametrize(("length", "n_blocks"), [(0, 0), (1, 1), (1000, 3), (4731, 6)])
+def test_even_blocks_cover_every_row_once_and_leave_no_core_idle(three_cores, length, n_blocks):
+    pieces = [range(length)[block] for block in parallel.even_blocks(length, 1024)]
+    assert [row for piece in pieces for row in piece] == list(range(length))
+    assert len(pieces) == n_blocks
+
+
 def test_a_workers_task_gets_all_cores_for_blas(monkeypatch):
     monkeypatch.setenv("BZSL_THREADS", "2")
     with threadpool_limits(1):

@@ -10,7 +10,7 @@ from ...figures.confusion import outcomes_chart
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
-from ...widgets.export_menu import ask
+from ...widgets.export_menu import mention
 from ...widgets.live import following_params
 from ...widgets.meta_class import NO_META_CLASSES, choose_class, show_meta_class
 from ...widgets.scores import has_rows, show_model_notes, show_scores
@@ -57,12 +57,13 @@ def _outcomes(view: View) -> None:
     """Seen–unseen confusion."""
 
     def chart_at(params: Params, along: str) -> Chart:
-        """The bars at another setting."""
+        """The bars at any setting."""
         confusion = view.explorer.confusion(params, view.rows)
         return outcomes_chart(confusion, height=_OUTCOMES_HEIGHT)
 
-    chart = outcomes_chart(ask(view, "confusion", figure="confusion"), height=_OUTCOMES_HEIGHT)
-    show_chart("outcomes", chart, view.provenance(), live=following_params(view, chart_at))
+    mention(view, "confusion", figure="confusion")
+    live = following_params(view, chart_at, also=_OUTCOMES_HEIGHT, key=lambda params: params)
+    show_chart("outcomes", live, view.provenance())
 
 
 def _meta_class(view: View) -> None:
@@ -74,7 +75,7 @@ def _meta_class(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**How it pictures**", width="content")
         name = choose_class(view.data, "Class", label_visibility="collapsed")
-    record = ask(view, "meta_class", name, figure="contours")
+    mention(view, "meta_class", name, figure="contours")
     reveal = not session.in_homework
     if session.kept.pop("clicked example", False):
         session.put("reveal", str(int(reveal)))
@@ -85,4 +86,4 @@ def _meta_class(view: View) -> None:
         session.put("example", str(row))
         session.kept["clicked example"] = True
 
-    show_meta_class(view, record, reveal, explain, fill=_FOR_NOTES, compact=True)
+    show_meta_class(view, name, reveal, explain, fill=_FOR_NOTES, compact=True)

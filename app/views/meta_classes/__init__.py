@@ -67,7 +67,7 @@ def show(view: View) -> None:
     with plot:
         show_meta_class(
             view,
-            record,
+            name,
             reveal,
             lambda row: view.session.put("example", str(row)),
             fill=_FOR_SLIDER if view.data.examples is None else _FOR_SLIDER + _FOR_GALLERIES,

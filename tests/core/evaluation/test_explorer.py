@@ -92,6 +92,26 @@ def test_warming_waits_for_the_foreground_then_builds_both_neighbours():
     assert all(key in evaluator.caches.fits for key in keys)
 
 
+def test_paused_warming_goes_on_for_a_page_that_waits_for_its_table(monkeypatch):
+    evaluator, warmer = Evaluator(toy()), Warmer(idle_seconds=0)
+    evaluator.evaluate(Params())
+    building, page_is_busy, decompose = threading.Event(), threading.Event(), table.decompose
+
+    def decompose_during_a_page(*arguments):
+        building.set()
+        page_is_busy.wait()
+        return decompose(*arguments)
+
+    monkeypatch.setattr(table, "decompose", decompose_during_a_page)
+    warmer.warm_around(evaluator, Params())
+    building.wait()
+    with ThreadPoolExecutor(1) as pool, warmer.busy():
+        page_is_busy.set()
+        found = pool.submit(evaluator.evaluate, Params(n_neighbors=3)).result(timeout=60)
+    warmer.wait()
+    assert found == Evaluator(toy()).evaluate(Params(n_neighbors=3))
+
+
 def test_sweeps_and_maps_are_single_evaluations():
     evaluate, base = Explorer(toy()).evaluate, Params(m=30)
     along = Explorer(toy()).task("test").along
