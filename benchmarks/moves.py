@@ -2,7 +2,7 @@
 
 import sys
 from functools import partial
-from itertools import count
+from itertools import count, cycle, islice
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from bzsl_core.params import PARAMETERS
 from .measure import direct_refit, in_new_process, peak_megabytes, seconds, show
 from .shapes import SHAPES, simulate
 
-_REPEATS = 41  # as many as the longest curve has points
+_MOVES = 41  # as many as the longest slider has stops
 _MODEL = ("kappa0", "kappa1", "m_ratio", "s")
 
 
@@ -21,13 +21,15 @@ def measure_moves(name: str) -> dict[str, float]:
     times = {"cold start": seconds(explorer.evaluate)}
     times["second setting"] = seconds(explorer.evaluate, Params(kappa1=3))
 
-    def move(base: Params, field: str) -> float:
-        """Every value is new, so no result comes from a cache."""
+    def drag(base: Params, field: str) -> list[float]:
+        """Moves over the whole slider, each just short of a stop so that no cache holds it."""
         explorer.evaluate(base)
-        start = getattr(base, field)
-        values = [start * (1 + next(steps) / 500) for _ in range(_REPEATS)]
-        settings = [base.replace(**{field: value}) for value in values]
-        return float(np.median([seconds(explorer.evaluate, params) for params in settings]))
+        stops = islice(cycle(PARAMETERS[field].stops[1:]), _MOVES)
+        values = [stop - next(steps) / 1e7 for stop in stops]
+        return [seconds(explorer.evaluate, base.replace(**{field: value})) for value in values]
+
+    def move(base: Params, field: str) -> float:
+        return float(np.median(drag(base, field)))
 
     def curve(field: str) -> float:
         """A stop of a whole curve, with everything that its first stop has to prepare."""
@@ -38,8 +40,9 @@ def measure_moves(name: str) -> dict[str, float]:
 
     corrected = Params(alpha=1, beta=1)
     for base in (Params(), corrected):
-        move(base, "s")  # Until the caches are full, each move also pays for fresh memory.
+        drag(base, "s")  # Until the caches are full, each move also pays for fresh memory.
     times |= {field: move(Params(), field) for field in _MODEL}
+    times["m_ratio, 90th percentile"] = float(np.percentile(drag(Params(), "m_ratio"), 90))
     times["prototype_weight"] = move(Params(prototype_weight=0.3), "prototype_weight")
     times |= {f"{field}, corrected": move(corrected, field) for field in _MODEL}
     times |= {field: move(corrected, field) for field in ("alpha", "beta")}
