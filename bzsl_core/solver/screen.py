@@ -96,6 +96,7 @@ def _screen(
     n_classes, _, n_rows = distances.shape
     ceilings = np.empty((n_classes, n_rows), rows.dtype)
     highest, second = np.empty(n_rows, rows.dtype), np.empty(n_rows, rows.dtype)
+    best, contested = np.empty(n_rows, rows.dtype), np.empty(n_rows, np.uint32)
     all_terms, solved, at_anchor, rough_weights, rough_at_anchor, errors = bounded
 
     def floor(c: int, s: int, n: int) -> Any:
@@ -118,18 +119,19 @@ def _screen(
             weigh(products[c], rough_weights[c, s], rough_at_anchor[c, s], first, own)
             _to_ceilings(own, q, errors[c, s], terms_of(all_terms[c, s]))
             _rank(own, c, highest, second, leaders)
+        n_contested = 0
         for n in range(n_rows):
-            leader = leaders[n]
-            if second[n] < floor(leader, s, n):
-                continue
-            best = exact(leader, s, n)
-            if second[n] < best:
-                continue
-            for c in range(n_classes):
-                if ceilings[c, n] >= best and c != leader:
+            if second[n] >= floor(leaders[n], s, n):
+                best[n] = exact(leaders[n], s, n)
+                if second[n] >= best[n]:
+                    contested[n_contested] = n
+                    n_contested += 1
+        for c in range(n_classes):
+            for n in contested[:n_contested]:
+                if ceilings[c, n] >= best[n] and c != leaders[n]:
                     score = exact(c, s, n)
-                    if score > best or (score == best and c < leaders[n]):
-                        best, leaders[n] = score, c
+                    if score > best[n] or (score == best[n] and c < leaders[n]):
+                        best[n], leaders[n] = score, c
 
 
 @compiled()
