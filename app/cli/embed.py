@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bzsl_core import InputError
-from bzsl_core.encoders import caveat
 from bzsl_core.io import write_embedded
 
 from . import data_options, output
@@ -26,7 +25,7 @@ def run(arguments: Namespace) -> None:
             "`bzsl convert` to change its format."
         )
     write_embedded(data, out)
-    output.say_notices([caveat(data.encoder)])
+    output.say_notices([data.encoder.caveat])
     rows = len(data.train_rows) + len(data.test_rows)
     print(f"Wrote {rows:,} rows of {data.features.shape[1]:,} features to {out}")
 

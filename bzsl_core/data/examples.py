@@ -1,6 +1,7 @@
 """What stands behind a row of features: its photo or text, and the encoder that read it."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal, Protocol
 
 from ..support.types import Ints
@@ -50,3 +51,19 @@ class EncoderRecord:
     kind: str  # what it encoded: "photo" or "text"
     text_model: str | None = None  # the model that encoded class names or descriptions, if any
     text_revision: str | None = None
+
+    @property
+    def caveat(self) -> str:
+        """Sentences that name the pretrained models, and say that they may know the classes."""
+        models = dict.fromkeys([(self.name, self.revision), (self.text_model, self.text_revision)])
+        named = [f"{_shown(name)} (revision {revision})" for name, revision in models if name]
+        return (
+            f"Encoded by {' and '.join(named)}. A pretrained encoder may have met the unseen "
+            "classes, so the results are not strictly zero-shot."
+        )
+
+
+def _shown(name: str) -> str:
+    """A hub name whole, and a local folder by its last part, since exports leave the machine."""
+    path = PurePath(name)
+    return f"the local model {path.name}" if path.is_absolute() else name

@@ -4,9 +4,9 @@ The models need the `encode` extra. PyTorch is imported only when something is n
 """
 
 from .checkpoint import is_downloaded
-from .choice import SUGGESTED, caveat
+from .choice import SUGGESTED
 from .classes import encode_classes
 from .encoder import Encoder
 from .work import Encoded
 
-__all__ = ["SUGGESTED", "Encoded", "Encoder", "caveat", "encode_classes", "is_downloaded"]
+__all__ = ["SUGGESTED", "Encoded", "Encoder", "encode_classes", "is_downloaded"]

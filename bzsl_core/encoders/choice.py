@@ -1,8 +1,4 @@
-"""Which encoder is used when none is named, and what must be said about any of them."""
-
-from pathlib import PurePath
-
-from ..data.examples import EncoderRecord
+"""Which encoder is used when none is named."""
 
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PHOTO_MODEL = "facebook/dinov2-small"
@@ -28,21 +24,3 @@ def default_encoder(kind: str, classes_are_words: bool) -> str:
     if kind == "text":
         return SENTENCE_MODEL
     return PHOTO_AND_TEXT_MODEL if classes_are_words else PHOTO_MODEL
-
-
-def caveat(record: EncoderRecord) -> str:
-    """A sentence that names the pretrained models, and says that they may know the classes."""
-    models = dict.fromkeys(
-        [(record.name, record.revision), (record.text_model, record.text_revision)]
-    )
-    named = [f"{_short(name)} (revision {revision})" for name, revision in models if name]
-    return (
-        f"Encoded by {' and '.join(named)}. A pretrained encoder may have met the unseen classes, "
-        "so the results are not strictly zero-shot."
-    )
-
-
-def _short(name: str) -> str:
-    """A hub name as it is, and a folder without the path that leads to it."""
-    path = PurePath(name)
-    return f"the local model {path.name}" if path.is_absolute() else name

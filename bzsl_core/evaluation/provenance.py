@@ -1,7 +1,6 @@
 """How a result came about. Every record, export and saved model carries this."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from ..data.dataset import Dataset
 from ..families.registry import describe, family_of, is_transductive
@@ -11,7 +10,6 @@ from ..support.errors import InputError
 NOT_ZERO_SHOT = "Not strictly zero-shot: labels of unseen classes were used."
 ZERO_SHOT = "No labels of unseen classes were used in fitting."
 TRANSDUCTIVE = "Transductive: the model adapted to the rows that it classified, without labels."
-PRETRAINED = "A pretrained encoder may have met the unseen classes."
 
 #: Where the settings came from, by the word that a link holds.
 ORIGINS = {
@@ -78,15 +76,4 @@ def describe_data(data: Dataset) -> str:
         f"{len(data.train_rows):,} training rows"
     )
     text = "; ".join([text, *data.choices]) + "."
-    if (encoder := data.encoder) is None:
-        return text
-    models = {encoder.name: encoder.revision}
-    if encoder.text_model:
-        models[encoder.text_model] = encoder.text_revision or ""
-    named = [f"{_shown(name)} (revision {revision})" for name, revision in models.items()]
-    return f"{text} Encoded by {' and '.join(named)}. {PRETRAINED}"
-
-
-def _shown(encoder: str) -> str:
-    """A hub name whole, and a local folder by its last part, since exports leave the machine."""
-    return PurePath(encoder).name if PurePath(encoder).is_absolute() else encoder
+    return f"{text} {data.encoder.caveat}" if data.encoder else text

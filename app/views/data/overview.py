@@ -6,7 +6,6 @@ import streamlit as st
 
 from bzsl_core import Dataset
 from bzsl_core.data import roles, suspicions
-from bzsl_core.encoders import caveat
 from bzsl_core.evaluation import describe_data
 
 from ...export.files import xlsa17_zip
@@ -31,7 +30,7 @@ def show(view: View) -> None:
     source = ", ".join(map(session.sources.shown_path, request.paths))
     show_notes([data.credit or (f"Read from {source}." if data.files else ""), *data.notices])
     if data.encoder:
-        st.info(literal(caveat(data.encoder)))
+        st.info(literal(data.encoder.caveat))
     _show_suspicions(session, data)
 
     classes = _class_table(data)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from bzsl_core import InputError
 from bzsl_core.data import EncoderRecord
-from bzsl_core.encoders import Encoder, cache, caveat, checkpoint, encode_classes
+from bzsl_core.encoders import Encoder, cache, checkpoint, encode_classes
 from bzsl_core.io.encoding import encode_photos
 from tests.stand_in import LONGEST, photo_bytes, use_stand_in
 
@@ -189,6 +189,6 @@ def test_a_class_is_put_in_the_words_that_suit_the_model(stand_in, kind, texts):
 
 
 def test_the_caveat_names_each_model_once_and_no_path(tmp_path):
-    both = caveat(EncoderRecord("a/b", "r1", "photo", str(tmp_path / "mine"), "r2"))
+    both = EncoderRecord("a/b", "r1", "photo", str(tmp_path / "mine"), "r2").caveat
     assert "a/b (revision r1) and the local model mine (revision r2)" in both
-    assert caveat(EncoderRecord("a/b", "r1", "text", "a/b", "r1")).count("a/b") == 1
+    assert EncoderRecord("a/b", "r1", "text", "a/b", "r1").caveat.count("a/b") == 1
