@@ -62,7 +62,7 @@ def unseen_outcomes_chart(confusion: Confusion) -> Chart:
     shares = np.column_stack([right, into_seen, np.maximum(100 - right - into_seen, 0)])
     table = pd.DataFrame(shares, classes["class"].tolist(), OUTCOMES)
     title = f"Where each unseen class's {confusion.rows} rows go (%)"
-    return _stacked_chart(table, "unseen class", title, 260, showlegend=False)
+    return _stacked_chart(table, "unseen class", title, 300, showlegend=False)
 
 
 def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **layout: Any) -> Chart:
@@ -90,12 +90,13 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
         }
         for column, name in enumerate(_OUTCOME_NAMES)
     ]
+    ticks = _name_ticks(len(labels), pixels=height)
     figure = new_figure(
         bars,
         height,
         barmode="overlay",
         xaxis={"title": {"text": title}, "range": [0, 100], "showticklabels": False},
-        yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5]),
+        yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5], **ticks),
         **layout,
     )
     described = zip(table.index[:_MOST_NUMBERED_BARS], shares, strict=False)
@@ -136,9 +137,7 @@ def matrix_chart(
 
     edge, end = int(seen[order].sum()) - 0.5, len(order) - 0.5
     line = {"type": "line", "line": {"color": NEUTRAL, "width": 1.5}}
-    ticks: dict[str, Any] = {"tickfont": {"size": 11}}
-    if len(order) <= _MOST_LABELLED:
-        ticks = {"tickfont": {"size": min(12, 350 // len(order))}, "dtick": 1}
+    ticks = _name_ticks(len(order), pixels=350)
     if max(map(len, names)) <= _LONGEST_UPRIGHT:
         ticks["tickangle"] = 0
     across = "Predicted class: seen, then unseen"
@@ -161,6 +160,13 @@ def matrix_chart(
         share = errors["percent"].iloc[0]
         description += f" The largest error: {share:.0f}% of {true} go to {predicted}."
     return Chart(figure, lambda: confusion.to_frame()[is_shown], description)
+
+
+def _name_ticks(count: int, pixels: int) -> dict[str, Any]:
+    """Ticks that name everything along an axis this long, or some of it if there is too much."""
+    if count > _MOST_LABELLED:
+        return {"tickfont": {"size": 11}}
+    return {"tickfont": {"size": min(12, pixels // count)}, "dtick": 1}
 
 
 def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray) -> dict[str, Any]:

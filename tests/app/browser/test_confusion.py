@@ -8,6 +8,7 @@ import pytest
 
 from bzsl_core import Explorer
 from bzsl_core.io.builtin import opening_params
+from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
@@ -80,3 +81,11 @@ def test_confused_pairs_mark_their_groups_and_the_share_lost_to_seen_classes(vis
     assert "true group" in visitor.page.locator("[role=columnheader]").all_text_contents()
     bars = visitor.click("Seen and unseen", "tab").page.locator(".bzsl-plot").nth(1)
     assert f"{into_seen:.1f}% into a seen class" in bars.get_attribute("aria-label")
+
+
+def test_every_unseen_class_has_its_name_beside_its_bar(own_server, tmp_path):
+    data = toy(unseen=30)
+    write_tables(tmp_path / "own", *as_tables(data))
+    visitor = own_server(tmp_path / "own").visit("/confusion?rows=test")
+    named = visitor.page.locator(".bzsl-plot").last.locator(".ytick").all_text_contents()
+    assert sorted(named) == sorted(np.array(data.class_names)[~data.seen])
