@@ -24,13 +24,13 @@ from ..widgets.examples import Hover, hover_data, show_gallery
 from ..widgets.explanation import choose_example, show_explanation
 from ..widgets.export_menu import ask
 from ..widgets.live import following_params
-from ..widgets.scores import has_rows, show_model_notes, show_scores
+from ..widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
 from ..widgets.text import literal, show_table
 
 _READABLE_CLASSES = 30
 _LISTED_CELLS = 100
 _LISTED_EXAMPLES = 200
-_FOR_NOTES = 60  # pixels under a chart
+_FOR_HINT = 32  # pixels
 
 
 def show(view: View) -> None:
@@ -77,7 +77,8 @@ def _groups(view: View, confusion: Confusion) -> None:
 
     _show(view, "outcomes", confusion, beside_uncorrected)
     if not confusion.seen[confusion.labels].all():
-        _show(view, "unseen-outcomes", confusion, unseen_outcomes_chart, fill=_FOR_NOTES + 30)
+        beneath = _FOR_HINT + room_for_notes(view)
+        _show(view, "unseen-outcomes", confusion, unseen_outcomes_chart, fill=beneath)
     hint = "" if is_corrected(view.params) else " Move α or β to see the correction beside them."
     st.caption(f"Every class counts equally, so the top bars' right shares are U and S.{hint}")
 
@@ -90,7 +91,7 @@ def _classes(view: View, confusion: Confusion) -> None:
         table = found.classes().sort_values(["group", "accuracy"], ascending=[True, False])
         return class_bars_chart(table, "accuracy", "Accuracy (%)")
 
-    _show(view, "class-accuracy", confusion, bars, fill=_FOR_NOTES)
+    _show(view, "class-accuracy", confusion, bars, fill=room_for_notes(view))
 
 
 def _matrix(view: View, confusion: Confusion) -> None:

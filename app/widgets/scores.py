@@ -19,6 +19,7 @@ from .live import Following, Parts, display, following_params
 from .progress import spinner_unless
 from .text import literal, show_notes
 
+_NOTE_PIXELS, _MARGIN_PIXELS = 22, 24
 _LEGEND = [
     dict(zip(("letter", "color", "meaning", "detail"), score, strict=True))
     for score in (
@@ -116,6 +117,11 @@ def show_model_notes(view: View) -> None:
     if summary.n_folds > 1:
         sizes += f" Each of {summary.n_folds} folds hides other classes; scores are their means."
     show_notes([sizes, *summary.notices, *data.notices])
+
+
+def room_for_notes(view: View) -> int:
+    """Pixels to leave for the model's notes. The ties' line always counts, so no chart jumps."""
+    return _NOTE_PIXELS * (2 + len(view.data.notices)) + _MARGIN_PIXELS
 
 
 def has_rows(view: View) -> bool:

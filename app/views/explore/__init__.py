@@ -13,15 +13,14 @@ from ...widgets.chart import show_chart
 from ...widgets.export_menu import mention
 from ...widgets.live import following_params
 from ...widgets.meta_class import NO_META_CLASSES, choose_class, show_meta_class
-from ...widgets.scores import has_rows, show_model_notes, show_scores
+from ...widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
 from ...widgets.slider import setting_slider
 from .curves import choose_slider, followed_slider, show_all_curves, show_curve
 from .welcome import show_welcome
 
 _TABS = {"overview": "Overview", "one": "Along one slider", "all": "All sliders"}
 _OUTCOMES_HEIGHT = 140
-#: Pixels to leave under a chart: for the page's notes, and for the outcomes with their buttons.
-_FOR_NOTES, _FOR_OUTCOMES = 68, _OUTCOMES_HEIGHT + 30
+_FOR_OUTCOMES = _OUTCOMES_HEIGHT + 30  # pixels, with their buttons
 
 
 def show(view: View) -> None:
@@ -35,9 +34,9 @@ def show(view: View) -> None:
         if tab == "overview":
             _overview(view)
         elif tab == "one":
-            show_curve(view, choose_slider(view), height=300, fill=_FOR_NOTES)
+            show_curve(view, choose_slider(view), height=300, fill=room_for_notes(view))
         else:
-            show_all_curves(view, fill=_FOR_NOTES)
+            show_all_curves(view, fill=room_for_notes(view))
     show_model_notes(view)
 
 
@@ -47,7 +46,7 @@ def _overview(view: View) -> None:
     left, right = st.columns([11, 10], gap="medium")
     with left, st.container(gap="xsmall"):
         setting_slider(view, along, play=True)
-        show_curve(view, along, height=210, fill=_FOR_OUTCOMES + _FOR_NOTES)
+        show_curve(view, along, height=210, fill=_FOR_OUTCOMES + room_for_notes(view))
         _outcomes(view)
     with right, st.container(gap="xsmall"):
         _meta_class(view)
@@ -86,4 +85,4 @@ def _meta_class(view: View) -> None:
         session.put("example", str(row))
         session.kept["clicked example"] = True
 
-    show_meta_class(view, name, reveal, explain, fill=_FOR_NOTES, compact=True)
+    show_meta_class(view, name, reveal, explain, fill=room_for_notes(view), compact=True)

@@ -27,7 +27,7 @@ from . import what_if
 _PLAYABLE = ("s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage", "prototype_weight")
 _TYPICAL_EXAMPLES = 3
 _MOST_GALLERIES = 3  # side by side
-_FOR_SLIDER, _FOR_GALLERIES = 70, 150  # pixels under the figure
+_FOR_SLIDER, _FOR_GALLERIES = 80, 150  # pixels under the figure
 
 
 def show(view: View) -> None:

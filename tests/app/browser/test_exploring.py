@@ -6,6 +6,7 @@ from bzsl_core import Explorer
 from bzsl_core.inspection.sweeps import sliders_of, stops
 from bzsl_core.io.builtin import BUILT_IN, opening_params
 from tests.app.browser.visitor import as_shown
+from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
@@ -23,6 +24,19 @@ def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_i
     assert max(box["y"] + box["height"] for box in boxes) > 780
     main = visitor.page.get_by_test_id("stMain")
     assert main.evaluate("main => main.scrollHeight - main.clientHeight") == 0
+
+
+def test_the_charts_leave_room_for_the_notes_on_ones_own_data(own_server, tmp_path):
+    samples, attributes = as_tables(toy())
+    samples.loc[0, "f0"] = None
+    write_tables(tmp_path / "own", samples, attributes)
+    server = own_server(tmp_path / "own", "--fill-gaps", "--normalize=l2")
+    for path in ("/", "/confusion"):
+        visitor = server.visit(path, viewport={"width": 1440, "height": 900})
+        assert "Filled 1 gaps" in visitor.text
+        assert "The attributes are normalised" in visitor.text
+        main = visitor.page.get_by_test_id("stMain")
+        assert main.evaluate("main => main.scrollHeight - main.clientHeight") == 0
 
 
 def test_each_slider_moves_the_scores_and_the_chart(visit, built_in):
