@@ -22,8 +22,7 @@ def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_i
     boxes = [plot.bounding_box() for plot in visitor.page.locator(".bzsl-plot").all()]
     assert len(boxes) == 3
     assert max(box["y"] + box["height"] for box in boxes) > 780
-    main = visitor.page.get_by_test_id("stMain")
-    assert main.evaluate("main => main.scrollHeight - main.clientHeight") == 0
+    assert visitor.pixels_to_scroll == 0
 
 
 def test_the_charts_leave_room_for_the_notes_on_ones_own_data(own_server, tmp_path):
@@ -35,8 +34,7 @@ def test_the_charts_leave_room_for_the_notes_on_ones_own_data(own_server, tmp_pa
         visitor = server.visit(path, viewport={"width": 1440, "height": 900})
         assert "Filled 1 gaps" in visitor.text
         assert "The attributes are normalised" in visitor.text
-        main = visitor.page.get_by_test_id("stMain")
-        assert main.evaluate("main => main.scrollHeight - main.clientHeight") == 0
+        assert visitor.pixels_to_scroll == 0
 
 
 def test_each_slider_moves_the_scores_and_the_chart(visit, built_in):

@@ -104,6 +104,11 @@ class Visitor:
         return self.settle()
 
     @property
+    def pixels_to_scroll(self):
+        main = self.page.get_by_test_id("stMain")
+        return main.evaluate("main => main.scrollHeight - main.clientHeight")
+
+    @property
     def chart(self):
         return self.page.locator(".bzsl-plot").first
 
