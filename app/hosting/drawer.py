@@ -54,7 +54,7 @@ def size_of(paths: Iterable[Path]) -> int:
     return total
 
 
-class Drawer:
+class RecordFolder:
     """What one visitor keeps about one data set. Nothing is held in memory.
 
     `about` says whose drawer it is. It becomes the value "about" with the first write.

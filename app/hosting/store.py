@@ -19,7 +19,7 @@ from platformdirs import user_data_path
 
 from bzsl_core import InputError
 
-from .drawer import FORMAT_VERSION, Drawer, remove_if_abandoned, short_hash, size_of
+from .drawer import FORMAT_VERSION, RecordFolder, remove_if_abandoned, short_hash, size_of
 
 MB = 2**20
 _DAY_SECONDS = 24 * 3600
@@ -40,17 +40,17 @@ class Quota:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class UserStore:
     """All that one visitor keeps."""
 
     store: "Store"
     folder: Path
 
-    def drawer(self, name: str, about: object = None) -> Drawer:
+    def drawer(self, name: str, about: object = None) -> RecordFolder:
         """The drawer of this name. It takes no room until something is put in it."""
         return self._drawer_at(self.folder / short_hash(name), about)
 
-    def drawers(self) -> list[Drawer]:
+    def drawers(self) -> list[RecordFolder]:
         """Every drawer that holds something."""
         return [self._drawer_at(folder) for folder in sorted(self.folder.glob("[!.]*"))]
 
@@ -59,9 +59,9 @@ class Shelf:
         """In bytes."""
         return size_of(self.folder.rglob("*"))
 
-    def _drawer_at(self, folder: Path, about: object = None) -> Drawer:
+    def _drawer_at(self, folder: Path, about: object = None) -> RecordFolder:
         """A drawer whose writes count against this shelf."""
-        return Drawer(folder, partial(self.store.room, self.folder), about)
+        return RecordFolder(folder, partial(self.store.room, self.folder), about)
 
 
 class Store:
@@ -81,15 +81,15 @@ class Store:
             self._used[shelf.folder] = shelf.size
         self._expire()
 
-    def shelf(self, visitor: str) -> Shelf:
+    def shelf(self, visitor: str) -> UserStore:
         """The shelf of a visitor who has just arrived."""
         if not self.quota:
-            return Shelf(self, self.folder)
+            return UserStore(self, self.folder)
         self._expire()
         folder = self.folder / short_hash(visitor)
         with suppress(OSError):
             os.utime(folder)
-        return Shelf(self, folder)
+        return UserStore(self, folder)
 
     @contextmanager
     def room(self, shelf: Path, size: int) -> Iterator[None]:
@@ -110,7 +110,7 @@ class Store:
                 remedy = "Tell whoever runs this server."
             raise InputError(f"Cannot keep your work: {error.strerror}. {remedy}") from None
         finally:
-            used = Shelf(self, shelf).size if self.quota else 0
+            used = UserStore(self, shelf).size if self.quota else 0
             with self._lock:
                 self._reserved -= Counter({shelf: size})
                 self._used[shelf] = used
@@ -132,10 +132,10 @@ class Store:
                 "no room for this. Delete something under Data, Kept work, or tell whoever runs it."
             )
 
-    def _shelves(self) -> list[Shelf]:
+    def _shelves(self) -> list[UserStore]:
         """Every shelf on the disk."""
         folders = self.folder.glob("*") if self.quota else [self.folder]
-        return [Shelf(self, folder) for folder in folders]
+        return [UserStore(self, folder) for folder in folders]
 
     def _expire(self) -> None:
         """Delete the work of visitors who have not been back in time."""

@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 Correction: TypeAlias = dict[str, Any]
 
 
-class Desk:
+class ClassifyState:
     """`with_uploaded_model` chooses the visitor's model file over the sliders' model."""
 
     def __init__(self, view: View, with_uploaded_model: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from bzsl_core import Dataset, InputError
 from bzsl_core.support import Progress, no_progress
 
-from ..hosting.drawer import Drawer
+from ..hosting.drawer import RecordFolder
 from ..hosting.host import Host
 from ..hosting.workspace import Workspace
 from .link import (
@@ -80,13 +80,13 @@ class Navigation:
             self.link[key] = value
 
     @property
-    def saved(self) -> Drawer:
+    def saved(self) -> RecordFolder:
         """The drawer of the open data set."""
         name = self.link["data"]
         return self.sources.drawer(name, self._label(name))
 
     @property
-    def saved_everywhere(self) -> Drawer:
+    def saved_everywhere(self) -> RecordFolder:
         """The drawer for what belongs to no data set."""
         return self.sources.general
 
@@ -184,7 +184,7 @@ class Navigation:
         self.link, self._workspace, self._edited = link, workspace, True
         self._keep()
 
-    def forget(self, drawer: Drawer) -> None:
+    def forget(self, drawer: RecordFolder) -> None:
         """Delete a drawer. If the link rests on it, go to the served data."""
         names = [self.link["data"], *uploads_of(self.link)]
         is_open = any(self.sources.drawer(name).folder == drawer.folder for name in names)

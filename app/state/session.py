@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from bzsl_core import Dataset
 from bzsl_core.families import FAMILIES
@@ -17,6 +17,8 @@ from .link import SETTING_KEYS, Setting, pin_links, read_setting, with_pins
 from .navigation import Navigation
 from .origin import checked_link, verified
 from .work import Work, keeping, kept_job
+
+State = TypeVar("State")
 
 
 class Session(Navigation):
@@ -37,6 +39,13 @@ class Session(Navigation):
         self.work = Work(host.jobs, visitor)
         self.draft = Draft(self.sources)
         self.kept: dict[str, Any] = {}  # what pages hold in memory, until the tab is reloaded
+        self._states: dict[type, Any] = {}
+
+    def state(self, kind: type[State]) -> State:
+        """This tab's one instance of a class, in which a page remembers things until a reload."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        return self._states[kind]
 
     def open_draft(self) -> None:
         """Open the draft: at once, or as a job if it has photos or texts to encode."""

@@ -17,7 +17,7 @@ from bzsl_core.encoders import SUGGESTED, is_downloaded
 from bzsl_core.io import Request
 from bzsl_core.support import Progress, no_progress
 
-from ..hosting.drawer import Drawer, content_hash, plain_name, short_hash
+from ..hosting.drawer import RecordFolder, content_hash, plain_name, short_hash
 from ..hosting.host import Host, named_set
 from ..hosting.workspace import Workspace
 from .link import FORMAT_VERSION, Link
@@ -33,7 +33,7 @@ class Kept:
 
     name: str  # as a link's `data` gives it
     label: str
-    drawer: Drawer
+    drawer: RecordFolder
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
@@ -68,7 +68,7 @@ class Sources:
         """Keep a value for `of_browser`."""
         self._browsers.put(f"{self._browser} {name}", value)
 
-    def drawer(self, name: str, label: str = "") -> Drawer:
+    def drawer(self, name: str, label: str = "") -> RecordFolder:
         """Where the work on a data set is kept. The first write lists it under `label`."""
         identity, request = name, self._host.offer(name)
         if request is not None and request != named_set(name):

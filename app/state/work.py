@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bzsl_core import InputError
 from bzsl_core.support import Progress
 
-from ..hosting.drawer import Drawer
+from ..hosting.drawer import RecordFolder
 from ..hosting.jobs import Codec, Job, JobQueue
 
 
@@ -31,7 +31,7 @@ class Work:
 
 
 def keeping(
-    work: Callable[[Progress], object], kind: str, job: Job, codec: Codec, drawer: Drawer
+    work: Callable[[Progress], object], kind: str, job: Job, codec: Codec, drawer: RecordFolder
 ) -> Callable[[Progress], None]:
     """`work`, which then puts the job's output in the drawer."""
 
@@ -45,7 +45,7 @@ def keeping(
     return work_and_keep
 
 
-def kept_job(kind: str, subject: Hashable, codec: Codec, drawer: Drawer) -> Job | None:
+def kept_job(kind: str, subject: Hashable, codec: Codec, drawer: RecordFolder) -> Job | None:
     """A finished job with the output that `keeping` put in the drawer, if it did."""
     if (kept := drawer.get(_name(kind, subject))) is None:
         return None

@@ -23,7 +23,7 @@ from ..widgets.chart import show_chart
 from ..widgets.examples import Hover, hover_data, show_gallery
 from ..widgets.explanation import choose_example, show_explanation
 from ..widgets.export_menu import ask
-from ..widgets.live import following_params
+from ..widgets.live import live_params
 from ..widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
 from ..widgets.text import literal, show_table
 
@@ -60,7 +60,7 @@ def _show(
         """The chart at another setting."""
         return draw(view.explorer.confusion(params, view.rows))
 
-    live = following_params(view, chart_at)
+    live = live_params(view, chart_at)
     show_chart(name, draw(confusion), view.provenance(), live=live, **options)
 
 

@@ -14,7 +14,7 @@ from ..state.sources import LESSON_PREFIX
 from ..widgets import controls
 from ..widgets.chart import show_chart
 from ..widgets.homework import offer_homework
-from ..widgets.live import Values, following
+from ..widgets.live import Values, live_view
 from ..widgets.slider import link_slider
 
 _MARK_COLORS = {"Simulated data": "violet"}
@@ -59,7 +59,7 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
             chart, answer = lesson.chart(), lesson.answer()
         with place:
             show_chart(
-                kind.name, chart, str(lesson.provenance), live=following(chart_at), fill=_BENEATH
+                kind.name, chart, str(lesson.provenance), live=live_view(chart_at), fill=_BENEATH
             )
         with st.expander("What happened, and why?", key=f"answer-{kind.name}"):
             st.markdown(answer)

@@ -7,24 +7,24 @@ from ..export.tables import csv_text
 from ..figures.chart import Chart
 from .component import mount
 from .examples import Hover
-from .live import Download, Following, Tooltips, display, offer, slider_values
+from .live import Download, LiveView, Tooltips, display, offer, slider_values
 
 
 def show_chart(
     name: str,
-    chart: Chart | Following[Chart],
+    chart: Chart | LiveView[Chart],
     provenance: str,
     on_click: Callable[[Any], object] | None = None,
     *,
     on_cell: Callable[[int, int], object] | None = None,
-    live: Following[Chart] | None = None,
+    live: LiveView[Chart] | None = None,
     fixed: bool = False,
     tooltip: Callable[[Any], Hover | None] | None = None,
     fill: int | None = None,
 ) -> None:
     """Draw a chart, with its downloads.
 
-    chart     If it is a Following, it is also `live`.
+    chart     If it is a LiveView, it is also `live`.
     on_click  Is given the customdata of a point in a CLICKABLE trace.
     on_cell   Is given the column and row of a heat map's cell, from the click's coordinates.
     live      The chart at other values of the sliders. Without it, a drag shows it as pending.
@@ -42,10 +42,10 @@ def show_chart(
 
     def csv() -> str:
         """The numbers that this run has drawn."""
-        drawn = chart.at(values, "") if isinstance(chart, Following) else chart
+        drawn = chart.at(values, "") if isinstance(chart, LiveView) else chart
         return csv_text(drawn.table, provenance)
 
-    shown, live = (None, chart) if isinstance(chart, Following) else (chart, live)
+    shown, live = (None, chart) if isinstance(chart, LiveView) else (chart, live)
     data = display(name, shown, live, Chart.parts) | {
         "name": name,
         "csv": offer(Download(csv), (name, provenance, "csv")),

@@ -33,8 +33,8 @@ _WRITTEN_BY_MOVES = ("origin", "check", "along")
 
 
 @dataclass(frozen=True)
-class Following(Generic[Shown]):
-    """Something to show at any of the sliders' values.
+class LiveView(Generic[Shown]):
+    """A chart or score as a function of the sliders' values.
 
     `at` and `is_quick` are given those values and the name of the slider being moved. They run in
     another thread, so they may use neither Streamlit nor the session. `subject` holds all else
@@ -47,16 +47,16 @@ class Following(Generic[Shown]):
     is_quick: Callable[[Values, str], bool] = lambda values, along: True
     key: Callable[[Values, str], Hashable] | None = None
 
-    def then(self, change: Callable[[Shown], Other]) -> "Following[Other]":
+    def then(self, change: Callable[[Shown], Other]) -> "LiveView[Other]":
         """The same, with `change` applied to what is shown."""
-        return Following(
+        return LiveView(
             lambda *where: change(self.at(*where)), self.subject, self.is_quick, self.key
         )
 
 
 @dataclass(eq=False)
 class Source:
-    """A Following as the browser reaches it."""
+    """A LiveView as the browser reaches it."""
 
     at: Callable[[Values, str], Parts]
     is_quick: Callable[[Values, str], bool]
@@ -111,22 +111,22 @@ def add_slider(name: str, stops: Sequence[float], value: float) -> None:
     run.values[name], run.stops[name] = value, stops
 
 
-def following(at: Callable[[Values, str], Shown]) -> Following[Shown]:
+def live_view(at: Callable[[Values, str], Shown]) -> LiveView[Shown]:
     """For a function that depends on the sliders and on the link alone."""
-    return Following(at, _rest_of_link())
+    return LiveView(at, _rest_of_link())
 
 
-def following_params(
+def live_params(
     view: View,
     at: Callable[[Params, str], Shown],
     reads_link: bool = True,
     also: object = None,
     key: Callable[[Params], Hashable] | None = None,
-) -> Following[Shown]:
+) -> LiveView[Shown]:
     """For a function of the view's setting, as the sliders change it.
 
     Without `reads_link`, it depends on nothing else but the data and the rows being scored.
-    `also` is anything more that it depends on. `key` is for Following.
+    `also` is anything more that it depends on. `key` is for LiveView.
     """
     explorer, rows, now = view.explorer, view.rows, view.params
     sliders = [name for name in _run().values if name in PARAMETERS]
@@ -143,7 +143,7 @@ def following_params(
     data = (view.data.digest, hash(view.data.class_names), view.workspace.request)
     subject = (data, rows, view.setting.n_components, fixed)
     link = [item for item in _rest_of_link() if reads_link and item[0] not in PARAMETERS]
-    return Following(
+    return LiveView(
         lambda values, along: at(setting(values, along), along),
         (subject, link, also),
         lambda values, along: explorer.is_quick(setting(values, along), rows),
@@ -152,7 +152,7 @@ def following_params(
 
 
 def display(
-    name: str, shown: Shown | None, live: Following[Shown] | None, encode: Callable[[Shown], Parts]
+    name: str, shown: Shown | None, live: LiveView[Shown] | None, encode: Callable[[Shown], Parts]
 ) -> dict[str, Any]:
     """What a component needs in order to show something now, and at the sliders' other stops.
 
@@ -172,7 +172,7 @@ def slider_values() -> dict[str, float]:
     return dict(_run().values)
 
 
-def _kept(name: str, live: Following[Parts]) -> Callable[[Values, str], Parts]:
+def _kept(name: str, live: LiveView[Parts]) -> Callable[[Values, str], Parts]:
     """`live.at`, through what was lately sent if it has a key."""
     if (key := live.key) is None:
         return live.at

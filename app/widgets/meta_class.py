@@ -15,7 +15,7 @@ from ..state.view import View
 from . import controls
 from .chart import show_chart
 from .examples import Hover, hover_data
-from .live import following_params
+from .live import live_params
 
 NO_META_CLASSES = "This model is a baseline, and has no meta-classes."
 _SHOWPIECES = ("blue whale", "R")
@@ -74,7 +74,7 @@ def show_meta_class(
 
     show_chart(
         "meta-class",
-        following_params(view, chart_at, also=(name, all_rows, reveal, style), key=effective),
+        live_params(view, chart_at, also=(name, all_rows, reveal, style), key=effective),
         fit_provenance(view),
         on_click,
         tooltip=None if examples is None else tooltip,

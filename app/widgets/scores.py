@@ -15,7 +15,7 @@ from ..figures.chart import HARMONIC, NEUTRAL, SEEN, UNSEEN
 from ..state.view import View
 from .component import mount
 from .export_menu import export_menu
-from .live import Following, Parts, display, following_params
+from .live import LiveView, Parts, display, live_params
 from .progress import spinner_unless
 from .text import literal, show_notes
 
@@ -62,21 +62,21 @@ def show_scores(view: View) -> Result:
         for warning in explorer.summary(view.params, view.rows).warnings:
             st.warning(literal(warning))
     with strip:
-        _mount((result, marked), following_params(view, scored, reads_link=False))
+        _mount((result, marked), live_params(view, scored, reads_link=False))
         export_menu(view)
     view.warm_up()
     return result
 
 
 def show_result(
-    result: Result, live: Following[Result] | None = None, marked: Sequence[Mark] = ()
+    result: Result, live: LiveView[Result] | None = None, marked: Sequence[Mark] = ()
 ) -> None:
     """The scores alone, for a page with no View. Sliders take their tracks from `live`."""
     _mount((result, marked), None if live is None else live.then(lambda found: (found, marked)))
 
 
 def _mount(
-    scores: tuple[Result, Sequence[Mark]], live: Following[tuple[Result, Sequence[Mark]]] | None
+    scores: tuple[Result, Sequence[Mark]], live: LiveView[tuple[Result, Sequence[Mark]]] | None
 ) -> None:
     """Draw the scores and their marks."""
     mount("scores", "scores", display("scores", scores, live, _parts) | {"legend": _LEGEND})

@@ -7,7 +7,7 @@ from bzsl_core.families import is_transductive
 from bzsl_core.params import is_corrected
 from bzsl_core.prediction import Pile
 
-from ...state.desk import Desk
+from ...state.desk import ClassifyState
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.progress import working
@@ -34,7 +34,7 @@ def show(view: View) -> None:
     strip, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
         source = controls.segments("Model", "model_from", _MODELS, label_visibility="collapsed")
-    desk = Desk(view, with_uploaded_model=source == "file")
+    desk = ClassifyState(view, with_uploaded_model=source == "file")
     if source == "file" and not sources.choose_model(desk):
         return
     if source == "sliders":
@@ -67,7 +67,7 @@ def show(view: View) -> None:
     show_notes(notes)
 
 
-def _pile(desk: Desk) -> Pile | None:
+def _pile(desk: ClassifyState) -> Pile | None:
     """The kept examples. If this model cannot read them, it says why and the page goes on."""
     try:
         with working("Reading the examples…") as progress:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bzsl_core import BZSLClassifier
 from bzsl_core.prediction import Answers, Pile
 
-from ...state.desk import Desk
+from ...state.desk import ClassifyState
 
 NO_EXAMPLES = "Drop in some examples above, and their answers appear here."
 
@@ -14,7 +14,7 @@ NO_EXAMPLES = "Drop in some examples above, and their answers appear here."
 class Batch:
     """The corrected model, and its answers for the uploaded examples if there are any."""
 
-    desk: Desk
+    desk: ClassifyState
     model: BZSLClassifier
     pile: Pile | None
     answers: Answers | None

@@ -6,7 +6,7 @@ import streamlit as st
 from bzsl_core import BZSLClassifier
 from bzsl_core.prediction import Pile
 
-from ...state.desk import Desk
+from ...state.desk import ClassifyState
 from ...widgets import controls
 from ...widgets.examples import show_example
 from ...widgets.text import download, literal
@@ -15,7 +15,7 @@ from .batch import NO_EXAMPLES, Batch
 _QUEUE = 5
 
 
-def show_history(desk: Desk, model: BZSLClassifier) -> None:
+def show_history(desk: ClassifyState, model: BZSLClassifier) -> None:
     """The last correction with a way to undo it, and the model as a file."""
     with st.container(horizontal=True, vertical_alignment="center"):
         download("This model, with its corrections", model.to_bytes, "model.npz")

@@ -11,7 +11,7 @@ from bzsl_core import BZSLClassifier, InputError
 from bzsl_core.data import unused
 from bzsl_core.support import Progress
 
-from ...state.desk import Desk
+from ...state.desk import ClassifyState
 from ...widgets import controls
 from ...widgets.progress import working
 from ...widgets.text import literal, message_of
@@ -23,7 +23,7 @@ _WANTED = {
 }
 
 
-def choose_model(desk: Desk) -> bool:
+def choose_model(desk: ClassifyState) -> bool:
     """Take an uploaded model. Returns whether there is one."""
     file = desk.model_file
     with st.expander(f"Model: {literal(file.name)}" if file else "Model", expanded=not file):
@@ -32,7 +32,7 @@ def choose_model(desk: Desk) -> bool:
     return file is not None
 
 
-def choose_examples(desk: Desk, model: BZSLClassifier) -> str:
+def choose_examples(desk: ClassifyState, model: BZSLClassifier) -> str:
     """Take uploaded examples. Returns the sentence that was typed, for a model of texts."""
     kind, files = model.encoder.kind if model.encoder else None, desk.pile_files
     names = files[0].name if len(files) == 1 else f"{len(files):,} files"

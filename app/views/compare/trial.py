@@ -4,11 +4,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...hosting.drawer import Drawer, plain_name
+from ...hosting.drawer import RecordFolder, plain_name
 
 
 def keep_if_readable(
-    drawer: Drawer, name: str, files: Mapping[str, bytes], read: Callable[[list[Path]], object]
+    drawer: RecordFolder,
+    name: str,
+    files: Mapping[str, bytes],
+    read: Callable[[list[Path]], object],
 ) -> None:
     """Keep files under this name, unless `read` refuses them with an InputError."""
     with TemporaryDirectory() as folder:

@@ -22,7 +22,7 @@ from ...hosting.drawer import plain_name
 from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls, gates
-from ...widgets.live import Following, Values
+from ...widgets.live import LiveView, Values
 from ...widgets.scores import Mark, show_result
 from ...widgets.slider import link_slider
 from ...widgets.text import literal
@@ -100,7 +100,7 @@ def _show_scores(study: CorrectionStudy, params: Params, subject: object) -> Non
         return study.at(alpha, beta).result
 
     marks = [Mark("Another model's scores", "plain"), Mark("Not strictly zero-shot", "warning")]
-    show_result(study.at(params.alpha, params.beta).result, Following(scores_at, subject), marks)
+    show_result(study.at(params.alpha, params.beta).result, LiveView(scores_at, subject), marks)
 
 
 def _ask_for_file(view: View, is_needed: bool) -> None:

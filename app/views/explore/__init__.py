@@ -11,7 +11,7 @@ from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
 from ...widgets.export_menu import mention
-from ...widgets.live import following_params
+from ...widgets.live import live_params
 from ...widgets.meta_class import NO_META_CLASSES, choose_class, show_meta_class
 from ...widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
 from ...widgets.slider import setting_slider
@@ -61,7 +61,7 @@ def _outcomes(view: View) -> None:
         return outcomes_chart(confusion, height=_OUTCOMES_HEIGHT)
 
     mention(view, "confusion", figure="confusion")
-    live = following_params(view, chart_at, also=_OUTCOMES_HEIGHT, key=lambda params: params)
+    live = live_params(view, chart_at, also=_OUTCOMES_HEIGHT, key=lambda params: params)
     show_chart("outcomes", live, view.provenance())
 
 

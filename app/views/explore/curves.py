@@ -17,7 +17,7 @@ from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
 from ...widgets.export_menu import ask
-from ...widgets.live import following_params
+from ...widgets.live import live_params
 from ...widgets.progress import working
 
 ChartAt = Callable[[Params, str], Chart]
@@ -81,7 +81,7 @@ def _show(view: View, chart: Chart, chart_at: ChartAt, fill: int) -> None:
         chart,
         view.provenance(),
         lambda point: view.session.move(*point),
-        live=following_params(view, chart_at),
+        live=live_params(view, chart_at),
         fill=fill,
     )
 
