@@ -8,8 +8,7 @@ from bzsl_core.calibration import Corrected, CorrectionStudy, LabelledScores
 from bzsl_core.io import read_scores
 from bzsl_core.metrics import json_scores
 
-from ..export.provenance import scores_provenance
-from ..export.tables import csv_text
+from ..export.tables import csv_text, scores_provenance
 from . import data_options, options, output
 
 

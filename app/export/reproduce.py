@@ -1,17 +1,73 @@
 """The Python and the command line that give what is on screen."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import inspect
+import re
+import shlex
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from bzsl_core import Params
+import numpy as np
+
+from bzsl_core import Explorer, Params
 from bzsl_core.io import Request
 from bzsl_core.params import PARAMETERS, as_text, changed_fields
 from bzsl_core.support import Components
 
-from .calls import Call
-
 _ALWAYS_SHOWN = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors")
+_PLAIN_IN_POWERSHELL = re.compile(r"(--)?[A-Za-z][A-Za-z0-9_./\\-]*(=[A-Za-z0-9_.+-]+)?")
+_POWERSHELL_QUOTES = re.compile("['‘’‚‛]")  # It takes the curly ones for quotes too.
+_SPECIAL_IN_CMD = re.compile(r'[()%!^"<>&|]')
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call on an Explorer, which is both made and written as code, so that the two cannot differ.
+
+        explorer.METHOD(params, *arguments, rows=rows, **keywords)
+
+    `params` and `rows` are passed if the method takes them. The arguments are plain values, whose
+    repr is their code. `figure` names the function of `bzsl_app.figures` that draws the record.
+    Without one, the code prints the record's member that `prints` gives.
+    """
+
+    method: str
+    arguments: tuple[Any, ...] = ()
+    keywords: dict[str, Any] = field(default_factory=dict)
+    figure: str | None = None
+    prints: str = "to_frame()"
+
+    def run(self, explorer: Explorer, params: Params, rows: str) -> Any:
+        """Make the call, and return its record."""
+        first = [params] if self._takes("params") else []
+        return getattr(explorer, self.method)(*first, *self.arguments, **self._keywords(rows))
+
+    def code(self, rows: str) -> str:
+        """Two lines of Python: the call, and one that shows its record."""
+        words = ["params"] if self._takes("params") else []
+        words += [_literal(value) for value in self.arguments]
+        keywords = self._keywords(rows)
+        keywords.pop("progress", None)  # It changes no result.
+        words += [f"{name}={_literal(value)}" for name, value in keywords.items()]
+        record = self.method
+        show = f"print({record}.{self.prints})"
+        if self.figure:
+            show = f"figures.{self.figure}({record}).show()"
+        return f"{record} = explorer.{self.method}({', '.join(words)})\n{show}"
+
+    def _takes(self, name: str) -> bool:
+        """Whether the method has a parameter of this name."""
+        return name in inspect.signature(getattr(Explorer, self.method)).parameters
+
+    def _keywords(self, rows: str) -> dict[str, Any]:
+        """The keyword arguments, with `rows` unless they hold their own."""
+        return ({"rows": rows} if self._takes("rows") else {}) | self.keywords
+
+
+def _literal(value: Any) -> str:
+    """Code for a value, in which NumPy's numbers and arrays are plain ones."""
+    return repr(value.tolist() if isinstance(value, np.generic | np.ndarray) else value)
 
 
 @dataclass(frozen=True)
@@ -80,3 +136,44 @@ class Recipe:
         """The main sliders' settings, and any others that are not at their defaults."""
         shown = {name: getattr(self.params, name) for name in _ALWAYS_SHOWN}
         return shown | changed_fields(self.params)
+
+
+def for_powershell(words: Sequence[str]) -> str:
+    """A command's words as one line for PowerShell.
+
+    Nothing is expanded between single quotes, and a quote there is written twice.
+    Before version 7.3, PowerShell itself drops a double quote from what it passes to a program.
+    """
+
+    def quoted(word: str) -> str:
+        if _PLAIN_IN_POWERSHELL.fullmatch(word):
+            return word
+        return "'" + _POWERSHELL_QUOTES.sub(r"\g<0>\g<0>", word) + "'"
+
+    return " ".join(map(quoted, words))
+
+
+def for_cmd(words: Sequence[str]) -> str:
+    """A command's words as one line for cmd.exe, which has no way to pass a line break.
+
+    The program splits its own line, by the rules that `list2cmdline` follows. But cmd.exe reads
+    the line first, so a word that it would act on has a caret before each special character.
+    """
+
+    def quoted(word: str) -> str:
+        if "\n" in word or "\r" in word:
+            raise ValueError("A name here holds a line break, which this shell cannot pass on.")
+        for_program = subprocess.list2cmdline([word])
+        if _SPECIAL_IN_CMD.search(word):
+            return _SPECIAL_IN_CMD.sub(r"^\g<0>", for_program)
+        return for_program
+
+    return " ".join(map(quoted, words))
+
+
+#: By the name that people know it by. Each raises ValueError for words that it cannot pass.
+SHELLS: dict[str, Callable[[Sequence[str]], str]] = {
+    "bash or zsh": shlex.join,
+    "PowerShell": for_powershell,
+    "Command Prompt": for_cmd,
+}

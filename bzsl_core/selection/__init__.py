@@ -1,8 +1,8 @@
 """Choosing settings on validation, and comparing tuned models."""
 
+from .candidates import candidates, chosen
 from .class_splits import MAX_SPLITS
-from .comparison_record import ClassSplit, Comparison, Row
-from .lineup import chosen, contenders
+from .comparison import ClassSplit, Comparison, Row
 from .plan import GRID, Plan, Search, Trial
 from .store import SearchStore
 
@@ -16,6 +16,6 @@ __all__ = [
     "Search",
     "SearchStore",
     "Trial",
+    "candidates",
     "chosen",
-    "contenders",
 ]

@@ -10,7 +10,7 @@ import pytest
 from bzsl_app import figures
 from bzsl_app.export.reproduce import Recipe
 from bzsl_app.hosting.host import Host
-from bzsl_app.views.compare.run import KEPT_RUN, Run
+from bzsl_app.views.compare.kept import KEPT_COMPARISON, KeptComparison
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.inspection import HeatMap
 from bzsl_core.io import Request
@@ -50,8 +50,10 @@ def trace(figure, name):
 @pytest.mark.parametrize("splits", [None, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_comparison_is_kept_whole_and_drawn_from_its_table(splits):
     comparison = Explorer(DATA).compare(QUICK, splits=splits)
-    run = Run("auto", {"models": QUICK}, comparison)
-    kept = KEPT_RUN.from_json(json.loads(json.dumps(KEPT_RUN.to_json(run)))).comparison
+    run = KeptComparison("auto", {"models": QUICK}, comparison)
+    kept = KEPT_COMPARISON.from_json(
+        json.loads(json.dumps(KEPT_COMPARISON.to_json(run)))
+    ).comparison
     pd.testing.assert_frame_equal(kept.to_frame("v1"), comparison.to_frame("v1"))
     assert (kept.provenance, kept.rows[1].params) == (
         comparison.provenance,

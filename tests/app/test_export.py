@@ -2,9 +2,8 @@ import re
 
 import pytest
 
-from bzsl_app.export.calls import Call
 from bzsl_app.export.files import template_files
-from bzsl_app.export.reproduce import Recipe
+from bzsl_app.export.reproduce import Call, Recipe
 from bzsl_app.lessons import lesson_data
 from bzsl_app.views.correction import _EXPORTED
 from bzsl_core import Explorer, Params, load_dataset

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bzsl_app.export.shells import SHELLS, for_cmd, for_powershell
+from bzsl_app.export.reproduce import SHELLS, for_cmd, for_powershell
 
 WORDS = [
     r"C:\My data\birds" + "\\",

@@ -1,17 +1,17 @@
-"""Settings, models and published figures, side by side."""
+"""The Compare page: settings, models and published figures, side by side."""
 
+import streamlit as st
+
+from bzsl_core.data import MAX_SHOTS
+
+from ...figures.curves import curve_chart
 from ...state.view import View
 from ...widgets import controls
-from ...widgets.scores import show_scores
-from . import imagenet, models, pins, shots, splits
-
-_TABS = {
-    "pins": ("Pinned settings", pins.show),
-    "models": ("All models", models.show),
-    "splits": ("Repeated splits", splits.show),
-    "shots": ("Any-shot", shots.show),
-    "imagenet": ("ImageNet", imagenet.show),
-}
+from ...widgets.chart import show_chart
+from ...widgets.export_menu import ask
+from ...widgets.progress import working
+from ...widgets.scores import has_rows, show_scores
+from . import imagenet, models, pins
 
 
 def show(view: View) -> None:
@@ -20,3 +20,30 @@ def show(view: View) -> None:
     tab, area = controls.tabs("compare", {name: title for name, (title, _) in _TABS.items()})
     with area:
         _TABS[tab][1](view)
+
+
+def _show_any_shot(view: View) -> None:
+    """Draw the scores as each unseen class gets labelled examples."""
+    if not has_rows(view):
+        return
+    with working("Adding shots…") as progress:
+        curve = ask(view, "any_shot", figure="curves", progress=progress)
+    if len(curve.values) < 2:
+        st.info("Any-shot needs an unseen class with at least two rows. Try Validation.")
+        return
+    show_chart("any-shot", curve_chart(curve, view.rows, 380), view.provenance(unseen_labels=True))
+    st.caption(
+        ":red-badge[Not zero-shot past 0] :violet-badge[Our extension] Shots come from a seeded "
+        f"pool of up to {MAX_SHOTS} rows, at most half the class, which is left out of scoring at "
+        "every point. They update only that class's predictive, and it still counts in U."
+    )
+
+
+#: By the link's word for it, each tab's title and what draws it.
+_TABS = {
+    "pins": ("Pinned settings", pins.show),
+    "models": ("All models", models.show_models),
+    "splits": ("Repeated splits", models.show_splits),
+    "shots": ("Any-shot", _show_any_shot),
+    "imagenet": ("ImageNet", imagenet.show),
+}

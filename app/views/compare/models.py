@@ -1,30 +1,63 @@
-"""Every model tuned on validation, beside supplied scores and the paper's figures."""
+"""The tabs that tune and compare models: on the data's own split, and on redrawn ones."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from bzsl_core.data import Benchmark, benchmark_of
 from bzsl_core.families import describe, family_of
-from bzsl_core.selection import Comparison
+from bzsl_core.metrics import LEVEL
+from bzsl_core.params import DEFAULTS
+from bzsl_core.selection import Comparison, candidates, chosen
+from bzsl_core.support import Progress
 
+from ...export.comparison import comparison_csv, comparison_latex, gains_note, interval_kind
+from ...export.tables import csv_text
+from ...figures.comparison import comparison_chart
+from ...hosting.jobs import Job
 from ...state.link import Setting
 from ...state.view import View
+from ...widgets import controls
+from ...widgets.chart import show_chart
+from ...widgets.export_menu import mention
+from ...widgets.progress import is_running
 from ...widgets.reading_table import show_reading_table
-from ...widgets.text import literal
-from .launch import choose_extras, choose_models, last_comparison, start_button
-from .results import show_comparison
+from ...widgets.text import download, literal, show_notes
+from .kept import KEPT_COMPARISON, KeptComparison
 from .supplied import supplied_scores
 
+_COUNTS = (2, 3, 5, 10, 20)
+_USUAL_MODELS = ("full", "extended", "eszsl-stacking")
+_SEEN_ONLY = (
+    "Draws the unseen classes from among the seen ones, and uses their training rows alone. No "
+    "test row is read, so a design can be chosen this way. It is always on for Validation."
+)
+_ABLATION = "Adds the extended search with each of our additions left out in turn."
+_TRANSDUCTIVE = "Adds the extended search, adapted to the rows that it classifies, unlabelled."
+_SEPARATOR = "/"  # No model's name holds it, not even one that is made of a file's.
+_POLL_SECONDS = 1.5
+_ON_VALIDATION = ["Model", "Validation H", "Settings"]
+_ON_TEST = [
+    "Model", "U", "S", "H", "H low", "H high", "H sd", "A", "H gain", "H gain low", "H gain high",
+    "Unseen only", "Validation H", "Settings",
+]  # fmt: skip
+_FOLDS = (
+    "Prototypes and the extended search are tuned on folds of classes, so their validation H comes "
+    "from other rows than the rest."
+)
 
-def show(view: View) -> None:
+
+def show_models(view: View) -> None:
     """Draw the tab of all models."""
-    models = choose_models(view, "models")
+    models = _choose_models(view, "models")
     with st.container(horizontal=True, vertical_alignment="center"):
         button = st.container(width="content")
-        keywords = {"models": models} | choose_extras()
+        keywords = {"models": models} | _choose_extras()
     with button:
-        start_button(view, "Tune and compare", "compare", keywords)
-    ours = last_comparison(view, "compare", keywords)
+        _start_button(view, "Tune and compare", "compare", keywords)
+    ours = _last_comparison(view, "compare", keywords)
     area = st.container()
     theirs = supplied_scores(view)
     with area:
@@ -35,7 +68,7 @@ def show(view: View) -> None:
             )
         both = ours.joined(theirs) if ours and theirs else ours or theirs
         if both:
-            show_comparison(view, both, "models")
+            _show_comparison(view, both, "models")
             _offer_settings(view, both)
     if benchmark := benchmark_of(view.data):
         _show_published(view, benchmark, None if view.on_validation else ours)
@@ -73,3 +106,184 @@ def _show_published(view: View, benchmark: Benchmark, comparison: Comparison | N
     )
     preset = Setting(benchmark.params, 500, "published")
     st.button("Use the authors' settings", on_click=view.session.apply, args=(preset,))
+
+
+def show_splits(view: View) -> None:
+    """Draw the tab of repeated splits."""
+    models = _choose_models(view, "split_models", _USUAL_MODELS)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button = st.container(width="content")
+        counts = {str(count): f"{count} splits" for count in _COUNTS}
+        count = controls.select(
+            "Splits", "splits", counts, "5", label_visibility="collapsed", width=120
+        )
+        keywords = {"models": models, "splits": int(count), "seen_only": _is_seen_only(view)}
+        keywords |= _choose_extras()
+    with button:
+        _start_button(view, "Redraw and compare", "splits", keywords)
+    if comparison := _last_comparison(view, "splits", keywords):
+        _show_comparison(view, comparison, "splits")
+    else:
+        st.caption(
+            "One choice of unseen classes proves little. This draws them afresh several times, "
+            "tunes each model inside each draw, and gives its mean, its spread and its paired "
+            "gain. Each draw takes about as long as a whole comparison."
+        )
+
+
+def _is_seen_only(view: View) -> bool:
+    """Draw the switch that keeps the test rows out."""
+    if view.on_validation:
+        return st.toggle("Seen classes only", value=True, disabled=True, help=_SEEN_ONLY)
+    return controls.toggle("Seen classes only", "seen_only", default=True, help=_SEEN_ONLY)
+
+
+def _choose_models(view: View, key: str, usual: Sequence[str] | None = None) -> list[str]:
+    """Draw a pill for each model, and return the short names of those that are on.
+
+    The link holds them under `key`. At first they are `usual`, or else all.
+    """
+    labels = {model.name: model.label for model in chosen(candidates(view.data))}
+    linked = view.session.link.get(key)
+    wanted = (usual or labels) if linked is None else linked.split(_SEPARATOR)
+    names = [name for name in labels if name in wanted]
+
+    def keep(names: list[str]) -> None:
+        """Put a choice in the link."""
+        view.session.put(key, _SEPARATOR.join(names) or _SEPARATOR)
+
+    st.pills(
+        "Models",
+        list(labels),
+        selection_mode="multi",
+        format_func=lambda name: literal(labels[name]),
+        label_visibility="collapsed",
+        **controls.bound(f"link-{key}", names, keep),
+    )
+    return names
+
+
+def _choose_extras() -> dict[str, bool]:
+    """Draw the switches for the slow rows, and return the keywords that they turn on."""
+    switches = {
+        "ablation": controls.toggle("Ablation", "with_ablation", help=_ABLATION),
+        "transductive": controls.toggle("Transductive", "with_transductive", help=_TRANSDUCTIVE),
+    }
+    return {name: True for name, is_on in switches.items() if is_on}
+
+
+def _start_button(view: View, label: str, kind: str, keywords: dict[str, Any]) -> None:
+    """A button that queues `Explorer.compare` with these keywords, as the job of this kind."""
+    session, subject = view.session, _subject(view, keywords)
+    if view.params.ties != DEFAULTS.ties:
+        keywords = keywords | {"ties": view.params.ties}
+
+    def begin() -> None:
+        """Queue the comparison."""
+        explorer, run = (
+            view.background_explorer(),
+            KeptComparison(view.setting.n_components, keywords),
+        )
+
+        def work(progress: Progress) -> None:
+            """Run it."""
+            explorer.compare(**keywords, progress=progress, into=run.comparison)
+
+        session.start(kind, Job("The comparison", subject, run), work, KEPT_COMPARISON)
+
+    job = session.job(kind, subject)
+    is_busy = job is not None and not job.ended.is_set()
+    st.button(label, type="primary", disabled=is_busy, on_click=controls.guarded(begin))
+
+
+def _last_comparison(view: View, kind: str, keywords: dict[str, Any]) -> Comparison | None:
+    """The visitor's last comparison of this kind on the open data, if it has ended with any rows.
+
+    While it runs, this draws its progress and its rows. It stays when other models are chosen.
+    """
+    job = view.session.job(kind, _subject(view, keywords), KEPT_COMPARISON)
+    if job is None:
+        return None
+    run: KeptComparison = job.output
+    if is_running(job):
+        _show_rows_so_far(view, run.comparison)
+        return None
+    if run.comparison.finished and run.n_components == view.setting.n_components:
+        mention(view, "compare", figure="comparison", **run.keywords)
+    return run.comparison if run.comparison.rows else None
+
+
+def _subject(view: View, keywords: dict[str, Any]) -> Hashable:
+    """What a comparison is about: the rows that it may read."""
+    return (view.data.digest, keywords.get("seen_only", False))
+
+
+def _hides_scores(view: View, comparison: Comparison) -> bool:
+    """Whether the comparison's scores rest on test rows, which the page is not showing."""
+    return view.on_validation and not comparison.seen_only
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _show_rows_so_far(view: View, comparison: Comparison) -> None:
+    """The table of a comparison that is still running. It redraws itself."""
+    if comparison.rows:
+        show_reading_table("so-far", _shown(view, comparison, comparison.to_frame()))
+
+
+def _show_comparison(view: View, comparison: Comparison, name: str) -> None:
+    """Draw a comparison that has ended. `name` is that of its files."""
+    if comparison.marks:
+        st.markdown(" ".join(f":orange-badge[{mark}]" for mark in comparison.marks))
+    if _hides_scores(view, comparison):
+        _show_validation(view, comparison, name)
+    else:
+        _show_scores(view, comparison, name)
+    if len(view.data.validation_classes) and not comparison.redrawn:
+        show_notes([_FOLDS])
+
+
+def _show_validation(view: View, comparison: Comparison, name: str) -> None:
+    """What was chosen, and its H on validation. Nothing here rests on a test row."""
+    table = _shown(view, comparison, comparison.to_frame())
+    stopped = "" if comparison.finished else "Stopped early. "
+    note = f"{stopped}{comparison.data} Each row tuned and scored on validation rows."
+    show_reading_table(name, table)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if view.session.in_homework:
+            st.caption("Test scores are hidden until the homework is handed in.")
+        elif len(view.data.test_rows):
+            st.button("Show the test scores", on_click=view.session.put, args=("rows", "test"))
+        download("CSV", lambda: csv_text(table, note), f"{name}.csv")
+
+
+def _show_scores(view: View, comparison: Comparison, name: str) -> None:
+    """The chart and the table of scores, with gains over a model that the visitor may choose."""
+    labels = {key: rows[0].label for key, rows in comparison.by_model.items()}
+    chart_area, against, note = st.container(), None, comparison.provenance
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(labels) > 1:
+            options = {"first": "The first model"} | labels
+            picked = controls.select("Gain over", "against", options, width=280)
+            against = picked if picked in labels else None
+        download("CSV", lambda: comparison_csv(comparison, against), f"{name}.csv")
+        download("LaTeX", lambda: comparison_latex(comparison, against), f"{name}.tex")
+        if comparison.redrawn:
+            by_split = comparison.by_split
+            download("Each split", lambda: csv_text(by_split(), note), "each-split.csv")
+    table = comparison.to_frame(against)
+    if table["H"].notna().any():
+        with chart_area:
+            show_chart(name, comparison_chart(comparison, against), note, fixed=True)
+    show_reading_table(name, _shown(view, comparison, table))
+    terms = (
+        f"Grey ranges are {LEVEL}% {interval_kind(comparison)}. {gains_note(table)} "
+        "Unseen only is classic zero-shot accuracy, where seen classes do not compete."
+    )
+    show_notes([terms, note])
+
+
+def _shown(view: View, comparison: Comparison, table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that the page shows."""
+    wanted = _ON_VALIDATION if _hides_scores(view, comparison) else _ON_TEST
+    shown = table[[column for column in wanted if column in table]]
+    return shown.drop(columns="Settings") if comparison.redrawn else shown

@@ -1,5 +1,8 @@
-"""The prior correction, on this model's scores or on another's."""
+"""The Prior correction page, on this model's scores or on another's."""
 
+from functools import partial
+
+import pandas as pd
 import streamlit as st
 
 from bzsl_core.calibration import Corrected
@@ -16,9 +19,7 @@ from ...widgets.chart import show_chart
 from ...widgets.progress import working
 from ...widgets.scores import has_rows, show_scores
 from ...widgets.text import download, show_notes, show_table
-from .source import ScoreSource, own_scores
-from .terms import choose_terms
-from .upload import uploaded_scores
+from .scores import ScoreSource, own_scores, uploaded_scores
 
 _SOURCES = {"own": "This model", "upload": "Another model's scores"}
 #: By tab, how the exported Python shows the study.
@@ -158,11 +159,51 @@ def _stacking(source: ScoreSource) -> None:
     )
 
 
+def _choose_terms(source: ScoreSource) -> None:
+    """T on the left, and Pᵗ on the right."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        move = partial(source.move, "temperature")
+        binding = controls.bound("temperature", source.params.temperature, move)
+        st.number_input("Temperature T", value=None, format="%g", placeholder="Fitted", **binding)
+        used = ", ".join(f"{temperature:.3g}" for temperature in source.study.temperatures)
+        st.caption(
+            f"The halves use T = {used}. Leave it empty to fit it by log loss. T is our addition: "
+            "at T = 1 a model in many dimensions is so sure of itself that α and β change little."
+        )
+    with right:
+        _choose_target(source)
+
+
+def _choose_target(source: ScoreSource) -> None:
+    """The kind of target prior, and a table of weights for one that is given."""
+    target, names = source.params.target_prior, source.class_names
+
+    def choose(kind: str) -> None:
+        source.move("target_prior", (1.0,) * len(names) if kind == "given" else kind)
+
+    st.radio(
+        "Target prior Pᵗ",
+        ["observed", "uniform", "given"],
+        format_func=str.capitalize,
+        horizontal=True,
+        **controls.bound("target_prior", target if isinstance(target, str) else "given", choose),
+    )
+    if isinstance(target, str):
+        return
+    with st.form("weights", border=False):
+        table = pd.DataFrame({"class": names, "weight": target})
+        edited = st.data_editor(table, hide_index=True, disabled=["class"], height=240)
+        if st.form_submit_button("Use these weights"):
+            source.move("target_prior", tuple(edited["weight"]))
+            st.rerun()
+
+
 #: By the link's word for it, each tab's title and what draws it.
 _TABS = {
     "search": ("Search α and β", _search),
     "priors": ("Bias by class", _priors),
-    "terms": ("Temperature and target", choose_terms),
+    "terms": ("Temperature and target", _choose_terms),
     "ablations": ("Ablations", _ablations),
     "stacking": ("Calibrated stacking", _stacking),
 }

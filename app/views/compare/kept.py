@@ -1,4 +1,4 @@
-"""A comparison as a visitor's job, and as it is kept once it has finished."""
+"""The stored format of a visitor's finished comparison."""
 
 from dataclasses import astuple, dataclass, field
 from typing import Any
@@ -18,15 +18,15 @@ _PLAIN_FIELDS = ("n_models", "data", "simulated", "redrawn", "seen_only", "seed"
 
 
 @dataclass(frozen=True)
-class Run:
-    """A call of `Explorer.compare`, and what it has found so far."""
+class KeptComparison:
+    """A comparison, with the PCA dimension and the keywords of the call that makes it."""
 
     n_components: Components
     keywords: dict[str, Any]
     comparison: Comparison = field(default_factory=Comparison)
 
 
-def _to_json(run: Run) -> dict[str, Any]:
+def _to_json(run: KeptComparison) -> dict[str, Any]:
     """All of a run, so that any two of its rows can still be paired."""
     comparison = run.comparison
     by_row = not comparison.redrawn  # Redrawn splits pair by split, so their rows are not needed.
@@ -51,7 +51,7 @@ def _to_json(run: Run) -> dict[str, Any]:
     }
 
 
-def _from_json(kept: dict[str, Any]) -> Run:
+def _from_json(kept: dict[str, Any]) -> KeptComparison:
     """The run that `_to_json` wrote."""
     if kept["version"] > FORMAT_VERSION:
         raise InputError("This comparison was kept by a newer bzsl. Upgrade bzsl to see it.")
@@ -60,7 +60,9 @@ def _from_json(kept: dict[str, Any]) -> Run:
         for labels, seen, names in kept["splits"]
     ]
     rows = [_row(fields, len(splits[fields["split"]].labels)) for fields in kept["rows"]]
-    return Run(kept["n_components"], kept["keywords"], Comparison(rows, splits, **kept["about"]))
+    return KeptComparison(
+        kept["n_components"], kept["keywords"], Comparison(rows, splits, **kept["about"])
+    )
 
 
 def _row(fields: dict[str, Any], n_rows: int) -> Row:
@@ -75,4 +77,4 @@ def _row(fields: dict[str, Any], n_rows: int) -> Row:
     return Row(**fields | restored)
 
 
-KEPT_RUN = Codec(_to_json, _from_json)
+KEPT_COMPARISON = Codec(_to_json, _from_json)

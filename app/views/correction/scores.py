@@ -1,8 +1,10 @@
-"""Another model's scores. They have their own α, β, T and target prior, apart from the sidebar's.
+"""The scores that the Prior correction page corrects: this model's own, or an uploaded file's.
 
-The link holds α and β. The file and the other choices are kept with the visitor's work.
+Uploaded scores have their own α, β, temperature and target prior, apart from the sidebar's. The
+link holds α and β. The file and the other choices are kept with the visitor's work.
 """
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,25 +14,76 @@ import numpy as np
 import streamlit as st
 
 from bzsl_core import Params
-from bzsl_core.calibration import CorrectionStudy, LabelledScores
+from bzsl_core.calibration import Corrected, CorrectionStudy, LabelledScores, beta_warning
 from bzsl_core.io import read_scores
 from bzsl_core.metrics import Result
 from bzsl_core.params import PARAMETERS, as_text
 
-from ...export.provenance import scores_provenance
+from ...export.tables import scores_provenance
 from ...hosting.drawer import plain_name
 from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls, gates
+from ...widgets.export_menu import ask
 from ...widgets.live import LiveView, Values
 from ...widgets.scores import Mark, show_result
 from ...widgets.slider import link_slider
 from ...widgets.text import literal
-from .source import ScoreSource
 
 _KINDS = {"Detect": None, "Logits": False, "Probabilities": True}
 _FILE, _CHOICES = "scores", "scores-choices"
 _STRENGTH_KEYS = {"alpha": "their.alpha", "beta": "their.beta"}
+
+
+@dataclass(frozen=True)
+class ScoreSource:
+    """One model's scores, with the settings of their correction.
+
+    params        Holds α, β, the temperature and the target prior.
+    move          Changes one of those four, given its name and a value.
+    class_names   Those that a given target prior has weights for.
+    provenance    The note for an export that shows this correction.
+    penalty       Gives stacking's penalty, from validation; None if it is to be cross-fitted.
+    """
+
+    study: CorrectionStudy
+    params: Params
+    move: Callable[[str, Any], None]
+    class_names: tuple[str, ...]
+    provenance: Callable[[Corrected], str]
+    notices: list[str]
+    penalty: Callable[[], float] | None = None
+
+    @property
+    def at_sliders(self) -> Corrected:
+        """The correction at the sliders' α and β."""
+        return self.study.at(self.params.alpha, self.params.beta)
+
+
+def own_scores(view: View, **shown: str) -> ScoreSource:
+    """This model's scores at the sidebar's setting, on the rows that its switch names.
+
+    `shown` is the `figure` or the `prints` of the call, for its export.
+    """
+    params = view.params
+
+    def provenance(corrected: Corrected) -> str:
+        plain = view.at(replace(view.setting, params=params.replace(alpha=0, beta=0)))
+        return f"{plain.provenance(unseen_labels=True)} Corrected with {corrected.describe()}."
+
+    def penalty() -> float:
+        return view.explorer.correction(params, "validation").best_penalty()
+
+    has_other_rows = not view.on_validation and view.data.seen.sum() > 2
+    return ScoreSource(
+        ask(view, "correction", **shown),
+        params,
+        view.session.move,
+        view.data.class_names,
+        provenance,
+        [beta_warning(view.data, params.target_prior)] if view.on_validation else [],
+        penalty if has_other_rows else None,
+    )
 
 
 @dataclass(frozen=True)
