@@ -8,10 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import InputError
 
-from .hosting.cookie import visitor_of
 from .hosting.host import Host
-from .hosting.server import Site
-from .hosting.traffic import TRAFFIC
+from .hosting.scheduler import SCHEDULER
+from .hosting.server import Site, visitor_of
 from .lessons import lesson_data
 from .state.session import Session
 from .state.view import View
@@ -26,8 +25,8 @@ from .views import (
     meta_classes,
     tune,
 )
-from .widgets import gates, sidebar
-from .widgets.controls import current_session
+from .widgets import loading, sidebar
+from .widgets.controls import Pages, current_session
 from .widgets.homework import show_homework
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
@@ -49,7 +48,7 @@ _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf
 
 def show(host: Host) -> None:
     """Draw the page that the address names, for the visitor whose run this is."""
-    with TRAFFIC.run(), host.warmer.busy():
+    with SCHEDULER.run(), host.warmer.busy():
         _draw(host)
 
 
@@ -68,14 +67,16 @@ def _draw(host: Host) -> None:
     titles = {path: title for path, (title, _) in PAGES.items()} | {"learn": "Learn"}
     # The pages only route. A widget drawn inside one would be a new widget on every other page,
     # and the sidebar would remount and could drop a move.
-    pages = {path: st.Page(lambda: None, title=titles[path], url_path=path) for path in titles}
-    session.kept["pages"] = pages
+    pages = session.state(Pages)
+    pages.update(
+        {path: st.Page(lambda: None, title=titles[path], url_path=path) for path in titles}
+    )
     chosen = st.navigation(list(pages.values()), position="top")
     path = next(path for path, title in titles.items() if title == chosen.title)
     # It keeps its place when empty, so that a message does not remount the charts below it.
     messages = st.container()
     with messages:
-        gates.show_loading(session)
+        loading.show_loading(session)
     with live_run(session):
         try:
             if path in PAGES:
@@ -96,11 +97,11 @@ def _draw(host: Host) -> None:
 def _with_sidebar(session: Session, draw: Callable[[View], None], messages: DeltaGenerator) -> None:
     """Draw a page that rests on the open data, once the questions before it are answered."""
     sidebar.choose_data(session)
-    if gates.asks_for_uploads(session):
+    if loading.asks_for_uploads(session):
         return
     with messages:
-        gates.offer_displaced(session)
-        has_failed = gates.fails_to_load(session)
+        loading.offer_displaced(session)
+        has_failed = loading.fails_to_load(session)
     if has_failed:
         if draw is data.show:
             data.show_without_data(session)
@@ -108,7 +109,7 @@ def _with_sidebar(session: Session, draw: Callable[[View], None], messages: Delt
     view = View.of(session)
     sidebar.choose_setting(view)
     show_homework(view)
-    if draw is data.show or not gates.offers_sample(view):
+    if draw is data.show or not loading.offers_sample(view):
         draw(view)
 
 

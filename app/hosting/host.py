@@ -2,18 +2,55 @@
 
 import ipaddress
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import count
 
-from bzsl_core import Dataset, InputError
+from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.evaluation import DEFAULT_BUDGET, Caches, Warmer
-from bzsl_core.io import BUILT_IN, DOWNLOADS, Request, is_installed, known_source, stamp
-from bzsl_core.support import ByteCache, Progress, no_progress
+from bzsl_core.io import (
+    BUILT_IN,
+    DOWNLOADS,
+    Request,
+    is_installed,
+    known_source,
+    opening_params,
+    stamp,
+)
+from bzsl_core.params import DEFAULTS
+from bzsl_core.support import ByteCache, Components, Progress, no_progress
 
 from .jobs import JobQueue
 from .store import Quota, Store, data_folder
-from .workspace import Workspace
 
 DEFAULT_DATA = "letters"
+
+_EXPLORERS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """A loaded data set, and the caches that hold its results."""
+
+    request: Request
+    data: Dataset
+    caches: Caches
+    _explorers: ByteCache = field(default_factory=lambda: ByteCache(_EXPLORERS_BYTES))
+
+    def explorer(self, n_components: Components) -> Explorer:
+        """The explorer that all visitors share at this PCA dimension."""
+        return self._explorers.get(
+            n_components, lambda: Explorer(self.data, n_components, caches=self.caches)
+        )
+
+    @property
+    def opening(self) -> tuple[Params, str]:
+        """The settings that the sliders start at, and where they came from."""
+        name = self.data.name
+        is_built_in = name in BUILT_IN and not self.data.files
+        if is_built_in and self.request == Request(self.request.paths):
+            return opening_params(name) or DEFAULTS, "search"
+        most = int(self.data.seen.sum()) - 1
+        return DEFAULTS.replace(n_neighbors=min(DEFAULTS.n_neighbors, most)), "defaults"
 
 
 def is_loopback(address: str) -> bool:
@@ -42,7 +79,7 @@ class Host:
     ) -> None:
         self.is_local = is_local
         self.served = Workspace(request, request.load(progress), Caches(budget))
-        self.served_name = _name_beside_the_named(request, self.served.data.name)
+        self.served_name = _distinct_name(request, self.served.data.name)
         self.spare_caches = Caches(budget)
         self.store = Store(data_folder(), None if is_local else quota or Quota())
         self.jobs = JobQueue()
@@ -52,12 +89,12 @@ class Host:
 
     @property
     def offered(self) -> dict[str, Request]:
-        """By name. These are all the files on the server that anyone's link can reach."""
+        """The data sets on offer, by name. Anyone's link can reach these files and no others."""
         names = (*BUILT_IN, *DOWNLOADS, self.served_name)
         return {name: request for name in names if (request := self.offer(name))}
 
     def offer(self, name: str) -> Request | None:
-        """One of those, if it is there. Every run asks often, so this spares listing the disk."""
+        """The offered data set of this name, if any. Unlike `offered`, it lists no folder."""
         return self.served.request if name == self.served_name else named_set(name)
 
     def open(self, request: Request, load: Callable[[], Dataset]) -> Workspace:
@@ -89,7 +126,7 @@ def named_set(name: str) -> Request | None:
     return Request((known_source(name),)) if name in BUILT_IN or is_installed(name) else None
 
 
-def _name_beside_the_named(request: Request, stem: str) -> str:
+def _distinct_name(request: Request, stem: str) -> str:
     """`stem`, numbered if a built-in set or a benchmark has that name and is other data."""
     names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
     return next(name for name in names if named_set(name) in (None, request))

@@ -1,4 +1,4 @@
-"""Heavy work runs one job at a time, so that sliders stay quick for everyone else."""
+"""Jobs: heavy work that runs one piece at a time, so that sliders stay quick for everyone."""
 
 import logging
 import threading
@@ -13,7 +13,8 @@ from cachetools import LRUCache
 from bzsl_core import InputError
 from bzsl_core.support import Progress
 
-from .traffic import TRAFFIC
+from .scheduler import SCHEDULER
+from .store import RecordFolder
 
 MAX_JOBS = 100
 _REMEMBERED_JOBS = 1000
@@ -53,7 +54,7 @@ class Job:
 
     @property
     def seconds_left(self) -> float | None:
-        """At the pace since the first step, which leaves out starting up. None before a second."""
+        """The time left at the pace since the first step. None until there is a second step."""
         if self._first_step is None or self.share <= self._first_step[1]:
             return None
         then, share_then = self._first_step
@@ -122,7 +123,7 @@ class JobQueue:
         """Do the work, and turn whatever it raises into the job's error."""
         try:
             job.progress(0)
-            with TRAFFIC.job():
+            with SCHEDULER.job():
                 work(job.progress)
             job.stopped = False  # A Stop that came after the last step stopped nothing.
         except _StoppedError:
@@ -141,3 +142,57 @@ class JobQueue:
             if job in self._jobs:
                 self._jobs.remove(job)
         job.ended.set()
+
+
+@dataclass(frozen=True)
+class VisitorJobs:
+    """One visitor's jobs, at most one of each kind. They outlive the tab that started them.
+
+    `records` gives the folder in which finished outputs are kept: that of the open data set.
+    """
+
+    queue: JobQueue
+    visitor: str
+    records: Callable[[], RecordFolder]
+
+    def start(
+        self, kind: str, job: Job, work: Callable[[Progress], object], keep: Codec | None = None
+    ) -> None:
+        """Queue `work` in place of the last job of its kind. With `keep`, its result is kept."""
+        records = self.records()
+
+        def work_and_keep(progress: Progress) -> None:
+            work(progress)
+            if keep is None:
+                return
+            try:
+                records.put(_record_name(kind, job.subject), [job.label, keep.to_json(job.output)])
+            except InputError as error:
+                job.warning = f"{job.label} is finished, but will not outlast the server. {error}"
+
+        self.queue.submit(job, work_and_keep, (self.visitor, kind))
+
+    def latest(self, kind: str) -> Job | None:
+        """The last job of this kind that was started, whatever its subject and its state."""
+        return self.queue.latest((self.visitor, kind))
+
+    def last_finished(self, kind: str, subject: Hashable, keep: Codec) -> Job | None:
+        """The last job about `subject` that ran to its end, whatever has been started since."""
+        job = self.latest(kind)
+        if job and job.finished and job.subject == subject:
+            return job
+        if (kept := self.records().get(_record_name(kind, subject))) is None:
+            return None
+        label, output = kept
+        job = Job(label, subject, keep.from_json(output), share=1.0)
+        job.ended.set()
+        return job
+
+    def forget(self, kind: str) -> None:
+        """Stop the job of this kind, and let go of it."""
+        self.queue.forget((self.visitor, kind))
+
+
+def _record_name(kind: str, subject: Hashable) -> str:
+    """The name under which a job's output is kept."""
+    return f"job {kind} {subject!r}"

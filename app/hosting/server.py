@@ -1,31 +1,39 @@
-"""Start Streamlit with settings that suit a local tool."""
+"""The web server: Streamlit with our own settings and routes, and the visitor's cookie."""
 
 import gc
 import math
 import os
+import re
+import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
 import streamlit as st
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import FileResponse, RedirectResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bzsl_core import InputError
 from bzsl_core.io import MAX_UPLOAD_MB
 
-from .cookie import VisitorCookie
 from .host import Host
 
 _USUAL_PORTS = range(8501, 8601)
 _BROWSER_DELAY_SECONDS = 0.5
+
+#: By this cookie a browser is known again after a reload. It never appears in a link.
+_COOKIE = "bzsl_visitor"
+_TOKEN = re.compile(r"[0-9a-f]{64}")
+_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
 _CONFIG: dict[str, Any] = {
     "browser.gatherUsageStats": False,
@@ -114,3 +122,39 @@ def _to_root(request: Request) -> RedirectResponse:
 def _plotly_js(request: Request) -> FileResponse:
     """From the installed package, so that charts work offline."""
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+def visitor_of(cookies: Mapping[str, str]) -> str:
+    """The browser's token, or a new unguessable one if it sent none."""
+    token = cookies.get(_COOKIE)
+    return token if isinstance(token, str) and _TOKEN.fullmatch(token) else secrets.token_hex(32)
+
+
+class VisitorCookie:
+    """ASGI middleware that sets or renews the cookie whenever it serves the page."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Serve one request."""
+
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html"):
+                    headers.append("set-cookie", _cookie_for(HTTPConnection(scope)))
+                    # A proxy that kept this answer would hand one visitor's cookie to the next.
+                    headers["cache-control"] = "no-store"
+            await send(message)
+
+        await self._app(scope, receive, send_with_cookie)
+
+
+def _cookie_for(connection: HTTPConnection) -> str:
+    """The value of the Set-Cookie header. Scripts cannot read the cookie."""
+    parts = [f"{_COOKIE}={visitor_of(connection.cookies)}", f"Max-Age={_COOKIE_SECONDS}"]
+    parts += ["Path=/", "HttpOnly", "SameSite=Lax"]
+    if connection.url.scheme == "https":
+        parts.append("Secure")
+    return "; ".join(parts)

@@ -1,11 +1,19 @@
-"""The query of a URL, as settings and data options. docs/dashboard.md lists its keys."""
+"""The query of a URL, as settings and data options. docs/dashboard.md lists its keys.
 
+A link also says where its setting was chosen: its origin. An address can be edited, and that claim
+would survive the edit, so a checksum of the setting, the origin and the data stands beside it. The
+checksum catches slips; it is no signature.
+"""
+
+import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, TypeAlias
 
-from bzsl_core import InputError, Params
+from bzsl_core import Dataset, Explorer, InputError, Params
+from bzsl_core.data import benchmark_of
 from bzsl_core.evaluation import ORIGINS
 from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.model import parse_components
@@ -19,6 +27,8 @@ SETTING_KEYS = (*PARAMETERS, "target_prior", "pca", "origin", "check")
 DATA_KEYS = ("tables", *DATA_OPTIONS)
 #: Written even at their defaults, so that a link does not depend on a set's opening settings.
 _SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
+#: These claim nothing to a setting's credit, so no edit can make them too generous.
+_UNCHECKED_ORIGINS = ("given", "test", "lesson")
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,44 @@ def read_setting(link: Mapping[str, str], opening: Setting) -> tuple[Setting, li
     params = opening.params.replace(**values)
     known = origin if origin is not None and origin in ORIGINS and not problems else "given"
     return Setting(params, n_components, known), problems
+
+
+def checked_link(setting: Setting, data: Dataset) -> Link:
+    """The keys that hold a setting, with the checksum that vouches for its origin on this data."""
+    link = setting_link(setting)
+    if setting.origin in _UNCHECKED_ORIGINS:
+        return link
+    content = json.dumps([link, data.digest], sort_keys=True)
+    return link | {"check": hashlib.sha256(content.encode()).hexdigest()[:8]}
+
+
+def verified(setting: Setting, link: Mapping[str, str], data: Dataset, opening: Setting) -> Setting:
+    """The setting that was read from `link`, as "given" unless its origin holds on this data."""
+    if setting.origin in _UNCHECKED_ORIGINS or setting == opening:
+        return setting
+    if link.get("check") == checked_link(setting, data)["check"]:
+        return setting
+    # The first links had no checksum, so what can be looked up is looked up.
+    if setting.origin == "search":
+        holds = _is_a_stored_choice(setting, data)
+    elif setting.origin == "published":
+        benchmark = benchmark_of(data)
+        holds = benchmark is not None and setting == Setting(benchmark.params, 500, "published")
+    else:
+        holds = setting.origin == "validation" and "check" not in link
+    return setting if holds else replace(setting, origin="given")
+
+
+def _is_a_stored_choice(setting: Setting, data: Dataset) -> bool:
+    """Whether a stored search, of a kind that the first links knew, chose this setting."""
+    for prototypes, search_pca in product((False, True), repeat=2):
+        explorer = Explorer(data, "auto" if search_pca else setting.n_components)
+        search = explorer.stored_search(
+            setting.params, prototypes=prototypes, search_pca=search_pca
+        )
+        if search and Setting(search.params, search.n_components, "search") == setting:
+            return True
+    return False
 
 
 def changed(link: Link, changes: Mapping[str, str | None]) -> Link:

@@ -1,28 +1,44 @@
-"""What one visitor has open, and every way of changing it. No Streamlit here."""
+"""What one browser tab has open, and every way of changing it. No Streamlit here."""
 
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bzsl_core import Dataset
+from bzsl_core import Dataset, InputError
 from bzsl_core.families import FAMILIES
 from bzsl_core.params import moved
-from bzsl_core.support import Progress
+from bzsl_core.support import Progress, no_progress
 
-from ..hosting.host import Host
-from ..hosting.jobs import Codec, Job
+from ..hosting.host import Host, Workspace
+from ..hosting.jobs import Codec, Job, VisitorJobs
+from ..hosting.store import RecordFolder
 from .draft import READING_KEYS, Draft
-from .link import SETTING_KEYS, Setting, pin_links, read_setting, with_pins
-from .navigation import Navigation
-from .origin import checked_link, verified
-from .work import Work, keeping, kept_job
+from .link import (
+    DATA_KEYS,
+    FORMAT_VERSION,
+    SETTING_KEYS,
+    Link,
+    Setting,
+    changed,
+    checked_link,
+    is_about_lessons,
+    pin_links,
+    read_setting,
+    verified,
+    with_pins,
+)
+from .sources import LESSON_PREFIX, Sources, uploads_of
 
-State = TypeVar("State")
+Value = TypeVar("Value")
 
 
-class Session(Navigation):
-    """One browser tab: its link, and the setting, pins and jobs that go with it.
+class Session:
+    """One browser tab: its link, which says all that is on screen, and what goes with that link.
+
+    Each data set's last link is kept. A link that is followed means what it says, whatever is
+    kept, and replaces the kept one only once the visitor changes something or leaves for other
+    data. Pins go only when they are removed.
 
     `visitor` is the browser's cookie; without one, nothing that is private can be found again.
     `lesson_data` rebuilds the data of a lesson that a link names.
@@ -35,17 +51,199 @@ class Session(Navigation):
         lesson_data: Callable[[str], Dataset] | None = None,
     ) -> None:
         visitor = visitor or secrets.token_hex(32)
-        super().__init__(host, visitor, lesson_data)
-        self.work = Work(host.jobs, visitor)
-        self.draft = Draft(self.sources)
-        self.kept: dict[str, Any] = {}  # what pages hold in memory, until the tab is reloaded
+        self.host = host
+        self.sources = Sources(host, visitor, lesson_data)
+        self.problems: list[str] = []  # to show once
+        self.tab_keys: set[str] = set()  # The open tabs stay open on other data.
+        self.link: Link = self.kept_link(host.served_name)
+        self.displaced: Link | None = None  # the visitor's own choices, after `open_afresh`
+        self._in_address_bar: Link = {}
+        self._edited = False  # since the address bar was last written
+        self._is_unkept = False  # whether an edit has yet to reach the store
+        self._holds_choices = False  # whether a followed link did more than name a data set
+        self._workspace: Workspace | None = None
         self._states: dict[type, Any] = {}
+        self._remembered: dict[str, tuple[object, Any]] = {}
+        self.jobs = VisitorJobs(host.jobs, visitor, lambda: self.saved)
+        self.draft = Draft(self.sources)
+        self.kept: dict[str, Any] = {}  # MOVED: state, remembered
+        self.work, self.start = self.jobs, self.jobs.start  # MOVED: jobs, jobs.start
 
-    def state(self, kind: type[State]) -> State:
-        """This tab's one instance of a class, in which a page remembers things until a reload."""
+    def job(self, kind: str, subject: Hashable, keep: Codec | None = None) -> Job | None:
+        """Moved."""
+        job = self.jobs.latest(kind)  # MOVED: jobs.latest, jobs.last_finished
+        if job and job.subject == subject:
+            return job
+        return self.jobs.last_finished(kind, subject, keep) if keep else None
+
+    # What pages hold in memory, until the tab is reloaded
+
+    def state(self, kind: type[Value]) -> Value:
+        """This tab's one instance of a class, in which a page remembers things between runs."""
         if kind not in self._states:
             self._states[kind] = kind()
         return self._states[kind]
+
+    def remembered(self, name: str, inputs: object, compute: Callable[[], Value]) -> Value:
+        """The last result of this name, which is computed again only when `inputs` change."""
+        if name not in self._remembered or self._remembered[name][0] != inputs:
+            self._remembered[name] = (inputs, compute())
+        return self._remembered[name][1]
+
+    # The address bar
+
+    def follow(self, query: Mapping[str, str]) -> None:
+        """Adopt the address bar's query, if it is a pasted link or a step back.
+
+        A change of page empties the query, and one that arrives with an edit is older than it.
+        """
+        is_first_visit = not (query or self._in_address_bar) and self._is_new(self.link["data"])
+        if is_first_visit and self.host.served.data.seen.sum() > 2:
+            self.link["rows"] = "validation"  # A newcomer's first moves should not tune on test.
+        if not query or query == self._in_address_bar or self._edited:
+            return
+        link = {"data": self.host.served_name, **query}
+        kept_pins = pin_links(self.kept_link(link["data"]))
+        self.link = with_pins(link, [*pin_links(link), *kept_pins])
+        self._holds_choices = any(key in query for key in (*DATA_KEYS, *SETTING_KEYS))
+
+    def hold(self) -> None:
+        """Ignore the next query. It comes with a run that the visitor did not ask for."""
+        self._edited = True
+
+    def address(self) -> Link:
+        """The query to put in the address bar. What was edited is kept."""
+        if self._is_unkept:
+            self._keep()
+        self._in_address_bar = {"v": str(FORMAT_VERSION)} | self.link
+        self._edited = False
+        return self._in_address_bar
+
+    def put(self, key: str, value: str | None) -> None:
+        """Set one key of the link, or with None remove it."""
+        self._edited = True
+        self._is_unkept |= not self._travels(key)
+        if value is None:
+            self.link.pop(key, None)
+        else:
+            self.link[key] = value
+
+    # The open data set
+
+    @property
+    def saved(self) -> RecordFolder:
+        """The kept records of the open data set."""
+        name = self.link["data"]
+        return self.sources.records(name, self._label(name))
+
+    @property
+    def saved_everywhere(self) -> RecordFolder:
+        """The kept records that belong to no data set."""
+        return self.sources.general
+
+    @property
+    def lesson_spec(self) -> str | None:
+        """What `lessons.lesson_data` rebuilds the open data from, if it is a lesson's."""
+        name = self.link["data"]
+        return name.removeprefix(LESSON_PREFIX) if name.startswith(LESSON_PREFIX) else None
+
+    def data_sets(self) -> dict[str, str]:
+        """The label of each data set to choose from, by name. The link's own is always there."""
+        labels, name = self.sources.listed(), self.link["data"]
+        if name not in labels:
+            labels[name] = self._label(name) if self.sources.has(name) else "Choose a data set"
+        return labels
+
+    def missing_uploads(self) -> list[str]:
+        """The uploads that the link names and this visitor does not have."""
+        return [name for name in uploads_of(self.link) if not self.sources.files(name)]
+
+    def supply(self, name: str, files: Mapping[str, bytes]) -> None:
+        """Give the link one of its missing uploads. If it then fails to load, ask again."""
+        self.sources.add_files(files, name)
+        if not self.missing_uploads():
+            try:
+                self.switch(self.link)
+            except InputError:
+                self.sources.records(name).delete()
+                raise
+
+    def is_loaded(self) -> bool:
+        """Whether `workspace` will return at once."""
+        held = self._workspace
+        return held is not None and held.request == self.sources.request(self.link)
+
+    def workspace(self, progress: Progress = no_progress) -> Workspace:
+        """The link's data. Holding on to it spares a reload when the host's cache has no room."""
+        if self._workspace is None or not self.is_loaded():
+            self._workspace = self.sources.open(self.link, progress)
+        return self._workspace
+
+    def kept_link(self, name: str) -> Link:
+        """The link with which a data set was last left, without side information since deleted."""
+        link: Link = {"data": name, **self.sources.records(name).get("link", {})}
+        if not all(map(self.sources.files, uploads_of({"tables": link.get("tables", "")}))):
+            link = changed(link, {"tables": None, "attributes": None})
+        return link
+
+    def link_to(self, name: str, **keys: str | None) -> Link:
+        """The link that takes up a data set where it was left, with `keys` set or removed."""
+        own = self.link if name == self.link["data"] else self.kept_link(name)
+        # Someone who is keeping their eyes off the test rows is not shown a new set's.
+        if self.link.get("rows") == "validation" and self._is_new(name):
+            own = own | {"rows": "validation"}
+        travelling = {key: value for key, value in self.link.items() if self._travels(key)}
+        return changed(own | travelling, keys)
+
+    def open_data(self, name: str, **keys: str | None) -> None:
+        """Go back to a data set's own split, setting and pins."""
+        link = self.link_to(name, **keys)
+        try:
+            self.switch(link)
+        except InputError as error:
+            # Files that have since been edited may no longer suit the kept options.
+            plain = changed(link, dict.fromkeys(set(DATA_KEYS) - set(keys)))
+            if plain == link:
+                raise
+            self.switch(plain)
+            self.problems.append(f"The data was opened without its kept options. {error}")
+
+    def open_afresh(self, name: str, **keys: str) -> None:
+        """Open a data set with its files' own split and its opening setting. Its pins stay."""
+        link = self.link_to(name)
+        kept = {key: link[key] for key in link if key in ("data", "pins") or self._travels(key)}
+        displaced = self.displaced if self.displaced and self.displaced["data"] == name else None
+        self.switch(kept | keys)
+        was_chosen = link.keys() & DATA_KEYS or link.get("origin") in ("validation", "test")
+        self.displaced = link if was_chosen else displaced
+
+    def take_back(self) -> None:
+        """Return to the split and setting that `open_afresh` displaced, with the present pins."""
+        if self.displaced:
+            self.switch(with_pins(self.displaced, pin_links(self.link)))
+            self.displaced = None
+
+    def change_data(self, **options: str | None) -> None:
+        """Read the open data set under other options, and change nothing else."""
+        self.switch(changed(self.link, options))
+
+    def switch(self, link: Link) -> None:
+        """Go to a link. If its data does not load, what was open stays open."""
+        workspace = self.sources.open(link)
+        if self._is_unkept or (self._holds_choices and self._workspace is not None):
+            self._keep()
+        self.link, self._workspace, self._edited = link, workspace, True
+        self._keep()
+
+    def forget(self, records: RecordFolder) -> None:
+        """Delete kept records. If the link rests on them, go to the served data."""
+        names = [self.link["data"], *uploads_of(self.link)]
+        is_open = any(self.sources.records(name).folder == records.folder for name in names)
+        records.delete()
+        if is_open:
+            travelling = {key: value for key, value in self.link.items() if self._travels(key)}
+            self.link = self.kept_link(self.host.served_name) | travelling
+            self._edited, self._is_unkept, self._holds_choices = True, False, False
 
     def open_draft(self) -> None:
         """Open the draft: at once, or as a job if it has photos or texts to encode."""
@@ -64,18 +262,20 @@ class Session(Navigation):
         link = self.link_to(name, **keys)
         self.sources.request(link)  # A bad link is refused before it waits in the queue.
         job = Job("Reading and encoding", name, keys)
-        self.work.start("load", job, lambda progress: self.sources.open(link, progress, True))
+        self.jobs.start("load", job, lambda progress: self.sources.open(link, progress, True))
 
     def finish_loading(self) -> Job | None:
         """Open what has finished loading. Returns the job, though an ended one only once."""
-        job = self.work.latest("load")
+        job = self.jobs.latest("load")
         if job and job.ended.is_set():
-            self.work.forget("load")
+            self.jobs.forget("load")
             if job.finished:
                 self.open_data(str(job.subject), **job.output)
                 if self.draft.name == job.subject:
                     self.draft.discard()
         return job
+
+    # The setting
 
     def opening(self) -> Setting:
         """The setting at which the open data set starts."""
@@ -146,21 +346,6 @@ class Session(Navigation):
         answer = self.saved.get(f"homework {self.link['homework']}")
         return self._read(answer)[0] if answer else None
 
-    def job(self, kind: str, subject: Hashable, keep: Codec | None = None) -> Job | None:
-        """The visitor's job of this kind about `subject`, or with `keep` a kept finished one."""
-        job = self.work.latest(kind)
-        if job and job.subject == subject:
-            return job
-        return kept_job(kind, subject, keep, self.saved) if keep else None
-
-    def start(
-        self, kind: str, job: Job, work: Callable[[Progress], object], keep: Codec | None = None
-    ) -> None:
-        """Queue a job in place of the last of its kind. With `keep`, what it finishes is kept."""
-        if keep:
-            work = keeping(work, kind, job, keep, self.saved)
-        self.work.start(kind, job, work)
-
     def _read(self, link: Mapping[str, str]) -> tuple[Setting, list[str]]:
         """A link's setting with a verified origin, and a message for each value left unread."""
         opening = self.opening()
@@ -171,3 +356,31 @@ class Session(Navigation):
         """Put a setting in the link."""
         rest = {key: value for key, value in self.link.items() if key not in SETTING_KEYS}
         self.link = rest | checked_link(setting, self.workspace().data)
+
+    def _is_new(self, name: str) -> bool:
+        """Whether no link is kept for this data set."""
+        return self.sources.records(name).get("link") is None
+
+    def _travels(self, key: str) -> bool:
+        """Whether a key goes along to other data, instead of being kept with this set."""
+        return is_about_lessons(key) or key in self.tab_keys
+
+    def _label(self, name: str) -> str:
+        """What to call a data set that is not in this browser's list."""
+        if about := self.sources.records(name).get("about"):
+            return about["label"]
+        if self._workspace and self._workspace.request.paths == (name,):
+            return self._workspace.data.name
+        return name
+
+    def _keep(self) -> None:
+        """Write the link to its data set's records. A failure is told, and stops nothing."""
+        name, self._is_unkept = self.link["data"], False
+        if not self.sources.has(name) or self.missing_uploads():
+            return
+        own = {k: v for k, v in self.link.items() if k != "data" and not self._travels(k)}
+        try:
+            self.saved.put("link", own)
+            self.sources.list_as_opened(name)
+        except InputError as error:
+            self.problems.append(f"This view is now kept only in the address bar. {error}")

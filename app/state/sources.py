@@ -1,4 +1,4 @@
-"""The data that one visitor can name in a link, and the drawer in which each set's work is kept.
+"""The data that one visitor can name in a link, and where the work on each set is kept.
 
 letters          a set that the server offers to everyone
 upload-HASH      uploaded files, by a hash of their content, which is all that a link tells
@@ -17,9 +17,8 @@ from bzsl_core.encoders import SUGGESTED, is_downloaded
 from bzsl_core.io import Request
 from bzsl_core.support import Progress, no_progress
 
-from ..hosting.drawer import RecordFolder, content_hash, plain_name, short_hash
-from ..hosting.host import Host, named_set
-from ..hosting.workspace import Workspace
+from ..hosting.host import Host, Workspace, named_set
+from ..hosting.store import RecordFolder, content_hash, plain_name, short_hash
 from .link import FORMAT_VERSION, Link
 
 UPLOAD_PREFIX = "upload-"
@@ -33,7 +32,12 @@ class Kept:
 
     name: str  # as a link's `data` gives it
     label: str
-    drawer: RecordFolder
+    records: RecordFolder
+
+    @property
+    def drawer(self) -> RecordFolder:  # MOVED: Kept.records
+        """Moved."""
+        return self.records
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
@@ -55,39 +59,42 @@ class Sources:
     ) -> None:
         self._host = host
         self._lesson_data = lesson_data
-        self.shelf = host.store.shelf(visitor)
-        self.general = self.drawer("", "Files that belong to no data set")
-        self._browsers = self.shelf.drawer("/browsers")
+        self.store = host.store.of(visitor)
+        self.general = self.records("", "Files that belong to no data set")
+        self._browsers = self.store.records("/browsers")
+        self.shelf, self.drawer = self.store, self.records  # MOVED: store, records
         self._browser = short_hash(visitor)
 
     def of_browser(self, name: str, default: Any) -> Any:
-        """A value that is this browser's alone, even on a machine where all share a shelf."""
+        """A value that is this browser's alone, even on a machine where all share one store."""
         return self._browsers.get(f"{self._browser} {name}", default)
 
     def keep_for_browser(self, name: str, value: Any) -> None:
         """Keep a value for `of_browser`."""
         self._browsers.put(f"{self._browser} {name}", value)
 
-    def drawer(self, name: str, label: str = "") -> RecordFolder:
+    def records(self, name: str, label: str = "") -> RecordFolder:
         """Where the work on a data set is kept. The first write lists it under `label`."""
         identity, request = name, self._host.offer(name)
         if request is not None and request != named_set(name):
             # Tomorrow's server may offer other files, or other options, under the same name.
             paths = [str(Path(path).absolute()) for path in (*request.paths, *request.tables)]
             identity = json.dumps([paths, request.keywords()])
-        return self.shelf.drawer(identity, {"name": name, "label": label or name})
+        return self.store.records(identity, {"name": name, "label": label or name})
 
     def kept(self) -> list[Kept]:
         """Every data set and upload about which something is kept, by label."""
-        found = [(drawer, drawer.get("about")) for drawer in self.shelf.drawers()]
-        entries = [Kept(about["name"], about["label"], drawer) for drawer, about in found if about]
+        found = [(records, records.get("about")) for records in self.store.all_records()]
+        entries = [
+            Kept(about["name"], about["label"], records) for records, about in found if about
+        ]
         return sorted(entries, key=lambda entry: entry.label.casefold())
 
     def listed(self) -> dict[str, str]:
         """Labels by name: what the server offers, then what this browser has opened."""
         labels = {name: name for name in self._host.offered}
         for name in self.of_browser("opened", []):
-            if about := self.drawer(name).get("about"):
+            if about := self.records(name).get("about"):
                 label, copies = about["label"], 1
                 while label in labels.values():
                     copies += 1
@@ -113,13 +120,13 @@ class Sources:
             name += f"-{short_hash(repr(file_names))[:6]}"
         if not self.files(name):
             in_order = sorted(files, key=lambda file: "attr" in file.lower())
-            drawer = self.drawer(name, " + ".join(map(plain_name, in_order)))
-            drawer.put_files("source", {file: files[file] for file in in_order}, freed)
+            records = self.records(name, " + ".join(map(plain_name, in_order)))
+            records.put_files("source", {file: files[file] for file in in_order}, freed)
         return name
 
     def files(self, name: str) -> tuple[Path, ...]:
         """The files of an upload, or none if this visitor does not have it."""
-        return self.shelf.drawer(name).files("source")
+        return self.store.records(name).files("source")
 
     def add_path(self, text: str) -> str:
         """Keep the place of a file or folder on this machine, and return its name."""
@@ -131,7 +138,7 @@ class Sources:
         if path is None:
             raise InputError(f"There is no file or folder at {text[:200]!r}. Check the path.")
         name = PATH_PREFIX + short_hash(str(path))[:16]
-        self.drawer(name, path.name or str(path)).put("path", str(path))
+        self.records(name, path.name or str(path)).put("path", str(path))
         return name
 
     def has(self, name: str) -> bool:
@@ -140,7 +147,7 @@ class Sources:
 
     def is_in_use(self, name: str) -> bool:
         """Whether a kept link names this data, as its data set or as side information."""
-        links = [(entry.name, entry.drawer.get("link")) for entry in self.kept()]
+        links = [(entry.name, entry.records.get("link")) for entry in self.kept()]
         return name in self._host.offered or any(
             link is not None and name in (owner, *uploads_of(link)) for owner, link in links
         )
@@ -201,7 +208,7 @@ class Sources:
 
     def shown_path(self, path: object) -> str:
         """A path as this visitor may see it: whole only if it is their own and means something."""
-        is_theirs = self._host.is_local and self.shelf.folder not in Path(str(path)).parents
+        is_theirs = self._host.is_local and self.store.folder not in Path(str(path)).parents
         return str(path) if is_theirs else Path(str(path)).name
 
     def _is_allowed_encoder(self, name: str) -> bool:
@@ -219,6 +226,6 @@ class Sources:
             return offered
         if name.startswith(LESSON_PREFIX):
             return Request((name,)) if self._lesson_data else None
-        if path := self.shelf.drawer(name).get("path"):
+        if path := self.store.records(name).get("path"):
             return Request((path,))
         return Request(files) if (files := self.files(name)) else None

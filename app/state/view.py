@@ -6,7 +6,7 @@ from typing import Self
 from bzsl_core import Dataset, Explorer, Params
 from bzsl_core.io import Request
 
-from ..hosting.workspace import Workspace
+from ..hosting.host import Workspace
 from .link import Setting
 from .session import Session
 

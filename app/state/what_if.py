@@ -7,7 +7,7 @@ import pandas as pd
 
 from bzsl_core.encoders import encode_classes
 
-from ..hosting.workspace import Workspace
+from ..hosting.host import Workspace
 from .view import View
 
 #: What exported code calls the edited table.

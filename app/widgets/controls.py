@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.navigation.page import StreamlitPage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bzsl_core import InputError
@@ -15,6 +16,10 @@ from .text import message_of
 _ABSENT = object()
 
 
+class Pages(dict[str, StreamlitPage]):
+    """The pages of the present run, by path."""
+
+
 def current_session() -> Session:
     """The session of the browser tab that this run draws."""
     return st.session_state["session"]
@@ -23,7 +28,7 @@ def current_session() -> Session:
 def go_to(page: str) -> NoReturn:
     """End this run, and open the page at this path with the same link."""
     session = current_session()
-    st.switch_page(session.kept["pages"][page], query_params=session.address())
+    st.switch_page(session.state(Pages)[page], query_params=session.address())
 
 
 def guarded(action: Callable[..., object]) -> Callable[..., None]:

@@ -18,24 +18,25 @@ from .text import download, show_error
 
 
 @dataclass
-class _PagePython:
+class PagePython:
     """The calls that one drawing of a page has made, and where the open menu shows them."""
 
-    view: View
+    view: View | None = None
     calls: dict[str, Call] = field(default_factory=dict)  # by their code, so that none repeats
     slot: DeltaGenerator | None = None
 
     @classmethod
-    def of(cls, view: View) -> "_PagePython":
+    def of(cls, view: View) -> "PagePython":
         """That of this view. Each drawing of a page has a new view, and so starts with no call."""
-        page = view.session.kept.get("python")
-        if page is None or page.view is not view:
-            page = view.session.kept["python"] = cls(view)
+        page = view.session.state(cls)
+        if page.view is not view:
+            page.view, page.calls, page.slot = view, {}, None
+        view.session.kept["python"] = page  # MOVED: session.state(PagePython)
         return page
 
     def draw(self) -> None:
         """Show the program as it stands, if the menu is open."""
-        if self.slot is not None:
+        if self.view and self.slot is not None:
             code = _recipe(self.view).python(self.view.provenance(), list(self.calls.values()))
             self.slot.code(code, "python", wrap_lines=True)
 
@@ -49,7 +50,7 @@ def mention(
     **keywords: Any,
 ) -> Call:
     """Add a `Call` on the Explorer to the page's exported Python, and return it, not yet run."""
-    call, page = Call(method, arguments, keywords, figure, prints), _PagePython.of(view)
+    call, page = Call(method, arguments, keywords, figure, prints), PagePython.of(view)
     page.calls[call.code(view.rows)] = call
     page.draw()
     return call
@@ -68,7 +69,7 @@ def export_menu(view: View) -> None:
         return
     with menu, st.container(width=560):
         python, command, latex, model = st.tabs(["Python", "Command line", "LaTeX", "Model"])
-        page = _PagePython.of(view)
+        page = PagePython.of(view)
         page.slot = python.empty()
         page.draw()
         with command:

@@ -210,16 +210,31 @@ def test_a_job_is_found_by_its_visitor_and_kept_only_if_it_finished(start):
     codec, release, host = Codec(list, tuple), threading.Event(), start(is_local=False)
     finished, stopped = Job("Job", "whole", (1, 2)), Job("Job", "part", (1,))
     for job in (finished, stopped):
-        Session(host, "a").start(job.subject, job, lambda step: (release.wait(), step(1)), codec)
-    assert Session(host, "a").job("whole", "whole") is finished
-    assert Session(host, "b").job("whole", "whole", codec) is None
+        jobs = Session(host, "a").jobs
+        jobs.start(job.subject, job, lambda step: (release.wait(), step(1)), codec)
+    assert Session(host, "a").jobs.latest("whole") is finished
+    assert Session(host, "b").jobs.last_finished("whole", "whole", codec) is None
     host.jobs.stop(stopped)
     release.set()
     finished.ended.wait()
     later = Session(start(is_local=False), "a")
-    kept = later.job("whole", "whole", codec)
+    kept = later.jobs.last_finished("whole", "whole", codec)
     assert (kept.finished, kept.output) == (True, (1, 2))
-    assert later.job("part", "part", codec) is None
+    assert later.jobs.last_finished("part", "part", codec) is None
+
+
+def test_a_stopped_rerun_leaves_the_finished_result(start):
+    codec, release, session = Codec(list, tuple), threading.Event(), Session(start())
+    first, rerun = Job("Job", "splits", (1, 2)), Job("Job", "splits", (3,))
+    session.jobs.start("compare", first, lambda step: None, codec)
+    first.ended.wait()
+    session.jobs.start("compare", rerun, lambda step: (release.wait(), step(1)), codec)
+    assert session.jobs.last_finished("compare", "splits", codec).output == (1, 2)
+    session.host.jobs.stop(rerun)
+    release.set()
+    rerun.ended.wait()
+    assert session.jobs.latest("compare") is rerun
+    assert session.jobs.last_finished("compare", "splits", codec).output == (1, 2)
 
 
 def test_a_homework_stays_on_validation_and_is_handed_in_once(start):

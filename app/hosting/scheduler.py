@@ -1,0 +1,98 @@
+"""Decides whose work gets the processors. In order:
+
+1. A page's run, while it is *fresh*: for as long as a slider's move should take. One that takes
+   longer is doing heavy work or waiting for it, and holding others back would gain it little.
+2. The stops of a slider that is hovered, focused or held.
+3. The job at the head of the queue.
+4. The stops of all other sliders.
+"""
+
+import asyncio
+import math
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from bzsl_core.support import giving_way
+
+_FRESH_SECONDS = 0.2
+_PATIENCE_SECONDS = 0.25  # How long a stop under a hand, or a piece of a job, waits for runs.
+_SENDING_SECONDS = 0.01  # after a run, in which its last messages go out
+_QUIET_SECONDS = 0.15  # after a run, in which the browser draws it
+_POLL_SECONDS = 0.01
+
+
+class Scheduler:
+    """Makes each kind of work wait for those that go before it.
+
+    Stops are filled in short turns, one turn of each priority at a time, whatever the number of
+    visitors. The priority is "urgent" for a slider that is hovered, focused or held, "slow" for a
+    held stop that needs a new table, and "idle" for all others.
+    """
+
+    def __init__(self) -> None:
+        self._run_starts: dict[object, float] = {}
+        self._last_run_end = 0.0
+        self._job_threads: set[int] = set()
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._asking: Counter[str] = Counter()  # working or waiting
+
+    @contextmanager
+    def run(self) -> Iterator[None]:
+        """Goes around a run of the dashboard."""
+        token = object()
+        self._run_starts[token] = time.monotonic()
+        try:
+            yield
+        finally:
+            self._last_run_end = time.monotonic()
+            del self._run_starts[token]
+
+    @contextmanager
+    def job(self) -> Iterator[None]:
+        """Goes around a job, whose array work then pauses for fresh runs."""
+        self._job_threads.add(threading.get_ident())
+        try:
+            with giving_way(self._await_fresh_runs):
+                yield
+        finally:
+            self._job_threads.remove(threading.get_ident())
+
+    def must_yield(self, priority: str) -> bool:
+        """Whether something that goes before stops of this priority is under way."""
+        if priority != "idle":
+            return self._has_fresh_run()
+        is_drawing = time.monotonic() < self._last_run_end + _QUIET_SECONDS
+        return bool(self._run_starts or is_drawing or self._asking["urgent"] or self._job_threads)
+
+    @asynccontextmanager
+    async def turn(self, priority: str) -> AsyncIterator[None]:
+        """Wait for a turn at a priority. Visitors get theirs in the order of asking."""
+        self._asking[priority] += 1
+        try:
+            async with self._turns[priority]:
+                patience = math.inf if priority == "idle" else _PATIENCE_SECONDS
+                deadline = time.monotonic() + patience
+                while self.must_yield(priority) and time.monotonic() < deadline:
+                    await asyncio.sleep(_POLL_SECONDS)
+                yield
+        finally:
+            self._asking[priority] -= 1
+
+    def _has_fresh_run(self) -> bool:
+        """Whether a run has just begun, or its messages are still being sent."""
+        now, starts = time.monotonic(), list(self._run_starts.values())
+        is_sending = now < self._last_run_end + _SENDING_SECONDS
+        return is_sending or any(now < start + _FRESH_SECONDS for start in starts)
+
+    def _await_fresh_runs(self) -> None:
+        """Block while there is a fresh run, but not for long."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self._has_fresh_run() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+
+
+#: One for the process, since its processors are what is shared.
+SCHEDULER = Scheduler()

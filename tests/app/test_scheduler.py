@@ -1,0 +1,49 @@
+"""Whose work goes first on a server."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from bzsl_app.hosting import scheduler as scheduling
+from bzsl_app.hosting.scheduler import Scheduler
+from bzsl_core.support.parallel import give_way
+
+
+def test_a_run_delays_idle_work_until_it_ends_and_urgent_work_only_briefly():
+    scheduler, order = Scheduler(), []
+
+    async def work(priority):
+        async with scheduler.turn(priority):
+            order.append(priority)
+
+    async def visit_during_a_run():
+        with scheduler.run():
+            idle = asyncio.create_task(work("idle"))
+            await work("urgent")
+            order.append("the run ends")
+        await idle
+
+    asyncio.run(visit_during_a_run())
+    assert order == ["urgent", "the run ends", "idle"]
+
+
+def test_only_idle_work_waits_for_a_job():
+    scheduler = Scheduler()
+    with scheduler.job():
+        assert (scheduler.must_yield("idle"), scheduler.must_yield("urgent")) == (True, False)
+    assert not scheduler.must_yield("idle")
+
+
+def test_a_job_pauses_for_a_run_only_while_that_is_fresh(monkeypatch):
+    naps = []
+    clock = SimpleNamespace(monotonic=lambda: 100 + sum(naps), sleep=naps.append)
+    monkeypatch.setattr(scheduling, "time", clock)
+    scheduler = Scheduler()
+    with scheduler.job():
+        give_way()
+        assert not naps
+        with scheduler.run():
+            give_way()
+            give_way()
+    assert sum(naps) == pytest.approx(0.2, abs=0.011)
