@@ -61,7 +61,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def shared_server(browser, tmp_path_factory):
-    started = Server(browser, tmp_path_factory.mktemp("server")).start()
+    started = Server(browser, tmp_path_factory.mktemp("server"), ["letters"]).start()
     yield started
     started.stop()
 
