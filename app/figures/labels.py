@@ -7,7 +7,7 @@ its leader line, so on a larger plot it shrinks into the room that was kept for 
 import textwrap
 import unicodedata
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from threading import Lock
 
 import numpy as np
@@ -21,16 +21,17 @@ _PADDING = 5  # pixels around a label
 _GRID = 12  # pixels between the places tried
 _PLACES_WEIGHED = 120  # of those that are clear, nearest first
 _ORDERS_TRIED = 6
-_ELBOW_ROOM = 14  # pixels around a target, through which its own leader must get out
-_HIDDEN_POINT, _HIDDEN_TARGET = 7, 400  # pixels of leader line that are as bad as hiding one
+_TARGET_MARGIN = 14  # pixels around a target, through which its own leader must get out
+#: Pixels of leader line that are as bad as hiding a point, and as hiding a target or an arrow.
+_HIDDEN_POINT, _HIDDEN_TARGET = 7, 400
 
 #: Where a label's pin lies in its box, as shares of its width and height: at the middle of a side.
 _PINS = np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]])
 
 
 @dataclass(frozen=True)
-class Wish:
-    """Lines of text that should stand within `reach` pixels of a point."""
+class LabelRequest:
+    """Lines of text that should be placed within `reach` pixels of a point."""
 
     lines: tuple[str, ...]
     target: tuple[float, ...]
@@ -59,48 +60,49 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A plot on which labels are placed. They keep off its points and targets where they can."""
+class LabelArea:
+    """A plot on which labels are placed. They keep off what it shows where they can."""
 
     bounds: Floats  # (2, 2) its lowest and highest corner
     size: tuple[float, float]  # its least width and height, in pixels
     font_size: float
     points: Floats  # (m, 2)
     targets: Floats  # (n, 2)
+    arrows: Floats = field(default_factory=lambda: np.zeros((0, 2, 2)))  # by their two ends
 
-    def _key(self, wishes: tuple[Wish, ...]) -> Hashable:
+    def _key(self, requests: tuple[LabelRequest, ...]) -> Hashable:
         """All that `place_all` depends on."""
-        arrays = (self.bounds, self.points, self.targets)
-        return (*(array.tobytes() for array in arrays), self.size, self.font_size, wishes)
+        arrays = (self.bounds, self.points, self.targets, self.arrows)
+        return (*(array.tobytes() for array in arrays), self.size, self.font_size, requests)
 
     @cached(LRUCache(64), key=_key, lock=Lock())
-    def place_all(self, wishes: tuple[Wish, ...]) -> tuple[Label | None, ...]:
-        """A label for each wish, or None where there is no room. The first matters most.
+    def place_all(self, requests: tuple[LabelRequest, ...]) -> tuple[Label | None, ...]:
+        """A label for each request, or None where there is no room. The first matters most.
 
         They choose in turn. If one that is not optional is left out, they start again with that
         one first. The answer is kept, since every stop of a dragged slider asks for it.
         """
-        sheet = replace(self, targets=np.vstack([self.targets, wishes[0].target]))
-        order = sorted(range(len(wishes)), key=lambda i: wishes[i].is_optional)
+        area = replace(self, targets=np.vstack([self.targets, requests[0].target]))
+        order = sorted(range(len(requests)), key=lambda i: requests[i].is_optional)
         attempts = []
         for _ in range(_ORDERS_TRIED):
             placed: dict[int, Label] = {}
             for i in order:
-                if label := sheet.place(wishes[i], list(placed.values())):
+                if label := area.place(requests[i], list(placed.values())):
                     placed[i] = label
-            left_out = [i for i in order if i not in placed and not wishes[i].is_optional]
+            left_out = [i for i in order if i not in placed and not requests[i].is_optional]
             attempts.append((0 in left_out, len(left_out), placed))
             if not left_out:
                 break
             order = list(dict.fromkeys(left_out + order))
         *_, best = min(attempts, key=lambda attempt: attempt[:2])
-        return tuple(map(best.get, range(len(wishes))))
+        return tuple(map(best.get, range(len(requests))))
 
-    def place(self, wish: Wish, placed: Sequence[Label]) -> Label | None:
+    def place(self, request: LabelRequest, placed: Sequence[Label]) -> Label | None:
         """The best label that is clear of those `placed`, if any fits."""
-        lines, target = wish.lines, np.clip(wish.target, *self.bounds)
+        lines, target = request.lines, np.clip(request.target, *self.bounds)
         spot, text = self._pixels(target), _text_size(lines, self.font_size)
-        boxes, leaders, pins = _places(text, spot, wish.reach, np.array(self.size))
+        boxes, leaders, pins = _places(text, spot, request.reach, np.array(self.size))
         other_boxes = self._pixels(np.reshape([other.box for other in placed], (-1, 2, 2)))
         other_leaders = self._pixels(np.reshape([other.leader for other in placed], (-1, 2, 2)))
         lengths = np.linalg.norm(leaders[:, 0] - spot, axis=1)
@@ -125,10 +127,11 @@ class Sheet:
 
     def _cost_of_hiding(self, boxes: Floats) -> Floats:
         """(n,): what each box hides, as the length of leader line that would be as bad."""
-        roomy = boxes + _ELBOW_ROOM * np.array([[-1], [1]])
+        roomy = boxes + _TARGET_MARGIN * np.array([[-1], [1]])
         points = _count_inside(boxes, self._pixels(self.points))
         targets = _count_inside(roomy, self._pixels(self.targets))
-        return _HIDDEN_POINT * points + _HIDDEN_TARGET * targets
+        arrows = _pierces(self._pixels(self.arrows), boxes).sum(axis=0)
+        return _HIDDEN_POINT * points + _HIDDEN_TARGET * (targets + arrows)
 
 
 def wrapped(name: str, most_lines: int = 2) -> tuple[str, ...]:

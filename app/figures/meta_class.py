@@ -9,7 +9,7 @@ from bzsl_core.inspection import Cloud, MetaClass
 from .chart import CLICKABLE, NEUTRAL, SEEN, Chart, faded, new_figure, plain
 from .ellipses import joined, outlines
 from .labels import Label
-from .story import ROLES, Role, Story
+from .meta_class_layout import ROLES, MetaClassLayout, Role
 from .traces import dots, key, line, scatter
 
 _SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
@@ -28,67 +28,67 @@ _LEAST_PLOT, _LEAST_COMPACT_PLOT = (300, 330), (300, 280)
 def meta_class_chart(
     record: MetaClass, reveal: bool = True, selected_row: int | None = None, compact: bool = False
 ) -> Chart:
-    """The members, the meta-class that they build and, with `reveal`, the real examples.
+    """The members, the meta-class and, with `reveal`, the real examples.
 
     The axes, the examples and the classes' labels stay put while a slider other than K moves.
     `compact` is for a small panel. A click on an example reports its row.
     """
-    story, font_size = Story(record, reveal), 12 if compact else 13
-    labels = story.labels(_LEAST_COMPACT_PLOT if compact else _LEAST_PLOT, font_size)
-    traces = _predictives(story, compact)
+    layout, font_size = MetaClassLayout(record, reveal), 12 if compact else 13
+    labels = layout.labels(_LEAST_COMPACT_PLOT if compact else _LEAST_PLOT, font_size)
+    traces = _predictives(layout, compact)
     for role in ROLES:
-        traces.append(_spread(story, role, compact))
-        for place, (c, cloud) in enumerate(story.clouds(role).items()):
-            traces.append(_examples(story, c, cloud, place, selected_row))
-    if story.clouds("own"):
-        name = "where its real examples fell" if story.is_unseen else "its own examples refine it"
-        traces[-1] |= _key(3, "Real examples" if compact else name)
-    traces += _pointers(story, labels)
+        traces.append(_spread(layout, role, compact))
+        for place, (c, cloud) in enumerate(layout.clouds(role).items()):
+            traces.append(_examples(layout, c, cloud, place, selected_row))
+    if layout.clouds("own"):
+        rows = "test" if layout.is_unseen else "training"
+        traces[-1] |= _key(3, f"Its {rows} rows" if compact else f"Its real examples ({rows} rows)")
+    traces += _pointers(layout, labels)
     figure = new_figure(
         traces,
         380 if compact else 520,
-        xaxis=_axis(story, 0),
-        yaxis=_axis(story, 1),
+        xaxis=_axis(layout, 0),
+        yaxis=_axis(layout, 1),
         margin={"l": 24, "r": 4, "t": 30, "b": 24},
-        annotations=[_annotation(story, role, label, font_size) for role, label in labels],
-        uirevision=str(story.bounds.tolist()),
+        annotations=[_annotation(layout, role, label, font_size) for role, label in labels],
+        uirevision=str(layout.bounds.tolist()),
     )
     legend = {"font": {"size": font_size}, "itemclick": False, "itemdoubleclick": False}
     figure["layout"]["legend"] = figure["layout"]["legend"] | legend
-    return Chart(figure, story.table, story.description)
+    return Chart(figure, layout.table, layout.description)
 
 
-def _predictives(story: Story, compact: bool) -> list[dict[str, Any]]:
-    """The model's ellipses, which follow the sliders. The legend tells the story in order."""
-    color, members = story.color("meta-class"), story.predictives("member")
+def _predictives(layout: MetaClassLayout, compact: bool) -> list[dict[str, Any]]:
+    """The model's ellipses, which follow the sliders. The legend numbers them."""
+    color, members = layout.color("meta-class"), layout.predictives("member")
     member_fill = min(0.14, 0.3 / max(1, len(members)))  # They overlap, and their fills add up.
     return [
-        line(outlines(story.predictives("other")), faded(NEUTRAL, 0.45), 1),
+        line(outlines(layout.predictives("other")), faded(NEUTRAL, 0.45), 1),
         line(outlines(members), SEEN, 1.8, fill=member_fill)
         | _key(1, "Seen members" if compact else "Its nearest seen classes"),
-        line(outlines([story.record.contours.meta_class]), color, 3.5, fill=0.24)
-        | _key(2, "Meta-class" if compact else "build its meta-class"),
-        line(outlines(story.predictives("own")), color, 2),
+        line(outlines([layout.record.contours.meta_class]), color, 3.5, fill=0.24)
+        | _key(2, "Meta-class" if compact else "Its meta-class"),
+        line(outlines(layout.predictives("own")), color, 2),
     ]
 
 
-def _spread(story: Story, role: Role, compact: bool) -> dict[str, Any]:
+def _spread(layout: MetaClassLayout, role: Role, compact: bool) -> dict[str, Any]:
     """The sample ellipses of the classes with one role. A small panel has only the class's own."""
     if role == "own":
-        return line(outlines(story.samples(role)), story.color(role), 1.6, "dot", fill=0.05)
-    samples = [] if compact or role == "other" else story.samples(role)
-    return line(outlines(samples), faded(story.color(role), 0.45), 1, "dot")
+        return line(outlines(layout.samples(role)), layout.color(role), 1.6, "dot", fill=0.05)
+    samples = [] if compact or role == "other" else layout.samples(role)
+    return line(outlines(samples), faded(layout.color(role), 0.45), 1, "dot")
 
 
 def _examples(
-    story: Story, c: int, cloud: Cloud, place: int, selected_row: int | None
+    layout: MetaClassLayout, c: int, cloud: Cloud, place: int, selected_row: int | None
 ) -> dict[str, Any]:
     """One class's points, each of which reports its row. `place` chooses a member's symbol."""
-    role = story.role(c)
+    role = layout.role(c)
     size, opacity = _POINTS[role]
     marker = {
         "symbol": "triangle-up" if role == "own" else _SYMBOLS[place % len(_SYMBOLS)],
-        "color": story.color(role),
+        "color": layout.color(role),
         "line": {"width": 0},
         "size": size,
         "opacity": opacity,
@@ -100,45 +100,47 @@ def _examples(
         "mode": "markers",
         "meta": CLICKABLE,
         "customdata": cloud.rows.tolist(),
-        "hovertext": plain(story.record.class_names[c]),
+        "hovertext": plain(layout.record.class_names[c]),
         "hoverinfo": "text",
         "marker": marker,
     }
 
 
-def _pointers(story: Story, labels: list[tuple[Role, Label]]) -> list[dict[str, Any]]:
+def _pointers(layout: MetaClassLayout, labels: list[tuple[Role, Label]]) -> list[dict[str, Any]]:
     """What lies on top: leader lines, the arrows that build the meta-class, and its centre."""
-    color, contours = story.color("meta-class"), story.record.contours
+    color, contours = layout.color("meta-class"), layout.record.contours
     traces = []
     for role in (*ROLES, "meta-class"):
         leaders = joined(label.leader for its_role, label in labels if its_role == role)
-        traces.append(line(leaders, story.color(role), 1) | {"name": "Leader lines"})
+        traces.append(line(leaders, layout.color(role), 1) | {"name": "Leader lines"})
     prototype = np.zeros((0, 2)) if contours.prototype is None else contours.prototype[None]
     return [
         *traces,
-        line(story.spokes(), SEEN, 2.5),
-        line(story.pull(), color, 2.5),
+        line(layout.spokes(), SEEN, 2.5),
+        line(layout.pull(), color, 2.5),
         dots(prototype, "x", 10, color, rim=1)
         | {"hoverinfo": "text", "hovertext": "Its prototype"},
         dots(contours.meta_class.center[None], "star", 19, color, rim=1),
     ]
 
 
-def _axis(story: Story, dimension: int) -> dict[str, Any]:
+def _axis(layout: MetaClassLayout, dimension: int) -> dict[str, Any]:
     """A principal component. Its unit means nothing to a reader, so it has no ticks."""
-    title = {"text": story.axis_titles[dimension], "font": {"size": 11, "color": NEUTRAL}}
+    title = {"text": layout.axis_titles[dimension], "font": {"size": 11, "color": NEUTRAL}}
     return {
         "title": title | {"standoff": 4},
-        "range": story.bounds[:, dimension].tolist(),
+        "range": layout.bounds[:, dimension].tolist(),
         "showticklabels": False,
         "showgrid": False,
         "zeroline": False,
     }
 
 
-def _annotation(story: Story, role: Role, label: Label, font_size: int) -> dict[str, Any]:
+def _annotation(
+    layout: MetaClassLayout, role: Role, label: Label, font_size: int
+) -> dict[str, Any]:
     """A label's text, pinned at the end of its leader line."""
-    font = {"color": story.color(role), "size": font_size, "shadow": _HALO}
+    font = {"color": layout.color(role), "size": font_size, "shadow": _HALO}
     emphasis = {"size": font_size - 1} if role == "other" else {"weight": "bold"}
     x, y = label.end.tolist()
     return {

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from bzsl_core.inspection import Confusion
 
 from ..figures.chart import GROUP_COLORS
-from .style import POINTS_IN_INCH, new_page
+from .style import POINTS_IN_INCH, new_page, scaled
 
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _LONGEST_NAME = 18
@@ -22,7 +22,7 @@ def confusion_figure(record: Confusion, width: float) -> Figure:
     order = np.argsort(~record.seen, kind="stable")
     places, n_seen = np.argsort(order), int(record.seen.sum())
     cell_size = _MATRIX_SHARE * width * POINTS_IN_INCH / len(order)
-    figure = new_page(width, width + 0.3, record.provenance)
+    figure = new_page(width, width + scaled(0.3), record.provenance)
     panels = figure.subplot_mosaic([["matrix"] * 2, ["seen", "unseen"]], height_ratios=[40, 1])
     axes, true = panels["matrix"], record.cells["true"].to_numpy()
     centers = places[record.cells[["predicted", "true"]].to_numpy()]
@@ -37,9 +37,9 @@ def confusion_figure(record: Confusion, width: float) -> Figure:
         )  # fmt: skip
         axes.add_collection(tiles)
         bar = figure.colorbar(tiles, panels[group], orientation="horizontal", ticks=[0, 5, 25, 100])
-        bar.set_label(f"% of each {group} class", fontsize=_USUAL_TYPE)
+        bar.set_label(f"% of each {group} class", fontsize=scaled(_USUAL_TYPE))
         bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
-    if (type_size := min(_USUAL_TYPE, 0.55 * cell_size)) >= _SMALLEST_TYPE:
+    if (type_size := min(scaled(_USUAL_TYPE), 0.55 * cell_size)) >= _SMALLEST_TYPE:
         for (x, y), share in zip(centers[percent >= 0.5], percent[percent >= 0.5], strict=True):
             axes.text(x, y, f"{share:.0f}", fontsize=type_size, ha="center", va="center_baseline")
     _draw_axes(axes, [record.class_names[c] for c in order], n_seen, cell_size)
@@ -50,11 +50,11 @@ def _draw_axes(axes: Axes, names: list[str], n_seen: int, cell_size: float) -> N
     """The classes' names if they fit, and the lines that part seen from unseen classes."""
     end, edge = len(names) - 0.5, n_seen - 0.5
     axes.set(xlim=(-0.5, end), ylim=(end, -0.5), xlabel="Predicted class", ylabel="True class")
-    axes.axhline(edge, color="#444444", linewidth=0.5)
-    axes.axvline(edge, color="#444444", linewidth=0.5)
+    axes.axhline(edge, color="#444444", linewidth=scaled(0.5))
+    axes.axvline(edge, color="#444444", linewidth=scaled(0.5))
     axes.spines[:].set_visible(True)
     axes.tick_params(length=0)
-    if (type_size := min(_USUAL_TYPE, 0.9 * cell_size)) < _SMALLEST_TYPE:
+    if (type_size := min(scaled(_USUAL_TYPE), 0.9 * cell_size)) < _SMALLEST_TYPE:
         middles = [(edge - 0.5) / 2, (edge + end) / 2]
         axes.set_xticks(middles, ["seen", "unseen"])
         axes.set_yticks(middles, ["seen", "unseen"], rotation=90, va="center")

@@ -13,7 +13,7 @@ from bzsl_core.metrics import LEVEL
 from bzsl_core.support import Progress
 
 from ..export.tables import score_columns
-from ..figures.story import Story
+from ..figures.meta_class_layout import MetaClassLayout
 from .confusion import confusion_figure
 from .curves import curves_figure
 from .exhibit import Exhibit
@@ -40,7 +40,7 @@ class Contents:
 
     def exhibits(self, classes: Sequence[str], progress: Progress) -> list[Exhibit]:
         """All of them, in the page's order, with a Figure 1 for each of `classes`."""
-        with paper_style():
+        with paper_style(self.width):
             return [
                 self._scores(),
                 *(self._meta_class(name, place) for place, name in enumerate(classes, start=1)),
@@ -66,8 +66,11 @@ class Contents:
     def _meta_class(self, name: str, place: int) -> Exhibit:
         """Figure 1 for one class. Its place keeps the files of like names apart."""
         record = self.explorer.meta_class(self.params, name)
-        story, figure = Story(record), meta_class_figure(record, self.explorer.data, self.width)
-        caption = f"{story.description} {story.caption}"
+        layout, figure = (
+            MetaClassLayout(record),
+            meta_class_figure(record, self.explorer.data, self.width),
+        )
+        caption = f"{layout.description} {layout.caption}"
         if record.contours.prototype is not None:
             caption += " The cross is its prototype, predicted from its attributes."
         if len(figure.axes) > 1:
@@ -75,7 +78,7 @@ class Contents:
         words = re.findall(r"[a-z0-9]+", name.lower())
         file = "-".join(["meta-class", str(place), *words])[:_LONGEST_FILE_NAME]
         title = f"The meta-class of {record.name}"
-        return Exhibit(file, title, caption, record.provenance, story.table(), images_of(figure))
+        return Exhibit(file, title, caption, record.provenance, layout.table(), images_of(figure))
 
     def _curves(self, progress: Progress) -> list[Exhibit]:
         """Figure 3, with a panel for each of the model's main settings, if it has any."""

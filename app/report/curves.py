@@ -12,9 +12,10 @@ from bzsl_core.inspection import Curve
 from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import HARMONIC, SEEN, UNSEEN
-from .style import new_page
+from .style import new_page, scaled
 
-_PANEL_WIDTH, _PANEL_HEIGHT = 1.6, 1.12  # inches, at least
+_PANEL_WIDTH = 1.6  # inches, at least
+_PANEL_SHAPE = 0.68  # height to width
 #: Each score's name, colour and dashes, so that it can be told in greyscale too.
 _LINES = {
     "U": ("U, unseen", UNSEEN, "--"),
@@ -26,21 +27,26 @@ _SUBSCRIPTS = str.maketrans("01", "₀₁")
 
 def curves_figure(curves: Sequence[Curve], provenance: Provenance, width: float) -> Figure:
     """One panel for each curve, which must have intervals. `width` is in inches."""
-    columns = min(len(curves), max(1, int(width / _PANEL_WIDTH)))
+    columns = min(len(curves), max(1, int(width / scaled(_PANEL_WIDTH))))
     rows = math.ceil(len(curves) / columns)
-    figure = new_page(width, rows * _PANEL_HEIGHT + 0.2, provenance)
+    figure = new_page(width, rows * _PANEL_SHAPE * width / columns + scaled(0.2), provenance)
     cells = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
     for place, (axes, curve) in enumerate(zip(cells, curves, strict=False)):
         _draw_panel(axes, curve, f"({chr(ord('a') + place)})")
     for axes in cells[len(curves) :]:
         axes.set_axis_off()
-    figure.supylabel(f"Accuracy on {curves[0].rows} rows (%)", fontsize=7)
+    figure.supylabel(f"Accuracy on {curves[0].rows} rows (%)", fontsize=scaled(7))
     handles, names = cells[0].get_legend_handles_labels()
     if len(cells) > len(curves):
-        cells[-1].legend(handles, names, loc="center", fontsize=6.5)
+        cells[-1].legend(handles, names, loc="center", fontsize=scaled(6.5))
     else:
         figure.legend(
-            handles, names, loc="outside upper center", ncols=4, fontsize=5.5, columnspacing=0.9
+            handles,
+            names,
+            loc="outside upper center",
+            ncols=4,
+            fontsize=scaled(5.5),
+            columnspacing=0.9,
         )
     return figure
 
@@ -51,8 +57,12 @@ def _draw_panel(axes: Axes, curve: Curve, letter: str) -> None:
     for score, (name, color, dashes) in _LINES.items():
         low, high = table[f"{score} low"], table[f"{score} high"]
         axes.fill_between(table["value"], low, high, color=color, alpha=0.2, linewidth=0)
-        axes.plot(table["value"], table[score], dashes, color=color, linewidth=1, label=name)
-    axes.axvline(curve.current, color="#555555", linewidth=0.5, label="Reported", clip_on=False)
+        axes.plot(
+            table["value"], table[score], dashes, color=color, linewidth=scaled(1), label=name
+        )
+    axes.axvline(
+        curve.current, color="#555555", linewidth=scaled(0.5), label="Reported", clip_on=False
+    )
     if parameter.log:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(numticks=4))
@@ -62,5 +72,5 @@ def _draw_panel(axes: Axes, curve: Curve, letter: str) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.set(ylim=(0, 100), yticks=range(0, 101, 25), xmargin=0)
     axes.set_xlabel(f"{letter} {parameter.symbol.translate(_SUBSCRIPTS)}")
-    axes.grid(axis="y", color="#e6e6e6", linewidth=0.4)
+    axes.grid(axis="y", color="#e6e6e6", linewidth=scaled(0.4))
     axes.set_axisbelow(True)

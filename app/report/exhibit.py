@@ -1,12 +1,23 @@
-"""One figure or table of a report, and the files that hold it."""
+"""The figures and tables of a report: the files of each, and one HTML page that holds them all."""
 
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from html import escape
+from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
 
 from bzsl_core.evaluation import Provenance
 
-from ..export.tables import csv_text, latex_text
+from ..export.tables import csv_text, for_reading, latex_text
+
+PAGE = "report.html"
+_GENERATOR = '<meta name="generator" content="bzsl report, version {}">'
+_VERSION = 2
+_WRITING_SECONDS = 5  # A report's files are written within this time, and the page last.
 
 
 @dataclass(frozen=True)
@@ -36,3 +47,69 @@ class Exhibit:
 def encoded(text: str) -> bytes:
     """Text as UTF-8. A name that came from a file's name may not be Unicode."""
     return text.encode(errors="backslashreplace")
+
+
+def page_of(
+    name: str, provenance: Provenance, notices: Iterable[str], exhibits: Sequence[Exhibit]
+) -> str:
+    """The page for the data set of this name."""
+    title = escape(f"Zero-shot learning on {name}")
+    style = (files(__package__) / "page.css").read_text("utf-8")
+    lines = [
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"{_GENERATOR.format(_VERSION)}<title>{title}</title><style>{style}</style>",
+        f"<header><h1>{title}</h1>{_marks(provenance)}<p>{escape(str(provenance))}</p>",
+        *(f'<p class="notice">{escape(notice)}</p>' for notice in notices),
+        "</header>",
+        *map(_section, exhibits),
+        "</html>\n",
+    ]
+    return "\n".join(lines)
+
+
+def unchanged_files_of_version_1(folder: Path) -> list[Path]:
+    """The files of a report that has no manifest: its page names them, and their times agree."""
+    page = folder / PAGE
+    text = page.read_text("utf-8", errors="replace") if page.is_file() else ""
+    if _GENERATOR.format(1) not in text:
+        return []
+    names = {PAGE, *", ".join(re.findall("<code>(.*?)</code>", text)).split(", ")}
+    written = page.stat().st_mtime
+    return [
+        path
+        for path in folder.iterdir()
+        if path.name in names and 0 <= written - path.stat().st_mtime <= _WRITING_SECONDS
+    ]
+
+
+def _marks(provenance: Provenance) -> str:
+    """A badge for each warning."""
+    return "".join(f"<mark>{escape(mark)}</mark>" for mark in provenance.marks)
+
+
+def _section(exhibit: Exhibit) -> str:
+    """A figure or table, and beside it its caption, its files' names and its provenance."""
+    if exhibit.images:
+        source = f"data:image/svg+xml;base64,{b64encode(exhibit.images['svg']).decode()}"
+        shown = f'<img src="{source}" alt="{escape(exhibit.title)}">'
+    else:
+        shown = _table(exhibit)
+    return (
+        f"<figure><div>{shown}</div><figcaption><h2>{escape(exhibit.title)}</h2>"
+        f"{_marks(exhibit.provenance)}<p>{escape(exhibit.caption)}</p>"
+        f"<p><code>{escape(', '.join(exhibit.files()))}</code></p>"
+        f"<details><summary>Provenance</summary>{escape(str(exhibit.provenance))}</details>"
+        "</figcaption></figure>"
+    )
+
+
+def _table(exhibit: Exhibit) -> str:
+    """An exhibit's table, with each interval under its value."""
+    columns, rows = for_reading(exhibit.table)
+    head = "".join(f"<th>{escape(str(column))}</th>" for column in columns)
+    body = [
+        "".join(f"<td>{escape(value)}<small>{escape(ends)}</small></td>" for value, ends in row)
+        for row in rows
+    ]
+    return f"<table><thead><tr>{head}</thead><tbody><tr>{'<tr>'.join(body)}</tbody></table>"

@@ -1,4 +1,4 @@
-"""What a report's figures share: type fit for a column, their marks, and vector output."""
+"""What a report's figures share: type that suits their width, their marks, and their files."""
 
 import io
 import warnings
@@ -12,17 +12,25 @@ from matplotlib.font_manager import findfont, get_font
 from bzsl_core.evaluation import Provenance
 
 POINTS_IN_INCH = 72
-MARKS_HEIGHT = 0.14  # inches
 
+_MARKS_HEIGHT = 0.14  # inches
+_FONT_SIZE = 7  # points, in a column
+_WIDEST_COLUMN = 5  # inches. A wider figure is drawn as one of this width would be, and enlarged.
 _FONT = "DejaVu Sans"  # It comes with matplotlib, so every machine draws the same figure.
 _STYLE = {
     "font.family": _FONT,
-    "font.size": 7,
-    "axes.linewidth": 0.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.labelpad": 2,
     "legend.frameon": False,
+    "text.parse_math": False,  # A $ in a class's name is a dollar sign.
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+    "svg.hashsalt": "bzsl",
+}
+#: In points, for a column.
+_SIZES = {
+    "font.size": _FONT_SIZE,
+    "axes.linewidth": 0.5,
+    "axes.labelpad": 2,
     "xtick.labelsize": 6,
     "ytick.labelsize": 6,
     "xtick.major.size": 2,
@@ -31,23 +39,25 @@ _STYLE = {
     "ytick.major.width": 0.5,
     "xtick.major.pad": 1.5,
     "ytick.major.pad": 1.5,
-    "text.parse_math": False,  # A $ in a class's name is a dollar sign.
-    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
-    "svg.hashsalt": "bzsl",
 }
 #: With no date in them, the same report gives the same bytes.
-_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
-_PHOTO_DPI = 300
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_DPI = 300
 
 
 @contextmanager
-def paper_style() -> Iterator[None]:
-    """Draw and save within this. The user's own matplotlib settings play no part."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph|Matplotlib currently"
-        )  # `unprintable` says it once.
+def paper_style(width: float = _WIDEST_COLUMN) -> Iterator[None]:
+    """The style for figures of this width in inches. The user's own settings play no part."""
+    sizes = {name: size * max(1, width / _WIDEST_COLUMN) for name, size in _SIZES.items()}
+    with matplotlib.style.context(["default", _STYLE, sizes]), warnings.catch_warnings():
+        # `unprintable` reports missing characters once.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
         yield
+
+
+def scaled(length: float) -> float:
+    """A length that suits a column, enlarged as the type of the present `paper_style` is."""
+    return length * matplotlib.rcParams["font.size"] / _FONT_SIZE
 
 
 def new_page(width: float, height: float, provenance: Provenance) -> Figure:
@@ -57,18 +67,18 @@ def new_page(width: float, height: float, provenance: Provenance) -> Figure:
     """
     if not provenance.marks:
         return Figure((width, height), layout="constrained")
-    figure = Figure((width, height + MARKS_HEIGHT), layout="constrained")
+    figure = Figure((width, height + scaled(_MARKS_HEIGHT)), layout="constrained")
     marks = " · ".join(provenance.marks)
-    figure.supxlabel(marks, x=0.99, ha="right", fontsize=6, color="#8a4b00", style="italic")
+    figure.supxlabel(marks, x=0.99, ha="right", fontsize=scaled(6), color="#8a4b00", style="italic")
     return figure
 
 
 def images_of(figure: Figure) -> dict[str, bytes]:
-    """The figure as PDF and as SVG."""
+    """The figure as PDF, SVG and PNG."""
     images = {}
     for ending, metadata in _UNDATED.items():
         file = io.BytesIO()
-        figure.savefig(file, format=ending, metadata=metadata, dpi=_PHOTO_DPI)
+        figure.savefig(file, format=ending, metadata=metadata, dpi=_DPI)
         images[ending] = file.getvalue()
     return images
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,8 @@ from bzsl_core.families import family_of
 from bzsl_core.params import DEFAULTS
 from bzsl_core.support import Progress, no_progress
 
-from .exhibit import encoded
-from .folder import PAGE, check_ready, write_files
-from .page import page_of
+from ..export.folder import check_folder, write_folder
+from .exhibit import PAGE, encoded, page_of, unchanged_files_of_version_1
 
 COLUMN_WIDTH = 3.3  # inches: one column of a two-column paper
 _WIDTHS = (3, 12)
@@ -44,10 +44,40 @@ def write_report(
     progress: Progress = no_progress,
     **search: Any,
 ) -> Report:
-    """Write figures, tables and `report.html` into `folder`, which is made if it is missing.
+    """Write figures, tables and `report.html` into a folder.
 
-    Without `params`, the setting is that of `explorer.tune(**search)`. Each of `classes` gets a
-    Figure 1; by default the first three unseen ones do. `width` is the figures', in inches.
+    Parameters
+    ----------
+    explorer : Explorer
+        Holds the data set.
+    folder : str or path
+        Made if it is missing. The files of an earlier report in it are replaced or removed, unless
+        they have been edited. No other file is touched.
+    params : Params, optional
+        The setting. By default, the one that ``explorer.tune(**search)`` chooses on validation.
+    classes : sequence of class names
+        Each gets a figure of its meta-class. By default the first three unseen classes do.
+    width : float
+        Of the figures, from 3 to 12 inches. Above 5, text and lines grow with it, for slides.
+    progress : callable
+        Given the share done, from 0 to 1.
+    **search
+        Arguments of `Explorer.tune`.
+
+    Returns
+    -------
+    Report
+        The `page`, all the `files`, the `params` reported, and `notices` for the reader.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> with TemporaryDirectory() as folder:
+    ...     report = write_report(explorer, folder, Params(), classes=["6"])
+    >>> report.page.name
+    'report.html'
     """
     folder, data = Path(folder).expanduser(), explorer.data
     check_ready(folder)
@@ -77,8 +107,16 @@ def write_report(
         )
     files = {name: content for exhibit in exhibits for name, content in exhibit.files().items()}
     files[PAGE] = encoded(page_of(data.name, contents.provenance, notices, exhibits))
-    paths = write_files(folder, files, data.files)
-    return Report(folder / PAGE, tuple(paths), params, tuple(notices))
+    unlisted = unchanged_files_of_version_1(folder)
+    written = write_folder(folder, "report", files, data.files, unlisted)
+    return Report(folder / PAGE, tuple(written.files), params, (*notices, *written.notices))
+
+
+def check_ready(folder: Path) -> None:
+    """Fail before the work if matplotlib is missing, or `folder` cannot be a folder."""
+    if find_spec("matplotlib") is None:
+        raise InputError("A report is drawn with matplotlib. Run: pip install 'bzsl[report]'")
+    check_folder(folder, "report")
 
 
 def _check_choices(params: Params | None, width: float, search: dict[str, Any]) -> None:

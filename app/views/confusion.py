@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from bzsl_core import Params
@@ -126,7 +127,7 @@ def _matrix(view: View, confusion: Confusion) -> None:
         tooltip=None if examples is None else tooltip,
         fill=80,
     )
-    _open_cell(view, confusion)
+    _open_cell(view, confusion, confusion.cells)
 
 
 def _pairs(view: View, confusion: Confusion) -> None:
@@ -146,7 +147,7 @@ def _pairs(view: View, confusion: Confusion) -> None:
 
     choosing: dict[str, Any] = {"key": key, "on_select": select, "selection_mode": "single-row"}
     show_table(table, "confused-pairs", view.provenance(), **choosing)
-    _open_cell(view, confusion)
+    _open_cell(view, confusion, errors)
 
 
 def _select_cell(view: View, true: int, predicted: int) -> None:
@@ -162,10 +163,10 @@ def _selected_cell(view: View, confusion: Confusion) -> tuple[int, int] | None:
     return None
 
 
-def _open_cell(view: View, confusion: Confusion) -> None:
-    """A list of cells, and the examples in the chosen one, of which one is explained."""
+def _open_cell(view: View, confusion: Confusion, cells: pd.DataFrame) -> None:
+    """A list of these cells, and the examples in the chosen one, of which one is explained."""
     names, selected = confusion.class_names, _selected_cell(view, confusion)
-    pairs = confusion.cells[["true", "predicted"]].head(_LISTED_CELLS).to_numpy().tolist()
+    pairs = cells[["true", "predicted"]].head(_LISTED_CELLS).to_numpy().tolist()
     options = {"": "Choose a cell, or click one"}
     options |= {
         f"{t}-{p}": f"{names[t]} → {names[p]}" for t, p in [*filter(None, [selected]), *pairs]

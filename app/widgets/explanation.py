@@ -21,7 +21,8 @@ def choose_example(view: View, classes: Mapping[int, str], optional: bool) -> in
     options = {"": "Choose an example, or click a point"} if optional else {}
     for row, name in classes.items():
         own_name = row + 1 if data.row_ids is None else data.row_ids[row]
-        options[str(row)] = f"{name}, example {own_name}"
+        # A narrow list cuts the ends off, so what tells the examples apart comes first.
+        options[str(row)] = f"{str(own_name).rpartition('/')[2]} · {name}"
     chosen = controls.select("Explain one prediction", "example", options)
     return int(chosen) if chosen else None
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from bzsl_app.figures.chart import CLICKABLE
-from bzsl_app.figures.labels import Sheet, Wish
+from bzsl_app.figures.labels import LabelArea, LabelRequest
 from bzsl_app.figures.meta_class import meta_class_chart
-from bzsl_app.figures.story import Story
+from bzsl_app.figures.meta_class_layout import MetaClassLayout
 from bzsl_core import Explorer, Params
 
 PARAMS = Params(kappa0=0.01, kappa1=3, n_neighbors=2)
@@ -57,18 +57,18 @@ def clashes(labels):
 def check_every_unseen_class(explorer, params):
     data = explorer.data
     for c in np.flatnonzero(~data.seen):
-        story = Story(explorer.meta_class(params, data.class_names[c]))
-        roles, labels = zip(*story.labels((300, 280), 12), strict=True)
+        layout = MetaClassLayout(explorer.meta_class(params, data.class_names[c]))
+        roles, labels = zip(*layout.labels((300, 280), 12), strict=True)
         assert clashes(labels) == []
         assert roles[:2] == ("meta-class", "own")
         # A phone has no room for more than about four long names.
         assert roles.count("member") >= min(params.n_neighbors, 4)
 
 
-def test_the_story_names_the_members_the_meta_class_and_the_real_examples(whale):
+def test_the_figure_names_the_members_the_meta_class_and_the_real_examples(whale):
     assert texts(meta_class_chart(whale))[:4] == [
         "meta-class of blue whale",
-        "blue whale (real examples)",
+        "blue whale (real test rows)",
         "humpback whale",
         "killer whale",
     ]
@@ -96,9 +96,9 @@ def test_hidden_examples_are_nowhere_and_revealing_them_moves_nothing(whale, exp
     hidden, shown = meta_class_chart(whale, reveal=False), meta_class_chart(whale)
     rows = [row for trace in clickable(hidden) for row in trace["customdata"]]
     assert explorer.data.seen[explorer.data.labels[rows]].all()
-    assert Story(whale, reveal=False).table().query("`class` == 'blue whale'").kind.tolist() == [
-        "meta-class"
-    ]
+    assert MetaClassLayout(whale, reveal=False).table().query(
+        "`class` == 'blue whale'"
+    ).kind.tolist() == ["meta-class"]
     before, after = (chart.spec["layout"] for chart in (hidden, shown))
     assert before["xaxis"] == after["xaxis"]
     assert before["annotations"] == [n for n in after["annotations"] if "real" not in n["text"]]
@@ -116,8 +116,33 @@ def test_a_slider_moves_the_model_and_leaves_the_rest_alone(whale, explorer):
 
 
 def test_a_seen_class_gets_its_own_predictive(explorer):
-    story = Story(explorer.meta_class(PARAMS, "seal"), reveal=False)
-    assert len(story.predictives("own")) == len(story.clouds("own")) == 1
+    layout = MetaClassLayout(explorer.meta_class(PARAMS, "seal"), reveal=False)
+    assert len(layout.predictives("own")) == len(layout.clouds("own")) == 1
+
+
+@pytest.mark.parametrize(
+    ("rho", "words"),
+    [
+        (0, "humpback whale, killer whale"),
+        (0.5, "humpback whale, killer whale and, for 50%, its prototype"),
+        (1, "its prototype, with no weight on humpback whale, killer whale"),
+    ],
+)
+def test_the_words_and_arrows_credit_only_what_has_weight(explorer, rho, words):
+    record = explorer.meta_class(PARAMS.replace(prototype_weight=rho), "blue whale")
+    layout = MetaClassLayout(record)
+    assert layout.description == f"The meta-class of blue whale, built from {words}."
+    assert (len(layout.spokes()) > 0, len(layout.pull()) > 0) == (rho < 1, 0 < rho < 1)
+
+
+def test_printed_labels_keep_off_the_arrows(explorer):
+    for name in np.array(explorer.data.class_names)[~explorer.data.seen]:
+        record = explorer.meta_class(PARAMS.replace(n_neighbors=3), name)
+        contours = record.contours
+        starts = [contours.predictives[c].center for c in contours.members]
+        walk = np.linspace(starts, contours.meta_class.center, 100).reshape(-1, 2)
+        for _, label in MetaClassLayout(record).labels((570, 340), 12, is_still=True):
+            assert not ((label.box[0] < walk) & (walk < label.box[1])).all(axis=1).any()
 
 
 def test_names_stay_text(whale):
@@ -126,10 +151,12 @@ def test_names_stay_text(whale):
 
 
 def test_a_label_with_no_clear_place_is_left_out():
-    sheet = Sheet(np.array([[0.0, 0], [1, 1]]), (200, 120), 12, np.zeros((0, 2)), np.zeros((0, 2)))
+    area = LabelArea(
+        np.array([[0.0, 0], [1, 1]]), (200, 120), 12, np.zeros((0, 2)), np.zeros((0, 2))
+    )
     placed = []
     for target in np.random.default_rng(0).uniform(size=(30, 2)):
-        placed += filter(None, [sheet.place(Wish(("a long name",), target, 200), placed)])
+        placed += filter(None, [area.place(LabelRequest(("a long name",), target, 200), placed)])
     assert 4 <= len(placed) < 30
     assert clashes(placed) == []
 

@@ -1,5 +1,7 @@
 """`bzsl report` and `write_report`: what they write, and what they refuse."""
 
+import io
+import os
 import re
 import shutil
 import subprocess
@@ -9,7 +11,9 @@ from html import unescape
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
+from bzsl_app.export.folder import write_folder
 from bzsl_app.report import write_report
 from bzsl_core import Dataset, Explorer, InputError, Params, load_dataset
 from tests.stand_in import use_stand_in, write_colours, write_photos
@@ -18,7 +22,6 @@ pytest.importorskip("matplotlib")
 
 from bzsl_app.report.confusion import confusion_figure
 from bzsl_app.report.curves import curves_figure
-from bzsl_app.report.folder import write_files
 from bzsl_app.report.meta_class import meta_class_figure
 from bzsl_app.report.style import images_of, paper_style
 
@@ -185,10 +188,63 @@ def test_no_input_and_no_other_file_is_written_over(tmp_path):
     mine.write_text("mine")
     files = {"first.txt": b"", "scores.csv": b""}
     with pytest.raises(InputError, match="is an input"):
-        write_files(tmp_path, files, [mine])
+        write_folder(tmp_path, "report", files, [mine])
     with pytest.raises(InputError, match="is not from a report"):
-        write_files(tmp_path, files, [])
+        write_folder(tmp_path, "report", files, [])
     assert (list(tmp_path.iterdir()), mine.read_text()) == ([mine], "mine")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_second_write_replaces_and_removes_only_its_own_unchanged_files(tmp_path):
+    write_folder(tmp_path, "report", {"a": b"1", "old": b"1", "edited": b"1"})
+    (tmp_path / "edited").write_bytes(b"mine")
+    (tmp_path / "notes").write_bytes(b"mine")
+    (notice,) = write_folder(tmp_path, "report", {"a": b"2"}).notices
+    assert notice.startswith("edited belongs to an earlier report")
+    left = contents(tmp_path)
+    del left["report-files.json"]
+    assert left == {"a": b"2", "edited": b"mine", "notes": b"mine"}
+
+
+@pytest.mark.parametrize("name", ["scores.tex", "curves.pdf"])
+def test_an_edited_or_a_users_file_in_a_reports_folder_stops_the_write(tmp_path, name):
+    write_folder(tmp_path, "report", {"a": b"1", "scores.tex": b"1"})
+    (tmp_path / name).write_bytes(b"mine")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=f"would replace {name} in"):
+        write_folder(tmp_path, "report", {"a": b"2", "scores.tex": b"2", "curves.pdf": b"2"})
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.slow
+def test_a_report_from_before_manifests_is_replaced_unless_edited(explorer, tmp_path):
+    page = '<meta name="generator" content="bzsl report, version 1">'
+    page += "<code>scores.csv, scores.tex</code><code>meta-class-1-f.svg</code>"
+    for name in ("scores.csv", "scores.tex", "meta-class-1-f.svg", "notes.txt", "report.html"):
+        (tmp_path / name).write_text(page)
+        os.utime(tmp_path / name, (1000, 1000))
+    os.utime(tmp_path / "scores.tex", (1060, 1060))
+    with pytest.raises(InputError, match=r"would replace scores\.tex in"):
+        write_report(explorer, tmp_path, PARAMS, classes=["e"])
+    (tmp_path / "scores.tex").unlink()
+    report = write_report(explorer, tmp_path, PARAMS, classes=["e"])
+    assert set(tmp_path.iterdir()) == {*report.files, tmp_path / "notes.txt"}
+
+
+@pytest.mark.slow
+def test_a_wide_figure_has_large_type_and_fits_a_slide(explorer):
+    curve = explorer.sweep(PARAMS, "kappa1", [0.1, 1], rows="test", intervals=True)
+    with paper_style(10):
+        curves = curves_figure([curve] * 5, curve.provenance, 10)
+        contours = meta_class_figure(explorer.meta_class(PARAMS, "e"), explorer.data, 10)
+        png = images_of(contours)["png"]
+    assert curves.axes[0].xaxis.label.get_fontsize() == 14
+    assert {text.get_fontsize() for text in contours.axes[0].texts} == {12}
+    assert [4 < figure.get_figheight() < 7.5 for figure in (curves, contours)] == [True, True]
+    assert Image.open(io.BytesIO(png)).width == 3000
 
 
 def test_the_command_refuses_a_place_that_would_spoil_the_data(bzsl, tmp_path):
@@ -199,7 +255,7 @@ def test_the_command_refuses_a_place_that_would_spoil_the_data(bzsl, tmp_path):
 
 
 def test_without_matplotlib_one_line_says_what_to_install(bzsl, tmp_path, monkeypatch):
-    monkeypatch.setattr("bzsl_app.report.folder.find_spec", lambda name: None)
+    monkeypatch.setattr("bzsl_app.report.write.find_spec", lambda name: None)
     (line,) = bzsl.error("report", "digits", tmp_path).splitlines()
     assert "pip install 'bzsl[report]'" in line
 

@@ -1,7 +1,6 @@
-"""What the paper's Figure 1 says about one class, whichever library draws it.
+"""What the paper's Figure 1 shows for one class, and where, whichever library draws it.
 
-Its nearest seen classes (the members) build a meta-class, and its real examples fall in or
-beside that.
+It shows the class's nearest seen classes (the members), its meta-class, and its real examples.
 """
 
 from dataclasses import dataclass, replace
@@ -16,22 +15,25 @@ from bzsl_core.support import Floats, Ints
 
 from .chart import NEUTRAL, SEEN, UNSEEN
 from .ellipses import arrow, ellipse_row, joined
-from .labels import Label, Sheet, Wish, wrapped
+from .labels import Label, LabelArea, LabelRequest, wrapped
 
-#: What a class is to the story. The meta-class has a role too, since it has a label.
+#: What a class is in the figure. The meta-class has a role too, since it has a label.
 Role: TypeAlias = Literal["meta-class", "own", "member", "other"]
 #: The classes' roles, from the back of the figure to its front.
 ROLES: tuple[Role, ...] = ("other", "member", "own")
 
 _SEEN_TARGET = "#7565cc"  # Orange means unseen everywhere, and blue is taken by the members.
 _MARGIN, _NEARBY = 0.08, 0.3  # as shares of the extent of the class and its members
-# Pixels. A bystander goes unnamed rather than send a long line through the story.
-_REACH, _BYSTANDER_REACH = 260, 45
+# Pixels. Another class goes unnamed rather than send a long line through the figure.
+_REACH, _OTHERS_REACH = 260, 45
 
 
 @dataclass(frozen=True)
-class Story:
-    """A record's classes by their roles. Without `reveal`, an unseen class's rows are hidden."""
+class MetaClassLayout:
+    """The shapes, labels and words of one meta-class's figure.
+
+    An unseen class's examples are test rows. Without `reveal` they are hidden.
+    """
 
     record: MetaClass
     reveal: bool = True
@@ -87,38 +89,45 @@ class Story:
     def bounds(self) -> Floats:
         """(2, 2): corners that hold the class and its members whole, and nearby centres."""
         clouds = self.record.plane.clouds
-        cast = [clouds[c] for c in self.centers if self.role(c) != "other"]
+        whole = [clouds[c] for c in self.centers if self.role(c) != "other"]
         if not self.record.contours.members:
-            cast = list(clouds.values())
-        samples = [cloud.sample.outline() for cloud in cast if cloud.sample]
-        drawn = np.vstack([*samples, *(cloud.points for cloud in cast)])
+            whole = list(clouds.values())
+        samples = [cloud.sample.outline() for cloud in whole if cloud.sample]
+        drawn = np.vstack([*samples, *(cloud.points for cloud in whole)])
         nearby = _widened(drawn, _NEARBY)
         centers = [center for center in self.centers.values() if _holds(nearby, center)]
         return _widened(np.vstack([drawn, *centers]), _MARGIN)
 
-    def labels(self, plot_size: tuple[float, float], font_size: float) -> list[tuple[Role, Label]]:
+    def labels(
+        self, plot_size: tuple[float, float], font_size: float, is_still: bool = False
+    ) -> list[tuple[Role, Label]]:
         """The labels that fit a plot of this size, in pixels.
 
         The meta-class's label follows the sliders, and the others make way only if it is hemmed in.
         Hidden examples keep their label's place, so that revealing them moves nothing.
+        A figure that `is_still` has no sliders, so all its labels keep off the model's arrows.
         """
         clouds = [c for key, c in self.record.plane.clouds.items() if self.role(key) != "other"]
         members = [at for c, at in self.centers.items() if self.role(c) == "member"]
         centers = np.array(list(self.centers.values()))
         amid = np.mean(members or centers, axis=0)
-        points = np.vstack([*(c.points for c in clouds), *(_along(at, amid) for at in members)])
-        sheet = Sheet(self.bounds, plot_size, font_size, points, centers)
+        points = np.vstack([cloud.points for cloud in clouds])
+        likely_arrows = np.reshape([(at, amid) for at in members], (-1, 2, 2))
+        fixed = LabelArea(self.bounds, plot_size, font_size, points, centers, likely_arrows)
         text = wrapped(f"meta-class of {self.record.name}", most_lines=3)
         in_view = [c for c, at in self.centers.items() if _holds(self.bounds, at)]
-        classes = [self._wish(c) for c in in_view]
+        classes = [self._request(c) for c in in_view]
 
         meta_class = self.record.contours.meta_class
-        drawn = [meta_class.outline(), *(_along(at, meta_class.center) for at in members)]
-        busier = replace(sheet, points=np.vstack([points, *drawn]))
-        wish = Wish(text, tuple(meta_class.center), _REACH)
-        _, *labels = sheet.place_all((replace(wish, target=tuple(amid)), *classes))
-        if not (moving := busier.place(wish, [label for label in labels if label])):
-            moving, *labels = sheet.place_all((wish, *classes))
+        arrows = np.reshape([*self._spokes, *self._pull], (-1, 2, 2))
+        present = replace(fixed, points=np.vstack([points, meta_class.outline()]), arrows=arrows)
+        area = present if is_still else fixed
+        request = LabelRequest(text, tuple(meta_class.center), _REACH)
+        _, *labels = area.place_all(
+            (request if is_still else replace(request, target=tuple(amid)), *classes)
+        )
+        if not (moving := present.place(request, [label for label in labels if label])):
+            moving, *labels = area.place_all((request, *classes))
         roles: list[Role] = ["meta-class", *map(self.role, in_view)]
         return [
             (role, label)
@@ -126,29 +135,45 @@ class Story:
             if label and (role != "own" or self.clouds("own"))
         ]
 
-    def _wish(self, c: int) -> Wish:
+    def _request(self, c: int) -> LabelRequest:
         """The label that class c should have."""
         lines, center = wrapped(self.record.class_names[c]), tuple(self.centers[c])
         if self.role(c) == "other":
-            return Wish(lines, center, _BYSTANDER_REACH, is_optional=True)
+            return LabelRequest(lines, center, _OTHERS_REACH, is_optional=True)
         is_real = self.role(c) == "own" and self.is_unseen
-        return Wish((*lines, "(real examples)") if is_real else lines, center, _REACH)
+        return LabelRequest((*lines, "(real test rows)") if is_real else lines, center, _REACH)
 
-    def spokes(self) -> Floats:
-        """A path of arrows, from each member to the point that they build together.
+    @property
+    def members_have_weight(self) -> bool:
+        """Whether the members count in the meta-class's mean. With ρ = 1 they do not."""
+        return any(self.record.membership.weights[: len(self.record.contours.members)])
+
+    @property
+    def _spokes(self) -> list[tuple[Floats, Floats]]:
+        """The ends of an arrow from each member to the point that they build together.
 
         That is the meta-class's centre, or where it would lie without its prototype.
         """
-        contours, extent = self.record.contours, self.bounds[1] - self.bounds[0]
+        contours = self.record.contours
         hub = contours.meta_class.center if contours.origin is None else contours.origin
-        return joined(arrow(contours.predictives[c].center, hub, extent) for c in contours.members)
+        members = contours.members if self.members_have_weight else ()
+        return [(contours.predictives[c].center, hub) for c in members]
+
+    @property
+    def _pull(self) -> list[tuple[Floats, Floats]]:
+        """The ends of the arrow, if any, from that point to where the prototype moves it."""
+        contours = self.record.contours
+        if contours.origin is None or not self.members_have_weight:
+            return []
+        return [(contours.origin, contours.meta_class.center)]
+
+    def spokes(self) -> Floats:
+        """The arrows from the members, as one path."""
+        return joined(arrow(*ends, self.bounds[1] - self.bounds[0]) for ends in self._spokes)
 
     def pull(self) -> Floats:
-        """An arrow from what the members build to where the prototype moves it, if there is one."""
-        contours, extent = self.record.contours, self.bounds[1] - self.bounds[0]
-        if contours.origin is None:
-            return joined([])
-        return arrow(contours.origin, contours.meta_class.center, extent)
+        """The arrow toward the prototype, as a path."""
+        return joined(arrow(*ends, self.bounds[1] - self.bounds[0]) for ends in self._pull)
 
     @property
     def axis_titles(self) -> list[str]:
@@ -158,11 +183,20 @@ class Story:
 
     @property
     def description(self) -> str:
-        """The story in one sentence."""
-        record = self.record
+        """What the meta-class's mean is built from, in words."""
+        record, membership = self.record, self.record.membership
         members = ", ".join(record.class_names[c] for c in record.contours.members)
-        sources = members or "the global prior alone"
-        return f"The meta-class of {record.name}, built from {sources}."
+        weights = dict(zip(membership.names, membership.weights, strict=True))
+        if record.contours.prototype is None:
+            text = f"built from {members or 'the global prior alone'}"
+        elif self.members_have_weight or not members:
+            sources = members or "the global prior"
+            text = f"built from {sources} and, for {weights['(prototype)']:.0%}, its prototype"
+        else:
+            text = f"built from its prototype, with no weight on {members}"
+        if share := weights.get("(unlabelled rows)"):
+            text += f". Unlabelled rows make up {share:.0%} of its mean"
+        return f"The meta-class of {record.name}, {text}."
 
     @property
     def caption(self) -> str:
@@ -193,11 +227,6 @@ class Story:
             "id": record.ids[self.rows].astype(str),
         }
         return pd.concat([pd.DataFrame(ellipses), pd.DataFrame(examples)], ignore_index=True)
-
-
-def _along(start: Floats, end: Floats) -> Floats:
-    """Points that stand for an arrow, which labels should keep off."""
-    return np.linspace(start, end, 12)
 
 
 def _widened(points: Floats, share: float) -> Floats:
