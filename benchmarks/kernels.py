@@ -34,7 +34,7 @@ def machine_rates() -> dict[str, float]:
 
 @compiled(fastmath=True)
 def plain_sums(rows: np.ndarray, slopes: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
-    """The diagonal kernel in plain numba, with the rows of a (D, n) block as its vector lanes.
+    """The diagonal kernel in plain numba, with the rows of a (D, n) block as its SIMD vector.
 
     It has no guard against overflow, which flatters it.
     """

@@ -1,7 +1,6 @@
 """Scores of the test rows and of the validation task, with each stage cached."""
 
-from .budget import bytes_needed, share_that_fits
-from .caches import DEFAULT_BUDGET, Caches
+from .caches import DEFAULT_BUDGET, Caches, bytes_needed, share_that_fits
 from .evaluator import Evaluator
 from .provenance import NOT_ZERO_SHOT, ORIGINS, ZERO_SHOT, Provenance, describe_data
 from .tasks import Validation

@@ -1,19 +1,26 @@
-"""The two sets of rows that a setting is scored on: the test rows, and the validation task."""
+"""Tasks: the folds of rows that a setting is scored on, which are the test rows or validation.
+
+Any-shot learning scores a task again as each unseen class gets labelled examples, or *shots*.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
 
+from ..calibration.cross_fit import CrossFit
+from ..calibration.decide import decide
 from ..calibration.scores import LabelledScores
 from ..calibration.temperature import fit_temperature
 from ..data.dataset import Dataset
-from ..data.splits import validation_tasks
+from ..data.splits import MAX_SHOTS, shot_numbers, validation_tasks
+from ..families.scoring import class_scores
 from ..metrics.predictions import FoldPredictions, Predictions
-from ..metrics.scores import Result, mean_result
-from ..params.fields import Params, max_neighbors
+from ..metrics.scores import Result, mean_result, score_predictions
+from ..params.fields import Params, is_corrected, max_neighbors
+from ..support.errors import InputError
 from ..support.parallel import blocks
-from ..support.types import Components
+from ..support.types import Components, Progress
 from .caches import Caches
 from .evaluator import Evaluator
 
@@ -28,13 +35,16 @@ class Task:
         self.fewest_seen = min(int(fold.data.seen.sum()) for fold in self.folds)
         self.max_neighbors = max_neighbors(self.fewest_seen)
 
-    def adapted(self, params: Params) -> Params:
-        """The setting that the folds are scored at."""
+    def nearest_valid(self, params: Params) -> Params:
+        """The setting that the folds are scored at: `params`, unless they have too few classes."""
         return params
 
+    def adapted(self, params: Params) -> Params:  # MOVED: Task.nearest_valid
+        return self.nearest_valid(params)
+
     def evaluate(self, params: Params) -> Result:
-        """U, S, H and A."""
-        params = self.adapted(params)
+        """U, S, H and A, as means over the folds."""
+        params = self.nearest_valid(params)
         return mean_result([fold.evaluate(params) for fold in self.folds])
 
     def evaluate_each(self, settings: Sequence[Params]) -> Iterator[Result]:
@@ -43,19 +53,19 @@ class Task:
         Each fold takes several in a row, so that they can share what it has cached.
         """
         for batch in blocks(len(settings), _SETTINGS_AT_ONCE):
-            adapted = [self.adapted(params) for params in settings[batch]]
-            by_fold = [list(fold.evaluate_each(adapted)) for fold in self.folds]
+            valid = [self.nearest_valid(params) for params in settings[batch]]
+            by_fold = [list(fold.evaluate_each(valid)) for fold in self.folds]
             yield from map(mean_result, zip(*by_fold, strict=True))
 
     def along(self, settings: Sequence[Params]) -> Iterator[Result]:
-        """The same for someone who is waiting: each result comes as soon as all folds have it."""
-        adapted = [self.adapted(params) for params in settings]
-        by_fold = [fold.evaluate_each(adapted) for fold in self.folds]
+        """The results along a curve, each as soon as all folds have it."""
+        valid = [self.nearest_valid(params) for params in settings]
+        by_fold = [fold.evaluate_each(valid) for fold in self.folds]
         return map(mean_result, zip(*by_fold, strict=True))
 
     def predictions(self, params: Params) -> Predictions:
         """Every fold's answers."""
-        params = self.adapted(params)
+        params = self.nearest_valid(params)
         return Predictions(
             tuple(
                 FoldPredictions(fold.data.test_labels, fold.predict(params), fold.data.seen)
@@ -65,15 +75,15 @@ class Task:
 
     def labelled_scores(self, params: Params) -> list[LabelledScores]:
         """Every fold's scores, before any correction."""
-        return [fold.labelled_scores(self.adapted(params)) for fold in self.folds]
+        return [fold.labelled_scores(self.nearest_valid(params)) for fold in self.folds]
 
     def unseen_only(self, params: Params) -> float:
         """U when seen classes do not compete."""
-        return float(np.mean([fold.unseen_only(self.adapted(params)) for fold in self.folds]))
+        return float(np.mean([fold.unseen_only(self.nearest_valid(params)) for fold in self.folds]))
 
     def is_quick(self, params: Params) -> bool:
         """Whether this setting can be scored without first fitting, or building a slow table."""
-        return all(fold.is_quick(self.adapted(params)) for fold in self.folds)
+        return all(fold.is_quick(self.nearest_valid(params)) for fold in self.folds)
 
 
 class Validation(Task):
@@ -86,7 +96,7 @@ class Validation(Task):
         super().__init__([Evaluator(task, n_components, caches) for task in validation_tasks(data)])
         self._seen = data.seen
 
-    def adapted(self, params: Params) -> Params:
+    def nearest_valid(self, params: Params) -> Params:
         """The nearest setting that fits the validation task, which has fewer classes."""
         target = params.target_prior
         if isinstance(target, tuple) and len(target) == len(self._seen):
@@ -99,3 +109,46 @@ class Validation(Task):
         """The T at which probabilities are best calibrated: the folds' geometric mean."""
         fitted = [fit_temperature(f.scores, f.labels) for f in self.labelled_scores(params)]
         return float(np.exp(np.mean(np.log(fitted))))
+
+
+def evaluate_with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:
+    """One fold's result once each unseen class has been given this many labelled test rows.
+
+    Every row that could be a shot is left out of scoring at any number of shots, so results are
+    comparable. A class that has shots still counts in U.
+    """
+    if not 0 <= shots <= MAX_SHOTS:
+        raise InputError(f"The number of shots is {shots}. Use 0 to {MAX_SHOTS}.")
+    return evaluator.remember(
+        ("shots", params, shots), lambda: _with_shots(evaluator, params, shots)
+    )
+
+
+def shots_curve(task: Task, params: Params, progress: Progress) -> list[Result]:
+    """The results at 0, 1, 2… shots, as far as every fold's pool allows."""
+    most = min(int(shot_numbers(fold.data).max(initial=0)) for fold in task.folds)
+    params, results = task.nearest_valid(params), []
+    for shots in range(most + 1):
+        results.append(mean_result([evaluate_with_shots(f, params, shots) for f in task.folds]))
+        progress(len(results) / (most + 1))
+    return results
+
+
+def _with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:
+    """Rescore only the classes that get shots, since no other predictive changes."""
+    data, fit = evaluator.data, evaluator.fit(params)
+    numbers = shot_numbers(data)
+    scored, given = numbers == 0, (numbers > 0) & (numbers <= shots)
+    scores, labels = evaluator.scores(params)[scored], data.test_labels[scored]
+    if given.any():
+        rows = fit.statistics.space.transform(data.features[data.test_rows[given]])
+        statistics = evaluator.statistics(params).with_shots(rows, data.test_labels[given])
+        updated = np.unique(data.test_labels[given])
+        scores[:, updated] = class_scores(statistics, params, fit.rows[scored], updated)
+    predictions = decide(scores)
+    if is_corrected(params):
+        correction = CrossFit.fit(
+            scores, labels, data.seen, params.temperature, params.target_prior
+        )
+        predictions = correction.predict(scores, params.alpha, params.beta)
+    return score_predictions(labels, predictions, data.seen)

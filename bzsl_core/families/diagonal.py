@@ -8,12 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.forms import DIAGONAL
 from ..model.predictives import Pools, form_predictives, log_normalizer
-from ..model.statistics import ClassStatistics
+from ..model.statistics import DIAGONAL, ClassStatistics
 from ..params.fields import Params
+from ..solver.diagonal import sum_log1p_squares
 from ..support.types import Floats
-from .diagonal_kernel import sum_log1p_squares
 from .family import EXTENSIONS, META_CLASSES, PROTOTYPES, V2, Family
 
 

@@ -12,9 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from ..model.forms import RAW
 from ..model.predictives import Pools
-from ..model.statistics import ClassStatistics
+from ..model.statistics import RAW, ClassStatistics
 from ..params.fields import PARAMETERS, Params
 from ..support.cache import ByteCache
 from ..support.types import Floats

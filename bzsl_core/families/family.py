@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from ..model.forms import Form
 from ..model.predictives import Pools
-from ..model.statistics import ClassStatistics
+from ..model.statistics import ClassStatistics, Form
 from ..params.fields import Params
 from ..support.cache import ByteCache
 from ..support.types import Floats, Ints

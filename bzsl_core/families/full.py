@@ -7,17 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.forms import WHITENED
 from ..model.predictives import Pools, form_predictives, log_normalizer, wishart_prior
-from ..model.scatters import ScatterSums
-from ..model.statistics import ClassStatistics
+from ..model.statistics import WHITENED, ClassStatistics, ScatterSums
 from ..params.fields import Params
 from ..solver.direct import mahalanobis
-from ..solver.move import scores_from_table
+from ..solver.move import scores_from_table, to_log_densities
 from ..solver.screen import winners_from_table
-from ..solver.spectra import ranks
-from ..solver.student import to_log_densities
-from ..solver.table import build_table
+from ..solver.table import build_table, ranks
 from ..support.types import Floats
 from .family import EXTENSIONS, META_CLASSES, PROTOTYPES, V2, Family, FastPath
 

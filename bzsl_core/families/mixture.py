@@ -6,9 +6,8 @@ A seen class is one Gaussian, and an unseen class an equal mixture of its K memb
 import numpy as np
 from scipy.special import logsumexp
 
-from ..model.forms import WHITENED
 from ..model.predictives import Pools
-from ..model.statistics import ClassStatistics
+from ..model.statistics import WHITENED, ClassStatistics
 from ..params.fields import Params
 from ..solver.direct import mahalanobis
 from ..support.types import Floats

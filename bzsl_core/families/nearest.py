@@ -5,11 +5,10 @@
 It learns nothing from the training rows.
 """
 
-from ..model.forms import RAW
 from ..model.predictives import Pools
 from ..model.prototypes import class_vectors
-from ..model.statistics import ClassStatistics
-from ..model.transforms import transformed
+from ..model.space import transformed
+from ..model.statistics import RAW, ClassStatistics
 from ..params.fields import Params
 from ..support.types import Floats
 from .family import Family

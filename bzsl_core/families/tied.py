@@ -10,9 +10,8 @@ In the model's space Σ̄ is I and v̄·I is diagonal, so η only rescales the a
 
 import numpy as np
 
-from ..model.forms import POOLED
 from ..model.predictives import Pools, form_predictives
-from ..model.statistics import ClassStatistics
+from ..model.statistics import POOLED, ClassStatistics
 from ..params.fields import Params
 from ..support.types import Floats
 from .family import EXTENSIONS, META_CLASSES, Family

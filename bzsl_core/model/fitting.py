@@ -9,34 +9,15 @@ from ..data.checks import require_two_seen_classes
 from ..support.parallel import blocks, for_each
 from ..support.types import Components, Floats, Ints
 from . import space as spaces
-from .forms import WHITENED, Form
 from .meta_classes import Neighbors
-from .space import FeatureSpace
-from .statistics import ClassStatistics, class_moments
-from .transforms import center_and_scale, transformed
+from .space import FeatureSpace, center_and_scale, transformed
+from .statistics import ClassStatistics, Form, class_moments
 
 _ROWS_AT_ONCE = 4096
 _FLOAT64_WORK = 2e7  # classes × rows × dimensions that are still quick in float64
 # float32 loses a row's place in its class once classes are this many variances apart.
 _FLOAT32_SEPARATION = 30.0
 _FLOAT32_RANGE = (1e-10, 1e10)
-
-
-def fit_statistics(
-    features: Floats,
-    labels: Ints,
-    attributes: Floats,
-    form: Form = WHITENED,
-    n_components: Components = "auto",
-    standardize: bool = False,
-    feature_names: Sequence[str] | None = None,
-    transform: str | None = None,
-) -> ClassStatistics:
-    """Fit the space and the class statistics on (N, F) training rows."""
-    counts = np.bincount(labels, minlength=len(attributes))
-    kept = dimension_to_keep(counts, features.shape[1], form, n_components)
-    space = fit_space(features, kept, standardize, transform)
-    return statistics_in(space, features, labels, attributes, form, feature_names)
 
 
 def dimension_to_keep(

@@ -1,4 +1,8 @@
-"""The space that the model works in: centred, scaled, reduced by PCA, and whitened."""
+"""The feature space: rows transformed, centred, scaled, reduced by PCA, and whitened.
+
+PCA is principal component analysis. Shapes: N rows, F features, P principal components, and D
+dimensions after whitening.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +14,6 @@ from scipy import linalg
 from ..support.errors import InputError
 from ..support.parallel import blocks, for_each
 from ..support.types import Components, Floats
-from .transforms import transformed
 
 MAX_AUTO_COMPONENTS = 500
 MAX_DIMENSION = 4096
@@ -185,3 +188,25 @@ def parse_components(text: str) -> Components:
     """Read the PCA dimension from a flag or a link, where 0 means no PCA."""
     is_number = text.isascii() and text.isdigit() and len(text) < 10
     return checked_components((int(text) or None) if is_number else text)
+
+
+def transformed(features: Floats, transform: str | None) -> Floats:
+    """(N, F) rows as they are (None), at unit length ("l2"), or as sign(x)·√|x| at unit length."""
+    if transform is None:
+        return features
+    rows = features.astype(np.float64)
+    if transform == "sqrt":
+        rows = np.copysign(np.sqrt(np.abs(rows)), rows)
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    rows /= np.where(lengths > 0, lengths, 1)
+    return rows
+
+
+def center_and_scale(rows: Floats, standardize: bool) -> tuple[Floats, Floats]:
+    """Each column's mean, and its standard deviation if `standardize` (else 1). Both are (F,)."""
+    # A constant column must centre to exactly zero, or scaling would blow its rounding error up.
+    constant = rows.min(axis=0) == rows.max(axis=0)
+    center = np.where(constant, rows[0], rows.mean(axis=0, dtype=np.float64))
+    if not standardize:
+        return center, np.ones_like(center)
+    return center, np.where(constant, 1.0, (rows - center).std(axis=0))

@@ -1,17 +1,43 @@
-"""Everything that is learned from rows. No slider changes any of it."""
+"""Class statistics: each class's count, mean and scatter, in the form that a family asks for.
+
+They are all that is learned from rows, and no slider changes them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
+from ..support.cache import ByteCache
 from ..support.types import Floats, Ints
-from .forms import Form, ScatterForm
 from .meta_classes import Neighbors
 from .prototypes import Prototypes
 from .space import FeatureSpace
+
+#: How a class's scatter S is held: as a root R with RᵀR = S, which for n rows costs n × D numbers
+#: instead of D × D; as its (D,) diagonal; or not at all.
+ScatterForm: TypeAlias = Literal["root", "diagonal", "none"]
+_BYTES_KEPT = 2**27
+
+
+@dataclass(frozen=True)
+class Form:
+    """What is done to the rows, and what is kept of them."""
+
+    scatter: ScatterForm
+    #: Whether the space is mapped so that the mean class covariance Σ̄ is I. That takes a D × D
+    #: matrix, so such a form uses principal component analysis (PCA) by default.
+    whitens: bool = False
+    #: Whether rows keep their origin and all their features, with no centring and no PCA.
+    raw: bool = False
+
+
+WHITENED = Form("root", whitens=True)
+POOLED = Form("none", whitens=True)
+DIAGONAL = Form("diagonal")
+RAW = Form("root", raw=True)
 
 
 @dataclass(frozen=True)
@@ -108,3 +134,29 @@ def _scatter(deviations: Floats, form: ScatterForm) -> Floats:
     if len(deviations) > 2 * deviations.shape[1]:
         return np.asarray(np.linalg.qr(deviations, mode="r"))
     return deviations
+
+
+class ScatterSums:
+    """Adds up scatters S = RᵀR from their roots R.
+
+    A class is in several pools, so the scatter of a large class is formed once and kept.
+    """
+
+    def __init__(self, roots: Sequence[Floats]) -> None:
+        self._roots = roots
+        self._kept = ByteCache(_BYTES_KEPT)
+
+    def of(self, classes: Sequence[int]) -> Floats:
+        """A new (D, D) matrix: the sum over these classes."""
+        dimension = self._roots[0].shape[1]
+        large = [c for c in classes if len(self._roots[c]) > max(64, dimension / 2)]
+        small = [self._roots[c] for c in classes if c not in large]
+        root = np.concatenate([np.zeros((0, dimension)), *small])
+        total = root.T @ root
+        for c in large:
+            total += self._scatter(c)
+        return total
+
+    def _scatter(self, c: int) -> Floats:
+        """(D, D): that of one large class."""
+        return self._kept.get(c, lambda: self._roots[c].T @ self._roots[c])

@@ -15,6 +15,7 @@ from ..evaluation.caches import Caches
 from ..evaluation.tasks import Validation
 from ..families.registry import effective, family_of
 from ..families.scoring import bias_unit
+from ..families.tied import TIED
 from ..params.fields import ADAPT_STEPS, PARAMETERS, Params
 from ..support.types import Components, Progress, no_progress
 from .plan import GRID, Plan, Search, Trial
@@ -28,7 +29,7 @@ _TIED_GRID: dict[str, tuple[Any, ...]] = {
     "shared_weight": (0, 0.25, 0.5, 1),
     "prototype_ridge": (0.01, 0.1, 1),
     "prototype_weight": (1,),
-    "shrinkage": (0.1, 0.4, 0.8),
+    **TIED.grid,
     "unseen_bias": (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
 }
 _BAYESIAN_GRID: dict[str, tuple[Any, ...]] = {
@@ -190,7 +191,7 @@ class _Tuner:
 
     def _with_best_bias(self, params: Params) -> Params:
         """Calibrated stacking: the setting with the γ that gives the best mean H over the folds."""
-        unbiased, curves = self._validation.adapted(params.replace(unseen_bias=0)), []
+        unbiased, curves = self._validation.nearest_valid(params.replace(unseen_bias=0)), []
         for fold in self._validation.folds:
             scored = fold.labelled_scores(unbiased)
             unit = bias_unit(fold.statistics(unbiased), unbiased)

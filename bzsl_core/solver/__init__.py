@@ -1,1 +1,1 @@
-"""The tables that let the full model's sliders move without a refit."""
+"""The numerical kernels behind the families, and the tables that spare a slider a refit."""

@@ -1,4 +1,4 @@
-"""Log-likelihoods after a slider move, from the distances q at this λ.
+"""Log-densities after a slider move, from the table's distances q at the new λ.
 
 A move changes one vector a class, δ. With u = B⁻¹δ, b = (x − a)·u and d = δ·u, Sherman–Morrison
 gives
@@ -6,8 +6,14 @@ gives
     Mahalanobis      q + 2tb + t²d − r(b + td)²/(1 + rd)
     log-determinant  log|B| + log(1 + rd)
 
-b takes one N × D × C matrix product, unless λ stays put and `products` has kept what it needs.
+b takes one N × D × C matrix product. But δ is a weighted sum of J vectors v that no κ changes (see
+`Predictives.offset_basis`), so while λ stays put their `Products` are kept, and only reweighted.
 """
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,13 +21,40 @@ from ..model.predictives import Predictives, form_predictives, log_normalizer, w
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..support.cache import ByteCache
+from ..support.compiled import compiled
+from ..support.elementary import below_log1p, log1p
 from ..support.parallel import blocks, even_blocks, for_each
 from ..support.types import Floats
-from .products import Products, are_in_use, are_worth_keeping, kept_products
-from .student import ClassTerms, fill_scores
 from .table import DistanceTable
 
+_ZERO = np.float32(0)  # A bare 0 would turn float32 into float64.
 _SCORES_AT_ONCE = 2**16
+_COST_OF_A_READ = 8  # Reading a kept product takes about as long as this many multiplications.
+_VECTORS_AT_ONCE = 384
+_ROWS_AT_ONCE = 1024
+
+
+class ClassTerms(NamedTuple):
+    """The constants of one class's log-density, in the symbols of this module.
+
+    The kernels take them as the last axis of an array, in this order.
+    """
+
+    peak: Any  # its value at the mean
+    slope: Any  # −(ν + D)/2
+    deflation: Any  # 1/inflation
+    t: Any
+    shift: Any  # t·d
+    pull: Any  # r/(1 + r·d)
+
+
+@dataclass(frozen=True)
+class Products:
+    """Products under B⁻¹, at one λ, with the J vectors v of each class."""
+
+    with_rows: Floats  # (C, J, N) x·B⁻¹v
+    with_anchors: Floats  # (C, J) a·B⁻¹v
+    with_each_other: Floats  # (C, J, J) v·B⁻¹v
 
 
 def scores_from_table(
@@ -82,3 +115,141 @@ def class_terms(table: DistanceTable, predictives: Predictives, d: Floats) -> Fl
     slope, deflation = -(dof + dimension) / 2, 1 / predictives.inflation
     terms = ClassTerms(peak, slope, deflation, t, t * d, r / (1 + r * d))
     return np.array(terms).T.astype(table.rows.dtype, order="C")
+
+
+def are_worth_keeping(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> bool:
+    """Whether the products would fit in the cache, and be quicker to read than b is to compute."""
+    n_classes, n_vectors = predictives.offset_coefficients.shape
+    would_fit = (n_vectors + 1) * n_classes * len(table.rows) * table.rows.itemsize < cache.budget
+    would_pay = _COST_OF_A_READ * n_vectors < predictives.statistics.dimension
+    return would_fit and would_pay and not predictives.statistics.unlabelled
+
+
+def is_in_use(key: tuple[Hashable, ...], predictives: Predictives, cache: ByteCache) -> bool:
+    """Whether what a key names is kept, or would also have served the last setting that asked.
+
+    The key's first two parts are its table and its kind.
+    """
+    setting = hash(predictives.params)
+    last_key, last_setting = cache.get(("last asked", key[:2]), lambda: (None, None))
+    if key in cache or (key == last_key and setting != last_setting):
+        return True
+    cache.put(("last asked", key[:2]), (key, setting))
+    return False
+
+
+def are_in_use(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> bool:
+    """Whether the products at this setting's λ are kept, or worth making as λ stays put."""
+    return is_in_use(_key(table, predictives), predictives, cache)
+
+
+def kept_products(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> Products:
+    """The products at this setting's λ, which are made if they are not kept."""
+
+    def make() -> Products:
+        """Solve for the basis, and multiply."""
+        basis = predictives.offset_basis()
+        return multiply_out(table, basis, table.spectra.solve(basis, predictives.scale))
+
+    return cache.get(_key(table, predictives), make)
+
+
+def _key(table: DistanceTable, predictives: Predictives) -> tuple[Hashable, ...]:
+    """All that the products depend on."""
+    return (table.key, "products", predictives.scale, predictives.offset_basis_key)
+
+
+def multiply_out(table: DistanceTable, basis: Floats, solved: Floats) -> Products:
+    """The products of a (C, J, D) basis v, given B⁻¹v."""
+    n_classes, n_vectors, dimension = basis.shape
+    vectors, rows = solved.reshape(-1, dimension), table.rows
+    with_rows = np.empty((len(vectors), len(rows)), rows.dtype)
+
+    def multiply(piece: tuple[slice, slice]) -> None:
+        """Some vectors with some rows."""
+        np.matmul(vectors[piece[0]], rows[piece[1]].T, out=with_rows[piece])
+
+    pieces = product(blocks(len(vectors), _VECTORS_AT_ONCE), blocks(len(rows), _ROWS_AT_ONCE))
+    for_each(multiply, list(pieces))
+    return Products(
+        with_rows.reshape(n_classes, n_vectors, len(rows)),
+        np.einsum("cjd,cd->cj", solved, table.pools.anchors),
+        basis @ solved.transpose(0, 2, 1),
+    )
+
+
+@compiled()
+def terms_of(row: Floats) -> ClassTerms:
+    """One class's constants as plain numbers, which a loop can keep in registers."""
+    return ClassTerms(row[0], row[1], row[2], row[3], row[4], row[5])
+
+
+@compiled()
+def to_log_densities(distances: Floats, peak: Floats, slope: Floats, inflation: Floats) -> None:
+    """Replace (C, N) squared distances d² by peak + slope·log(1 + d²/inflation)."""
+    real = distances.dtype.type
+    for c in range(len(distances)):
+        top, steepness, deflation = real(peak[c]), real(slope[c]), real(1 / inflation[c])
+        own = distances[c]
+        for n in range(len(own)):
+            own[n] = top + steepness * log1p(own[n] * deflation)
+
+
+@compiled()
+def squared_distance(q: Any, b: Any, terms: ClassTerms) -> Any:
+    """q + 2tb + t²d − r(b + td)²/(1 + rd)."""
+    shifted = b + terms.shift
+    return q + terms.t * (b + shifted) - terms.pull * shifted * shifted
+
+
+@compiled()
+def log_density(squared: Any, terms: ClassTerms) -> Any:
+    """peak + slope·log(1 + squared/inflation). A distance below 0 counts as 0."""
+    return terms.peak + terms.slope * log1p(max(squared, _ZERO) * terms.deflation)
+
+
+@compiled()
+def above_log_density(squared: Any, terms: ClassTerms) -> Any:
+    """A cheaper value that is never below `log_density`, and is close to it near the mean."""
+    return terms.peak + terms.slope * below_log1p(max(squared, _ZERO) * terms.deflation)
+
+
+@compiled()
+def weigh(products: Floats, weights: Floats, at_anchor: Any, first: int, b: Floats) -> None:
+    """b[n] = Σ_j weights[j]·products[j, first + n] − at_anchor, for one class."""
+    weight, values = weights[0], products[0, first:]
+    for n in range(len(b)):
+        b[n] = weight * values[n] - at_anchor
+    for j in range(1, len(weights)):
+        weight, values = weights[j], products[j, first:]
+        for n in range(len(b)):
+            b[n] += weight * values[n]
+
+
+@compiled()
+def fill_scores(
+    products: Floats,
+    weights: Floats,
+    at_anchor: Floats,
+    distances: Floats,
+    class_terms: Floats,
+    scores: Floats,
+    first: int,
+) -> None:
+    """Write the log-densities of some rows, from row `first` on, into (C, N) `scores`.
+
+    `products` is (C, J, rows), and holds J products for each class and row, which the (C, J)
+    `weights` turn into b. `distances` is the (C, N) q.
+    """
+    b = np.empty(min(products.shape[2], _ROWS_AT_ONCE), scores.dtype)
+    for c in range(len(products)):
+        terms = terms_of(class_terms[c])
+        for start in range(0, products.shape[2], _ROWS_AT_ONCE):
+            some = b[: products.shape[2] - start]
+            weigh(products[c], weights[c], at_anchor[c], start, some)
+            q, out = distances[c, first + start :], scores[c, first + start :]
+            for n in range(len(some)):
+                some[n] = squared_distance(q[n], some[n], terms)
+            # Two short loops keep more rows in the processor's pipeline than one long one.
+            for n in range(len(some)):
+                out[n] = log_density(some[n], terms)

@@ -1,13 +1,21 @@
-"""Each row's best class at several settings, without scoring the classes that cannot win it.
+"""Screening: each row's best class, found without scoring the classes that cannot win it.
 
-`bounds` gives every score a floor and a ceiling. A row's *leader* is the class with the highest
+The costly part of a score is b = (x − a)·u (see `move`). At one reference λ0, the product b0 with
+u0 = B0⁻¹δ comes from kept products. For any gain γ, Cauchy–Schwarz gives
+
+    |b − γ·b0| ≤ error·√q,    error² = (u − γ·u0)ᵀB(u − γ·u0)
+
+With d0 = δ·u0, the best gain is γ = d0/(d0 + (λ − λ0)·|u0|²), and then error² = d − γ·d0.
+
+That gives every score a floor and a ceiling. A row's *leader* is the class with the highest
 ceiling. If no other ceiling reaches the leader's floor, it has won. Otherwise it and its rivals are
 scored exactly, so the answer is that of scoring every class.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,15 +24,119 @@ from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..support.cache import ByteCache
 from ..support.compiled import compiled
-from ..support.parallel import even_blocks, for_each
+from ..support.parallel import blocks, even_blocks, for_each
 from ..support.types import Floats, Ints
-from .bounds import Bounded, Reference
-from .products import are_in_use, are_worth_keeping, is_in_use
-from .student import ClassTerms, above_log_density, log_density, squared_distance, terms_of, weigh
+from .move import (
+    ClassTerms,
+    Products,
+    above_log_density,
+    are_in_use,
+    are_worth_keeping,
+    class_terms,
+    is_in_use,
+    log_density,
+    multiply_out,
+    squared_distance,
+    terms_of,
+    weigh,
+)
 from .table import DistanceTable
 
+_REFERENCE_SCALE = 8  # mean eigenvalues. Errors then stay small from well below it to infinity.
+_ROUNDING = 1e-5  # of d. This much is added to error², which is a difference.
+_WIDEST_ERROR = 0.3  # of √d. Past this so many classes stay in that scoring all is quicker.
+_VALUES_AT_ONCE = 2**18  # of the expansion
 # Long runs of T are read fastest, but a block that several settings use should stay in the cache.
 _ROWS_FOR_ONE, _ROWS_FOR_MANY = 2400, 320
+
+
+class Bounded(NamedTuple):
+    """The arrays that bound, and then give exactly, the scores of C classes at S settings."""
+
+    terms: Floats  # (C, S, 6) ClassTerms
+    solved: Floats  # (C, S, D) u
+    at_anchor: Floats  # (C, S) a·u
+    rough_weights: Floats  # (C, S, J) These and the next turn the kept products into γ·b0.
+    rough_at_anchor: Floats  # (C, S)
+    errors: Floats  # (C, S)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The products at the reference λ0 of the J vectors v that δ is made of, for one table.
+
+    Expanding 1/(λ + e) in R terms as the table does gives B⁻¹v = Σ f(λ)·g(scatter)·v. So u at any
+    λ and κ is a weighted sum of R·J vectors, which are far fewer than the eigenvectors.
+    """
+
+    scale: float  # λ0
+    products: Products  # at λ0
+    lengths: Floats  # (C, J, J) B0⁻¹v·B0⁻¹v
+    expansion: Floats  # (C, R·J, D) g(scatter)·v
+    with_basis: Floats  # (C, R, J·J) v·g(scatter)·v
+
+    @classmethod
+    def of(cls, table: DistanceTable, basis: Floats) -> Self:
+        """That of a (C, J, D) basis."""
+        spectra, (n_classes, n_vectors, dimension) = table.spectra, basis.shape
+        scale = 1 + _REFERENCE_SCALE * float(spectra.values.sum()) / max(1, len(spectra.values))
+        solved = spectra.solve(basis, scale)
+        expansion = spectra.apply(table.resolvent.of_eigenvalues, basis)
+        expansion = expansion.reshape(n_classes, -1, dimension)
+        with_basis = expansion @ basis.transpose(0, 2, 1)
+        return cls(
+            scale,
+            multiply_out(table, basis, solved),
+            solved.astype(np.float64) @ solved.transpose(0, 2, 1),
+            expansion,
+            with_basis.reshape(n_classes, -1, n_vectors**2),
+        )
+
+    def bounded(
+        self, table: DistanceTable, settings: Sequence[Predictives]
+    ) -> tuple[list[Predictives], Bounded]:
+        """Those of the settings whose bounds are tight enough to be of use, and their bounds."""
+        dtype, scales = table.rows.dtype, np.array([each.scale for each in settings])
+        f = table.resolvent.of_scale(scales)
+        shares = np.stack([each.offset_coefficients for each in settings], axis=1)
+        d = np.vecdot(f @ self.with_basis, _outer(shares, shares))
+        d0 = np.vecdot(shares @ self.products.with_each_other, shares)
+        stiffness = d0 + (scales - self.scale) * np.vecdot(shares @ self.lengths, shares)
+        gains = np.divide(d0, stiffness, out=np.zeros_like(d0), where=stiffness > 0)
+        errors = np.sqrt(np.abs(d - gains * d0) + _ROUNDING * np.abs(d))
+        is_tight = errors.sum(axis=0) <= _WIDEST_ERROR * np.sqrt(np.abs(d)).sum(axis=0)
+        tight: list[int] = np.flatnonzero(is_tight).tolist()
+
+        terms = np.empty((len(d), len(tight), 6), dtype)
+        for place, s in enumerate(tight):
+            terms[:, place] = class_terms(table, settings[s], d[:, s])
+        rough_weights = (gains[:, :, None] * shares)[:, tight]
+        rough_at_anchor = np.vecdot(rough_weights, self.products.with_anchors[:, None])
+        solved, at_anchor = self._solved(table, _outer(f[tight], shares[:, tight]).astype(dtype))
+        arrays = (terms, solved, at_anchor, rough_weights, rough_at_anchor, errors[:, tight])
+        return [settings[s] for s in tight], Bounded(
+            *(np.ascontiguousarray(a, dtype) for a in arrays)
+        )
+
+    def _solved(self, table: DistanceTable, weights: Floats) -> tuple[Floats, Floats]:
+        """(C, S, D) u and (C, S) a·u, from the (C, S, R·J) weights of the expansion."""
+        expansion, anchors = self.expansion, table.pools.anchors
+        solved = np.empty((*weights.shape[:2], expansion.shape[2]), weights.dtype)
+        at_anchor = np.empty(weights.shape[:2], weights.dtype)
+
+        def solve(some: slice) -> None:
+            """Fill in some classes."""
+            np.matmul(weights[some], expansion[some], out=solved[some])
+            at_anchor[some] = np.vecdot(solved[some], anchors[some, None].astype(weights.dtype))
+
+        for_each(solve, blocks(len(solved), max(1, _VALUES_AT_ONCE // expansion[0].size)))
+        return solved, at_anchor
+
+
+def _outer(first: Floats, second: Floats) -> Floats:
+    """(…, m·n): the flattened outer products of (…, m) and (…, n) vectors."""
+    products = first[..., :, None] * second[..., None, :]
+    return products.reshape(*products.shape[:-2], first.shape[-1] * second.shape[-1])
 
 
 def winners_from_table(

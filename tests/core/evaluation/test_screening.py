@@ -8,8 +8,8 @@ import pytest
 from bzsl_core import Explorer, Params
 from bzsl_core.evaluation import Evaluator
 from bzsl_core.model.predictives import form_predictives
-from bzsl_core.solver import bounds, screen
-from bzsl_core.solver.bounds import Reference
+from bzsl_core.solver import screen
+from bzsl_core.solver.screen import Reference
 from tests import oracles
 from tests.samples import settings_across_the_sliders, toy
 
@@ -38,7 +38,7 @@ def assert_literal(evaluator, settings):
 @pytest.mark.parametrize("rho", [0, 0.6])
 @pytest.mark.parametrize("case", CASES)
 def test_the_winners_are_the_oracles_however_wide_the_bounds(monkeypatch, screened, case, rho):
-    monkeypatch.setattr(bounds, "_WIDEST_ERROR", np.inf)
+    monkeypatch.setattr(screen, "_WIDEST_ERROR", np.inf)
     data = CASES[case]()
     settings = settings_across_the_sliders(data, 12, n_neighbors=2, prototype_weight=rho)
     assert_literal(Evaluator(data, None), list(settings))
@@ -47,7 +47,7 @@ def test_the_winners_are_the_oracles_however_wide_the_bounds(monkeypatch, screen
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_bounds_hold_for_every_row_and_class(monkeypatch, case):
-    monkeypatch.setattr(bounds, "_WIDEST_ERROR", np.inf)
+    monkeypatch.setattr(screen, "_WIDEST_ERROR", np.inf)
     evaluator = Evaluator(CASES[case](), None)
     fit, table = evaluator.fit(Params()), evaluator.table(Params())
     settings = settings_across_the_sliders(evaluator.data, 12, n_neighbors=2)

@@ -9,7 +9,7 @@ from bzsl_core import BZSLClassifier, Explorer, Params, load_dataset
 from bzsl_core.evaluation import Caches, Evaluator
 from bzsl_core.families.mixture import RIDGE
 from bzsl_core.params import changed_fields
-from bzsl_core.solver import products
+from bzsl_core.solver import move
 from tests import oracles
 from tests.samples import settings_across_the_sliders, toy
 
@@ -140,8 +140,8 @@ def test_without_meta_classes_each_class_hangs_from_the_global_prior(covariance_
 
 @pytest.mark.parametrize("rho", [0, 0.6])
 def test_moves_that_reuse_kept_products(monkeypatch, rho):
-    made, multiply = [], products.multiply_out
-    monkeypatch.setattr(products, "multiply_out", lambda *a: made.append(1) or multiply(*a))
+    made, multiply = [], move.multiply_out
+    monkeypatch.setattr(move, "multiply_out", lambda *a: made.append(1) or multiply(*a))
     data = toy(sizes=(9, 30, 1, 14, 60, 25), features=40)
     explorer = Explorer(data, None)
     for kappa0, kappa1 in [(1, 10), (0.001, 1000), (1000, 0.001), (3, 0.2)]:

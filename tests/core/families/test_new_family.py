@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 
 from bzsl_core import Explorer, Params, load_model
 from bzsl_core.families import FAMILIES, Family, register
-from bzsl_core.model.forms import DIAGONAL
 from bzsl_core.model.predictives import form_predictives
+from bzsl_core.model.statistics import DIAGONAL
 from bzsl_core.params import PARAMETERS
 from tests.samples import toy
 
