@@ -3,7 +3,7 @@
 from .caches import DEFAULT_BUDGET, Caches, bytes_needed, share_that_fits
 from .evaluator import Evaluator
 from .provenance import NOT_ZERO_SHOT, ORIGINS, ZERO_SHOT, Provenance, describe_data
-from .tasks import Validation
+from .tasks import Validation, warm_around
 from .warm import Warmer
 
 __all__ = [
@@ -19,4 +19,5 @@ __all__ = [
     "bytes_needed",
     "describe_data",
     "share_that_fits",
+    "warm_around",
 ]

@@ -14,10 +14,12 @@ from ..calibration.scores import LabelledScores
 from ..calibration.temperature import fit_temperature
 from ..data.dataset import Dataset
 from ..data.splits import MAX_SHOTS, shot_numbers, validation_tasks
+from ..families.registry import family_of
 from ..families.scoring import class_scores
 from ..metrics.predictions import FoldPredictions, Predictions
 from ..metrics.scores import Result, mean_result, score_predictions
 from ..params.fields import Params, is_corrected, max_neighbors
+from ..support.cache import size_in_bytes
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Components, Progress
@@ -25,6 +27,7 @@ from .caches import Caches
 from .evaluator import Evaluator
 
 _SETTINGS_AT_ONCE = 24
+_GROWTH = 1.5  # The table for K + 1 is at most about this much larger than that for K.
 
 
 class Task:
@@ -109,6 +112,33 @@ class Validation(Task):
         """The T at which probabilities are best calibrated: the folds' geometric mean."""
         fitted = [fit_temperature(f.scores, f.labels) for f in self.labelled_scores(params)]
         return float(np.exp(np.mean(np.log(fitted))))
+
+
+def warm_around(task: Task, params: Params) -> Iterator[None]:
+    """Build the tables that the next moves are likely to need, and yield after each.
+
+    They are those of the first fold: at K, if a cold start skipped it, and then at K ± 1.
+    """
+    evaluator, params = task.folds[0], task.nearest_valid(params)
+    if evaluator.awaits_slow_table(params):
+        evaluator.table(params)
+        yield
+    for setting in _neighbours_that_fit(evaluator, params):
+        if evaluator.table_key(setting) not in evaluator.caches.fits:
+            evaluator.table(setting)
+            yield
+
+
+def _neighbours_that_fit(evaluator: Evaluator, params: Params) -> list[Params]:
+    """K + 1 and K − 1, as far as there is room for their tables beside that of K."""
+    fits = evaluator.caches.fits
+    if "n_neighbors" not in family_of(params).parameters or evaluator.table_key(params) not in fits:
+        return []
+    room = (fits.budget - size_in_bytes(evaluator.fit(params))) / _GROWTH
+    spare_tables = int(room // max(1, size_in_bytes(evaluator.table(params)))) - 1
+    most = max_neighbors(int(evaluator.data.seen.sum()))
+    around = [k for k in (params.n_neighbors + 1, params.n_neighbors - 1) if 1 <= k <= most]
+    return [params.replace(n_neighbors=k) for k in around[: max(0, spare_tables)]]
 
 
 def evaluate_with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:

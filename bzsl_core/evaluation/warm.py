@@ -7,14 +7,12 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..families.registry import family_of
-from ..params.fields import Params, max_neighbors
-from ..support.cache import size_in_bytes
+from ..params.fields import Params
 from ..support.parallel import giving_way
 from .evaluator import Evaluator
+from .tasks import _neighbours_that_fit
 
 _POLL_SECONDS = 0.02
-_GROWTH = 1.5  # The table for K + 1 is at most about this much larger than that for K.
 
 
 class Warmer:
@@ -93,15 +91,3 @@ class Warmer:
 
         with giving_way(pause):
             evaluator.table(params)
-
-
-def _neighbours_that_fit(evaluator: Evaluator, params: Params) -> list[Params]:
-    """K + 1 and K − 1, as far as there is room for their tables beside that of K."""
-    fits = evaluator.caches.fits
-    if "n_neighbors" not in family_of(params).parameters or evaluator.table_key(params) not in fits:
-        return []
-    room = (fits.budget - size_in_bytes(evaluator.fit(params))) / _GROWTH
-    spare_tables = int(room // max(1, size_in_bytes(evaluator.table(params)))) - 1
-    most = max_neighbors(int(evaluator.data.seen.sum()))
-    around = [k for k in (params.n_neighbors + 1, params.n_neighbors - 1) if 1 <= k <= most]
-    return [params.replace(n_neighbors=k) for k in around[: max(0, spare_tables)]]

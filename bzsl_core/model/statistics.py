@@ -24,7 +24,7 @@ _BYTES_KEPT = 2**27
 
 @dataclass(frozen=True)
 class Form:
-    """What is done to the rows, and what is kept of them."""
+    """The form of a family's class statistics: how rows are mapped, and what is kept."""
 
     scatter: ScatterForm
     #: Whether the space is mapped so that the mean class covariance Σ̄ is I. That takes a D × D
