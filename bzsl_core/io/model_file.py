@@ -20,8 +20,8 @@ from ..model.space import FeatureSpace
 from ..model.statistics import ClassStatistics
 from ..params.fields import Params
 from ..prediction.answers import answers_of
+from ..prediction.confidence import Evidence
 from ..prediction.edits import Adaptation, Edit, Mix, NewClass, Shots
-from ..prediction.evidence import Evidence
 from ..prediction.novelty import NoveltyRule
 from ..prediction.pile import Pile
 from ..prediction.predictor import Calibration, Predictor

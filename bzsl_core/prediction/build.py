@@ -6,21 +6,32 @@ import numpy as np
 
 from ..calibration.terms import fit_terms
 from ..data.dataset import Dataset
-from ..data.splits import SEED, hold_out, validation_tasks, with_all_rows_for_training
+from ..data.splits import (
+    SEED,
+    hold_out,
+    rank_within_class,
+    validation_tasks,
+    with_all_rows_for_training,
+)
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.tasks import Task, Validation
-from ..families.scoring import class_scores, scorer_of
+from ..families.registry import effective
+from ..families.scoring import class_scores, pools_of, scorer_of
+from ..metrics.scores import score_predictions
+from ..model.predictives import form_predictives
 from ..params.fields import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Floats
-from .adapting import can_adapt
-from .evidence import evidence_of
-from .label_weight import fit_label_weight
+from .confidence import evidence_of
+from .edits import with_rows
 from .novelty import fit_rules
-from .predictor import Calibration, Predictor, transductive
+from .predictor import Calibration, Predictor, can_adapt, transductive
 
 _FAR_QUANTILE = 0.01
 _MOST_REFERENCE_ROWS = 1000
+_PRIOR_WORTH = (4, 8, 2, 16, 1)  # κ̃/w, in labels. Of equals, the first wins.
+_LABELS_A_CLASS = (1, 2, 0, 3)  # dealt to the unseen classes in turn
+_MOST_ROWS = 2000
 
 
 def build_predictor(
@@ -166,3 +177,34 @@ def _far_below(final: Evaluator, task: Dataset, params: Params) -> float:
     best = _scores(fold, smaller, np.vstack([shared, held_out])).max(axis=1)
     shift = np.median(_scores(final, params, shared).max(axis=1) - best[: len(shared)])
     return float(np.quantile(best[len(shared) :] + shift, _FAR_QUANTILE))
+
+
+def fit_label_weight(fold: Evaluator, params: Params) -> float:
+    """How many examples a label of an unseen class counts as: the w with the best H in a fold.
+
+    In the paper's update, n examples move a class's mean n/(n + κ̃) of the way toward theirs. But a
+    search with no shots leaves κ̃ almost free, and at a small κ̃ one noisy example replaces a good
+    guess, so that labelling lowers H.
+    """
+    data, statistics, rng = fold.data, fold.statistics(params), np.random.default_rng(SEED)
+    labels, unseen = data.test_labels, np.flatnonzero(~data.seen)
+    quota = np.zeros(len(data.seen), dtype=np.intp)
+    quota[unseen] = np.resize(_LABELS_A_CLASS, len(unseen))
+    quota = np.minimum(quota, np.bincount(labels, minlength=len(quota)) // 2)
+    given = rank_within_class(labels, rng) < quota[labels]
+    if not given.any():
+        return 1.0
+    scored, taught = rng.permutation(np.flatnonzero(~given))[:_MOST_ROWS], np.flatnonzero(quota)
+    shots = statistics.space.transform(data.features[data.test_rows[given]])
+    rows, scores = fold.fit(params).rows[scored], fold.scores(params)[scored]
+
+    def harmonic(weight: float) -> float:
+        """H once the labels are taken at this weight. Only their own classes' scores change."""
+        updated = with_rows(statistics, shots, labels[given], weight)
+        scores[:, taught] = class_scores(updated, params, rows, taught)
+        return score_predictions(labels[scored], scores.argmax(axis=1), data.seen).harmonic
+
+    # With no rows of its own, a class's inflation is 1 + 1/κ̃.
+    pools = pools_of(statistics, params, unseen)
+    strength = 1 / np.median(form_predictives(statistics, pools, effective(params)).inflation - 1)
+    return max((float(strength) / worth for worth in _PRIOR_WORTH), key=harmonic)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..calibration import LabelledScores
 from ..support.types import Bools, Floats, Ints
-from .evidence import class_balance, group_weights
+from .confidence import class_balance, group_weights
 
 #: How well a row fits: its best score, and that less its mean score, and less its second best.
 MEASURES = ("best score", "lead over the mean", "lead over the runner-up")

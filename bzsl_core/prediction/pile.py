@@ -12,12 +12,13 @@ from ..support.types import Floats, Ints
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pile:
-    """Unlabelled rows, photos or texts, as the features that a model takes."""
+    """New rows, photos or texts, as the features that a model takes."""
 
     features: Floats  # (N, F)
     extra: pd.DataFrame  # the user's other columns, indexed by the rows' ids
     examples: Examples | None = None  # the photo or text behind each row
     notices: tuple[str, ...] = ()  # what the reader assumed or skipped
+    labels: tuple[str, ...] | None = None  # each row's class as written, if that was asked for
 
     @classmethod
     def empty(cls, n_features: int) -> "Pile":
@@ -33,7 +34,8 @@ class Pile:
         """Some of the rows."""
         rows = np.asarray(positions, dtype=np.intp)
         examples = None if self.examples is None else ChosenExamples(self.examples, rows)
-        return Pile(self.features[rows], self.extra.iloc[rows], examples)
+        labels = self.labels and tuple(self.labels[row] for row in rows.tolist())
+        return Pile(self.features[rows], self.extra.iloc[rows], examples, labels=labels)
 
     def __len__(self) -> int:
         """N."""

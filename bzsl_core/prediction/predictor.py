@@ -1,7 +1,9 @@
-"""Everything that a fitted model knows. It never changes: an edit gives a new one."""
+"""`Predictor`: everything that a fitted model knows. It is immutable: an edit gives a new one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from tempfile import SpooledTemporaryFile
 from typing import Self
 
 import numpy as np
@@ -10,19 +12,21 @@ from scipy.special import softmax
 
 from ..data.examples import EncoderRecord
 from ..evaluation.provenance import NOT_ZERO_SHOT, TRANSDUCTIVE, ZERO_SHOT
-from ..families.registry import effective, family_of
+from ..families.adaptation import soft_counts
+from ..families.registry import effective, family_of, is_transductive
 from ..families.scoring import class_scores
-from ..model.statistics import ClassStatistics
+from ..model.statistics import ClassStatistics, SoftCounts
 from ..params.fields import ADAPT_STEPS, Params, is_corrected
+from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
-from .confidence import top_log_odds, with_top_probability
+from .confidence import Evidence, top_log_odds, with_top_probability
 from .edits import Adaptation, Edit, Mix, NewClass, Shots, edited, joined, row_keys, shots_in_force
-from .evidence import Evidence
 from .novelty import NoveltyRules
 from .trust import Trust
 
 #: The share of unseen classes' rows that probabilities assume. H, too, counts both groups alike.
 EVEN_MIX = 0.5
+_BYTES_IN_MEMORY = 16 * 2**20
 
 
 def transductive(params: Params) -> Params:
@@ -183,3 +187,39 @@ class Predictor:
     def shots(self) -> Shots | None:
         """The labelled examples that count."""
         return joined(shots_in_force(self.edits))
+
+
+def can_adapt(params: Params) -> bool:
+    """Whether the setting's family learns from unlabelled rows."""
+    return is_transductive(transductive(params))
+
+
+def adaptation(predictor: Predictor, batches: Iterable[Floats]) -> Adaptation:
+    """What batches of (n, F) unlabelled rows teach, exactly as if they were one.
+
+    The batches are read once. Their rows wait in a temporary file for the later steps.
+    """
+    params = transductive(predictor.params)
+    # Start from the model as it will score, with labels at their weight after adapting.
+    nothing = Adaptation(np.zeros(0), np.zeros((0, predictor.trained.dimension)), 0)
+    statistics = predictor.after(nothing).statistics
+    if not can_adapt(params):
+        raise InputError(
+            f"{family_of(params).label} cannot learn from unlabelled rows. "
+            "Choose the full, diagonal or tied model."
+        )
+    with SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
+        sizes = []
+        for features in batches:
+            spool.write(statistics.space.transform(features).tobytes())
+            sizes.append(len(features))
+        for _ in range(params.adapt_steps):
+            spool.seek(0)
+            counts, sums = np.zeros(len(statistics.means)), np.zeros_like(statistics.means)
+            for size in sizes:
+                rows = np.frombuffer(spool.read(8 * size * statistics.dimension))
+                share = soft_counts(statistics, params, rows.reshape(size, statistics.dimension))
+                counts += share.counts
+                sums += share.sums
+            statistics = statistics.with_unlabelled(SoftCounts(counts, sums))
+    return Adaptation(counts, sums, sum(sizes))

@@ -10,8 +10,7 @@ from scipy.special import expit
 
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
-from .confidence import fit_shift
-from .evidence import Evidence
+from .confidence import Evidence, fit_shift
 from .novelty import LOST, NoveltyRules
 
 GROUPS = ("seen", "unseen")

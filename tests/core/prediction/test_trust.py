@@ -9,8 +9,12 @@ from sklearn.metrics import roc_auc_score
 from bzsl_core import BZSLClassifier, Explorer, InputError, Params
 from bzsl_core.calibration import LabelledScores
 from bzsl_core.prediction import NONE_OF_THESE, ClassCounts, Trust
-from bzsl_core.prediction.confidence import top_log_odds, with_top_probability
-from bzsl_core.prediction.evidence import Evidence, evidence_of
+from bzsl_core.prediction.confidence import (
+    Evidence,
+    evidence_of,
+    top_log_odds,
+    with_top_probability,
+)
 from bzsl_core.prediction.novelty import fit_rules, is_novel
 from tests.samples import toy
 
