@@ -9,31 +9,25 @@ from pathlib import Path
 from bzsl_core import Params
 from bzsl_core.families import family_of
 from bzsl_core.model import parse_components
-from bzsl_core.params import DEFAULTS, PARAMETERS, as_text, parse_target_prior
+from bzsl_core.params import DEFAULTS, SETTING_NAMES, as_text, declaration_of
 from bzsl_core.support import Components
 
 from ..export.shells import for_powershell
 from .data_options import request_from
 
 
-def add_parameters(parser: ArgumentParser, names: Iterable[str], pca: bool = True) -> None:
-    """Add the flags of these fields of Params, and --pca."""
+def add_parameters(
+    parser: ArgumentParser, names: Iterable[str] = SETTING_NAMES, pca: bool = True
+) -> None:
+    """Add the flags of these settings, by default of all, and --pca."""
     group = parser.add_argument_group("settings")
-    for name in names:
-        if name == "target_prior":
-            group.add_argument(
-                "--target-prior",
-                metavar="PRIOR",
-                help="observed (default), uniform, or one weight a class, between commas",
-            )
-            continue
-        parameter, default = PARAMETERS[name], getattr(DEFAULTS, name)
+    for parameter in map(declaration_of, dict.fromkeys(names)):
+        default = "" if parameter.default is None else f" (default: {as_text(parameter.default)})"
         group.add_argument(
             parameter.flag,
-            dest=name,
+            dest=parameter.name,
             metavar="|".join(parameter.choices) or "X",
-            help=f"{parameter.symbol}: {parameter.help}"
-            + ("" if default is None else f" (default: {as_text(default)})"),
+            help=f"{parameter.symbol}: {parameter.help}{default}",
         )
     if pca:
         group.add_argument("--pca", default="auto", metavar="D", help="auto, a number, or 0: none")
@@ -41,11 +35,10 @@ def add_parameters(parser: ArgumentParser, names: Iterable[str], pca: bool = Tru
 
 def params_from(arguments: Namespace, base: Params = DEFAULTS) -> Params:
     """`base`, with the settings that the flags give."""
-    parsers = {name: parameter.parse for name, parameter in PARAMETERS.items()}
     given = {
-        name: parse(text)
-        for name, parse in (parsers | {"target_prior": parse_target_prior}).items()
-        if (text := getattr(arguments, name, None)) is not None
+        parameter.name: parameter.parse(text, called=parameter.flag)
+        for parameter in map(declaration_of, SETTING_NAMES)
+        if (text := getattr(arguments, parameter.name, None)) is not None
     }
     params = base.replace(**given)
     family_of(params)  # Refuses an ablation that the covariance type does not have.

@@ -4,7 +4,7 @@ from .confusion import OUTCOMES, Confusion, most_confused
 from .explanation import Explanation
 from .meta_class import MetaClass
 from .plane import Cloud, Contours, Ellipse
-from .sweeps import Curve, HeatMap, sliders_of
+from .sweeps import Curve, HeatMap, controls_of, sliders_of
 from .typical import typical_rows
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Explanation",
     "HeatMap",
     "MetaClass",
+    "controls_of",
     "most_confused",
     "sliders_of",
     "typical_rows",

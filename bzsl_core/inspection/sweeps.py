@@ -11,7 +11,7 @@ from ..evaluation.provenance import Provenance
 from ..families.registry import family_of
 from ..metrics.predictions import Intervals
 from ..metrics.scores import Result, best_position, by_letter
-from ..params.fields import PARAMETERS, Params, max_neighbors, moved
+from ..params import GROUPS, PARAMETERS, STRENGTHS, Parameter, Params, max_neighbors, moved
 from ..support.errors import InputError
 from ..support.types import Floats, Progress, no_progress
 
@@ -19,7 +19,6 @@ from ..support.types import Floats, Progress, no_progress
 Evaluate = Callable[[Sequence[Params]], Iterable[Result]]
 
 _MOST_CELLS_A_SIDE = 13
-_MAIN_SLIDERS = ("kappa0", "kappa1", "m_ratio", "a0", "s", "shrinkage", "n_neighbors")
 _SLOWEST_FIRST = ("n_neighbors", "m_ratio", "a0", "s", "kappa0", "kappa1", "prototype_weight")
 
 
@@ -87,13 +86,25 @@ def _steps_from(current: float, values: Sequence[float]) -> Floats:
     return np.abs(positions - np.interp(current, values, positions))
 
 
+def controls_of(params: Params, shares_space: bool = False) -> dict[str, list[Parameter]]:
+    """The settings that get a control for this model, under each key of `GROUPS`.
+
+    They come in the order in which the family lists them. One that needs a switch is left out
+    while that switch is off.
+    """
+    reads = family_of(params).parameters
+    controls: dict[str, list[Parameter]] = {group: [] for group in GROUPS}
+    for parameter in (PARAMETERS[name] for name in (*reads, *STRENGTHS)):
+        needs = parameter.needs
+        is_off = needs and PARAMETERS[needs].switch and not getattr(params, needs)
+        if parameter.group and not is_off and (shares_space or not parameter.needs_shared_space):
+            controls["main" if parameter.main_with in reads else parameter.group].append(parameter)
+    return controls
+
+
 def sliders_of(params: Params) -> list[str]:
     """The main sliders that act on this model, in the sidebar's order."""
-    reads = family_of(params).parameters
-    names = [name for name in _MAIN_SLIDERS if name in reads]
-    if "shrinkage" in reads:
-        names.append("unseen_bias")
-    return [*names, "alpha", "beta"]
+    return [parameter.name for parameter in controls_of(params)["main"] if parameter.stops]
 
 
 def stops(name: str, n_seen: int, current: float | None = None) -> tuple[float, ...]:

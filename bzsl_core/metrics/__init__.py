@@ -1,17 +1,173 @@
-"""The generalized zero-shot scores, and their bootstrap intervals."""
+"""The generalized zero-shot scores, and their bootstrap intervals.
 
-from .predictions import LEVEL, FoldPredictions, Intervals, Predictions
-from .scores import Result, by_letter, harmonic_mean, json_scores, mean_result, score_predictions
+Scores are in percent, and NaN where no row stands behind them. The bootstrap resamples rows within
+each class, so an interval covers the luck of the scored rows, not that of the choice of classes or
+of the training rows.
+"""
 
-__all__ = [
-    "LEVEL",
-    "FoldPredictions",
-    "Intervals",
-    "Predictions",
-    "Result",
-    "by_letter",
-    "harmonic_mean",
-    "json_scores",
-    "mean_result",
-    "score_predictions",
-]
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+
+from ..support.types import Bools, Floats, Ints
+
+RESAMPLES = 2000
+LEVEL = 95
+_DRAWS_AT_ONCE = 2**20
+
+#: The two ends of an interval, for each of "U", "S" and "H".
+Intervals = dict[str, tuple[float, float]]
+
+_TINY = 1e-300  # Changes no sum but that of two zeros.
+
+Score = TypeVar("Score", float, Floats)
+
+
+@dataclass(frozen=True)
+class Result:
+    """Mean per-class accuracy on unseen (U) and seen (S) classes, their harmonic mean (H), and
+    per-row accuracy (A)."""
+
+    unseen: float
+    seen: float
+    harmonic: float
+    accuracy: float
+
+
+def by_letter(result: Result) -> dict[str, float]:
+    """The scores under the keys U, S, H and A."""
+    return dict(zip("USHA", astuple(result), strict=True))
+
+
+def json_scores(result: Result) -> dict[str, float | None]:
+    """`by_letter`, with None for NaN."""
+    return {key: None if math.isnan(score) else score for key, score in by_letter(result).items()}
+
+
+def harmonic_mean(unseen: Score, seen: Score) -> Score:
+    """H = 2·U·S / (U + S), and 0 where both are 0. For numbers or for arrays."""
+    return 2 * unseen * seen / (unseen + seen + _TINY)
+
+
+def best_position(merits: Floats, distances: Floats) -> int | None:
+    """Where the merit is highest, in the flattened array; None if no merit is known.
+
+    Of equal merits the one at the least distance wins, so that a setting with no effect is left
+    where it is.
+    """
+    if np.isnan(merits).all():
+        return None
+    return int(np.where(merits == np.nanmax(merits), distances, np.inf).argmin())
+
+
+def mean_result(results: Sequence[Result]) -> Result:
+    """Each score's mean over folds."""
+    if len(results) == 1:
+        return results[0]
+    return Result(*np.mean([list(vars(result).values()) for result in results], axis=0).tolist())
+
+
+def percent(right: Floats | Ints, total: Floats | Ints) -> Floats:
+    """100·right/total, and NaN where the total is 0."""
+    return np.divide(100.0 * right, total, out=np.full(np.shape(right), np.nan), where=total > 0)
+
+
+def class_accuracy(labels: Ints, predictions: Ints, n_classes: int) -> Floats:
+    """(C,): the percentage of each class's rows that are right."""
+    right = np.bincount(labels, labels == predictions, n_classes)
+    return percent(right, np.bincount(labels, minlength=n_classes))
+
+
+def mean_of_known(values: Floats) -> float:
+    """The mean of the values that are not NaN, or NaN if there are none."""
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan
+
+
+def score_predictions(labels: Ints, predictions: Ints, seen: Bools) -> Result:
+    """Score (N,) class indices against the truth; `seen` is (C,)."""
+    accuracy = class_accuracy(labels, predictions, len(seen))
+    on_unseen, on_seen = mean_of_known(accuracy[~seen]), mean_of_known(accuracy[seen])
+    per_row = 100 * float(np.mean(labels == predictions)) if len(labels) else math.nan
+    return Result(on_unseen, on_seen, harmonic_mean(on_unseen, on_seen), per_row)
+
+
+def unseen_only_accuracy(scores: Floats, labels: Ints, seen: Bools) -> float:
+    """Classic zero-shot accuracy: U when seen classes do not compete. `scores` is (N, C)."""
+    predictions = np.where(seen, -np.inf, scores).argmax(axis=1)
+    return score_predictions(labels, predictions, seen).unseen
+
+
+@dataclass(frozen=True)
+class FoldPredictions:
+    """The answers on one split's rows. Classes are given by their positions."""
+
+    labels: Ints  # (N,)
+    predicted: Ints  # (N,)
+    seen: Bools  # (C,)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The answers on the test rows (one fold), or on each fold of the validation task."""
+
+    folds: tuple[FoldPredictions, ...]
+
+    @classmethod
+    def of(cls, labels: Ints, predicted: Ints, seen: Bools) -> Self:
+        """Those of a single fold."""
+        return cls((FoldPredictions(labels, predicted, seen),))
+
+    @property
+    def result(self) -> Result:
+        """Each score's mean over the folds."""
+        return mean_result([score_predictions(f.labels, f.predicted, f.seen) for f in self.folds])
+
+    def intervals(self) -> Intervals:
+        """95% intervals of U, S and H."""
+        return _ends(self._resampled_with(self)[0])
+
+    def change_from(self, before: "Predictions") -> Intervals:
+        """95% intervals of these scores less those of `before`, on the same resampled rows."""
+        earlier, later = before._resampled_with(self)
+        return _ends(later - earlier)
+
+    def _resampled_with(self, other: "Predictions") -> Floats:
+        """(2, 3, resamples): U, S and H of these answers and the other's, averaged over folds."""
+        rng = np.random.default_rng(0)
+        pairs = zip(self.folds, other.folds, strict=True)
+        return np.mean([_resampled(first, second, rng) for first, second in pairs], axis=0)
+
+
+def _resampled(first: FoldPredictions, second: FoldPredictions, rng: np.random.Generator) -> Floats:
+    """(2, 3, resamples): U, S and H of two sets of answers.
+
+    A row has one of four outcomes (neither is right, the first, the second, or both), so a class's
+    resample is one multinomial draw.
+    """
+    labels = first.labels
+    outcomes = (first.predicted == labels) + 2 * (second.predicted == labels)
+    tallies = np.bincount(4 * labels + outcomes, minlength=4 * len(first.seen)).reshape(-1, 4)
+    has_rows = tallies.any(axis=1)
+    tallies, seen = tallies[has_rows], first.seen[has_rows]
+    sizes = tallies.sum(axis=1)
+
+    scores = np.full((2, 3, RESAMPLES), np.nan)
+    n_batches = 1 + RESAMPLES * len(sizes) // _DRAWS_AT_ONCE
+    for batch in np.array_split(np.arange(RESAMPLES), n_batches):
+        drawn = rng.multinomial(sizes, tallies / sizes[:, None], (len(batch), len(sizes)))
+        accuracy = percent(np.stack([drawn[..., 1], drawn[..., 2]]) + drawn[..., 3], sizes)
+        for score, group in enumerate((~seen, seen)):
+            if group.any():
+                scores[:, score, batch] = accuracy[..., group].mean(axis=-1)
+    scores[:, 2] = harmonic_mean(scores[:, 0], scores[:, 1])
+    return scores
+
+
+def _ends(resampled: Floats) -> Intervals:
+    """The percentile intervals of (3, resamples) scores."""
+    low, high = np.percentile(resampled, [50 - LEVEL / 2, 50 + LEVEL / 2], axis=1).tolist()
+    return dict(zip("USH", zip(low, high, strict=True), strict=True))

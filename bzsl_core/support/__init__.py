@@ -12,6 +12,7 @@ from .files import (
     written_atomically,
 )
 from .parallel import giving_way
+from .records import Record
 from .types import Bools, Components, Floats, Ints, Progress, no_progress
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Ints",
     "Progress",
+    "Record",
     "cache_folder",
     "check_writable",
     "giving_way",
