@@ -51,15 +51,23 @@ class EncoderRecord:
     kind: str  # what it encoded: "photo" or "text"
     text_model: str | None = None  # the model that encoded class names or descriptions, if any
     text_revision: str | None = None
+    prefix: str = ""  # put before every text and class name, such as "query: " for E5
+    caption: str = ""  # a class's words, with {} for its name; "" for the encoder's default
+    long_texts: str = "start"  # of a text too long for the encoder: "start", or "mean" of pieces
 
     @property
     def caveat(self) -> str:
         """Sentences that name the pretrained models, and say that they may know the classes."""
         models = dict.fromkeys([(self.name, self.revision), (self.text_model, self.text_revision)])
         named = [f"{_shown(name)} (revision {revision})" for name, revision in models if name]
+        options = [
+            f", with the prefix {self.prefix!r}" if self.prefix else "",
+            f", with the caption {self.caption!r}" if self.caption else "",
+            ", taking the mean over a long text's pieces" if self.long_texts == "mean" else "",
+        ]
         return (
-            f"Encoded by {' and '.join(named)}. A pretrained encoder may have met the unseen "
-            "classes, so the results are not strictly zero-shot."
+            f"Encoded by {' and '.join(named)}{''.join(options)}. A pretrained encoder may have "
+            "met the unseen classes, so the results are not strictly zero-shot."
         )
 
 
