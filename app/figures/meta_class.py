@@ -42,7 +42,7 @@ def meta_class_chart(
             traces.append(_examples(layout, c, cloud, place, selected_row))
     if layout.clouds("own"):
         rows = "test" if layout.is_unseen else "training"
-        traces[-1] |= _key(3, f"Its {rows} rows" if compact else f"Its real examples ({rows} rows)")
+        traces[-1] |= _key(3, f"Its {rows} rows" if compact else f"Its examples ({rows} rows)")
     traces += _pointers(layout, labels)
     figure = new_figure(
         traces,

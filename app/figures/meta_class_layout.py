@@ -141,7 +141,7 @@ class MetaClassLayout:
         if self.role(c) == "other":
             return LabelRequest(lines, center, _OTHERS_REACH, is_optional=True)
         is_real = self.role(c) == "own" and self.is_unseen
-        return LabelRequest((*lines, "(real test rows)") if is_real else lines, center, _REACH)
+        return LabelRequest((*lines, "(test rows)") if is_real else lines, center, _REACH)
 
     @property
     def members_have_weight(self) -> bool:

@@ -68,7 +68,7 @@ def check_every_unseen_class(explorer, params):
 def test_the_figure_names_the_members_the_meta_class_and_the_real_examples(whale):
     assert texts(meta_class_chart(whale))[:4] == [
         "meta-class of blue whale",
-        "blue whale (real test rows)",
+        "blue whale (test rows)",
         "humpback whale",
         "killer whale",
     ]
@@ -101,7 +101,7 @@ def test_hidden_examples_are_nowhere_and_revealing_them_moves_nothing(whale, exp
     ).kind.tolist() == ["meta-class"]
     before, after = (chart.spec["layout"] for chart in (hidden, shown))
     assert before["xaxis"] == after["xaxis"]
-    assert before["annotations"] == [n for n in after["annotations"] if "real" not in n["text"]]
+    assert before["annotations"] == [n for n in after["annotations"] if "test" not in n["text"]]
 
 
 def test_a_slider_moves_the_model_and_leaves_the_rest_alone(whale, explorer):
