@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from bzsl_core import Explorer, InputError
-from bzsl_core.params import PARAMETERS
+from bzsl_core.params import MODEL_SETTINGS, SETTING_NAMES
 
 from ..report import COLUMN_WIDTH, check_ready, write_report
 from . import data_options, options, output
 
-#: These choose the model that is searched. Any other setting takes the search's place.
-_MODEL_FLAGS = ("covariance_type", "ablation", "b0", "ties")
 _SWITCHES = {
     "prototypes": "also search prototypes, our extension",
     "extended": "search all our extensions",
@@ -44,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("search")
     for name, help_text in _SWITCHES.items():
         group.add_argument(f"--{name}", action="store_true", help=help_text)
-    options.add_parameters(parser, [*PARAMETERS, "target_prior"])
+    options.add_parameters(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -70,7 +68,8 @@ def _setting_or_search(arguments: Namespace) -> dict[str, Any]:
     """The arguments of `write_report` that give the setting, or else say what to search."""
     params = options.params_from(arguments)
     switches = {name: True for name in _SWITCHES if getattr(arguments, name)}
-    names = [name for name in (*PARAMETERS, "target_prior") if name not in _MODEL_FLAGS]
+    # The model's settings say what to search. Any other setting takes the search's place.
+    names = [name for name in SETTING_NAMES if name not in MODEL_SETTINGS]
     if all(getattr(arguments, name) is None for name in names):
         return {"base": params, **switches}
     if switches:
