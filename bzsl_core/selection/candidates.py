@@ -20,18 +20,18 @@ _AFTER_SIDE_INFORMATION = ("eszsl", "eszsl-stacking")
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model to compare: a search, and the side information to run it with."""
+    """A model that a comparison can hold: the search that tunes it, and its side information."""
 
     name: str  # short, to choose it by
     label: str  # for a table
-    plan: Plan
+    plan: Plan | None  # None for logistic regression, which has a search of its own
     attributes: str | None = None  # by default, the data set's own
     by_default: bool = True  # whether it runs when no model is named
 
     @property
     def is_ablation(self) -> bool:
         """Whether it is the extended search with one addition left out."""
-        return bool(self.plan.without)
+        return bool(self.plan and self.plan.without)
 
 
 def candidates(
@@ -56,6 +56,7 @@ def candidates(
     adapting = replace(extended, transductive=True)
     label = "Extended, transductive (ours)"
     found.append(Candidate(TRANSDUCTIVE, label, adapting, by_default=False))
+    found.append(Candidate("logistic", "Logistic regression, seen classes", None, by_default=False))
 
     first = [*_BEFORE_SIDE_INFORMATION, *(each.name for each in variants), *_AFTER_SIDE_INFORMATION]
     places = {name: place for place, name in enumerate(first)}

@@ -1,7 +1,7 @@
 """Models side by side, each tuned on validation and then scored once on the test rows."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Self
@@ -10,28 +10,30 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from ..calibration import SEED, Corrected, CorrectionStudy
 from ..data.dataset import Dataset, with_attributes
 from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
-from ..evaluation.provenance import ZERO_SHOT, describe_data
+from ..evaluation.provenance import NOT_ZERO_SHOT, ZERO_SHOT, describe_data
 from ..families.registry import describe, is_transductive
 from ..metrics.predictions import LEVEL, Intervals, Predictions
 from ..metrics.scores import Result, by_letter, unseen_only_accuracy
-from ..params.fields import Params
+from ..params.fields import DEFAULTS, PARAMETERS, Params
 from ..support.errors import InputError
 from ..support.types import Bools, Components, Floats, Ints, Progress
 from .candidates import EXTENDED, Candidate
 from .class_splits import class_splits
+from .logistic import logistic_baseline
 from .plan import Plan, Trial
 from .store import SearchStore
-from .supplied import matched
+from .supplied import Matched, matched
 
 _UNKNOWN = (math.nan, math.nan)
 
 
 @dataclass(frozen=True, eq=False)
 class ClassSplit:
-    """The rows that models are scored on."""
+    """One division of the classes into seen and unseen, with its test rows' true classes."""
 
     labels: Ints  # (N,)
     seen: Bools  # (C,)
@@ -44,47 +46,112 @@ class ClassSplit:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Row:
-    """One model on one split: tuned on its validation task, then scored once on its test rows."""
+    """One model's scores on one split of the classes.
 
-    name: str  # the model's short name
+    Attributes
+    ----------
+    name, label : str
+        The model's short name, as `Explorer.compare` takes it, and its name in a table.
+    result : Result
+        U, S, H and A on the test rows.
+    intervals : dict of str to (float, float)
+        95% bootstrap intervals of "U", "S" and "H". Empty if there are no test rows.
+    unseen_only : float
+        U when seen classes do not compete. NaN for logistic regression and for corrected scores.
+    validation_h : float
+        H of the search's choice on validation. NaN for supplied scores.
+    settings : str
+        What the search chose, in a line.
+    right : ndarray of bool, shape (test rows,)
+        Whether each test row got its class.
+    params : Params or None
+        The search's choice, where `Explorer.evaluate` can repeat it on the data as it is loaded.
+    n_components : int, "auto" or None
+        The PCA dimension that was asked of this model.
+    dimension : int or None
+        D, the number of dimensions that it kept. None where that is not known.
+    against : str or None
+        For an ablation, the short name of the model that it is a part of.
+    is_supplied, is_corrected : bool
+        Whether these are another model's scores, and whether their prior was corrected.
+    split : int
+        Its place in `Comparison.splits`.
+    """
+
+    name: str
     label: str
     result: Result
-    intervals: Intervals  # of U, S and H, by the bootstrap; empty if there are no test rows
+    intervals: Intervals
     unseen_only: float
-    validation_h: float
+    validation_h: float = math.nan
     settings: str
-    right: Bools = field(repr=False)  # (N,) whether each test row got its class
-    params: Params | None = None  # None for supplied scores, and for other side information
+    right: Bools = field(repr=False)
+    params: Params | None = None
     n_components: Components = "auto"
-    against: str | None = None  # for an ablation, the model that it is a part of
-    is_supplied: bool = False  # whether these are somebody else's scores
-    split: int = 0  # its place in `Comparison.splits`
+    dimension: int | None = None
+    against: str | None = None
+    is_supplied: bool = False
+    is_corrected: bool = False
+    split: int = 0
 
     @property
     def marks(self) -> tuple[str, ...]:
-        """What a reader must know before comparing this row with another."""
-        if self.is_supplied:
-            return ("Supplied scores",)
-        return ("Transductive",) if self.params and is_transductive(self.params) else ()
+        """The short warnings that a reader needs before comparing this row with another."""
+        applies = {
+            "Supplied scores": self.is_supplied,
+            "Not strictly zero-shot": self.is_corrected,
+            "Transductive": self.params and is_transductive(self.params),
+        }
+        return tuple(mark for mark, is_so in applies.items() if is_so)
 
 
 @dataclass(repr=False, eq=False)
 class Comparison:
-    """Models side by side. It grows as it runs, so a stopped one has the rows that were done.
+    """The scores of several models on the same rows, as `Explorer.compare` returns them.
 
-    On the data set's own split, an interval is the bootstrap's, and covers the luck of the test
-    rows. On redrawn splits, scores are means, and an interval is Student's t over the splits: it
-    covers the luck of the draw of classes, within this data set.
+    It grows as it runs, so a stopped one has the rows that were done. On the data set's own split,
+    an interval is the bootstrap's, and covers the luck of the test rows. On redrawn splits, scores
+    are means, and an interval is Student's t over the splits: it covers the luck of the draw of
+    classes, within this data set.
+
+    Attributes
+    ----------
+    rows : list of Row
+        One for each model on each split.
+    splits : list of ClassSplit
+        The data set's own split, or the redrawn ones.
+    n_models : int
+        The number of rows that each split is to have.
+    data : str
+        A sentence on the data set and its options.
+    simulated : bool
+        Whether the data is simulated.
+    redrawn, seen_only : bool
+        Whether the splits were drawn afresh, and whether from the training rows alone.
+    seed : int
+        The seed of those draws.
+    ties : str
+        The tie rule of every model that has meta-classes.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> comparison = Explorer(load_dataset("digits")).compare(["v1", "eszsl"])
+    >>> comparison.to_frame()[["Model", "H", "H gain"]].round(1)
+                     Model     H  H gain
+    0  UBZSL V1, no priors  42.4     NaN
+    1                ESZSL  64.9    22.6
     """
 
     rows: list[Row] = field(default_factory=list)
     splits: list[ClassSplit] = field(default_factory=list)
-    n_models: int = 0  # the rows that each split is to have
-    data: str = ""  # from `describe_data`
+    n_models: int = 0
+    data: str = ""
     simulated: bool = False
-    redrawn: bool = False  # whether the splits were drawn, and are not the data set's own
-    seen_only: bool = False  # whether they were drawn from the training rows alone
+    redrawn: bool = False
+    seen_only: bool = False
     seed: int = 0
+    ties: str = DEFAULTS.ties
     _paired: dict[tuple[Row, Row], tuple[float, float]] = field(default_factory=dict, init=False)
 
     @property
@@ -104,29 +171,56 @@ class Comparison:
 
     @property
     def marks(self) -> tuple[str, ...]:
-        """What a reader must know about the table as a whole."""
-        applies = {"Stopped early": not self.finished, "Simulated data": self.simulated}
+        """The short warnings that hold for the table as a whole."""
+        applies = {
+            "Stopped early": not self.finished,
+            "Simulated data": self.simulated,
+            "Corrected rows are not strictly zero-shot": any(row.is_corrected for row in self.rows),
+        }
         return tuple(mark for mark, is_so in applies.items() if is_so)
 
     @property
+    def conditions(self) -> str:
+        """Sentences on all that was fixed before tuning: the data, PCA and the tie rule."""
+        tuned = [rows for rows in self.by_model.values() if not rows[0].is_supplied]
+        if not tuned:
+            return self.data
+        asked = [rows[0].n_components for rows in tuned if rows[0].n_components != "auto"]
+        fixed = f"PCA = {(asked[0] or 'none') if asked else 'auto'}"
+        if self.ties != DEFAULTS.ties:
+            fixed += f", {PARAMETERS['ties'].symbol} = {self.ties}"
+        return " ".join(filter(None, [self.data, f"{fixed}.", _dimensions_kept(tuned)]))
+
+    @property
     def provenance(self) -> str:
-        """A paragraph for a caption: the data, the rows scored, and whatever is not zero-shot."""
-        sentences = [self.data, self._scored_on(), ZERO_SHOT]
+        """A paragraph for a caption: the conditions, the rows scored, and what is not zero-shot."""
+        sentences = [self.conditions, self._scored_on()]
         if not self.finished:
             planned = self.n_models * len(self.splits)
             sentences.insert(0, f"Stopped early, after {len(self.rows)} of {planned} rows.")
         for row, *_ in self.by_model.values():
-            if row.is_supplied:
+            if row.is_corrected:
+                sentences.append(f"{row.label}: {row.settings}. {NOT_ZERO_SHOT}")
+            elif row.is_supplied:
                 sentences.append(f"{row.label}: supplied scores, of whose making nothing is known.")
             elif row.marks:
                 sentences.append(f"{row.label} adapted to the test rows, without their labels.")
         return " ".join(sentences)
 
     def to_frame(self, against: str | None = None) -> pd.DataFrame:
-        """One row a model: its scores and settings, then intervals as `X low` and `X high`.
+        """The comparison as a table, with one row a model.
 
-        `H gain` is its H less that of the model `against`, paired by row or by split. That is the
-        first model by default, and the extended search for its ablations.
+        Parameters
+        ----------
+        against : str, optional
+            The short name of the model that gains are measured from. By default that is the first
+            model, and for an ablation the extended search.
+
+        Returns
+        -------
+        DataFrame
+            Scores and settings, then intervals as `X low` and `X high`. `H gain` is paired by test
+            row, or by split. `D` is the number of dimensions kept.
         """
         models = self.by_model
         if against is not None and against not in models:
@@ -139,13 +233,21 @@ class Comparison:
             others = models[against or own or next(iter(models))]
             table.append(self._scores(rows) | self._gain(rows, others))
             table[-1] |= {"Marks": ", ".join(rows[0].marks), "Name": rows[0].name}
+            table[-1]["D"] = _dimension_of(rows)
         return pd.DataFrame(table)
 
     def by_split(self) -> pd.DataFrame:
-        """One row for each model on each split, with the classes that were unseen there."""
+        """Every model's scores on every split.
+
+        Returns
+        -------
+        DataFrame
+            One row for each model on each split, with its settings and the unseen classes.
+        """
         return pd.DataFrame(
             {"Split": row.split + 1, "Model": row.label, **_numbers(row), "Settings": row.settings}
             | {"Unseen classes": ", ".join(self.splits[row.split].unseen_names), "Name": row.name}
+            | {"D": _dimension_of([row])}
             for row in self.rows
         )
 
@@ -160,15 +262,22 @@ class Comparison:
         return f"Comparison({len(self.rows)} rows, finished={self.finished})"
 
     def _scored_on(self) -> str:
-        """A sentence on the rows behind the scores."""
+        """Sentences on the rows behind the scores, and on the labels that were used."""
+        if self.rows and all(row.is_supplied for row in self.rows):
+            return "Test scores."
+        if any(row.is_supplied for row in self.rows):
+            return (
+                "Test scores. Each model that is not supplied was tuned on validation, and fitted "
+                "with no labels of unseen classes."
+            )
         if not self.redrawn:
-            return "Test scores; each row tuned on validation."
+            return f"Test scores; each row tuned on validation. {ZERO_SHOT}"
         count = max(map(len, self.by_model.values()), default=0)
         draws = "One draw" if count == 1 else f"Means over {count} draws"
         source = "the seen classes' training rows alone" if self.seen_only else "all labelled rows"
         return (
             f"{draws} of the unseen classes (seed {self.seed}), from {source}; each model tuned "
-            "on validation inside each draw."
+            f"on validation inside each draw. {ZERO_SHOT}"
         )
 
     def _scores(self, rows: Sequence[Row]) -> dict[str, Any]:
@@ -179,9 +288,7 @@ class Comparison:
         for letter in "USH":
             ends = rows[0].intervals.get(letter, _UNKNOWN)
             if self.redrawn:
-                # With few splits, t reaches past what a percentage can be.
-                low, high = np.clip(_interval_of_mean(numbers[letter].tolist()), 0, 100)
-                ends = float(low), float(high)
+                ends = _interval_of_mean(numbers[letter].tolist(), lowest=0)
             cells[f"{letter} low"], cells[f"{letter} high"] = ends
         if self.redrawn:
             cells |= {"H sd": numbers["H"].std(), "Splits": len(rows)}
@@ -194,7 +301,7 @@ class Comparison:
         if rows is others:
             gains, ends = [math.nan], _UNKNOWN
         elif self.redrawn:
-            ends = _interval_of_mean(gains)
+            ends = _interval_of_mean(gains, lowest=-100)
         else:
             ends = self._paired_by_row(rows[0], others[0])
         cells = {"H gain": float(np.mean(gains)), "H gain low": ends[0], "H gain high": ends[1]}
@@ -216,13 +323,36 @@ def _numbers(row: Row) -> dict[str, float]:
     return by_letter(row.result) | others
 
 
-def _interval_of_mean(values: Sequence[float]) -> tuple[float, float]:
-    """mean ± t·sd/√n, with Student's t on n − 1 degrees of freedom. One value gives none."""
+def _dimension_of(rows: Sequence[Row]) -> str:
+    """A model's D, as a range if it differs between splits, or "" if it is not known."""
+    kept = [row.dimension for row in rows if row.dimension]
+    if not kept:
+        return ""
+    return str(kept[0]) if min(kept) == max(kept) else f"{min(kept)} to {max(kept)}"
+
+
+def _dimensions_kept(models: Sequence[Sequence[Row]]) -> str:
+    """A sentence that gives each model's D, naming only the models that differ from the most."""
+    labels: dict[str, list[str]] = {}
+    for rows in models:
+        labels.setdefault(_dimension_of(rows), []).append(rows[0].label)
+    usual = max(labels, key=lambda kept: len(labels[kept]))
+    others = [f"{kept} for {', '.join(labels[kept])}" for kept in labels if kept != usual]
+    exceptions = f" ({'; '.join(others)})" if others else ""
+    return f"Dimensions kept: D = {usual}{exceptions}." if usual else ""
+
+
+def _interval_of_mean(values: Sequence[float], lowest: float) -> tuple[float, float]:
+    """mean ± t·sd/√n, with Student's t on n − 1 degrees of freedom. One value gives none.
+
+    With few values t reaches past what the mean can be, so the ends are cut at `lowest` and 100.
+    """
     if len(values) < 2:
         return _UNKNOWN
     error = np.std(values, ddof=1) / math.sqrt(len(values))
-    reach = float(stdtrit(len(values) - 1, 0.5 + LEVEL / 200) * error)
-    return float(np.mean(values)) - reach, float(np.mean(values)) + reach
+    reach = stdtrit(len(values) - 1, 0.5 + LEVEL / 200) * error
+    low, high = np.clip(np.mean(values) + np.array([-reach, reach]), lowest, 100).tolist()
+    return low, high
 
 
 @dataclass(frozen=True)
@@ -234,11 +364,14 @@ class ComparisonRun:
     splits: int | None = None
     seen_only: bool = False
     seed: int = 0
+    prior_correction: bool = False
 
     def __post_init__(self) -> None:
         """Refuse what cannot be compared."""
         if not self.candidates and not self.supplied:
             raise InputError("There is nothing to compare. Choose at least one model.")
+        if self.prior_correction and not self.supplied:
+            raise InputError("A comparison corrects supplied scores only. Supply some.")
         if self.supplied and self.redraws:
             raise InputError(
                 "Supplied scores belong to the data set's own test rows, so they cannot be "
@@ -259,7 +392,7 @@ class ComparisonRun:
         on_row: Callable[[Row], None] | None,
     ) -> Comparison:
         """Fill a comparison in, row by row. Bad input is refused before any search starts."""
-        supplied = [_supplied_row(data, name, scores) for name, scores in self.supplied.items()]
+        supplied = self._supplied_rows(data)
         splits = [data]
         if self.redraws:
             count = 1 if self.splits is None else self.splits
@@ -268,6 +401,7 @@ class ComparisonRun:
         into.n_models = len(self.candidates) + len(supplied)
         into.data, into.simulated = describe_data(data), data.simulated
         into.redrawn, into.seen_only, into.seed = self.redraws, self.seen_only, self.seed
+        into.ties = next((each.plan.base.ties for each in self.candidates if each.plan), into.ties)
 
         def overall(share: float) -> None:
             """The progress of the row in hand, as a share of all the rows."""
@@ -281,31 +415,63 @@ class ComparisonRun:
             overall(0)
 
         for number, split in enumerate(splits):
-            for row in _tuned_rows(split, self.candidates, caches, overall):
-                deliver(replace(row, split=number))
+            for candidate in self.candidates:
+                deliver(replace(_tuned_row(split, candidate, caches, overall), split=number))
         for row in supplied:
             deliver(row)
         return into
 
+    def _supplied_rows(self, data: Dataset) -> list[Row]:
+        """A row for each supplied model, followed by its corrected row if that was asked for."""
+        rows = []
+        for name, given in self.supplied.items():
+            try:
+                found = matched(data, given)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+            if isinstance(given, Corrected):
+                rows.append(_corrected_row(data, name, found, given))
+                continue
+            rows.append(_supplied_row(data, name, found))
+            if self.prior_correction:
+                searched = CorrectionStudy.fit([found.scored]).search()
+                rows.append(_corrected_row(data, name, found, searched))
+        return rows
 
-def _tuned_rows(
-    data: Dataset, models: Sequence[Candidate], caches: Caches, progress: Progress
-) -> Iterator[Row]:
-    """Tune and score models on one split, one at a time. `progress` is that of each in turn."""
-    for model in models:
-        variant = with_attributes(data, model.attributes) if model.attributes else data
-        best = SearchStore().tuned(variant, model.plan, caches, progress).best
-        evaluator = Evaluator(variant, best.n_components, caches)
-        yield Row(
-            name=model.name,
-            label=model.label,
-            validation_h=best.result.harmonic,
-            settings=_settings(best, model.plan),
-            params=None if model.attributes else best.params,
-            n_components=best.n_components,
-            against=EXTENDED if model.is_ablation else None,
-            **_scored(data, evaluator.scores(best.params), evaluator.predict(best.params)),
-        )
+
+def _tuned_row(data: Dataset, candidate: Candidate, caches: Caches, progress: Progress) -> Row:
+    """Tune a model on one split's validation task, and score its choice on the test rows."""
+    if candidate.plan is None:
+        return _logistic_row(data, candidate, progress)
+    variant = with_attributes(data, candidate.attributes) if candidate.attributes else data
+    best = SearchStore().tuned(variant, candidate.plan, caches, progress).best
+    evaluator = Evaluator(variant, best.n_components, caches)
+    scores = evaluator.scores(best.params)
+    return Row(
+        name=candidate.name,
+        label=candidate.label,
+        validation_h=best.result.harmonic,
+        settings=_settings(best, candidate.plan),
+        params=None if candidate.attributes else best.params,
+        n_components=best.n_components,
+        dimension=evaluator.fit(best.params).statistics.dimension,
+        against=EXTENDED if candidate.is_ablation else None,
+        **_scored(data, evaluator.predict(best.params), scores),
+    )
+
+
+def _logistic_row(data: Dataset, candidate: Candidate, progress: Progress) -> Row:
+    """The row of logistic regression. It names no unseen class, so H is 0 on any validation."""
+    found = logistic_baseline(data, progress)
+    chosen_by = f", chosen by S = {found.validation_seen:.1f} on held-out training rows"
+    return Row(
+        name=candidate.name,
+        label=candidate.label,
+        validation_h=0.0,
+        settings=f"C = {found.inverse_strength:g}{chosen_by if found.validation_seen >= 0 else ''}",
+        dimension=data.features.shape[1],
+        **_scored(data, found.predicted),
+    )
 
 
 def _settings(best: Trial, plan: Plan) -> str:
@@ -322,30 +488,40 @@ def _settings(best: Trial, plan: Plan) -> str:
     return ", ".join(filter(None, parts)) or "none"
 
 
-def _supplied_row(data: Dataset, name: str, scores: Any) -> Row:
-    """The row of somebody else's scores for the test rows."""
-    try:
-        found = matched(data, scores)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+def _supplied_row(data: Dataset, name: str, found: Matched) -> Row:
+    """The row of another model's scores."""
+    scores = found.scores
     return Row(
         name=f"supplied-{name}",
         label=f"{name} (supplied)",
-        validation_h=math.nan,
         settings=found.by,
         is_supplied=True,
-        **_scored(data, found.scores, found.scores.argmax(axis=1)),
+        **_scored(data, scores.argmax(axis=1), scores),
     )
 
 
-def _scored(data: Dataset, scores: Floats, predicted: Ints) -> dict[str, Any]:
-    """The fields of a Row that follow from (N, C) scores and (N,) answers on the test rows."""
-    labels = data.test_labels
+def _corrected_row(data: Dataset, name: str, found: Matched, corrected: Corrected) -> Row:
+    """The row of another model's scores after a correction of their prior."""
+    return Row(
+        name=f"corrected-{name}",
+        label=f"{name} (supplied, corrected)",
+        settings=f"{corrected.describe()}; cross-fitted on two folds, seed {SEED}",
+        is_supplied=True,
+        is_corrected=True,
+        **_scored(data, found.answers(corrected)),
+    )
+
+
+def _scored(data: Dataset, predicted: Ints, scores: Floats | None = None) -> dict[str, Any]:
+    """The fields of a Row that follow from (N,) answers and (N, C) scores on the test rows."""
+    labels, unseen_only = data.test_labels, math.nan
+    if scores is not None:
+        unseen_only = unseen_only_accuracy(scores, labels, data.seen)
     predictions = Predictions.of(labels, predicted, data.seen)
     return {
         "result": predictions.result,
         "intervals": predictions.intervals() if len(labels) else {},
-        "unseen_only": unseen_only_accuracy(scores, labels, data.seen),
+        "unseen_only": unseen_only,
         "right": predicted == labels,
     }
 

@@ -1,4 +1,4 @@
-"""Somebody else's scores, lined up with a data set's test rows and classes."""
+"""Supplied scores: another model's, matched with a data set's test rows and classes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..calibration.scores import LabelledScores, as_logits
+from ..calibration import Corrected, LabelledScores
+from ..calibration.scores import as_logits
 from ..data.dataset import Dataset
 from ..data.names import listed, positions
 from ..support.errors import InputError
@@ -20,14 +21,25 @@ _HOW_TO_BUILD = (
 
 @dataclass(frozen=True)
 class Matched:
-    """Scores in the order of the test rows and of the classes."""
+    """Supplied scores, and where the data set's test rows and classes are among them."""
 
-    scores: Floats  # (N, C)
+    scored: LabelledScores  # in their own order, with the data set's true and seen classes
+    rows: Ints  # (N,) each test row's place among the scores
+    classes: Ints  # (C,) the data set's class for each column of scores
     by: str  # how the rows were matched, in a phrase
 
+    @property
+    def scores(self) -> Floats:
+        """(N, C) scores, in the order of the test rows and of the data set's classes."""
+        return self.scored.scores[np.ix_(self.rows, np.argsort(self.classes))]
 
-def matched(data: Dataset, given: LabelledScores | pd.DataFrame) -> Matched:
-    """Line scores up with the test rows, or raise an InputError that says how they differ.
+    def answers(self, corrected: Corrected) -> Ints:
+        """(N,) classes that a correction of these scores gives to the test rows."""
+        return self.classes[corrected.after.folds[0].predicted[self.rows]]
+
+
+def matched(data: Dataset, given: LabelledScores | Corrected | pd.DataFrame) -> Matched:
+    """Match scores with the test rows, or raise an InputError that says how they differ.
 
     Classes are matched by name. Rows are matched by id where both sides have ids, and otherwise
     must come in the test rows' order. Any true classes that come with them must agree.
@@ -47,11 +59,15 @@ def matched(data: Dataset, given: LabelledScores | pd.DataFrame) -> Matched:
         rows, by = np.arange(len(scores)), "rows matched by their order and true classes"
     if labels is not None:
         _require_same_labels(classes[labels[rows]], rows, data)
-    return Matched(scores[np.ix_(rows, np.argsort(classes))], by)
+    true_columns = np.argsort(classes)[data.test_labels[np.argsort(rows)]]
+    scored = LabelledScores(scores, true_columns, data.seen[classes], tuple(class_names))
+    return Matched(scored, rows, classes, by)
 
 
 def _parts(given: Any, data: Dataset) -> tuple[Floats, list[str], Ints | None, Any]:
     """(N, C) scores, their columns' classes, and the rows' true columns and ids if known."""
+    if isinstance(given, Corrected):
+        given = given.folds[0]
     if isinstance(given, LabelledScores):
         return given.scores, list(given.class_names), given.labels, given.ids
     if not isinstance(given, pd.DataFrame):

@@ -7,14 +7,14 @@ import numpy as np
 
 from bzsl_core import InputError, Params
 from bzsl_core.metrics import Result
-from bzsl_core.params import changed_fields
+from bzsl_core.params import DEFAULTS, changed_fields
 from bzsl_core.selection import ClassSplit, Comparison, Row
 from bzsl_core.support import Components
 
 from ...hosting.jobs import Codec
 
-FORMAT_VERSION = 1
-_PLAIN_FIELDS = ("n_models", "data", "simulated", "redrawn", "seen_only", "seed")
+FORMAT_VERSION = 2
+_PLAIN_FIELDS = ("n_models", "data", "simulated", "redrawn", "seen_only", "seed", "ties")
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ def _from_json(kept: dict[str, Any]) -> KeptComparison:
         for labels, seen, names in kept["splits"]
     ]
     rows = [_row(fields, len(splits[fields["split"]].labels)) for fields in kept["rows"]]
-    return KeptComparison(
-        kept["n_components"], kept["keywords"], Comparison(rows, splits, **kept["about"])
-    )
+    # Version 1 has the tie rule only among the keywords, and no row's dimension.
+    about = {"ties": kept["keywords"].get("ties", DEFAULTS.ties)} | kept["about"]
+    return KeptComparison(kept["n_components"], kept["keywords"], Comparison(rows, splits, **about))
 
 
 def _row(fields: dict[str, Any], n_rows: int) -> Row:
