@@ -10,7 +10,7 @@ from bzsl_core.calibration import LabelledScores
 from bzsl_core.data import unused
 from bzsl_core.io import read_scores
 from bzsl_core.metrics import by_letter
-from bzsl_core.selection import Comparison, Row, candidates, chosen
+from bzsl_core.selection import Comparison, Row, candidates_for, chosen
 
 from ..export.comparison import comparison_csv, comparison_latex, comparison_text
 from ..export.tables import csv_text, score_text
@@ -88,7 +88,7 @@ def run(arguments: Namespace) -> None:
 
 def _list_models(explorer: Explorer) -> None:
     """Print each model's short name and label."""
-    offered = candidates(explorer.data)
+    offered = candidates_for(explorer.data)
     width = max(len(model.name) for model in offered)
     for model in offered:
         print(model.name.ljust(width), model.label + ("" if model.by_default else " (on request)"))
@@ -96,7 +96,7 @@ def _list_models(explorer: Explorer) -> None:
 
 def _models(arguments: Namespace, explorer: Explorer) -> tuple[list[str], str | None]:
     """The short names of the models to run, and of the one that --against names, which runs too."""
-    offered = candidates(explorer.data)
+    offered = candidates_for(explorer.data)
     models = chosen(offered, arguments.models, arguments.with_ablation, arguments.transductive)
     names = [model.name for model in models]
     if arguments.against is None:

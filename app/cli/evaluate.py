@@ -19,7 +19,7 @@ from .outcome import check_saving, report, save
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the flags of `bzsl eval`."""
     data_options.add_data(parser)
-    options.add_parameters(parser, [*PARAMETERS, "target_prior"])
+    options.add_parameters(parser)
     parser.add_argument("--validation", action="store_true", help="also score the validation task")
     parser.add_argument(
         "--shots", type=int, metavar="N", help="also score with N examples of each unseen class"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bzsl_core import Explorer, Params
 from bzsl_core.families import family_of
+from bzsl_core.params import MODEL_SETTINGS
 from bzsl_core.selection import Plan, Search
 
 from . import data_options, options, output
@@ -16,7 +17,7 @@ _SWITCHES = ("prototypes", "search_pca", "extended", "transductive")
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the flags of `bzsl tune`."""
     data_options.add_data(parser)
-    options.add_parameters(parser, ["covariance_type", "ablation", "b0", "ties"])
+    options.add_parameters(parser, MODEL_SETTINGS)
     parser.add_argument(
         "--prototypes", action="store_true", help="also search prototypes, our extension"
     )

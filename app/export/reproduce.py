@@ -12,10 +12,9 @@ import numpy as np
 
 from bzsl_core import Explorer, Params
 from bzsl_core.io import Request
-from bzsl_core.params import PARAMETERS, as_text, changed_fields
+from bzsl_core.params import as_flags, written_fields
 from bzsl_core.support import Components
 
-_ALWAYS_SHOWN = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors")
 _PLAIN_IN_POWERSHELL = re.compile(r"(--)?[A-Za-z][A-Za-z0-9_./\\-]*(=[A-Za-z0-9_.+-]+)?")
 _POWERSHELL_QUOTES = re.compile("['‘’‚‛]")  # It takes the curly ones for quotes too.
 _SPECIAL_IN_CMD = re.compile(r'[()%!^"<>&|]')
@@ -85,7 +84,8 @@ class Recipe:
 
     def python(self, note: str, calls: Sequence[Call] = ()) -> str:
         """A program that prints the scores and then makes `calls`, with `note` as a comment."""
-        settings = "".join(f"    {name}={value!r},\n" for name, value in self._settings().items())
+        fields = written_fields(self.params)
+        settings = "".join(f"    {name}={value!r},\n" for name, value in fields.items())
         one_line = "".join(character if character.isprintable() else " " for character in note)
         method = "validate" if self.rows == "validation" else "evaluate"
         lines = [
@@ -105,10 +105,7 @@ class Recipe:
         """The words of `bzsl eval`, not yet quoted. None for a lesson's data, which has no file."""
         if isinstance(self.data, str):
             return None
-        words = ["bzsl", "eval", *self.data.words()]
-        for name, value in self._settings().items():
-            flag = PARAMETERS[name].flag if name in PARAMETERS else "--target-prior"
-            words.append(f"{flag}={as_text(value)}")
+        words = ["bzsl", "eval", *self.data.words(), *as_flags(self.params)]
         if self.n_components != "auto":
             words.append(f"--pca={self.n_components or 0}")
         if self.rows == "validation":
@@ -131,11 +128,6 @@ class Recipe:
         words = [repr(paths[0] if len(paths) == 1 else paths)]
         words += [f"{name}={value!r}" for name, value in self.data.keywords().items()]
         return f"load_dataset({', '.join(words)})"
-
-    def _settings(self) -> dict[str, Any]:
-        """The main sliders' settings, and any others that are not at their defaults."""
-        shown = {name: getattr(self.params, name) for name in _ALWAYS_SHOWN}
-        return shown | changed_fields(self.params)
 
 
 def for_powershell(words: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Choosing settings on validation, and comparing tuned models."""
 
-from .candidates import candidates, chosen
+from .candidates import candidates_for, chosen
 from .class_splits import MAX_SPLITS
 from .comparison import ClassSplit, Comparison, Row
 from .plan import GRID, Plan, Search, Trial
@@ -16,6 +16,6 @@ __all__ = [
     "Search",
     "SearchStore",
     "Trial",
-    "candidates",
+    "candidates_for",
     "chosen",
 ]

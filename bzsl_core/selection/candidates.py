@@ -34,7 +34,7 @@ class Candidate:
         return bool(self.plan and self.plan.without)
 
 
-def candidates(
+def candidates_for(
     data: Dataset, n_components: Components = "auto", ties: str = "order"
 ) -> list[Candidate]:
     """Every model that suits the data, in the order of the table."""
@@ -116,3 +116,6 @@ def _names_in(entry: str, offered: Sequence[Candidate]) -> list[str]:
             )
         names.append(known[word.casefold()])
     return names
+
+
+candidates = candidates_for  # MOVED: bzsl_core.selection.candidates.candidates_for

@@ -20,6 +20,7 @@ from ..metrics.predictions import LEVEL, Intervals, Predictions
 from ..metrics.scores import Result, by_letter, unseen_only_accuracy
 from ..params.fields import DEFAULTS, PARAMETERS, Params
 from ..support.errors import InputError
+from ..support.records import Record
 from ..support.types import Bools, Components, Floats, Ints, Progress
 from .candidates import EXTENDED, Candidate
 from .class_splits import class_splits
@@ -86,7 +87,7 @@ class Row:
     validation_h: float = math.nan
     settings: str
     right: Bools = field(repr=False)
-    params: Params | None = None
+    params: Params | None = field(default=None, repr=False)
     n_components: Components = "auto"
     dimension: int | None = None
     against: str | None = None
@@ -106,7 +107,7 @@ class Row:
 
 
 @dataclass(repr=False, eq=False)
-class Comparison:
+class Comparison(Record):
     """The scores of several models on the same rows, as `Explorer.compare` returns them.
 
     It grows as it runs, so a stopped one has the rows that were done. On the data set's own split,
@@ -257,9 +258,15 @@ class Comparison:
         both._paired = self._paired
         return both
 
-    def __repr__(self) -> str:
-        """The size of the comparison, without its rows."""
-        return f"Comparison({len(self.rows)} rows, finished={self.finished})"
+    def _headline(self) -> str:
+        """The number of models, the rows that they were scored on, and the marks."""
+        rows = f"{len(self.splits)} redrawn splits" if self.redrawn else "the test rows"
+        marks = f" [{'; '.join(self.marks)}]" if self.marks else ""
+        return f"{len(self.by_model)} models on {rows}{marks}"
+
+    def _summary(self) -> pd.DataFrame:
+        """The columns that are worth printing."""
+        return self.to_frame().filter(["Model", "U", "S", "H", "A", "H gain", "D", "Marks"])
 
     def _scored_on(self) -> str:
         """Sentences on the rows behind the scores, and on the labels that were used."""

@@ -1,5 +1,5 @@
 """Moved."""
 
-from .candidates import candidates, chosen  # noqa: F401  # MOVED: bzsl_core.selection.candidates
+from .candidates import candidates_for, chosen  # noqa: F401  # MOVED: bzsl_core.selection.candidates
 
-contenders = candidates  # MOVED: bzsl_core.selection.candidates.candidates
+contenders = candidates_for  # MOVED: bzsl_core.selection.candidates.candidates_for

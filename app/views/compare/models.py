@@ -10,7 +10,7 @@ from bzsl_core.data import Benchmark, benchmark_of
 from bzsl_core.families import describe, family_of
 from bzsl_core.metrics import LEVEL
 from bzsl_core.params import DEFAULTS
-from bzsl_core.selection import Comparison, candidates, chosen
+from bzsl_core.selection import Comparison, candidates_for, chosen
 from bzsl_core.support import Progress
 
 from ...export.comparison import comparison_csv, comparison_latex, gains_note, interval_kind
@@ -143,7 +143,7 @@ def _choose_models(view: View, key: str, usual: Sequence[str] | None = None) -> 
 
     The link holds them under `key`. At first they are `usual`, or else all.
     """
-    labels = {model.name: model.label for model in chosen(candidates(view.data))}
+    labels = {model.name: model.label for model in chosen(candidates_for(view.data))}
     linked = view.session.link.get(key)
     wanted = (usual or labels) if linked is None else linked.split(_SEPARATOR)
     names = [name for name in labels if name in wanted]

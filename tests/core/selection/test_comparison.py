@@ -11,7 +11,7 @@ from bzsl_core import Explorer, InputError, Params
 from bzsl_core.families import FAMILIES
 from bzsl_core.metrics import by_letter
 from bzsl_core.params import PARAMETERS
-from bzsl_core.selection import Comparison, candidates, chosen
+from bzsl_core.selection import Comparison, candidates_for, chosen
 from bzsl_core.selection.class_splits import class_splits
 from tests.samples import toy
 
@@ -38,7 +38,7 @@ def with_noise_for_test_rows(data):
 
 
 def names_of(data, *choice, **switches):
-    return [model.name for model in chosen(candidates(data), *choice, **switches)]
+    return [model.name for model in chosen(candidates_for(data), *choice, **switches)]
 
 
 @pytest.mark.slow
