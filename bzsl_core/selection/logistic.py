@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from ..data.dataset import Dataset
 from ..data.splits import SEED, hold_out
 from ..metrics.scores import score_predictions
-from ..model.transforms import center_and_scale
+from ..model.space import center_and_scale
 from ..support.types import Floats, Ints, Progress, no_progress
 
 #: The values tried for C, the inverse strength of the L2 penalty, on features of mean variance 1.
