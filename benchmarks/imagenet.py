@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from bzsl_core.data.published import IMAGENET_PARAMS
 from bzsl_core.model.meta_classes import Neighbors
+from bzsl_core.scale.cluster import Runner
 from bzsl_core.scale.evaluation import SHARD_VALUES, count_hits
 from bzsl_core.scale.imagenet import open_imagenet
-from bzsl_core.scale.runners import Runner
 
 from .measure import in_new_process, peak_megabytes, seconds, show
 from .simulated_imagenet import write_imagenet

@@ -1,14 +1,10 @@
 """Prior correction and calibrated stacking, on any score matrix."""
 
-from .carry_over import beta_warning
-from .corrected import Corrected
-from .cross_fit import SEED, CrossFit, thin_fold_warning
-from .decide import decide
-from .scores import LabelledScores
+from .correction import SEED, CrossFit, beta_warning, fit_terms, thin_fold_warning
+from .scores import LabelledScores, decide
 from .stacking import SeenUnseenCurve, best_gamma, seen_unseen_curve, stacked_result
-from .study import CorrectionStudy
+from .study import Corrected, CorrectionStudy
 from .temperature import fit_temperature
-from .terms import fit_terms
 
 __all__ = [
     "SEED",

@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.checks import class_indices
-from ..params.fields import Params
+from ..params import Params
 from ..support.errors import InputError
 from ..support.types import Floats
+from .correction import fit_terms
 from .scores import are_probabilities, as_logits
-from .terms import fit_terms
 
 
 class PriorCorrection(BaseEstimator):

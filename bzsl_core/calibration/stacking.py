@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..metrics.scores import Result, harmonic_mean
+from ..metrics import Result, harmonic_mean
 from ..support.types import Bools, Floats
-from .decide import decide
-from .scores import LabelledScores
+from .scores import LabelledScores, decide
 
 
 @dataclass(frozen=True)

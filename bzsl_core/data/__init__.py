@@ -1,6 +1,6 @@
 """The Dataset record and its splits. Nothing here reads a file."""
 
-from .dataset import with_attributes
+from .dataset import LeftOut, with_attributes
 from .diagnostics import roles, suspicions
 from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
@@ -15,6 +15,7 @@ __all__ = [
     "Benchmark",
     "EncoderRecord",
     "Examples",
+    "LeftOut",
     "World",
     "benchmark_of",
     "draw_world",

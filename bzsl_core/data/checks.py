@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
@@ -18,9 +17,9 @@ ALL_ALIKE = (
 
 
 def as_matrix(values: Any, what: str) -> Floats:
-    """A finite 2-D array. float32 stays float32, which halves a large data set's memory."""
+    """A finite, dense 2-D array. float32 stays float32, which halves a large data set's memory."""
     try:
-        matrix = np.asarray(values.toarray() if sparse.issparse(values) else values)
+        matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
         if matrix.dtype.kind == "c":
             raise TypeError("they are complex")
         if matrix.dtype != np.float32:
@@ -103,14 +102,3 @@ def require_two_seen_classes(counts: Ints) -> None:
             f"Only {found} of the classes have training rows. A meta-class is built from other "
             "seen classes, so give training rows for at least two."
         )
-
-
-def model_input(X: Any, names: tuple[str, ...] | None, n_features: int) -> Floats:
-    """Rows for a model that was trained on these features."""
-    features = as_matrix(in_column_order(X, names), "features")
-    if features.shape[1] != n_features:
-        raise InputError(
-            f"The rows have {features.shape[1]} features, but the model was trained on "
-            f"{n_features}. Give the same features."
-        )
-    return features

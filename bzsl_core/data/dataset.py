@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,20 @@ from numpy.typing import NDArray
 
 from ..support.errors import InputError
 from ..support.parallel import blocks
+from ..support.records import as_html
 from ..support.types import Bools, Floats, Ints
 from . import checks
 from .examples import EncoderRecord, Examples
+from .names import clipped, listed
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Some files, columns or rows that a reader did not use, for one reason."""
+
+    kind: Literal["files", "columns", "rows", "lines"]  # a line is one that holds no example
+    count: int
+    sentence: str  # names the first few, and gives the reason
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,6 +59,8 @@ class Dataset:
     encoder: EncoderRecord | None = None  # the model that made the features of them
     descriptions: tuple[str, ...] | None = None  # one text a class
     shared_space_tables: frozenset[str] = frozenset()  # by name; see `shares_space`
+    left_out: tuple[LeftOut, ...] = ()  # the files, columns and rows that the reader did not use
+    encoder_input: str = ""  # what the encoder was given, such as "the texts in 'title'"
 
     def __post_init__(self) -> None:
         checks.require_two_seen_classes(self.train_counts)
@@ -108,6 +121,27 @@ class Dataset:
     def is_described_in_words(self) -> bool:
         """Whether the side information in use is the classes' encoded names or descriptions."""
         return self.encoder is not None and self.attribute_name in ("names", "descriptions")
+
+    @property
+    def side_information(self) -> str:
+        """What describes the classes, in a plain word: "attributes", "names" or "descriptions"."""
+        return self.attribute_name if self.is_described_in_words else "attributes"
+
+    @property
+    def account(self) -> tuple[str, ...]:
+        """A few sentences on what was read, and on what was left out."""
+        n_train, n_test = len(self.train_rows), len(self.test_rows)
+        names, groups = np.array([clipped(name, 30) for name in self.class_names], object), []
+        for group, members in (("seen", names[self.seen]), ("unseen", names[~self.seen])):
+            some = f" ({listed(members.tolist(), 3)})" if len(members) else ""
+            groups.append(f"{len(members):,} {group}{some}")
+        lines = [
+            f"Read {n_train + n_test:,} rows: {n_train:,} for training and {n_test:,} for testing.",
+            f"Classes: {' and '.join(groups)}.",
+        ]
+        if self.encoder_input:
+            lines.append(f"The encoder was given {self.encoder_input}.")
+        return (*lines, *(each.sentence for each in self.left_out))
 
     @property
     def X_train(self) -> Floats:
@@ -174,6 +208,10 @@ class Dataset:
             f"classes, {len(self.train_rows)} training and {len(self.test_rows)} test rows, "
             f"{self.features.shape[1]} features)"
         )
+
+    def _repr_html_(self) -> str:
+        sentences = (*self.account, *self.notices)
+        return as_html(repr(self), *sentences)
 
 
 def with_attributes(data: Dataset, name: str) -> Dataset:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import invwishart
 
 from ..support.types import Floats, Ints
 
@@ -26,6 +25,8 @@ def draw_world(
 
     One seed gives the same underlying noise at every κ, so worlds can be compared.
     """
+    from scipy.stats import invwishart  # It is slow to import, and only simulations need it.
+
     rng = np.random.default_rng(seed)
     n_families = int(families.max()) + 1
     prior = invwishart(m, (m - dimension - 1) * np.eye(dimension))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..params.fields import Params
+from ..params import Params
 from .dataset import Dataset
 
 Scores = tuple[float, float, float]

@@ -2,10 +2,8 @@
 
 from .confusion import OUTCOMES, Confusion, most_confused
 from .explanation import Explanation
-from .meta_class import MetaClass
-from .plane import Cloud, Contours, Ellipse
+from .meta_class import Cloud, Contours, Ellipse, MetaClass, typical_rows
 from .sweeps import Curve, HeatMap, controls_of, sliders_of
-from .typical import typical_rows
 
 __all__ = [
     "OUTCOMES",

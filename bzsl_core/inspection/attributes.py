@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.neighbors import NearestNeighbors
 
 from ..data.dataset import Dataset
 from ..data.names import listed
@@ -44,6 +43,8 @@ def lookalikes(data: Dataset, count: int) -> pd.DataFrame:
     in units of the median distance from a class to its nearest. `differ in` names the attributes
     with the largest gaps, and is empty for a pair that nothing tells apart.
     """
+    from sklearn.neighbors import NearestNeighbors  # It is slow to import.
+
     values, names = data.attributes.to_numpy(), data.class_names
     nearest = NearestNeighbors(n_neighbors=1).fit(values).kneighbors(return_distance=False)[:, 0]
     distances = np.linalg.norm(values - values[nearest], axis=1)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task
-from ..metrics.scores import Result, class_accuracy, percent
-from ..params.fields import Params
+from ..metrics import Result, class_accuracy, percent
+from ..params import Params
 from ..support.types import Bools, Floats, Ints
 
 OUTCOMES = ("Right", "Wrong, into a seen class", "Wrong, into an unseen class")

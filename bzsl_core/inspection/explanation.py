@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance
 from ..families.family import Densities
 from ..families.scoring import densities_of, unseen_bias
 from ..model.statistics import ClassStatistics
-from ..params.fields import Params, is_corrected
+from ..params import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
 
@@ -128,6 +127,7 @@ def explanation_of(
 
 def _way_to_rival(pair: Densities, offsets: Floats, x: Floats) -> float | None:
     """The share of the way from x to the second class's centre at which that class overtakes."""
+    from scipy.optimize import brentq  # It is slow to import, and predicting does not need it.
 
     def lead(share: float) -> float:
         """The first class's score less the second's, this far along."""

@@ -9,8 +9,7 @@ import pandas as pd
 
 from ..evaluation.provenance import Provenance
 from ..families.registry import family_of
-from ..metrics.predictions import Intervals
-from ..metrics.scores import Result, best_position, by_letter
+from ..metrics import Intervals, Result, best_position, by_letter
 from ..params import GROUPS, PARAMETERS, STRENGTHS, Parameter, Params, max_neighbors, moved
 from ..support.errors import InputError
 from ..support.types import Floats, Progress, no_progress

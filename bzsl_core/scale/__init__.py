@@ -1,19 +1,23 @@
 """Data that is too large for memory: streamed fitting and scoring, here or on a cluster."""
 
+from .cluster import ClusterValidation, runner_at
 from .evaluation import SHARD_VALUES, count_hits, results_folder, run_name
 from .imagenet import is_imagenet, open_imagenet
-from .report import PROTOCOLS, Report, read_report
-from .runners import runner_at
-from .validation import ClusterValidation
+from .result import PROTOCOLS, ImageNetResult, read_imagenet_result
+
+Report = ImageNetResult  # MOVED: bzsl_core.scale.ImageNetResult
+read_report = read_imagenet_result  # MOVED: bzsl_core.scale.read_imagenet_result
 
 __all__ = [
     "PROTOCOLS",
     "SHARD_VALUES",
     "ClusterValidation",
+    "ImageNetResult",
     "Report",
     "count_hits",
     "is_imagenet",
     "open_imagenet",
+    "read_imagenet_result",
     "read_report",
     "results_folder",
     "run_name",

@@ -1,27 +1,68 @@
-"""Score the ImageNet benchmark shard by shard, saving the counts after each."""
+"""Scoring the ImageNet benchmark shard by shard, with a checkpoint after each.
+
+Each row's best classes are kept while blocks of classes pass, so no rows × classes matrix exists.
+"""
 
 import hashlib
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from ..families.registry import effective, is_transductive, meta_class_size
-from ..families.scoring import scorer_of
+from ..families.scoring import class_scores, scorer_of
 from ..model.fitting import in_working_precision
 from ..model.statistics import ClassStatistics
-from ..params.fields import DEFAULTS, Params, changed_fields, is_corrected
+from ..params import DEFAULTS, Params, changed_fields, is_corrected
+from ..support.compiled import compiled
 from ..support.errors import InputError
-from ..support.files import cache_folder, make_folder
+from ..support.files import cache_folder, make_folder, written_atomically
+from ..support.parallel import blocks, for_each
 from ..support.types import Bools, Components, Floats, Ints, Progress, no_progress
+from .cluster import Runner
 from .fitting import fit_streamed
-from .imagenet import ImageNet
-from .ranking import top_classes
-from .runners import Runner
-from .shards import Shard, cut, packed
-from .tally import TOP, Tally
+from .imagenet import ImageNet, Shard, cut, packed
+
+CHECKPOINT_VERSION = 1
+TOP = (1, 5, 10)
+
+
+@dataclass
+class Tally:
+    """Search 0 is over all classes, and search i over the seen classes and those of split i."""
+
+    rows: Ints  # (C,)
+    hits: Ints  # (searches, 3, C): rows whose class is among the top 1, 5 and 10
+    shards_done: int = 0
+
+    @classmethod
+    def resumed(cls, checkpoint: Path, n_searches: int, n_classes: int) -> Self:
+        """The saved tally, or an empty one if there is none that can be read."""
+        try:
+            with checkpoint.open("rb") as stream, np.load(stream, allow_pickle=False) as saved:
+                if saved["format_version"] == CHECKPOINT_VERSION:
+                    return cls(saved["rows"], saved["hits"], int(saved["shards_done"]))
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            pass
+        shape = (n_searches, len(TOP), n_classes)
+        return cls(np.zeros(n_classes, np.int64), np.zeros(shape, np.int64))
+
+    def add(self, labels: Ints, ranks: Ints) -> None:
+        """`ranks` is (searches, N): the true class's place from 0, or 10 if it is lower."""
+        np.add.at(self.rows, labels, 1)
+        for hits, places in zip(self.hits, ranks, strict=True):
+            hits += [np.bincount(labels[places < k], minlength=len(self.rows)) for k in TOP]
+        self.shards_done += 1
+
+    def save(self, checkpoint: Path) -> None:
+        """Replace the checkpoint in one step."""
+        with written_atomically(checkpoint) as temporary, temporary.open("wb") as stream:
+            np.savez(stream, format_version=CHECKPOINT_VERSION, **vars(self))
+
 
 #: Values of the rows that one task holds. More rows repay each class's set-up better.
 SHARD_VALUES = 2**23
@@ -139,3 +180,63 @@ def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple
     top = top_classes(model.statistics, model.params, rows, model.searches, max(TOP), progress)
     is_true = top == truth[:, None]
     return truth, np.where(is_true.any(axis=2), is_true.argmax(axis=2), max(TOP)).astype(np.int8)
+
+
+_CLASSES_AT_ONCE = 1024
+_ROWS_RANKED_AT_ONCE = 512
+
+
+def top_classes(
+    statistics: ClassStatistics,
+    params: Params,
+    rows: Floats,
+    searches: Bools,
+    k: int,
+    progress: Progress = no_progress,
+) -> Ints:
+    """(searches, N, k) classes, best first, and −1 where a search has fewer than k.
+
+    Each row of `searches` marks the classes that compete in it. The first class wins a tie.
+    """
+    best = np.full((len(searches), k, len(rows)), -np.inf)
+    winners = np.full(best.shape, -1, dtype=np.int32)
+    candidates = np.flatnonzero(searches.any(axis=0))
+    for block in blocks(len(candidates), _CLASSES_AT_ONCE):
+        classes = candidates[block]
+        scores = class_scores(statistics, params, rows, classes)
+        insert = partial(_insert, np.ascontiguousarray(scores.T), classes, searches, best, winners)
+        for_each(
+            insert, [(some.start, some.stop) for some in blocks(len(rows), _ROWS_RANKED_AT_ONCE)]
+        )
+        progress(block.stop / len(candidates))
+    return winners.transpose(0, 2, 1)
+
+
+@compiled()
+def _insert(
+    by_class: Floats,
+    classes: Ints,
+    searches: Bools,
+    best: Floats,
+    winners: Ints,
+    rows: tuple[int, int],
+) -> None:
+    """Put a block of classes into each search's sorted (k, N) lists, for the rows in a range."""
+    (first, stop), last = rows, best.shape[1] - 1
+    # Most scores are too low for every list, and one comparison shows that.
+    floors = np.array([best[:, last, n].min() for n in range(first, stop)])
+    for position, c in enumerate(classes):
+        scores = by_class[position, first:stop]
+        for row in range(len(scores)):
+            score, n = scores[row], first + row
+            if score <= floors[row]:
+                continue
+            for search in range(len(searches)):
+                if searches[search, c] and score > best[search, last, n]:
+                    place = last
+                    while place and score > best[search, place - 1, n]:
+                        best[search, place, n] = best[search, place - 1, n]
+                        winners[search, place, n] = winners[search, place - 1, n]
+                        place -= 1
+                    best[search, place, n], winners[search, place, n] = score, c
+            floors[row] = best[:, last, n].min()

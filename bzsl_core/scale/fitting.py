@@ -1,26 +1,72 @@
-"""`fit_statistics` from pieces of a file: one pass for the PCA, and one for the classes.
+"""Class statistics from the pieces of a file: one pass for the PCA, and one for the classes.
 
 A form that keeps no scatters takes a third pass, for their mean Σ̄.
+
+Two groups merge as in Chan, Golub and LeVeque (1979), with no sums of raw squares:
+
+    S = S_a + S_b + (n_a·n_b / n)·δδᵀ        δ = mean_b − mean_a
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
 from ..families.registry import effective, family_of
 from ..model import fitting
 from ..model import space as spaces
-from ..model.forms import ScatterForm
 from ..model.meta_classes import Neighbors
-from ..model.space import FeatureSpace
-from ..model.statistics import ClassStatistics
-from ..model.transforms import transformed
-from ..params.fields import Params
+from ..model.space import FeatureSpace, transformed
+from ..model.statistics import ClassStatistics, ScatterForm
+from ..params import Params
 from ..support.errors import InputError
 from ..support.types import Components, Floats, Ints, Progress, no_progress
-from .moments import MomentForm, Moments
-from .runners import Runner
-from .shards import Piece
+from .cluster import Runner
+from .imagenet import Piece
+
+#: How a scatter S is held: whole, as its diagonal, as a root R with RᵀR = S, or not at all.
+MomentForm: TypeAlias = Literal["matrix", "diagonal", "root", "none"]
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The count, (D,) mean and scatter of a group of rows."""
+
+    form: MomentForm
+    count: int
+    mean: Floats
+    scatter: Floats
+
+    @classmethod
+    def of(cls, rows: Floats, form: MomentForm) -> Self:
+        """Those of (n, D) rows."""
+        mean = rows.mean(axis=0, dtype=np.float64)
+        return cls(form, len(rows), mean, _summed(form, [_scatter(rows - mean, form)]))
+
+    def merged(self, other: Self) -> Self:
+        """Those of both groups together."""
+        count, step = self.count + other.count, other.mean - self.mean
+        between = _scatter(np.sqrt(self.count * other.count / count) * step[None], self.form)
+        scatter = _summed(self.form, [self.scatter, other.scatter, between])
+        return type(self)(self.form, count, self.mean + other.count / count * step, scatter)
+
+
+def _scatter(deviations: Floats, form: MomentForm) -> Floats:
+    """The scatter of (n, D) deviations."""
+    if form == "none":
+        return np.zeros((0, deviations.shape[1]))
+    if form == "root":
+        return deviations
+    return deviations.T @ deviations if form == "matrix" else np.square(deviations).sum(axis=0)
+
+
+def _summed(form: MomentForm, scatters: list[Floats]) -> Floats:
+    """The sum of scatters. Roots are stacked, and cut back to D rows by a QR factorisation."""
+    if form != "root":
+        return sum(scatters[1:], scatters[0])
+    root = np.vstack(scatters)
+    return np.asarray(np.linalg.qr(root, mode="r")) if len(root) > root.shape[1] else root
 
 
 def fit_streamed(

@@ -15,8 +15,6 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
-import joblib
-import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded before the pools are listed.
 from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
@@ -27,6 +25,8 @@ _VECTOR = 32  # values that one turn of a compiled loop takes
 @cache
 def _blas() -> ThreadpoolController:
     """The loaded linear algebra (BLAS) libraries."""
+    import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded before the pools are listed.
+
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -39,6 +39,8 @@ def thread_count() -> int:
 @cache
 def _usable_cores() -> int:
     """The processor's cores, less those that an affinity mask or a container withholds."""
+    import joblib  # It is slow to import, and a single piece of work does not ask.
+
     return joblib.cpu_count()
 
 
@@ -117,7 +119,7 @@ def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
             work(piece)
 
     with _single_threaded_blas:
-        n_helpers = min(thread_count(), len(pieces)) - 1
+        n_helpers = min(thread_count(), len(pieces)) - 1 if len(pieces) > 1 else 0
         helpers = [_pool.submit(copy_context().run, drain) for _ in range(n_helpers)]
         try:
             drain()

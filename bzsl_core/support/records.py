@@ -32,9 +32,7 @@ class Record:
     def _repr_html_(self) -> str:
         table, rest = self._first_rows(_ROWS_IN_NOTEBOOK)
         html = "" if table.empty else table.to_html(index=False, max_cols=_MOST_COLUMNS)
-        # MathJax would typeset a class name that has two dollar signs.
-        opening = '<div class="tex2jax_ignore mathjax_ignore">'
-        return f"{opening}<p>{escape(self._title())}</p>{html}<p>{rest}</p></div>"
+        return as_html(self._title(), rest, table=html)
 
     def _title(self) -> str:
         """The record's type, its headline and its marks."""
@@ -49,6 +47,13 @@ class Record:
             table = table.rename_axis(table.index.name or "").reset_index()
         rest = f"… {len(table) - count:,} more in to_frame()" if len(table) > count else ""
         return table.head(count).map(_cell), rest
+
+
+def as_html(title: str, *sentences: str, table: str = "") -> str:
+    """A notebook's form of a plain title, a table that is HTML already, and plain sentences."""
+    first, *rest = (f"<p>{escape(text)}</p>" for text in (title, *sentences) if text)
+    # Without these classes, MathJax would typeset a name that has two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{first}{table}{"".join(rest)}</div>'
 
 
 def _cell(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bzsl_core.support.elementary import below_log1p, exp, log1p
+from bzsl_core.support.compiled import below_log1p, exp, log1p
 
 VALUES = np.append(np.geomspace(1e-30, 1e30, 2000), np.linspace(0, 4, 2000))
 

@@ -6,7 +6,7 @@ import numba
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from bzsl_core.scale.runners import _on_all_cores
+from bzsl_core.scale.cluster import _on_all_cores
 from bzsl_core.support import parallel
 from bzsl_core.support.compiled import compiled
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from bzsl_core.inspection.confusion import confusion_cells, most_confused
-from bzsl_core.metrics import Predictions
-from bzsl_core.metrics.scores import json_scores, score_predictions
+from bzsl_core.metrics import Predictions, json_scores, score_predictions
 from tests import oracles
 
 SEEN = np.array([True, True, False, False])

@@ -11,7 +11,7 @@ from bzsl_core.calibration import (
     beta_warning,
     thin_fold_warning,
 )
-from bzsl_core.calibration.cross_fit import two_folds
+from bzsl_core.calibration.correction import two_folds
 from tests import oracles
 from tests.samples import toy
 

@@ -6,7 +6,7 @@ from scipy.optimize import brentq
 from scipy.special import log_softmax, softmax
 
 from bzsl_core.calibration import CrossFit, fit_temperature, fit_terms
-from bzsl_core.calibration.softmax import SoftmaxRows
+from bzsl_core.calibration.temperature import SoftmaxRows
 
 
 def noisy_scores(n_rows, n_classes, seed=0, dtype=np.float64):
@@ -76,7 +76,9 @@ def test_a_fit_takes_under_three_passes_and_copies_no_scores(monkeypatch):
 
     CrossFit.fit(scores[:99], labels[:99], seen)  # Compiling takes memory of its own.
     monkeypatch.setattr(SoftmaxRows, "_mean", counted)
-    monkeypatch.setattr("bzsl_core.calibration.softmax.for_each", lambda f, xs: list(map(f, xs)))
+    monkeypatch.setattr(
+        "bzsl_core.calibration.temperature.for_each", lambda f, xs: list(map(f, xs))
+    )
     tracemalloc.start()
     CrossFit.fit(scores, labels, seen)
     peak = tracemalloc.get_traced_memory()[1]

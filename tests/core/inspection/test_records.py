@@ -7,13 +7,12 @@ import pytest
 from scipy.special import softmax
 
 from bzsl_core import Explorer, Params
-from bzsl_core.calibration.cross_fit import two_folds
+from bzsl_core.calibration.correction import two_folds
 from bzsl_core.data import validation_tasks
 from bzsl_core.evaluation.evaluator import Evaluator
 from bzsl_core.families import FAMILIES, densities_of
 from bzsl_core.inspection.explanation import explain
-from bzsl_core.inspection.membership import membership_of
-from bzsl_core.inspection.plane import Ellipse, contours_of, plane_of
+from bzsl_core.inspection.meta_class import Ellipse, contours_of, membership_of, plane_of
 from tests import oracles
 from tests.samples import toy
 

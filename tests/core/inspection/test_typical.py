@@ -1,7 +1,7 @@
 import numpy as np
 
 from bzsl_core import Dataset
-from bzsl_core.inspection.typical import typical_rows
+from bzsl_core.inspection.meta_class import typical_rows
 
 
 def test_typical_rows_lie_nearest_their_class_mean():

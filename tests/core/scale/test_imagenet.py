@@ -14,11 +14,11 @@ import pytest
 from benchmarks.driver import running, unused_port
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_core import Dataset, InputError, Params
+from bzsl_core.scale.cluster import Runner, runner_at
 from bzsl_core.scale.evaluation import count_hits, results_folder, run_name
+from bzsl_core.scale.fitting import Moments
 from bzsl_core.scale.imagenet import open_imagenet
-from bzsl_core.scale.moments import Moments
-from bzsl_core.scale.report import read_report
-from bzsl_core.scale.runners import Runner, runner_at
+from bzsl_core.scale.result import read_imagenet_result
 from tests import oracles
 
 SMALL_SHARDS = 240
@@ -83,7 +83,7 @@ def test_a_checkpoint_and_a_result_of_the_first_release_open(folder):
     shutil.copy(RELEASED / "imagenet_checkpoint.npz", results_folder() / f"{name}.npz")
     tally = count_hits(files, Params(), 8, runner=None, shard_values=2**23)
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, Params(), 8))
-    stored = read_report(RELEASED / "imagenet_result.json")
+    stored = read_imagenet_result(RELEASED / "imagenet_result.json")
     assert stored.params == Params()
     assert stored.splits["all"]["per_image"] == pytest.approx(tally.hits[0, :, 12:].sum(axis=1) / 4)
 
@@ -162,7 +162,7 @@ def test_the_command_gives_table_4(folder, bzsl):
     per_class = 100 * (hits[1][:, files.splits[0]] / sizes).mean(axis=1)
     assert found["splits"]["hops2"]["per_class"] == pytest.approx(per_class)
     (stored,) = results_folder().glob("*.json")
-    assert json.loads(json.dumps(read_report(stored).as_json())) == found
+    assert json.loads(json.dumps(read_imagenet_result(stored).as_json())) == found
     assert "Per class, searching the seen classes and the split's, on simulated" in bzsl(
         "eval", folder, "--pca", 8
     )

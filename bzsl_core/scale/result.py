@@ -1,4 +1,4 @@
-"""The paper's Table 4 from a tally, and the file that carries it to the Compare page."""
+"""The result of an ImageNet run, the paper's Table 4, and the file that carries it."""
 
 import json
 import math
@@ -12,12 +12,12 @@ import pandas as pd
 from ..data.published import IMAGENET_SETTINGS, IMAGENET_TABLE
 from ..evaluation.provenance import ORIGINS, ZERO_SHOT
 from ..families.registry import describe, effective, family_of
-from ..metrics.scores import Result, harmonic_mean, json_scores, mean_of_known, percent
-from ..params.fields import Params
+from ..metrics import Result, harmonic_mean, json_scores, mean_of_known, percent
+from ..params import Params
 from ..support.errors import InputError
 from ..support.files import reading
+from .evaluation import TOP, Tally
 from .imagenet import SPLITS, ImageNet
-from .tally import TOP, Tally
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**20
@@ -28,7 +28,7 @@ PROTOCOLS = {
 
 
 @dataclass(frozen=True)
-class Report:
+class ImageNetResult:
     """The accuracies of one run on an ImageNet folder, in percent."""
 
     name: str
@@ -40,7 +40,7 @@ class Report:
 
     @classmethod
     def of(cls, name: str, files: ImageNet, params: Params, tally: Tally) -> Self:
-        """The report of a finished count."""
+        """The result of a finished count."""
         splits = {}
         for search, (split, classes) in enumerate(zip(SPLITS, files.splits, strict=True), 1):
             rows = tally.rows[classes]
@@ -86,7 +86,7 @@ class Report:
         return _table({split: list(IMAGENET_TABLE[split][kind]) for split in SPLITS})
 
     def as_json(self) -> dict[str, Any]:
-        """What `read_report` reads back, with None for NaN."""
+        """What `read_imagenet_result` reads back, with None for NaN."""
         splits = {
             split: {key: [None if math.isnan(v) else v for v in row] for key, row in rows.items()}
             for split, rows in self.splits.items()
@@ -109,7 +109,7 @@ def _table(rows: dict[str, list[float]]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("split")
 
 
-def read_report(path: Path) -> Report:
+def read_imagenet_result(path: Path) -> ImageNetResult:
     """Open the JSON that `bzsl eval` prints or keeps for an ImageNet folder."""
     with reading(path, "the output of `bzsl eval IMAGENET --json`"):
         if path.stat().st_size > MAX_BYTES:
@@ -124,7 +124,7 @@ def read_report(path: Path) -> Report:
             }
             for split in SPLITS
         }
-        return Report(
+        return ImageNetResult(
             str(saved["data"]),
             Params(**saved["params"]),
             Result(*np.array([saved[letter] for letter in "USHA"], float).tolist()),

@@ -1,13 +1,23 @@
-"""Where independent tasks run: in this process, or on Dask's distributed scheduler."""
+"""Running independent tasks in this process, or on the workers of a Dask cluster."""
 
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import groupby
 from typing import Any, TypeVar
 
+from ..data.dataset import Dataset
+from ..data.splits import validation_tasks
+from ..evaluation.caches import Caches
+from ..evaluation.evaluator import Evaluator
+from ..evaluation.tasks import Validation
+from ..metrics import Result, mean_result
+from ..params import Params
 from ..support.errors import InputError
 from ..support.parallel import blas_on_all_cores
+from ..support.types import Components
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -108,3 +118,40 @@ def runner_at(address: str | None) -> Iterator[Runner]:
                 f"The cluster lost its work ({type(error).__name__}). Check that the scheduler "
                 "runs and that workers have enough memory, then run the same command again."
             ) from None
+
+
+#: A PCA dimension, a validation fold, and settings that share a table.
+Batch = tuple[Components, int, list[Params]]
+
+
+class ClusterValidation(Validation):
+    """One task for each fold and K, since that is what a distance table serves."""
+
+    def __init__(
+        self, runner: Runner, data: Dataset, n_components: Components, caches: Caches
+    ) -> None:
+        super().__init__(data, n_components, caches)
+        self._runner, self._data, self._n_components = runner, data, n_components
+
+    def evaluate_each(self, settings: Sequence[Params]) -> Iterator[Result]:
+        """The results of many settings, in their order, from the workers."""
+        valid = map(self.nearest_valid, settings)
+        groups = [list(group) for _, group in groupby(valid, lambda p: p.n_neighbors)]
+        folds = range(len(self.folds))
+        batches: list[Batch] = [(self._n_components, f, group) for group in groups for f in folds]
+        outcomes = self._runner.map(evaluate_batch, self._data, batches)
+        for _ in groups:
+            yield from map(mean_result, zip(*(next(outcomes) for _ in folds), strict=True))
+
+
+@cache
+def _worker_caches() -> Caches:
+    """Those that a worker's tasks share."""
+    return Caches()
+
+
+def evaluate_batch(data: Dataset, batch: Batch) -> list[Result]:
+    """One task: the results of some settings on one fold."""
+    n_components, fold, settings = batch
+    task = validation_tasks(data)[fold]
+    return list(map(Evaluator(task, n_components, _worker_caches()).evaluate, settings))
