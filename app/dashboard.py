@@ -48,7 +48,7 @@ _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf
 
 def show(host: Host) -> None:
     """Draw the page that the address names, for the visitor whose run this is."""
-    with SCHEDULER.run(), host.warmer.busy():
+    with SCHEDULER.run():
         _draw(host)
 
 

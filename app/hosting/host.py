@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from bzsl_core import Dataset, Explorer, InputError, Params
-from bzsl_core.evaluation import DEFAULT_BUDGET, Caches, Warmer
+from bzsl_core.evaluation import DEFAULT_BUDGET, Caches
 from bzsl_core.io import (
     BUILT_IN,
     DOWNLOADS,
@@ -83,7 +83,6 @@ class Host:
         self.spare_caches = Caches(budget)
         self.store = Store(data_folder(), None if is_local else quota or Quota())
         self.jobs = JobQueue()
-        self.warmer = Warmer()
         self._served_stamp = stamp(self.served.data.files)
         self._workspaces = ByteCache(budget)
 

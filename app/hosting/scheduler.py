@@ -5,15 +5,19 @@
 2. The stops of a slider that is hovered, focused or held.
 3. The job at the head of the queue.
 4. The stops of all other sliders.
+
+Warming, which builds tables that nobody has asked for yet, goes on only once runs have ceased.
 """
 
 import asyncio
+import logging
 import math
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 from bzsl_core.support import giving_way
 
@@ -21,6 +25,7 @@ _FRESH_SECONDS = 0.2
 _PATIENCE_SECONDS = 0.25  # How long a stop under a hand, or a piece of a job, waits for runs.
 _SENDING_SECONDS = 0.01  # after a run, in which its last messages go out
 _QUIET_SECONDS = 0.15  # after a run, in which the browser draws it
+_WARMING_SECONDS = 1.0  # after a run, in which another is likely
 _POLL_SECONDS = 0.01
 
 
@@ -38,6 +43,9 @@ class Scheduler:
         self._job_threads: set[int] = set()
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._asking: Counter[str] = Counter()  # working or waiting
+        self._warming: tuple[Iterator[None], Callable[[], bool]] | None = None
+        self._warmer: threading.Thread | None = None
+        self._warmer_lock = threading.Lock()
 
     @contextmanager
     def run(self) -> Iterator[None]:
@@ -80,6 +88,44 @@ class Scheduler:
                 yield
         finally:
             self._asking[priority] -= 1
+
+    def warm(self, steps: Iterator[None], is_awaited: Callable[[], bool]) -> None:
+        """Go through `steps` in the background, in place of any that are left from earlier.
+
+        A step pauses for runs, unless `is_awaited` says that one may be blocked on its result.
+        """
+        with self._warmer_lock:
+            self._warming = steps, is_awaited
+            if self._warmer is None:
+                self._warmer = threading.Thread(target=self._warm, name="bzsl-warm", daemon=True)
+                self._warmer.start()
+
+    def _warm(self) -> None:
+        """Take the newest request's steps, and end when none is left."""
+        while True:
+            self._await_no_runs()
+            with self._warmer_lock:
+                warming, self._warming = self._warming, None
+                if warming is None:
+                    self._warmer = None
+                    return
+            steps, is_awaited = warming
+            try:
+                with giving_way(partial(self._await_no_runs, is_awaited)):
+                    for _ in steps:
+                        self._await_no_runs()
+                        if self._warming:
+                            break
+            except Exception:
+                # The visitor who needs this table will meet the same error, and be told.
+                logging.getLogger(__name__).debug("Warming failed", exc_info=True)
+
+    def _await_no_runs(self, or_until: Callable[[], bool] = lambda: False) -> None:
+        """Block until there has been no run for a while."""
+        while self._run_starts or time.monotonic() < self._last_run_end + _WARMING_SECONDS:
+            if or_until():
+                return
+            time.sleep(_POLL_SECONDS)
 
     def _has_fresh_run(self) -> bool:
         """Whether a run has just begun, or its messages are still being sent."""

@@ -7,7 +7,7 @@ checksum catches slips; it is no signature.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeAlias
@@ -17,16 +17,14 @@ from bzsl_core.data import benchmark_of
 from bzsl_core.evaluation import ORIGINS
 from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.model import parse_components
-from bzsl_core.params import PARAMETERS, as_text, changed_fields, parse_target_prior
+from bzsl_core.params import SETTING_NAMES, STRENGTHS, as_text, parse_setting, written_fields
 from bzsl_core.support import Components
 
 Link: TypeAlias = dict[str, str]
 
 FORMAT_VERSION = 1
-SETTING_KEYS = (*PARAMETERS, "target_prior", "pca", "origin", "check")
+SETTING_KEYS = (*SETTING_NAMES, "pca", "origin", "check")
 DATA_KEYS = ("tables", *DATA_OPTIONS)
-#: Written even at their defaults, so that a link does not depend on a set's opening settings.
-_SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
 #: These claim nothing to a setting's credit, so no edit can make them too generous.
 _UNCHECKED_ORIGINS = ("given", "test", "lesson")
 
@@ -42,8 +40,7 @@ class Setting:
 
 def setting_link(setting: Setting) -> Link:
     """The keys that hold a setting exactly."""
-    params = setting.params
-    fields = {name: getattr(params, name) for name in _SLIDERS} | changed_fields(params)
+    fields = written_fields(setting.params, also=STRENGTHS)
     if setting.n_components != "auto":
         fields["pca"] = setting.n_components or 0
     return {name: as_text(value) for name, value in fields.items()} | {"origin": setting.origin}
@@ -51,12 +48,12 @@ def setting_link(setting: Setting) -> Link:
 
 def read_setting(link: Mapping[str, str], opening: Setting) -> tuple[Setting, list[str]]:
     """The setting, with the origin that it claims, and a message for each value left unread."""
-    parsers: dict[str, Callable[[str], Any]] = {name: p.parse for name, p in PARAMETERS.items()}
-    parsers |= {"target_prior": parse_target_prior, "pca": parse_components}
-    values, problems = {}, []
-    for name in (name for name in parsers if name in link):
+    values: dict[str, Any] = {}
+    problems = []
+    for name in (name for name in (*SETTING_NAMES, "pca") if name in link):
         try:
-            values[name] = parsers[name](link[name])
+            text = link[name]
+            values[name] = parse_components(text) if name == "pca" else parse_setting(name, text)
         except InputError as error:
             problems.append(f"One value in the link was ignored: {error}")
     origin = link.get("origin") if values else opening.origin

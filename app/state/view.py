@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from bzsl_core import Dataset, Explorer, Params
+from bzsl_core.evaluation import warm_around
 from bzsl_core.io import Request
 
 from ..hosting.host import Workspace
+from ..hosting.scheduler import SCHEDULER
 from .link import Setting
 from .session import Session
 
 
 @dataclass(frozen=True)
 class View:
-    """One drawing of a page."""
+    """The data, the setting and the rows from which one run draws its page."""
 
     session: Session
     workspace: Workspace
@@ -46,17 +48,19 @@ class View:
         return self.workspace.explorer(self.setting.n_components)
 
     def background_explorer(self) -> Explorer:
-        """The same for a job, on caches that no slider depends on."""
+        """An explorer for a job, on caches that no slider depends on."""
         return Explorer(self.data, self.setting.n_components, caches=self.session.host.spare_caches)
 
     @property
     def unseen_share(self) -> float | None:
-        """Of the rows being scored, if there are any."""
+        """The share of unseen classes' rows among those being scored, if there are any."""
         return self.explorer.unseen_share(self.rows)
 
     def warm_up(self) -> None:
         """Have the server prepare, while idle, for the moves that are likely to come."""
-        self.explorer.warm_around(self.params, self.rows, self.session.host.warmer)
+        steps = warm_around(self.explorer.task(self.rows), self.params)
+        fits = self.workspace.caches.fits
+        SCHEDULER.warm(steps, lambda: fits.is_awaited)
 
     def at(self, setting: Setting) -> Self:
         """The same view at another setting."""

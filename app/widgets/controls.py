@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.navigation.page import StreamlitPage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bzsl_core import InputError
@@ -16,7 +15,7 @@ from .text import message_of
 _ABSENT = object()
 
 
-class Pages(dict[str, StreamlitPage]):
+class Pages(dict[str, st.Page]):
     """The pages of the present run, by path."""
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from bzsl_core import InputError
 from bzsl_core.data import unused

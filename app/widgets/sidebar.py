@@ -1,15 +1,13 @@
-"""The data set, the main sliders, and the rest folded away."""
+"""The sidebar: the data set, and a control for each setting that the model reads."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from bzsl_core.calibration import beta_warning
-from bzsl_core.families import FAMILIES, Family, family_of, is_transductive
-from bzsl_core.inspection import sliders_of
-from bzsl_core.params import ADAPT_STEPS, PARAMETERS
+from bzsl_core.families import FAMILIES, Family, family_of
+from bzsl_core.inspection import controls_of
+from bzsl_core.params import GROUPS, Parameter
 
 from ..state.session import Session
 from ..state.view import View
@@ -18,9 +16,6 @@ from .slider import setting_slider
 from .text import literal
 
 _PCA_CHOICES = (8, 16, 32, 64, 128, 256, 500)
-_TIE_RULES = {"order": "Class order, as the authors do", "closest": "The closest class first"}
-_KERNELS = {"rbf": "RBF", "linear": "Linear, for long embeddings"}
-_TRANSFORMS = {"": "None", "l2": "Unit length", "sqrt": "Square root, then unit length"}
 
 
 def choose_data(session: Session) -> None:
@@ -37,23 +32,56 @@ def choose_data(session: Session) -> None:
 
 def choose_setting(view: View) -> None:
     """The rows to score on, and every setting of the model."""
-    folds = {
-        "Model and prototypes": _model,
-        "More of our extensions": _extensions,
-        "PCA and ties": _details,
-    }
+    grouped = controls_of(view.params, view.data.shares_space)
     doubt = _doubt_about_beta(view)
+
+    def draw(fold: str) -> None:
+        """The groups of settings that stand in one expander, or with "" outside them all."""
+        groups = [key for key, group in GROUPS.items() if group.fold == fold]
+        if not any(grouped[key] or key in _OWN_CONTROLS for key in groups):
+            st.caption("This model takes none of them.")
+        for key in groups:
+            if key in _OWN_CONTROLS:
+                _OWN_CONTROLS[key](view)
+            if grouped[key] and GROUPS[key].note:
+                st.caption(GROUPS[key].note)
+            for parameter in grouped[key]:
+                _control(view, parameter)
+
     with st.sidebar:
         _choose_rows(view, is_safe=not doubt)
-        for name in sliders_of(view.params):
-            setting_slider(view, name, _label(view, name))
+        draw("")
         with st.container():
             if doubt:
                 st.caption(f":orange[{literal(doubt)}]")
-        for title, draw in folds.items():
+        for title in dict.fromkeys(group.fold for group in GROUPS.values() if group.fold):
             if (fold := st.expander(title, key=f"fold-{title}", on_change="rerun")).open:
                 with fold:
-                    draw(view)
+                    draw(title)
+
+
+def _control(view: View, parameter: Parameter) -> None:
+    """The slider, list or box that a setting's declaration asks for."""
+    name, value = parameter.name, getattr(view.params, parameter.name)
+    move = partial(view.session.move, name)
+    if parameter.switch:
+        label, meaning = parameter.switch
+        on = parameter.stops[-1]
+        binding = controls.bound(f"switch-{name}", bool(value), lambda is_on: move(on * is_on))
+        st.toggle(label, help=meaning, **binding)
+        if not value:
+            return
+    if parameter.control == "slider":
+        setting_slider(view, name, _label(view, name))
+    elif parameter.control == "choice":
+        options = parameter.options  # The empty word stands for None.
+        binding = controls.bound(name, value or "", lambda word: move(word or None))
+        st.selectbox(parameter.label, list(options), format_func=options.__getitem__, **binding)
+    else:
+        binding = controls.bound(name, value, move)
+        st.number_input(
+            parameter.label, value=None, format="%g", placeholder=parameter.unset, **binding
+        )
 
 
 def _choose_rows(view: View, is_safe: bool) -> None:
@@ -97,22 +125,14 @@ def _label(view: View, name: str) -> str:
     return ""
 
 
-def _choice(view: View, label: str, name: str, options: Mapping[str, str]) -> None:
-    """A list for a setting that is a word. The empty word stands for None."""
-    binding = controls.bound(
-        name, getattr(view.params, name) or "", lambda word: view.session.move(name, word or None)
-    )
-    st.selectbox(label, list(options), format_func=options.__getitem__, **binding)
-
-
 def _model_label(model: Family) -> str:
     """A family's name in the list."""
     return f"{model.label} (our extension)" if model.covariance_type == "tied" else model.label
 
 
-def _model(view: View) -> None:
-    """The family, and its prototypes."""
-    params, model = view.params, family_of(view.params)
+def _choose_model(view: View) -> None:
+    """The list of families."""
+    model = family_of(view.params)
     # A baseline has no meta-classes to explore, and is listed only if a link has named it.
     offered = [each for each in FAMILIES.values() if not each.is_baseline or each is model]
     by_label = {_model_label(each): each for each in offered}
@@ -129,49 +149,10 @@ def _model(view: View) -> None:
         "The rest are ablations.",
         **controls.bound("model", _model_label(model), choose_model),
     )
-    if "b0" in model.parameters:
-        binding = controls.bound("b0", params.b0, partial(view.session.move, "b0"))
-        st.number_input("b0", value=None, format="%g", placeholder="a0 × variance / s", **binding)
-    if "prototype_weight" in model.parameters:
-        st.caption("Prototypes are our extension; ρ = 0 is the paper. The rest act through ρ.")
-        setting_slider(view, "prototype_weight")
-        setting_slider(view, "prototype_ridge")
-        if view.data.shares_space:
-            setting_slider(view, "shared_weight")
-        _choice(view, "Kernel", "prototype_kernel", _KERNELS)
 
 
-def _extensions(view: View) -> None:
-    """The unseen bias, the feature transform, and learning from unlabelled rows."""
-    params, reads = view.params, family_of(view.params).parameters
-    if not {"unseen_bias", "feature_transform", "adapt_steps"} & set(reads):
-        st.caption("This model takes none of them.")
-        return
-    st.caption("None of these is in the paper.")
-    if "unseen_bias" in reads and "unseen_bias" not in sliders_of(params):
-        setting_slider(view, "unseen_bias")
-    if "feature_transform" in reads:
-        _choice(view, "Feature transform", "feature_transform", _TRANSFORMS)
-    if "adapt_steps" not in reads:
-        return
-
-    def switch(is_on: Any) -> None:
-        """Adapt for the usual number of steps, or not at all."""
-        view.session.move("adapt_steps", ADAPT_STEPS if is_on else 0)
-
-    st.toggle(
-        "Learn from unlabelled rows",
-        help="Transductive: the model adapts to the rows that it is about to classify, without "
-        "their labels.",
-        **controls.bound("transductive", is_transductive(params), switch),
-    )
-    if is_transductive(params):
-        for name in ("adapt_steps", "adapt_kappa", "adapt_softness"):
-            setting_slider(view, name)
-
-
-def _details(view: View) -> None:
-    """The PCA dimension and the tie rule."""
+def _choose_pca(view: View) -> None:
+    """The list of PCA dimensions."""
     current = view.setting.n_components
     sizes = {size for size in _PCA_CHOICES if size < view.data.features.shape[1]}
     sizes |= {current} if isinstance(current, int) else set()
@@ -181,4 +162,7 @@ def _details(view: View) -> None:
         format_func=lambda size: str(size or "No PCA"),
         **controls.bound("pca", current or 0, lambda size: view.session.move("pca", size or None)),
     )
-    _choice(view, PARAMETERS["ties"].help, "ties", _TIE_RULES)
+
+
+#: The controls that stand for no single field of Params, by the group that each opens.
+_OWN_CONTROLS = {"model": _choose_model, "details": _choose_pca}

@@ -138,7 +138,7 @@ def test_the_sidebar_offers_our_extensions_and_no_baseline(tmp_path):
     assert "shared_weight" not in sliders_in(app)
     app.selectbox(key="model").select("Tied (our extension)")
     app.selectbox(key="feature_transform").select("l2")
-    app.toggle(key="transductive").set_value(True)
+    app.toggle(key="switch-adapt_steps").set_value(True)
     run_with_folds_open()
     params = Params(covariance_type="tied", feature_transform="l2", adapt_steps=10)
     explorer = Explorer(host.served.data)
