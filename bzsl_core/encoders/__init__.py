@@ -4,9 +4,16 @@ The models need the `encode` extra. PyTorch is imported only when something is n
 """
 
 from .checkpoint import is_downloaded
-from .choice import SUGGESTED
-from .classes import encode_classes
-from .encoder import Encoder
-from .work import Encoded
+from .choice import SENTENCE_MODEL, SUGGESTED, default_encoder
+from .encoder import Encoded, Encoder, class_vectors, encode_classes
 
-__all__ = ["SUGGESTED", "Encoded", "Encoder", "encode_classes", "is_downloaded"]
+__all__ = [
+    "SENTENCE_MODEL",
+    "SUGGESTED",
+    "Encoded",
+    "Encoder",
+    "class_vectors",
+    "default_encoder",
+    "encode_classes",
+    "is_downloaded",
+]
