@@ -8,18 +8,61 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_digits
 
+from ..data.examples import EncoderRecord
 from ..data.generative import draw_world
 from ..data.splits import SEED, hold_out
 from ..params.fields import Params
+from ..support.types import Floats
 from .draft import Draft
+from .examples import Texts
 
 _LETTERS_FOR_TRAINING = 16_000  # UCI's customary split
+_MINILM = ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+#: The model that made the features and the class vectors of `intents`.
+INTENTS_ENCODER = EncoderRecord(*_MINILM, "text", *_MINILM)
 
 
 def _table(file: str) -> pd.DataFrame:
     """A table that ships with bzsl, indexed by class."""
-    with files("bzsl_data").joinpath(file).open() as text:
+    with files("bzsl_data").joinpath(file).open(encoding="utf-8") as text:
         return pd.read_csv(text, dtype={"class": str}, index_col="class")
+
+
+def _unit_vectors(file: str) -> dict[str, Floats]:
+    """The arrays of a file that holds unit vectors in one byte a number, by name."""
+    with files("bzsl_data").joinpath(file).open("rb") as stream, np.load(stream) as arrays:
+        scaled = {name: arrays[name].astype(np.float32) for name in arrays}
+    return {name: x / np.linalg.norm(x, axis=1, keepdims=True) for name, x in scaled.items()}
+
+
+def _intents() -> Draft:
+    """Requests to a home assistant, already encoded, with 16 of the 64 intents unseen."""
+    samples, classes = _table("intents.csv"), _table("intents_classes.csv")
+    tables = {
+        name: pd.DataFrame(vectors, classes.index, dtype=float).rename(
+            columns=lambda d: f"dimension {d + 1}"
+        )
+        for name, vectors in _unit_vectors("intents_classes.npz").items()
+    }
+    credit = (
+        "HWU64 (X. Liu, A. Eshghi, P. Swietojanski and V. Rieser 2019, CC BY 4.0), less a few "
+        "rows. The descriptions are model-labelled."
+    )
+    return Draft(
+        _unit_vectors("intents.npz")["features"],
+        classes.index.get_indexer(samples.index),
+        tables,
+        (samples["split"] == "test").to_numpy(),
+        (classes["role"] == "unseen").to_numpy(),
+        (classes["role"] == "validation").to_numpy(),
+        examples=Texts(tuple(samples["text"])),
+        descriptions=classes["description"].tolist(),
+        details={
+            "encoder": INTENTS_ENCODER,
+            "shared_space_tables": frozenset(tables),
+            "credit": credit,
+        },
+    )
 
 
 def _letters() -> Draft:
@@ -88,6 +131,7 @@ def _animals() -> Draft:
 
 
 BUILT_IN: dict[str, Callable[[], Draft]] = {
+    "intents": _intents,
     "letters": _letters,
     "digits": _digits,
     "animals": _animals,
