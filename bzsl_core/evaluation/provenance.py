@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..data.dataset import Dataset
 from ..families.registry import describe, family_of, is_transductive
-from ..params.fields import Params, is_corrected
+from ..params import Params, is_corrected
 from ..support.errors import InputError
 
 NOT_ZERO_SHOT = "Not strictly zero-shot: labels of unseen classes were used."
@@ -26,14 +26,48 @@ ORIGINS = {
 
 @dataclass(frozen=True)
 class Provenance:
-    """`str` gives a paragraph for a caption, and `marks` the short warnings to show beside it."""
+    """The account of how a result came about: its data, its settings and the labels that it used.
 
-    data: str  # from `describe_data`
+    Every record has one as `.provenance`, and `str` makes it a paragraph for a caption.
+
+    Parameters
+    ----------
+    data : str
+        A sentence on the data set, from `describe_data`.
+    params : Params
+        The setting.
+    origin : str
+        Where the setting came from: a key of `ORIGINS`, such as "search" or "given".
+    simulated : bool
+        Whether the data is simulated.
+    unseen_labels : bool
+        Whether labels of unseen classes were used, other than by α and β.
+    scored_on : str
+        A sentence on the rows behind the scores.
+
+    Attributes
+    ----------
+    marks : tuple of str
+        The short warnings to show beside the result.
+    strictly_zero_shot : bool
+        Whether no label of an unseen class was used.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> provenance = Explorer(load_dataset("digits")).provenance(Params(alpha=1))
+    >>> provenance.marks
+    ('Not strictly zero-shot',)
+    >>> print(provenance)
+    Data: digits, ... Not strictly zero-shot: labels of unseen classes were used.
+    """
+
+    data: str
     params: Params
-    origin: str = "given"  # a key of ORIGINS
+    origin: str = "given"
     simulated: bool = False
-    unseen_labels: bool = False  # whether any were used, other than by α and β
-    scored_on: str = ""  # a sentence on the rows behind the scores
+    unseen_labels: bool = False
+    scored_on: str = ""
 
     def __post_init__(self) -> None:
         """Refuse an origin that has no wording."""
@@ -47,7 +81,7 @@ class Provenance:
 
     @property
     def marks(self) -> tuple[str, ...]:
-        """What a reader must know before comparing this result with another."""
+        """The short warnings that a reader needs before comparing this result with another."""
         applies = {
             "Simulated data": self.simulated,
             "Not strictly zero-shot": not self.strictly_zero_shot,

@@ -1,4 +1,4 @@
-"""What a search is to try, and what it found."""
+"""The records of a search: its Plan, its Trials, and the Search that holds them."""
 
 import math
 from dataclasses import dataclass, field
@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from ..evaluation.provenance import Provenance
-from ..families.registry import family_of, settings_in_use
-from ..metrics.scores import Result, by_letter
-from ..params.fields import DEFAULTS, PARAMETERS, Params
+from ..families.registry import describe, family_of, settings_in_use
+from ..metrics import Result, by_letter
+from ..params import DEFAULTS, MODEL_SETTINGS, PARAMETERS, Params
 from ..support.errors import InputError
+from ..support.records import Record
 from ..support.types import Components
 
 #: The paper's settings, slowest to change first. Every value is a slider stop.
@@ -45,7 +46,10 @@ _NATURAL_ENDS = {
 
 @dataclass(frozen=True)
 class Plan:
-    """What to search. `base` fixes the family, the tie rule and b0; its sliders play no part."""
+    """The description of a search: which model, and which of its settings to try.
+
+    `base` fixes the family, the tie rule and b0; its sliders play no part.
+    """
 
     base: Params = DEFAULTS
     n_components: Components = "auto"
@@ -75,8 +79,7 @@ class Plan:
     @property
     def start(self) -> Params:
         """`base` without the sliders' current positions, so that they cannot sway the search."""
-        kept = ("covariance_type", "ablation", "ties", "b0")
-        return Params(**{name: getattr(self.base, name) for name in kept})
+        return Params(**{name: getattr(self.base, name) for name in MODEL_SETTINGS})
 
     @property
     def uses_folds(self) -> bool:
@@ -102,8 +105,40 @@ class Trial:
 
 
 @dataclass(repr=False)
-class Search:
-    """The trials of a search. It grows as it runs, so a stopped one has its best so far."""
+class Search(Record):
+    """The record of a search on validation: every setting tried, and the one chosen.
+
+    `Explorer.tune` returns one. It grows as the search runs, so a stopped one has its best so far.
+
+    Parameters
+    ----------
+    trials : list of Trial
+        In the order tried. Each has `params`, `n_components` and its validation `result`.
+    finished : bool
+        False while the search runs, and if it was stopped.
+    provenance : Provenance, optional
+        How the choice came about, for a caption.
+
+    Attributes
+    ----------
+    params : Params
+        The setting with the best H on validation.
+    n_components : int, "auto" or None
+        The PCA dimension that goes with it.
+    best : Trial
+        Their trial.
+    notices : list of str
+        Reasons to look again at the choice, such as a value at the end of its range.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> search = Explorer(load_dataset("digits")).tune(Params(ablation="v1"))
+    >>> search.finished, search.params.ablation
+    (True, 'v1')
+    >>> list(search.to_frame())
+    ['n_neighbors', 'pca', 'U', 'S', 'H', 'A']
+    """
 
     trials: list[Trial] = field(default_factory=list)
     finished: bool = False
@@ -142,7 +177,21 @@ class Search:
         return notices
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a trial, best first: the settings that vary, the PCA dimension, U, S, H and A."""
+        """The trials as a table.
+
+        Returns
+        -------
+        DataFrame
+            One row a trial, best first: the settings that vary, the PCA dimension, and U, S, H and
+            A on validation, in percent.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, Params, load_dataset
+        >>> search = Explorer(load_dataset("digits")).tune(Params(ablation="v1"))
+        >>> bool(search.to_frame()["H"][0] == search.best.result.harmonic)
+        True
+        """
         varying = [name for name in PARAMETERS if len(self._tried(name)) > 1]
         return pd.DataFrame(
             {name: getattr(trial.params, name) for name in varying}
@@ -150,9 +199,13 @@ class Search:
             for trial in sorted(self.trials, key=lambda trial: -trial.objective)
         )
 
-    def __repr__(self) -> str:
-        """The size of the search, without its hundreds of trials."""
-        return f"Search({len(self.trials)} trials, finished={self.finished})"
+    def _headline(self) -> str:
+        """The number of trials, and the choice."""
+        count = f"{len(self.trials)} trials on validation{'' if self.finished else ', unfinished'}"
+        if not self.trials:
+            return count
+        choice = [family_of(self.params).label, describe(self.params)]
+        return f"{count}; the best is {', '.join(filter(None, choice))}"
 
     def _tried(self, name: str) -> set[Any]:
         """The values that a setting took."""

@@ -14,31 +14,83 @@ from sklearn.pipeline import Pipeline
 
 from ..data.checks import class_indices
 from ..data.splits import hold_out
-from ..metrics.scores import score_predictions
+from ..metrics import score_predictions
 from ..support.errors import InputError
 from ..support.types import Ints
 
 
 class ClassHoldout(BaseCrossValidator):
-    """Deals the classes into `n_splits` folds, at random by `seed`.
+    """A scikit-learn splitter whose test rows hold unseen classes.
 
-    A split tests on every row of one fold's classes, which so act as unseen, and on 20% of each
-    other class. It trains on the rest.
+    The classes are dealt into folds. A split tests on every row of one fold's classes, which so act
+    as unseen, and on 20% of each other class. It trains on the rest.
+
+    Parameters
+    ----------
+    n_splits : int
+        The number of folds of classes, at least 2.
+    seed : int
+        The seed that deals the classes and holds out the rows.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from bzsl_core import BZSLClassifier, ClassHoldout, harmonic_scorer, load_dataset
+    >>> data = load_dataset("digits")
+    >>> model, grid = BZSLClassifier(data.attributes, sort_classes=True), {"kappa1": [1, 10]}
+    >>> search = GridSearchCV(model, grid, scoring=harmonic_scorer, cv=ClassHoldout())
+    >>> search.fit(data.X_train, data.y_train).best_params_
+    {'kappa1': ...}
     """
 
     def __init__(self, n_splits: int = 3, seed: int = 0) -> None:
-        """At least two splits."""
         if not isinstance(n_splits, int | np.integer) or n_splits < 2:
             raise InputError(f"n_splits is {n_splits!r}. Use a whole number of at least 2.")
         self.n_splits = n_splits
         self.seed = seed
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of splits."""
+        """The number of splits.
+
+        Parameters
+        ----------
+        X, y, groups : object
+            Ignored; scikit-learn passes them.
+
+        Returns
+        -------
+        int
+            `n_splits`.
+
+        Examples
+        --------
+        >>> ClassHoldout(4).get_n_splits()
+        4
+        """
         return self.n_splits
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """Each split's training rows and test rows, by position."""
+        """Each split's training rows and test rows.
+
+        Parameters
+        ----------
+        X, groups : object
+            Ignored; scikit-learn passes them.
+        y : array of shape (N,)
+            Each row's class.
+
+        Returns
+        -------
+        iterator of (train, test)
+            Two arrays of row positions for each split.
+
+        Examples
+        --------
+        >>> y = np.repeat(["a", "b", "c"], 5)
+        >>> train, test = next(ClassHoldout().split(None, y))
+        >>> len(set(y[train])), len(set(y[test]))
+        (2, 3)
+        """
         if y is None:
             raise InputError("ClassHoldout splits by class. Give it y.")
         classes, labels = np.unique(np.ravel(y), return_inverse=True)
@@ -55,9 +107,30 @@ class ClassHoldout(BaseCrossValidator):
 
 
 def harmonic_scorer(estimator: Any, X: Any, y: Any) -> float:
-    """H in percent, for `scoring=`. The estimator is a BZSLClassifier, or a Pipeline ending in one.
+    """The harmonic mean H of unseen and seen accuracy, as a scorer for scikit-learn's `scoring=`.
 
-    It is NaN unless the rows hold both seen and unseen classes, as those of ClassHoldout do.
+    Parameters
+    ----------
+    estimator : BZSLClassifier, or a Pipeline that ends in one
+        A fitted model.
+    X : array or DataFrame of shape (N, F)
+        The rows to classify.
+    y : array of shape (N,)
+        Their true classes.
+
+    Returns
+    -------
+    float
+        H in percent. It is NaN unless the rows hold both seen and unseen classes, as those of
+        `ClassHoldout` do.
+
+    Examples
+    --------
+    >>> from bzsl_core import BZSLClassifier, load_dataset
+    >>> data = load_dataset("digits")
+    >>> model = BZSLClassifier(data.attributes, sort_classes=True).fit(data.X_train, data.y_train)
+    >>> 0 < harmonic_scorer(model, data.X_test, data.y_test) < 100
+    True
     """
     model = estimator
     while isinstance(model, Pipeline):

@@ -10,8 +10,8 @@ from pathlib import Path
 from ..data.dataset import Dataset
 from ..evaluation.caches import Caches
 from ..evaluation.tasks import Validation
-from ..metrics.scores import Result
-from ..params.fields import Params, changed_fields
+from ..metrics import Result
+from ..params import Params, changed_fields
 from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder, written_atomically
 from ..support.types import Progress, no_progress

@@ -16,7 +16,7 @@ from ..evaluation.tasks import Validation
 from ..families.registry import effective, family_of
 from ..families.scoring import bias_unit
 from ..families.tied import TIED
-from ..params.fields import ADAPT_STEPS, PARAMETERS, Params
+from ..params import ADAPT_STEPS, PARAMETERS, Params
 from ..support.types import Components, Progress, no_progress
 from .plan import GRID, Plan, Search, Trial
 
@@ -169,9 +169,7 @@ class _Tuner:
             return range(1, min(params.n_neighbors + 1, self._validation.max_neighbors) + 1)
         if name == "unseen_bias":
             return [stop for stop in parameter.stops if stop <= max(_TIED_GRID[name])]
-        if parameter.choices and parameter.optional:
-            return (None, *parameter.choices)
-        return parameter.choices or parameter.stops
+        return [option or None for option in parameter.options] or parameter.stops
 
     def _best_of(self, settings: Sequence[Params], share: float) -> Trial:
         """The best of some settings, and the first of equals. Only new ones are evaluated."""
