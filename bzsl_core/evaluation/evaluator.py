@@ -23,12 +23,12 @@ from ..calibration.scores import LabelledScores
 from ..data.dataset import Dataset
 from ..families import scoring
 from ..families.registry import effective, family_of, is_transductive, meta_class_size
-from ..metrics.scores import Result, score_predictions
+from ..metrics import Result, score_predictions
 from ..model import fitting
 from ..model.meta_classes import MetaClasses
 from ..model.space import checked_components
 from ..model.statistics import ClassStatistics
-from ..params.fields import Params, is_corrected
+from ..params import Params, is_corrected
 from ..support.cache import size_in_bytes
 from ..support.parallel import blocks
 from ..support.types import Components, Floats, Ints

@@ -16,9 +16,8 @@ from ..data.dataset import Dataset
 from ..data.splits import MAX_SHOTS, shot_numbers, validation_tasks
 from ..families.registry import family_of
 from ..families.scoring import class_scores
-from ..metrics.predictions import FoldPredictions, Predictions
-from ..metrics.scores import Result, mean_result, score_predictions
-from ..params.fields import Params, is_corrected, max_neighbors
+from ..metrics import FoldPredictions, Predictions, Result, mean_result, score_predictions
+from ..params import Params, is_corrected, max_neighbors
 from ..support.cache import size_in_bytes
 from ..support.errors import InputError
 from ..support.parallel import blocks

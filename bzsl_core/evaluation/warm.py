@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..params.fields import Params
+from ..params import Params
 from ..support.parallel import giving_way
 from .evaluator import Evaluator
 from .tasks import _neighbours_that_fit

@@ -10,8 +10,7 @@ import numpy as np
 
 from ..model.predictives import Pools, form_predictives, log_normalizer
 from ..model.statistics import DIAGONAL, ClassStatistics
-from ..params.fields import Params
-from ..solver.diagonal import sum_log1p_squares
+from ..params import Params
 from ..support.types import Floats
 from .family import EXTENSIONS, META_CLASSES, PROTOTYPES, V2, Family
 
@@ -44,6 +43,8 @@ class DiagonalDensities:
 
     def scores(self, rows: Floats) -> Floats:
         """(N, C) log-densities: peak − (ν + 1)/2·Σ_d log(1 + u_d²), u = (x − mean)/width."""
+        from ..solver.diagonal import sum_log1p_squares  # It loads numba, which takes a second.
+
         scores = sum_log1p_squares(rows, self.means, self._inverse_widths)
         scores *= -(self._dof[:, None] + 1) / 2
         scores += self._peaks[:, None]

@@ -14,7 +14,7 @@ from scipy import linalg
 
 from ..model.predictives import Pools
 from ..model.statistics import RAW, ClassStatistics
-from ..params.fields import PARAMETERS, Params
+from ..params import PARAMETERS, Params
 from ..support.cache import ByteCache
 from ..support.types import Floats
 from .family import Family, FastPath

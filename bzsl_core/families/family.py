@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics, Form
-from ..params.fields import Params
+from ..params import Params
 from ..support.cache import ByteCache
 from ..support.types import Floats, Ints
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..model.predictives import Pools, form_predictives, log_normalizer, wishart_prior
 from ..model.statistics import WHITENED, ClassStatistics, ScatterSums
-from ..params.fields import Params
+from ..params import Params
 from ..solver.direct import mahalanobis
-from ..solver.move import scores_from_table, to_log_densities
+from ..solver.move import scores_from_table
 from ..solver.screen import winners_from_table
 from ..solver.table import build_table, ranks
 from ..support.types import Floats
@@ -38,7 +38,10 @@ class FullDensities:
         log_determinants, scores = mahalanobis(rows, self.means, self._scatter, self._prior_scale)
         peaks = log_normalizer(self._dof, inflation, dimension) - log_determinants / 2
         peaks += self._statistics.space.log_jacobian
-        to_log_densities(scores, peaks, -(self._dof + dimension) / 2, inflation)
+        scores /= inflation.astype(scores.dtype)[:, None]
+        np.log1p(scores, out=scores)
+        scores *= -(self._dof + dimension).astype(scores.dtype)[:, None] / 2
+        scores += peaks.astype(scores.dtype)[:, None]
         return scores.T
 
     def projected_covariance(self, position: int, directions: Floats) -> Floats:

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from ..model.predictives import Pools
 from ..model.statistics import WHITENED, ClassStatistics
-from ..params.fields import Params
+from ..params import Params
 from ..solver.direct import mahalanobis
 from ..support.types import Floats
 from .family import META_CLASSES, Family

@@ -9,7 +9,7 @@ from ..model.predictives import Pools
 from ..model.prototypes import class_vectors
 from ..model.space import transformed
 from ..model.statistics import RAW, ClassStatistics
-from ..params.fields import Params
+from ..params import Params
 from ..support.types import Floats
 from .family import Family
 

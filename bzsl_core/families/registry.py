@@ -1,8 +1,8 @@
-"""The families that exist, and what each makes of a setting."""
+"""The registry of model families, and which fields of a setting each family reads."""
 
 from functools import lru_cache
 
-from ..params.fields import DEFAULTS, PARAMETERS, Params, allow_choice
+from ..params import DEFAULTS, PARAMETERS, Params, allow_choice
 from ..support.errors import InputError
 from . import diagonal, eszsl, full, mixture, nearest, tied
 from .family import Family

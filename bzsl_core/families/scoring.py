@@ -15,7 +15,7 @@ from scipy.special import softmax
 from ..model.meta_classes import MetaClasses
 from ..model.predictives import Pools, form_pools, form_predictives
 from ..model.statistics import ClassStatistics, SoftCounts
-from ..params.fields import Params
+from ..params import Params
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Floats, Ints
@@ -34,7 +34,7 @@ def meta_classes_of(statistics: ClassStatistics, params: Params) -> MetaClasses:
 def pools_of(
     statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
 ) -> Pools:
-    """Whose rows stand behind all classes, or some. See `form_pools` for `own_rows`."""
+    """The pools of all classes, or of some, at this setting. See `form_pools` for `own_rows`."""
     return form_pools(statistics, meta_classes_of(statistics, params), classes, own_rows)
 
 
@@ -49,7 +49,7 @@ def scorer_of(
 def densities_of(
     statistics: ClassStatistics, params: Params, classes: Ints | None = None, own_rows: bool = True
 ) -> Densities:
-    """`scorer_of`, for callers that need each class's centre and shape."""
+    """The family's scorer, if it gives each class a centre and a shape; else an InputError."""
     scorer = scorer_of(statistics, params, classes, own_rows)
     if not isinstance(scorer, Densities):
         raise InputError(
@@ -71,7 +71,7 @@ def class_scores(
 def finished(
     scores: Floats, statistics: ClassStatistics, params: Params, classes: Ints | None = None
 ) -> Floats:
-    """A scorer's or a table's (N, C) scores, changed in place by what all families share."""
+    """Raw (N, C) scores, changed in place: twins are made equal, and the unseen bias is added."""
     params = effective(params)
     if classes is None:
         for twin, original in _twins(statistics, params).items():
@@ -91,7 +91,10 @@ def first_of_twins(winners: Ints, statistics: ClassStatistics, params: Params) -
 
 
 def _twins(statistics: ClassStatistics, params: Params) -> dict[int, int]:
-    """Each unseen class that has another's predictive. Rounding must not decide between them."""
+    """Twins: each unseen class that has the same predictive as another, mapped to that one.
+
+    Rounding must not decide between them.
+    """
     if family_of(params).is_baseline or params.prototype_weight:
         return {}
     pairs, counts = meta_classes_of(statistics, params).twins.items(), statistics.counts

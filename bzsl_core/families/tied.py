@@ -12,7 +12,7 @@ import numpy as np
 
 from ..model.predictives import Pools, form_predictives
 from ..model.statistics import POOLED, ClassStatistics
-from ..params.fields import Params
+from ..params import Params
 from ..support.types import Floats
 from .family import EXTENSIONS, META_CLASSES, Family
 

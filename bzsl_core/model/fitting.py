@@ -53,7 +53,7 @@ def statistics_in(
     form: Form,
     feature_names: Sequence[str] | None = None,
 ) -> ClassStatistics:
-    """The class statistics of (N, F) training rows, given what `fit_space` made of them."""
+    """The class statistics of (N, F) training rows, in the space that `fit_space` gave."""
     if form.raw and not space.standardized:
         space = replace(space, center=np.zeros_like(space.center))
     rows = space.transform(features)

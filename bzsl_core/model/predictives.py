@@ -18,8 +18,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import betaln, gammaln
 
-from ..params.fields import Params
-from ..support.compiled import compiled
+from ..params import Params
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
 from .meta_classes import MetaClasses
@@ -29,7 +28,7 @@ from .statistics import ClassStatistics
 
 @dataclass(frozen=True)
 class Pools:
-    """Whose rows stand behind each of some classes' predictives. Fixed once K is."""
+    """For each of some classes, the classes whose rows its predictive pools. Fixed once K is."""
 
     classes: Ints  # (C,)
     members: Ints  # (C, K), in class order, so that equal sets give equal sums
@@ -44,7 +43,7 @@ class Pools:
 
 @dataclass(frozen=True)
 class Predictives:
-    """What κ0, κ1 and ρ make of some Pools. The symbols are those of the module's docstring."""
+    """The terms of some classes' predictives at one κ0, κ1 and ρ, in this module's symbols."""
 
     statistics: ClassStatistics
     pools: Pools
@@ -166,14 +165,13 @@ def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) 
     )
 
 
-@compiled()
 def _mix(means: Floats, members: Ints, weights: Floats) -> Floats:
-    """Σ_k weights[c, k] · means[members[c, k]], without a (C, K, D) array."""
+    """(C, D): Σ_k weights[c, k] · means[members[c, k]], without a (C, K, D) array."""
     mixed = np.zeros((len(members), means.shape[1]))
-    for c, k in np.ndindex(members.shape):
-        total, weight, mean = mixed[c], weights[c, k], means[members[c, k]]
-        for d in range(len(total)):
-            total[d] += weight * mean[d]
+    for kth_members, kth_weights in zip(members.T, weights.T, strict=True):
+        term = means[kth_members]
+        term *= kth_weights[:, None]
+        mixed += term
     return mixed
 
 

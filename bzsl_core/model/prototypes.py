@@ -9,9 +9,8 @@ only the rest is regressed: p = g·a + R(x̄ − g·a), and g = 0 is the plain r
 
 import numpy as np
 from scipy.spatial.distance import pdist
-from sklearn.metrics.pairwise import euclidean_distances
 
-from ..params.fields import Params
+from ..params import Params
 from ..support.cache import ByteCache
 from ..support.errors import InputError
 from ..support.types import Bools, Floats
@@ -70,9 +69,10 @@ def kernel_matrix(attributes: Floats, seen: Bools, kernel: str) -> Floats:
     centered = attributes - attributes[seen].mean(axis=0)
     squared = pdist(centered[seen], "sqeuclidean")
     width = np.median(squared[squared > 0]) if squared.any() else 1.0
+    products, lengths = 2 * centered @ centered[seen].T, np.square(centered).sum(axis=1)
     if kernel == "linear":
-        return 2 * centered @ centered[seen].T / width
-    return np.exp(-euclidean_distances(centered, centered[seen], squared=True) / width)
+        return products / width
+    return np.exp(np.minimum(products - lengths[:, None] - lengths[seen], 0) / width)
 
 
 def _regress(similarity: Floats, targets: Floats, seen: Bools, ridge: float) -> Floats:

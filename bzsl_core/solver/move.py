@@ -19,7 +19,7 @@ import numpy as np
 
 from ..model.predictives import Predictives, form_predictives, log_normalizer, wishart_prior
 from ..model.statistics import ClassStatistics
-from ..params.fields import Params
+from ..params import Params
 from ..support.cache import ByteCache
 from ..support.compiled import compiled
 from ..support.elementary import below_log1p, log1p
@@ -126,7 +126,7 @@ def are_worth_keeping(table: DistanceTable, predictives: Predictives, cache: Byt
 
 
 def is_in_use(key: tuple[Hashable, ...], predictives: Predictives, cache: ByteCache) -> bool:
-    """Whether what a key names is kept, or would also have served the last setting that asked.
+    """Whether a cache entry is worth making: it is held, or two settings in a row have wanted it.
 
     The key's first two parts are its table and its kind.
     """
@@ -182,17 +182,6 @@ def multiply_out(table: DistanceTable, basis: Floats, solved: Floats) -> Product
 def terms_of(row: Floats) -> ClassTerms:
     """One class's constants as plain numbers, which a loop can keep in registers."""
     return ClassTerms(row[0], row[1], row[2], row[3], row[4], row[5])
-
-
-@compiled()
-def to_log_densities(distances: Floats, peak: Floats, slope: Floats, inflation: Floats) -> None:
-    """Replace (C, N) squared distances d² by peak + slope·log(1 + d²/inflation)."""
-    real = distances.dtype.type
-    for c in range(len(distances)):
-        top, steepness, deflation = real(peak[c]), real(slope[c]), real(1 / inflation[c])
-        own = distances[c]
-        for n in range(len(own)):
-            own[n] = top + steepness * log1p(own[n] * deflation)
 
 
 @compiled()

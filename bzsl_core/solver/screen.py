@@ -21,7 +21,7 @@ import numpy as np
 
 from ..model.predictives import Predictives, form_predictives
 from ..model.statistics import ClassStatistics
-from ..params.fields import Params
+from ..params import Params
 from ..support.cache import ByteCache
 from ..support.compiled import compiled
 from ..support.parallel import blocks, even_blocks, for_each
