@@ -6,6 +6,7 @@ from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
 from .names import positions, suggestion, unused
 from .published import IMAGENET_PARAMS, IMAGENET_SETTINGS, Benchmark, benchmark_of
+from .skill import chance_warning
 from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "LeftOut",
     "World",
     "benchmark_of",
+    "chance_warning",
     "draw_world",
     "hold_out",
     "positions",

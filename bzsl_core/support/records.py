@@ -24,6 +24,10 @@ class Record:
         """The record as a table."""
         raise NotImplementedError
 
+    def _summary(self) -> pd.DataFrame:
+        """The table to print, which by default is the whole one."""
+        return self.to_frame()
+
     def __repr__(self) -> str:
         table, rest = self._first_rows(_ROWS_IN_TEXT)
         text = "" if table.empty else table.to_string(index=False, max_cols=_MOST_COLUMNS)
@@ -42,7 +46,7 @@ class Record:
 
     def _first_rows(self, count: int) -> tuple[pd.DataFrame, str]:
         """The table's first rows as short texts, and a line on those that are left out."""
-        table = self.to_frame()
+        table = self._summary()
         if not pd.api.types.is_integer_dtype(table.index):
             table = table.rename_axis(table.index.name or "").reset_index()
         rest = f"… {len(table) - count:,} more in to_frame()" if len(table) > count else ""
