@@ -24,9 +24,9 @@ WIDTH = 12
 LONGEST = 20  # words
 
 _FILES = {
-    "text": {"config.json": {}},
-    "photo": {"config.json": {}, "preprocessor_config.json": {}},
-    "both": {"config.json": {"vision_config": {}, "text_config": {}}},
+    "text": {"config.json": {"model_type": "bert"}},
+    "photo": {"config.json": {"model_type": "vit"}},
+    "both": {"config.json": {"model_type": "siglip"}},
 }
 
 
@@ -46,8 +46,10 @@ class StandIn:
         self.encoded += texts
         words = [text.split() for text in texts]
         sums = np.array([sum(map(word_vector, each[:LONGEST])) for each in words], np.float32)
-        unit = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-        return unit, [len(each) > LONGEST for each in words]
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+    def reads_whole(self, text):
+        return len(text.split()) <= LONGEST
 
 
 def word_vector(word):

@@ -2,16 +2,19 @@
 
 import hashlib
 import json
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..support.errors import InputError
-from ..support.files import reading
+from ..support.files import cache_folder, reading, written_atomically
+from .choice import PHOTO_AND_TEXT_TYPES, PHOTO_TYPES, TEXT_TYPES
 
-_LIBRARIES = ("torch", "transformers", "sentence_transformers")
+_LIBRARIES = ("torch", "transformers", "sentence_transformers", "imagecodecs")
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _REVISION = re.compile(r"\w[\w.-]*")
 # Settings, vocabularies and safetensors. No code and no pickle is ever fetched.
@@ -30,9 +33,14 @@ class Checkpoint:
     kinds: frozenset[str]  # what it can encode: "photo", "text" or both
 
 
+def has_extra() -> bool:
+    """Whether the libraries of the `encode` extra are installed."""
+    return all(find_spec(library) for library in _LIBRARIES)
+
+
 def require_extra() -> None:
     """Refuse with the install command unless the encoders' libraries are there."""
-    if not all(find_spec(library) for library in _LIBRARIES):
+    if not has_extra():
         raise InputError("Photos and texts need the encoders: pip install 'bzsl[encode]'")
 
 
@@ -50,12 +58,16 @@ def in_folder(folder: Path) -> Checkpoint:
 
 
 def on_hub(name: str, revision: str | None, may_download: bool) -> Checkpoint:
-    """A hub model. A copy on this machine is used as it is, without asking for a newer one."""
+    """A model on the hub. Without a revision, it is the one that bzsl first used on this machine.
+
+    The hub's cache cannot hold that choice: any program that downloads the model moves its `main`.
+    """
     if not _HUB_NAME.fullmatch(name) or (revision and not _REVISION.fullmatch(revision)):
         raise InputError(
             f"The encoder {name!r} is neither a model folder that can be opened here nor a hub "
             "name. Give a folder, or a name such as facebook/dinov2-small."
         )
+    revision = revision or _pinned_revision(name)
     folder = _downloaded(name, revision)
     if folder is None and not may_download:
         raise InputError(
@@ -63,12 +75,52 @@ def on_hub(name: str, revision: str | None, may_download: bool) -> Checkpoint:
             "Choose another, or have it downloaded by running `bzsl embed` with it once."
         )
     folder = folder or _download(name, revision)
-    return Checkpoint(name, folder.name, folder, _kinds(name, folder))
+    found = Checkpoint(name, folder.name, folder, _kinds(name, folder))
+    if revision is None:
+        _pin(found)
+    return found
+
+
+def at_revision(name: str, revision: str, may_download: bool, confined: bool) -> Checkpoint:
+    """Exactly the model that a record names. If `confined`, it may not be a folder."""
+    require_extra()
+    if confined or not os.path.isabs(name) or not os.path.isdir(name):  # noqa: PTH112, PTH117
+        return on_hub(name, revision, may_download)
+    found = in_folder(Path(name))
+    if found.revision != revision:
+        raise InputError(
+            f"The encoder in {name} has changed since these features were made. Put the "
+            "earlier one back, or encode the data set again."
+        )
+    return found
 
 
 def is_downloaded(name: str) -> bool:
     """Whether this hub model can be used without the network."""
-    return find_spec("huggingface_hub") is not None and _downloaded(name, None) is not None
+    return bool(find_spec("huggingface_hub") and _downloaded(name, _pinned_revision(name)))
+
+
+def _pin_file(name: str) -> Path:
+    """The file that holds the revision of a hub model that bzsl uses."""
+    return cache_folder() / "revisions-v1" / name.replace("/", "--")
+
+
+def _pinned_revision(name: str) -> str | None:
+    """The revision of a hub model that was used before, if any."""
+    try:
+        revision = _pin_file(name).read_text("ascii").strip()
+    except (OSError, ValueError):
+        return None
+    return revision if _REVISION.fullmatch(revision) else None
+
+
+def _pin(found: Checkpoint) -> None:
+    """Record a model's revision, if the cache can be written. Results name it in any case."""
+    file = _pin_file(found.name)
+    with suppress(OSError, InputError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with written_atomically(file) as temporary:
+            temporary.write_text(found.revision, "ascii")
 
 
 def _snapshot(name: str, revision: str | None, offline: bool) -> Path:
@@ -115,7 +167,7 @@ def _download(name: str, revision: str | None) -> Path:
 
 
 def _kinds(name: str, folder: Path) -> frozenset[str]:
-    """What a model encodes, judged by its settings. A model that is unsafe to load is refused."""
+    """What a model encodes, by its settings. An unsafe or unknown kind of model is refused."""
     settings = folder / "config.json"
     if not settings.is_file():
         raise InputError(
@@ -130,10 +182,29 @@ def _kinds(name: str, folder: Path) -> frozenset[str]:
             "other, since a pickle can run code. Convert it, or choose another."
         )
     with reading(settings, "JSON"):
-        keys = set(json.loads(settings.read_bytes()))
-    if {"vision_config", "text_config"} <= keys:
+        config = dict(json.loads(settings.read_bytes()))
+    if config.get("model_type") in PHOTO_AND_TEXT_TYPES:
         return frozenset({"photo", "text"})
-    return frozenset({"photo" if (folder / "preprocessor_config.json").is_file() else "text"})
+    if config.get("model_type") in PHOTO_TYPES:
+        return frozenset({"photo"})
+    # A sentence-transformers model says for itself how its tokens make a vector.
+    if config.get("model_type") in TEXT_TYPES or (folder / "modules.json").is_file():
+        return frozenset({"text"})
+    raise InputError(
+        f"The encoder {name} {_why_unknown(config)}. For photos, use a model of the type "
+        f"{', '.join(sorted(PHOTO_TYPES + PHOTO_AND_TEXT_TYPES))}. For texts, use one for "
+        f"sentence-transformers, or of the type {', '.join(TEXT_TYPES)}. Or compute the features "
+        "yourself, and give them as numbers."
+    )
+
+
+def _why_unknown(config: dict[str, object]) -> str:
+    """What a model of an unknown kind is, to follow its name in a message."""
+    if "auto_map" in config:
+        return "needs code of its own, which bzsl never runs"
+    if "pretrained_cfg" in config:
+        return "is for the timm library, which bzsl does not use"
+    return f"is of the type {config.get('model_type', 'unnamed')}, which bzsl cannot read rightly"
 
 
 def _has_weights(folder: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Which encoder is used when none is named."""
+"""The pretrained models that bzsl suggests, and the kinds of model that it is known to read."""
 
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PHOTO_MODEL = "facebook/dinov2-small"
@@ -13,6 +13,18 @@ SUGGESTED = {
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     ),
 }
+
+# The `model_type` in config.json of each kind that the tests check against its library. Others may
+# load, and give nonsense: SegFormer and I-JEPA have no class token, and ViT-MAE masks at random.
+PHOTO_TYPES = (
+    *("beit", "deit", "dinov2", "dinov2_with_registers", "swin", "swinv2", "vit", "vit_msn"),
+    *("bit", "convnext", "convnextv2", "efficientnet", "mobilenet_v2", "regnet", "resnet"),
+)
+PHOTO_AND_TEXT_TYPES = ("clip", "siglip", "siglip2")
+TEXT_TYPES = (
+    *("albert", "bert", "camembert", "deberta", "deberta-v2", "distilbert", "electra"),
+    *("modernbert", "mpnet", "roberta", "t5", "xlm-roberta"),
+)
 
 
 def default_encoder(kind: str, classes_are_words: bool) -> str:

@@ -27,12 +27,17 @@ class SentenceNetwork:
         self._model: Any = SentenceTransformer(
             str(checkpoint.folder), device=str(best_device()), model_kwargs={**_WEIGHTS}, **_SAFELY
         )
+        # sentence-transformers does not report missing weights, so transformers is asked.
+        _with_weights(type(self._model.transformers_model), checkpoint, dtype="auto")
+        _require_vocabulary(self._model.tokenizer)
 
-    def texts(self, texts: Sequence[str]) -> tuple[Floats, list[bool]]:
-        """The (n, F) features, and whether each text was cut to fit the model."""
-        model = self._model
-        features = model.encode(list(texts), batch_size=_TEXTS_AT_ONCE, show_progress_bar=False)
-        return features, _are_overlong(texts, model.tokenizer, model.max_seq_length)
+    def texts(self, texts: Sequence[str]) -> Floats:
+        """The (n, F) features of texts, or of as much of each as the model reads."""
+        return self._model.encode(list(texts), batch_size=_TEXTS_AT_ONCE, show_progress_bar=False)
+
+    def reads_whole(self, text: str) -> bool:
+        """Whether a text is short enough for the model."""
+        return _fits(text, self._model.tokenizer, self._model.max_seq_length)
 
 
 class PhotoNetwork:
@@ -43,14 +48,7 @@ class PhotoNetwork:
         self._processor = AutoImageProcessor.from_pretrained(
             checkpoint.folder, backend="pil", **_SAFELY
         )
-        model, report = AutoModel.from_pretrained(
-            checkpoint.folder, output_loading_info=True, **_WEIGHTS, **_SAFELY
-        )
-        # Missing weights are drawn at random. A classifier's checkpoint often lacks the pooler's.
-        missing = sorted(report["missing_keys"])
-        if untrained := [key for key in missing if not key.startswith("pooler.")]:
-            raise ValueError(f"it has no weights for {untrained[0]}")
-        self._has_pooler = not missing
+        model, self._has_pooler = _with_weights(AutoModel, checkpoint)
         self._model = model.to(best_device()).eval()
 
     @torch.inference_mode()
@@ -72,6 +70,7 @@ class PhotoAndTextNetwork(PhotoNetwork):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
         self._tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, **_SAFELY)
+        _require_vocabulary(self._tokenizer)
         self._length = self._model.config.text_config.max_position_embeddings
 
     @torch.inference_mode()
@@ -80,8 +79,8 @@ class PhotoAndTextNetwork(PhotoNetwork):
         return _on_sphere(self._model.get_image_features(**self._pixels(photos)))
 
     @torch.inference_mode()
-    def texts(self, texts: Sequence[str]) -> tuple[Floats, list[bool]]:
-        """The (n, F) features, and whether each text was cut to fit the model."""
+    def texts(self, texts: Sequence[str]) -> Floats:
+        """The (n, F) features of texts, or of as much of each as the model reads."""
         # SigLIP reads the last position, so every text is padded to the length it was trained on.
         tokens = self._tokenizer(
             list(texts),
@@ -90,8 +89,11 @@ class PhotoAndTextNetwork(PhotoNetwork):
             max_length=self._length,
             return_tensors="pt",
         )
-        features = _on_sphere(self._model.get_text_features(**tokens.to(self._model.device)))
-        return features, _are_overlong(texts, self._tokenizer, self._length)
+        return _on_sphere(self._model.get_text_features(**tokens.to(self._model.device)))
+
+    def reads_whole(self, text: str) -> bool:
+        """Whether a text is short enough for the model."""
+        return _fits(text, self._tokenizer, self._length)
 
 
 def load(checkpoint: Checkpoint) -> Any:
@@ -115,17 +117,33 @@ def _on_sphere(output: Any) -> Floats:
     return features / np.linalg.norm(features, axis=1, keepdims=True)
 
 
-def _are_overlong(texts: Sequence[str], tokenizer: Any, limit: int) -> list[bool]:
-    """Whether each text has more than `limit` tokens."""
+def _with_weights(kind: Any, checkpoint: Checkpoint, **options: Any) -> tuple[Any, bool]:
+    """A model of this class, and whether the checkpoint has the weights of its pooler.
 
-    def is_overlong(text: str) -> bool:
-        """Whether this text is over the limit."""
-        # A token covers at least a byte, so most texts need not be tokenised a second time.
-        if len(text.encode()) + 2 <= limit:
-            return False
-        return len(tokenizer(text, truncation=True, max_length=limit + 1)["input_ids"]) > limit
+    transformers draws missing weights at random. Only the pooler's may be missing, as they often
+    are from a classifier's checkpoint.
+    """
+    model, report = kind.from_pretrained(
+        checkpoint.folder, output_loading_info=True, **(_WEIGHTS | options), **_SAFELY
+    )
+    missing = sorted(report["missing_keys"])
+    if untrained := [key for key in missing if not key.startswith("pooler.")]:
+        raise ValueError(f"it has no weights for {untrained[0]}")
+    return model, not missing
 
-    return [is_overlong(text) for text in texts]
+
+def _require_vocabulary(tokenizer: Any) -> None:
+    """Refuse the empty tokenizer that transformers makes up, to which all words are alike."""
+    if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:  # Some have a mark for a space.
+        raise ValueError("it has no tokenizer")
+
+
+def _fits(text: str, tokenizer: Any, limit: int) -> bool:
+    """Whether a text has at most `limit` tokens."""
+    # A token covers at least a byte, so most texts need not be tokenised a second time.
+    if len(text.encode()) + 2 <= limit:
+        return True
+    return len(tokenizer(text, truncation=True, max_length=limit + 1)["input_ids"]) <= limit
 
 
 @contextmanager

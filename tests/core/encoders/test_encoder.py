@@ -1,6 +1,10 @@
+import json
+import shutil
 import sqlite3
 import tracemalloc
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,9 +12,12 @@ from PIL import Image
 
 from bzsl_core import InputError
 from bzsl_core.data import EncoderRecord
-from bzsl_core.encoders import Encoder, cache, checkpoint, encode_classes
+from bzsl_core.encoders import Encoder, TextOptions, cache, checkpoint, encode_classes
+from bzsl_core.encoders.encoder import _pieces
 from bzsl_core.io.encoding import encode_photos
 from tests.stand_in import LONGEST, photo_bytes, use_stand_in
+
+RELEASED = Path(__file__).parents[2] / "released"
 
 
 @pytest.fixture
@@ -32,7 +39,7 @@ def test_batched_texts_equal_the_texts_one_by_one(model, stand_in):
     texts = [" ".join(map(str, rng.integers(9, size=rng.integers(1, 5)))) for _ in range(600)]
     features = model.encode_texts(texts).features
     assert sorted(stand_in.encoded) == sorted(set(texts))
-    np.testing.assert_array_equal(features, [stand_in.texts([text])[0][0] for text in texts])
+    np.testing.assert_array_equal(features, [stand_in.texts([text])[0] for text in texts])
 
 
 def test_empty_texts_are_skipped_and_overlong_ones_counted_also_from_the_cache(model):
@@ -178,17 +185,121 @@ def test_without_the_extra_the_message_is_the_install_command(monkeypatch):
     ("kind", "texts"),
     [
         ("text", ["Blue Jay: loud", "top up"]),
-        ("both", ["a photo of a Blue Jay. loud", "a photo of a top up."]),
+        ("both", ["a photo of a blue jay. loud", "a photo of a top up."]),
     ],
 )
 def test_a_class_is_put_in_the_words_that_suit_the_model(stand_in, kind, texts):
     found = Encoder.named(str(stand_in.folders[kind])).checkpoint
     record = EncoderRecord("a/b", "1", "photo", found.name, found.revision)
     vectors = encode_classes(record, ["073.Blue_Jay", "top_up"], ["loud", ""])
-    np.testing.assert_allclose(vectors, stand_in.texts(texts)[0], atol=1e-6)
+    np.testing.assert_allclose(vectors, stand_in.texts(texts), atol=1e-6)
 
 
 def test_the_caveat_names_each_model_once_and_no_path(tmp_path):
     both = EncoderRecord("a/b", "r1", "photo", str(tmp_path / "mine"), "r2").caveat
     assert "a/b (revision r1) and the local model mine (revision r2)" in both
     assert EncoderRecord("a/b", "r1", "text", "a/b", "r1").caveat.count("a/b") == 1
+
+
+def reading(stand_in, **options):
+    return Encoder.named(str(stand_in.folders["text"]), options=TextOptions(**options))
+
+
+def test_the_prefix_and_the_caption_reach_new_rows_and_classes_through_the_record(stand_in):
+    reading(stand_in).encode_texts(["pin"])
+    record = reading(stand_in, prefix="query:", caption="about {} {x}").record("text")
+    features = Encoder.from_record(record).encode_texts(["pin"]).features
+    described = replace(record, text_model=record.name, text_revision=record.revision)
+    encode_classes(described, ["top_up"], ["add money"])
+    assert stand_in.encoded == ["pin", "query: pin", "query: about top up {x} add money"]
+    np.testing.assert_array_equal(features, stand_in.texts(["query: pin"]))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"caption": "a bird"}, "no place"), ({"long_texts": "end"}, "mean")]
+)
+def test_an_option_that_makes_no_sense_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        TextOptions(**options)
+
+
+def test_a_long_text_is_the_mean_of_its_pieces_each_behind_the_prefix(stand_in):
+    first, second = (" ".join([word] * (LONGEST - 1)) for word in ("card", "loan"))
+    texts = [f"{first} {second}", "pin"]
+    start = reading(stand_in, prefix="q:").encode_texts(texts)
+    mean = stand_in.texts([f"q: {first}", f"q: {second}"]).mean(axis=0)
+    for _ in range(2):  # The second time is from the cache.
+        whole = reading(stand_in, prefix="q:", long_texts="mean").encode_texts(texts)
+        np.testing.assert_allclose(whole.features[0], mean / np.linalg.norm(mean), atol=1e-6)
+        np.testing.assert_array_equal(whole.features[1], start.features[1])
+        assert (start.n_cut, start.n_averaged, whole.n_cut, whole.n_averaged) == (1, 0, 0, 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_pieces_of_a_text_fit_and_lose_no_letter(seed):
+    rng = np.random.default_rng(seed)
+    text = f"a{''.join(rng.choice(list('ab字 '), rng.integers(300), p=rng.dirichlet([1] * 4)))}z"
+    pieces = _pieces(text, lambda piece: len(piece) <= 12)
+    assert all(0 < len(piece) <= 12 for piece in pieces)
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["zeroblob(48)", "substr(vector, 1, 44)", "substr(vector, 1, 45)", "NULL", "'text'"],
+)
+def test_a_damaged_vector_is_made_again(model, stand_in, damage):
+    first = model.encode_texts(["a", "b"]).features
+    with closing(sqlite3.connect(cache.cache_file())) as database, database:
+        database.execute(f"UPDATE features SET vector = {damage} WHERE rowid = 1")
+    for _ in range(2):
+        np.testing.assert_array_equal(model.encode_texts(["a", "b"]).features, first)
+    assert stand_in.encoded == ["a", "b", "a"]
+
+
+@pytest.fixture
+def released_cache(cache_dir):
+    cache_dir.mkdir()
+    return Path(shutil.copy(RELEASED / "features-v1.sqlite", cache_dir))
+
+
+def at_r1(kind):
+    return Encoder(checkpoint.Checkpoint("a/b", "r1", Path(), frozenset({kind})))
+
+
+def test_a_cache_of_version_1_still_serves_all_but_its_black_photos(stand_in, released_cache):
+    texts = ["lost card", "new pin", "long " * 30]
+    encoded = at_r1("text").encode_texts(texts)
+    assert (stand_in.encoded, encoded.n_cut, released_cache.exists()) == ([], 1, False)
+    np.testing.assert_array_equal(encoded.features, stand_in.texts(texts))
+    ten_bits = (RELEASED / "features-v1-photo.tif").read_bytes()
+    np.testing.assert_allclose(encode_photos(at_r1("photo"), [ten_bits]).features, 235 / 255)
+
+
+@pytest.mark.parametrize("length", [44, 45, None])
+def test_damage_from_before_the_checksums_is_not_served(stand_in, released_cache, length):
+    if length:
+        with closing(sqlite3.connect(released_cache)) as database, database:
+            database.execute(
+                "UPDATE features SET vector = substr(vector, 1, ?) WHERE cut", [length]
+            )
+    else:
+        released_cache.write_bytes(b"not a database" * 100)
+    texts = ["lost card", "long " * 30]
+    np.testing.assert_array_equal(at_r1("text").encode_texts(texts).features, stand_in.texts(texts))
+    assert (cache.cache_file().exists(), released_cache.exists()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        *(({"model_type": name}, f"type {name},") for name in ("segformer", "ijepa", "vit_mae")),
+        ({"model_type": "dinov3_vit"}, "type dinov3_vit,"),
+        ({"model_type": "blip", "vision_config": {}, "text_config": {}}, "type blip,"),
+        ({"architecture": "resnet18", "pretrained_cfg": {}}, "timm"),
+    ],
+)
+def test_a_kind_of_model_that_is_not_known_to_work_is_refused(stand_in, config, message):
+    (stand_in.folders["photo"] / "config.json").write_text(json.dumps(config))
+    with pytest.raises(InputError, match=f"{message}.* use a model of the type .*dinov2"):
+        Encoder.named(str(stand_in.folders["photo"]))

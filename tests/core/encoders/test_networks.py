@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -12,9 +13,9 @@ import pytest
 from PIL import Image
 
 from bzsl_core import InputError
-from bzsl_core.encoders import Encoder
+from bzsl_core.encoders import Encoder, TextOptions, choice, is_downloaded
 from bzsl_core.io.encoding import encode_photos
-from tests.stand_in import photo_bytes
+from tests.stand_in import model_folder, photo_bytes
 
 pytestmark = [
     pytest.mark.slow,
@@ -49,7 +50,9 @@ def saved(folder, *parts):
 
 
 def tokenizer_of(library):
-    return library.BertTokenizer(vocab={word: n for n, word in enumerate(WORDS)})
+    return library.BertTokenizer(
+        vocab={word: n for n, word in enumerate(WORDS)}, model_max_length=8
+    )
 
 
 def processor_of(library):
@@ -61,17 +64,63 @@ def one_by_one(library, forward):
     return np.array([forward(**each).detach().numpy().ravel() for each in pixels])
 
 
-def test_a_text_models_features_are_the_mean_of_its_tokens(library, tmp_path):
-    network, tokenizer = library.BertModel(library.BertConfig(**TEXT)).eval(), tokenizer_of(library)
+def tiny(library, kind, sizes):
+    """A model of this type, with those of the sizes that it has."""
+    known = library.AutoConfig.for_model(kind)
+    sizes = {name: size for name, size in sizes.items() if hasattr(known, name)}
+    return library.AutoModel.from_config(library.AutoConfig.for_model(kind, **sizes)).eval()
+
+
+@pytest.mark.parametrize("kind", choice.TEXT_TYPES)
+def test_a_text_models_features_are_the_mean_of_its_tokens(library, tmp_path, kind):
+    sizes = TEXT | {"max_position_embeddings": 12, "pad_token_id": 0, "hidden_dim": 8, "d_ff": 8}
+    network, tokenizer = tiny(library, kind, sizes), tokenizer_of(library)
     texts = ["lost my card", "pin", "my " * 6, "my " * 50]
     encoded = saved(tmp_path, network, tokenizer).encode_texts(texts)
-    tokens = [tokenizer(text, return_tensors="pt", truncation=True, max_length=8) for text in texts]
-    means = [network(**each).last_hidden_state[0].mean(0).detach().numpy() for each in tokens]
+    forward = network.encoder if kind == "t5" else network
+    tokens = [tokenizer(text, return_tensors="pt", truncation=True).input_ids for text in texts]
+    means = [forward(ids).last_hidden_state[0].mean(0).detach().numpy() for ids in tokens]
     np.testing.assert_allclose(encoded.features, means, atol=1e-5)
     assert encoded.n_cut == 1
 
 
-def test_a_convolutional_models_features_are_its_pooled_output(library, tmp_path):
+def test_a_long_text_is_read_in_pieces_that_the_tokenizer_takes_whole(library, tmp_path):
+    model = saved(tmp_path, library.BertModel(library.BertConfig(**TEXT)), tokenizer_of(library))
+    halves = ["lost lost lost lost lost", "card card card card card"]
+    mean = model.encode_texts(halves).features.mean(axis=0)
+    whole = replace(model, options=TextOptions(long_texts="mean")).encode_texts([" ".join(halves)])
+    found = whole.features[0]
+    np.testing.assert_allclose(
+        found / np.linalg.norm(found), mean / np.linalg.norm(mean), atol=1e-5
+    )
+
+
+STAGES = {"hidden_sizes": [8, 8], "depths": [1, 1], "num_stages": 2, "embedding_size": 8}
+WINDOWS = {"image_size": 16, "embed_dim": 8, "depths": [1], "num_heads": [2], "window_size": 2}
+OWN_SIZES = {
+    **dict.fromkeys(("convnext", "convnextv2", "resnet"), STAGES),
+    **dict.fromkeys(("swin", "swinv2"), WINDOWS),
+    "bit": STAGES | {"num_groups": 1},
+    "regnet": STAGES | {"groups_width": 4},
+    "efficientnet": {"width_coefficient": 0.1, "hidden_dim": 128, "strides": [1] * 7},
+    "mobilenet_v2": {"depth_multiplier": 0.1},
+}
+
+
+@pytest.mark.parametrize("kind", choice.PHOTO_TYPES)
+def test_a_vision_models_features_are_its_pooled_output_or_class_token(library, tmp_path, kind):
+    network = tiny(library, kind, OWN_SIZES.get(kind, VISION))
+    features = encode_photos(saved(tmp_path, network, processor_of(library)), FILES).features
+
+    def forward(**pixels):
+        output = network(**pixels)
+        return output.last_hidden_state[:, 0] if kind == "vit_msn" else output.pooler_output
+
+    np.testing.assert_allclose(features, one_by_one(library, forward), atol=1e-5)
+    assert features.shape[1] >= 8
+
+
+def test_a_classifiers_head_is_left_off(library, tmp_path):
     settings = library.ResNetConfig(embedding_size=4, hidden_sizes=[4, 8], depths=[1, 1])
     network = library.ResNetForImageClassification(settings).eval()
     features = encode_photos(saved(tmp_path, network, processor_of(library)), FILES).features
@@ -86,16 +135,44 @@ def test_a_pooler_that_was_never_trained_is_not_used(library, tmp_path):
     np.testing.assert_allclose(features, expected, atol=1e-5)
 
 
-def test_photos_and_texts_meet_in_an_image_text_models_own_space(library, tmp_path):
-    settings = library.SiglipConfig(text_config=TEXT, vision_config=VISION)
-    network, tokenizer = library.SiglipModel(settings).eval(), tokenizer_of(library)
-    model, texts = saved(tmp_path, network, processor_of(library), tokenizer), ["my card", "pin"]
+@pytest.mark.parametrize("kind", choice.PHOTO_AND_TEXT_TYPES)
+def test_photos_and_texts_meet_in_an_image_text_models_own_space(library, tmp_path, kind):
+    words = TEXT | {"bos_token_id": 2, "eos_token_id": 3, "pad_token_id": 0}
+    network = tiny(library, kind, {"text_config": words, "vision_config": VISION})
+    tokenizer, processor = tokenizer_of(library), processor_of(library)
+    if kind == "siglip2":
+        tokens = ["<pad>", "<eos>", "<bos>", "<unk>", "<mask>", "m", "c", "p", "▁"]
+        tokenizer = library.Siglip2Tokenizer({token: n for n, token in enumerate(tokens)}, [])
+        processor = library.Siglip2ImageProcessorPil(patch_size=8, max_num_patches=4)
+    model, texts = saved(tmp_path, network, processor, tokenizer), ["my card", "pin"]
     tokens = tokenizer(texts, padding="max_length", max_length=8, return_tensors="pt")
-    pixels = processor_of(library)(PICTURES, return_tensors="pt")
+    pixels = processor(PICTURES, return_tensors="pt", input_data_format="channels_last")
     output = network(**tokens, **pixels)
     photos, words = encode_photos(model, FILES).features, model.encode_texts(texts).features
     np.testing.assert_allclose(photos, output.image_embeds.detach(), atol=1e-5)
     np.testing.assert_allclose(words, output.text_embeds.detach(), atol=1e-5)
+
+
+def test_a_text_model_that_lacks_weights_or_its_tokenizer_is_refused(library, tmp_path):
+    network = library.BertModel(library.BertConfig(**TEXT))
+    with pytest.raises(InputError, match="has no tokenizer"):
+        saved(tmp_path / "mute", network).encode_texts(["pin"])
+    kept = {key: value for key, value in network.state_dict().items() if "encoder." not in key}
+    network.save_pretrained(tmp_path / "partial", state_dict=kept)
+    with pytest.raises(InputError, match=r"no weights for encoder\.layer"):
+        saved(tmp_path / "partial", tokenizer_of(library)).encode_texts(["pin"])
+
+
+def test_the_revision_stays_when_another_program_moves_the_hubs_main(tmp_path, monkeypatch):
+    repository, old, new = tmp_path / "hub" / "models--a--b", "1" * 40, "2" * 40
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(repository.parent))
+    (repository / "refs").mkdir(parents=True)
+    for commit in (old, new):
+        model_folder(repository / "snapshots" / commit, "text")
+        (repository / "refs" / "main").write_text(commit)
+        assert Encoder.named("a/b", may_download=False).checkpoint.revision == old
+    assert Encoder.named(f"a/b@{new}", may_download=False).checkpoint.revision == new
+    assert is_downloaded("a/b")
 
 
 @pytest.mark.parametrize("file", ["config.json", "modules.json"])

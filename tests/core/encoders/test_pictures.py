@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from bzsl_core.encoders.pictures import Unusable, decode, thumbnail
 from tests.stand_in import photo_bytes
@@ -43,6 +43,59 @@ def test_every_kind_of_photo_has_the_colour_that_a_viewer_shows(picture, form, s
     decoded = decode(photo_bytes(picture, form), 100)
     assert (decoded.mode, decoded.size) == ("RGB", (8, 6))
     np.testing.assert_allclose(decoded.getpixel((3, 3)), shown, atol=3)
+
+
+def test_a_dark_photo_widened_from_eight_bits_stays_dark():
+    assert decode(photo_bytes(plain("I;16", 3 * 257)), 9).getpixel((0, 0)) == (3, 3, 3)
+
+
+SCENE = np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint16)
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("form", ["PNG", "TIFF"])
+def test_a_grey_of_any_depth_in_sixteen_bits_is_the_same_picture(bits, form):
+    stored = photo_bytes(Image.fromarray(SCENE[..., 0] << (bits - 8)), form)
+    np.testing.assert_array_equal(np.asarray(decode(stored, 9))[..., 0], SCENE[..., 0])
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+def test_colours_of_any_depth_in_sixteen_bits_are_the_same_picture(bits):
+    codecs, deep = pytest.importorskip("imagecodecs"), SCENE << (bits - 8)
+    opaque = np.dstack([deep, np.full((6, 8), 2**16 - 1, np.uint16)])
+    planes = np.ascontiguousarray(np.moveaxis(deep, -1, 0))
+    for stored in (
+        codecs.png_encode(deep),
+        codecs.png_encode(opaque),
+        codecs.tiff_encode(deep, photometric="rgb", compression="lzw"),
+        codecs.tiff_encode(planes, photometric="rgb", planarconfig="separate"),
+    ):
+        np.testing.assert_array_equal(decode(stored, 9), SCENE)
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_orientation_is_applied_as_pillow_does(form, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored = photo_bytes(Image.fromarray(SCENE.astype(np.uint8)), form, exif=exif)
+    expected = ImageOps.exif_transpose(Image.open(io.BytesIO(stored)))
+    np.testing.assert_array_equal(decode(stored, 9), expected)
+
+
+# It says "sideways", and gives the resolution as text.
+MISTYPED = b"II*\0" + struct.pack("<IH HHII HHII I", 8, 2, 0x112, 3, 1, 6, 0x11A, 2, 3, 0x6261, 0)
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize(
+    ("block", "size"),
+    [(b"junk" * 4, (8, 6)), (b"II*\0", (8, 6)), (b"II*\0\xff\xff\0\0", (8, 6)), (MISTYPED, (6, 8))],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_bad_exif_block_costs_no_photo(form, block, size):
+    stored = photo_bytes(plain("RGB", ORANGE), form, exif=b"Exif\0\0" + block)
+    assert decode(stored, 9).size == size
 
 
 def test_a_photo_of_real_numbers_is_stretched_to_its_own_range():
