@@ -27,7 +27,7 @@ from .views import (
 )
 from .widgets import loading, sidebar
 from .widgets.controls import Pages, current_session
-from .widgets.homework import show_homework
+from .widgets.homework import HOMEWORK_PAGES, show_homework
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
@@ -80,7 +80,7 @@ def _draw(host: Host) -> None:
     with live_run(session):
         try:
             if path in PAGES:
-                _with_sidebar(session, PAGES[path][1], messages)
+                _with_sidebar(session, path, messages)
             else:
                 learn.show(session)
         except InputError as error:
@@ -94,7 +94,7 @@ def _draw(host: Host) -> None:
             show_error(session.problems.pop(0))
 
 
-def _with_sidebar(session: Session, draw: Callable[[View], None], messages: DeltaGenerator) -> None:
+def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None:
     """Draw a page that rests on the open data, once the questions before it are answered."""
     sidebar.choose_data(session)
     if loading.asks_for_uploads(session):
@@ -103,14 +103,16 @@ def _with_sidebar(session: Session, draw: Callable[[View], None], messages: Delt
         loading.offer_displaced(session)
         has_failed = loading.fails_to_load(session)
     if has_failed:
-        if draw is data.show:
+        if path == "data":
             data.show_without_data(session)
         return
     view = View.of(session)
     sidebar.choose_setting(view)
     show_homework(view)
-    if draw is data.show or not loading.offers_sample(view):
-        draw(view)
+    if session.in_homework and path not in HOMEWORK_PAGES:
+        st.info("This page opens once you have handed in the homework.")
+    elif path == "data" or not loading.offers_sample(view):
+        PAGES[path][1](view)
 
 
 SITE = Site(show, root_page=next(iter(PAGES)), routes=ROUTES)

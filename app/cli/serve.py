@@ -5,11 +5,14 @@ from dataclasses import replace
 
 from bzsl_core import InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET
-from bzsl_core.io import known_source
+from bzsl_core.io import Request, known_source
 
-from ..hosting.host import DEFAULT_DATA, Host, is_loopback
+from ..hosting.host import Host, is_loopback
 from ..hosting.store import Quota
 from . import data_options, output
+
+_FIRST_DATA = "letters"  # what `bzsl` opens with no argument
+_IMPLIED_DATA = "letters"  # what data options and links mean when they name no data set
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,14 +50,15 @@ def run(arguments: Namespace) -> None:
     _require_megabytes("--quota", arguments.quota)
     _require_megabytes("--total-quota", arguments.total_quota)
     port = free_port(arguments.host, arguments.port)
-    request = replace(
-        data_options.request_from(arguments),
-        paths=(*arguments.data,) or (known_source(DEFAULT_DATA),),
-    )
+    request, implied = data_options.request_from(arguments), ""
+    if not request.paths:
+        implied = _IMPLIED_DATA
+        name = _FIRST_DATA if request == Request(()) else implied
+        request = replace(request, paths=(known_source(name),))
     is_local = is_loopback(arguments.host) and not arguments.hosted
     quota = Quota(arguments.quota, arguments.total_quota)
     with output.progress_bar("Encoding") as progress:
-        host = Host(request, is_local, arguments.memory * 2**20, quota, progress)
+        host = Host(request, is_local, arguments.memory * 2**20, quota, progress, implied)
     output.say_notices(host.served.data.notices)
     serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=SITE)
 

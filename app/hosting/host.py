@@ -22,8 +22,6 @@ from bzsl_core.support import ByteCache, Components, Progress, no_progress
 from .jobs import JobQueue
 from .store import Quota, Store, data_folder
 
-DEFAULT_DATA = "letters"
-
 _EXPLORERS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
 
 
@@ -49,6 +47,11 @@ class Workspace:
         is_built_in = name in BUILT_IN and not self.data.files
         if is_built_in and self.request == Request(self.request.paths):
             return opening_params(name) or DEFAULTS, "search"
+        return self.untuned
+
+    @property
+    def untuned(self) -> tuple[Params, str]:
+        """The defaults, with K cut to what the data allows, and their origin."""
         most = int(self.data.seen.sum()) - 1
         return DEFAULTS.replace(n_neighbors=min(DEFAULTS.n_neighbors, most)), "defaults"
 
@@ -66,7 +69,8 @@ class Host:
 
     `request` is the served data set. It has caches of its own, of `budget` bytes, so that no
     upload or search can evict it. `progress` follows its loading. `quota` bounds the kept work,
-    unless the server `is_local`.
+    unless the server `is_local`. `implied_name` is the data set of a link that names none, if
+    that is not the served one.
     """
 
     def __init__(
@@ -76,10 +80,12 @@ class Host:
         budget: int = DEFAULT_BUDGET,
         quota: Quota | None = None,
         progress: Progress = no_progress,
+        implied_name: str = "",
     ) -> None:
         self.is_local = is_local
         self.served = Workspace(request, request.load(progress), Caches(budget))
         self.served_name = _distinct_name(request, self.served.data.name)
+        self.implied_name = implied_name or self.served_name
         self.spare_caches = Caches(budget)
         self.store = Store(data_folder(), None if is_local else quota or Quota())
         self.jobs = JobQueue()

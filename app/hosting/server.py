@@ -15,6 +15,7 @@ from importlib.resources import files
 from typing import Any
 
 import streamlit as st
+import streamlit.config
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
@@ -96,6 +97,7 @@ def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -
     def main() -> None:
         site.show(host)
 
+    _ignore_users_configuration()
     config = _CONFIG | {"server.address": address, "server.port": port}
     config["browser.serverAddress"] = name
     if host.is_local:
@@ -112,6 +114,14 @@ def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -
     )
     with suppress(KeyboardInterrupt):
         app.run(config=config)
+
+
+def _ignore_users_configuration() -> None:
+    """Keep settings that were meant for other Streamlit apps from breaking or opening this one."""
+    for name in [name for name in os.environ if name.startswith("STREAMLIT_")]:
+        del os.environ[name]
+    # No public switch does this, so pyproject.toml bounds Streamlit and test_hosting.py tries it.
+    streamlit.config.get_config_files = lambda file_name: []
 
 
 def _to_root(request: Request) -> RedirectResponse:

@@ -102,10 +102,11 @@ class Session:
             self.link["rows"] = "validation"  # A newcomer's first moves should not tune on test.
         if not query or query == self._in_address_bar or self._edited:
             return
-        link = {"data": self.host.served_name, **query}
+        is_about_data = not all(map(is_about_lessons, query))
+        link = {"data": self.host.implied_name if is_about_data else self.host.served_name, **query}
         kept_pins = pin_links(self.kept_link(link["data"]))
         self.link = with_pins(link, [*pin_links(link), *kept_pins])
-        self._holds_choices = any(key in query for key in (*DATA_KEYS, *SETTING_KEYS))
+        self._holds_choices = any(key in query for key in (*DATA_KEYS, *SETTING_KEYS, "homework"))
 
     def hold(self) -> None:
         """Ignore the next query. It comes with a run that the visitor did not ask for."""
@@ -208,14 +209,36 @@ class Session:
             self.switch(plain)
             self.problems.append(f"The data was opened without its kept options. {error}")
 
-    def open_afresh(self, name: str, **keys: str) -> None:
-        """Open a data set with its files' own split and its opening setting. Its pins stay."""
-        link = self.link_to(name)
-        kept = {key: link[key] for key in link if key in ("data", "pins") or self._travels(key)}
-        displaced = self.displaced if self.displaced and self.displaced["data"] == name else None
-        self.switch(kept | keys)
-        was_chosen = link.keys() & DATA_KEYS or link.get("origin") in ("validation", "test")
-        self.displaced = link if was_chosen else displaced
+    def open_afresh(self, name: str | None, **keys: str) -> None:
+        """Make room for an example: a data set's own split and opening setting, with its pins.
+
+        With None, the open data set stays as it is split. The visitor's own choices become
+        `displaced`. An example would give a homework's answer away, so that raises InputError.
+        """
+        link = self.link_to(name or self.link["data"])
+        if self.in_homework or self._is_open_homework(link):
+            raise InputError("Examples open once you have handed in the homework.")
+        staying = ["data", "pins", "edits", "homework"]
+        staying += ["rows", *DATA_KEYS] if name is None else []
+        fresh = {key: link[key] for key in link if key in staying or self._travels(key)}
+        self.switch(fresh | keys)
+        if self.displaced and self.displaced["data"] != link["data"]:
+            self.displaced = None
+        setting = read_setting(link, self.opening())[0]
+        # While an offer stands, the setting is an earlier example's unless it was moved since.
+        is_own = setting.origin in ("validation", "test") or not (
+            self.displaced or setting.origin == "lesson" or setting == self.opening()
+        )
+        if is_own or link.keys() & DATA_KEYS - fresh.keys():
+            self.displaced = link
+
+    @property
+    def can_take_back(self) -> bool:
+        """Whether an example stands in place of the visitor's own choices on the open data."""
+        own = self.displaced
+        if not own or own["data"] != self.link["data"]:
+            return False
+        return any(own.get(key) != self.link.get(key) for key in (*DATA_KEYS, *SETTING_KEYS))
 
     def take_back(self) -> None:
         """Return to the split and setting that `open_afresh` displaced, with the present pins."""
@@ -278,8 +301,9 @@ class Session:
     # The setting
 
     def opening(self) -> Setting:
-        """The setting at which the open data set starts."""
-        params, origin = self.workspace().opening
+        """The setting at which the open data set starts. In a homework, that is untuned."""
+        workspace = self.workspace()
+        params, origin = workspace.untuned if self.in_homework else workspace.opening
         return Setting(params, "auto", origin)
 
     def setting(self) -> Setting:
@@ -327,24 +351,42 @@ class Session:
         has_no_test = data.seen[data.test_labels].all() and data.seen.sum() > 2
         return self.link.get("rows", "validation" if has_no_test else "test") == "validation"
 
+    # Homework
+
     @property
     def in_homework(self) -> bool:
         """Whether the link sets a homework that has not been handed in."""
-        return "homework" in self.link and self.handed_in() is None
+        return self._is_open_homework(self.link)
+
+    def has_homework(self, name: str) -> bool:
+        """Whether this data set, open or not, has a homework that has not been handed in."""
+        return self._is_open_homework(self.link_to(name))
 
     def hand_in(self) -> None:
-        """Record the setting as the answer to the link's homework. Only the first counts."""
+        """Record the setting as this browser's answer to the homework. Only the first counts."""
         if self.in_homework:
             answer = checked_link(self.setting(), self.workspace().data)
-            self.saved.put(f"homework {self.link['homework']}", answer)
+            self.saved.put(f"{self.sources.browser} homework {self.link['homework']}", answer)
             self.put("rows", "validation")
 
     def handed_in(self) -> Setting | None:
         """The answer to the link's homework, if there is one."""
-        if "homework" not in self.link:
-            return None
-        answer = self.saved.get(f"homework {self.link['homework']}")
+        answer = self._answer_to(self.link)
         return self._read(answer)[0] if answer else None
+
+    def _is_open_homework(self, link: Link) -> bool:
+        """Whether a link sets a homework that this browser has not handed in."""
+        return "homework" in link and self._answer_to(link) is None
+
+    def _answer_to(self, link: Link) -> Link | None:
+        """The setting that this browser handed in for a link's homework."""
+        if "homework" not in link:
+            return None
+        records, name = self.sources.records(link["data"]), f"homework {link['homework']}"
+        # An answer that was kept without its browser counts for whoever shares the records.
+        return records.get(f"{self.sources.browser} {name}") or records.get(name)
+
+    # Reading and keeping the link
 
     def _read(self, link: Mapping[str, str]) -> tuple[Setting, list[str]]:
         """A link's setting with a verified origin, and a message for each value left unread."""

@@ -63,15 +63,15 @@ class Sources:
         self.general = self.records("", "Files that belong to no data set")
         self._browsers = self.store.records("/browsers")
         self.shelf, self.drawer = self.store, self.records  # MOVED: store, records
-        self._browser = short_hash(visitor)
+        self.browser = short_hash(visitor)
 
     def of_browser(self, name: str, default: Any) -> Any:
         """A value that is this browser's alone, even on a machine where all share one store."""
-        return self._browsers.get(f"{self._browser} {name}", default)
+        return self._browsers.get(f"{self.browser} {name}", default)
 
     def keep_for_browser(self, name: str, value: Any) -> None:
         """Keep a value for `of_browser`."""
-        self._browsers.put(f"{self._browser} {name}", value)
+        self._browsers.put(f"{self.browser} {name}", value)
 
     def records(self, name: str, label: str = "") -> RecordFolder:
         """Where the work on a data set is kept. The first write lists it under `label`."""

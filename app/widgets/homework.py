@@ -14,6 +14,9 @@ from ..state.view import View
 from . import controls
 from .text import literal
 
+#: The other pages would search for the answer, or reach the test rows.
+HOMEWORK_PAGES = ("explore", "confusion", "meta-classes", "correction")
+
 _LONGEST_NAME = 40
 
 

@@ -74,7 +74,7 @@ def show_loading(session: Session) -> None:
 
 def offer_displaced(session: Session) -> None:
     """Say that an example has taken the place of the visitor's own choices, and offer them back."""
-    if not session.displaced or session.displaced["data"] != session.link["data"]:
+    if not session.can_take_back:
         return
 
     def dismiss() -> None:

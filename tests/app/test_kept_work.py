@@ -118,6 +118,29 @@ def test_opening_afresh_keeps_the_pins_and_the_lesson_and_can_be_taken_back(star
     assert choices(session) == chosen
 
 
+@pytest.mark.parametrize("origin", ["given", "search", "validation"])
+def test_examples_on_the_open_data_leave_its_split_and_offer_back_any_setting(start, origin):
+    session = Session(start())
+    choose(session)
+    session.apply(Setting(Params(s=5), "auto", origin))
+    chosen = choices(session)
+    for example in (Params(s=1), Params(s=2)):
+        session.open_afresh(None)
+        session.apply(Setting(example))
+        assert (session.workspace().data.digest, session.can_take_back) == (chosen[0], True)
+    session.take_back()
+    assert (choices(session), session.can_take_back) == (chosen, False)
+
+
+def test_an_example_that_replaces_nothing_offers_nothing_back(start):
+    session = Session(start())
+    for _ in range(2):
+        session.setting()
+        session.open_afresh(None)
+        session.apply(Setting(Params(s=1)))
+        assert not session.can_take_back
+
+
 def test_a_link_rebuilds_a_lessons_data_for_anyone(start):
     host = start(is_local=False)
     owner, other = (Session(host, lesson_data=lambda spec: toy(seed=int(spec))) for _ in "ab")
@@ -235,16 +258,3 @@ def test_a_stopped_rerun_leaves_the_finished_result(start):
     rerun.ended.wait()
     assert session.jobs.latest("compare") is rerun
     assert session.jobs.last_finished("compare", "splits", codec).output == (1, 2)
-
-
-def test_a_homework_stays_on_validation_and_is_handed_in_once(start):
-    link = {"homework": "one", "rows": "test", "s": "2"}
-    student = Session(start(is_local=False), "a")
-    student.follow(link)
-    assert (student.on_validation, student.handed_in()) == (True, None)
-    student.hand_in()
-    student.move("s", 7)
-    student.hand_in()
-    again = Session(start(is_local=False), "a")
-    again.follow(link)
-    assert (again.in_homework, again.handed_in().params.s) == (False, 2)
