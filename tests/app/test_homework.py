@@ -103,7 +103,7 @@ def test_every_open_page_is_the_same_when_the_test_rows_are_noise(tmp_path):
             assert not app.error
             found += [each.value.to_csv() for each in (*app.table, *app.dataframe)]
             found += [each.value for each in (*app.markdown, *app.caption)]
-            found += [scores_of(app), *(chart["traces"] for chart in charts_of(app).values())]
+            found += [scores_of(app), *(chart["csv"] for chart in charts_of(app).values())]
         return found
 
     assert shown(data, "clean") == shown(replace(data, features=features), "noisy")
