@@ -1,6 +1,6 @@
 """Scores of the test rows and of the validation task, with each stage cached."""
 
-from .caches import DEFAULT_BUDGET, Caches, bytes_needed, share_that_fits
+from .caches import DEFAULT_BUDGET, Caches, bytes_needed, search_budget, share_that_fits
 from .evaluator import Evaluator
 from .provenance import NOT_ZERO_SHOT, ORIGINS, ZERO_SHOT, Provenance, describe_data
 from .tasks import Validation, warm_around
@@ -18,6 +18,7 @@ __all__ = [
     "Warmer",
     "bytes_needed",
     "describe_data",
+    "search_budget",
     "share_that_fits",
     "warm_around",
 ]

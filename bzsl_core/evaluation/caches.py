@@ -4,16 +4,19 @@ import hashlib
 import itertools
 import weakref
 from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data.dataset import Dataset
+from ..data.splits import validation_tasks
 from ..model.space import MAX_AUTO_COMPONENTS
 from ..support.cache import ByteCache
 from ..support.types import Floats
 
 DEFAULT_BUDGET = 1500 * 2**20
+_LEAST_SEARCH_BUDGET = 400 * 2**20
 _MOVES_KEPT = 48
 
 _serial_numbers: dict[int, int] = {}
@@ -67,3 +70,12 @@ def bytes_needed(data: Dataset, share: float = 1.0) -> int:
 def share_that_fits(data: Dataset, budget: int) -> float:
     """The largest round share of the rows that `budget` bytes can hold."""
     return next((share for share in _SHARES if bytes_needed(data, share) <= budget), _SHARES[-1])
+
+
+def search_budget(data: Dataset) -> int:
+    """The bytes of cache for a process that only searches: about two tables for each fold.
+
+    A search seldom returns to an older table, so a larger budget would fill up to no purpose.
+    """
+    folds = validation_tasks(replace(data, validation_classes=data.validation_classes[:0]))
+    return min(max(2 * sum(map(bytes_needed, folds)), _LEAST_SEARCH_BUDGET), DEFAULT_BUDGET)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ..params import DEFAULTS, PARAMETERS, Params, allow_choice
+from ..params import DEFAULTS, PARAMETERS, Params, allow_choice, is_corrected
 from ..support.errors import InputError
 from . import diagonal, eszsl, full, mixture, nearest, tied
 from .family import Family
@@ -71,4 +71,8 @@ def describe(params: Params) -> str:
         is_off = parameter.opt_in and value == getattr(DEFAULTS, name)
         if name != overridden and not is_off:
             parts.append(f"{parameter.symbol} = {value if parameter.choices else f'{value:g}'}")
+    if is_corrected(params) and params.temperature:
+        parts.append(f"T = {params.temperature:g}")
+    if is_corrected(params) and (target := params.target_prior) != DEFAULTS.target_prior:
+        parts.append(f"Target prior = {target if isinstance(target, str) else 'given'}")
     return ", ".join(parts)

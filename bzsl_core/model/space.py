@@ -10,6 +10,7 @@ from numbers import Integral
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 
 from ..support.errors import InputError
 from ..support.parallel import blocks, for_each
@@ -18,6 +19,7 @@ from ..support.types import Components, Floats
 MAX_AUTO_COMPONENTS = 500
 MAX_DIMENSION = 4096
 _ROWS_AT_ONCE = 512
+_LAPACK_BLOCK = 64  # the most columns that its blocked routines take at once
 _SINGULAR = 1e-11  # An eigenvalue this far below the largest is rounding error.
 _CROWDED = 0.7  # Past this share of N − C dimensions, Σ̄ is too poorly known to whiten by.
 
@@ -124,9 +126,17 @@ def crowding_warning(dimension: int, spare_rows: int) -> str:
 
 def principal_axes(scatter: Floats, count: int) -> Floats:
     """The `count` leading eigenvectors of a scatter matrix, as columns, less any null ones."""
-    values, vectors = linalg.eigh(scatter, driver="evd")
+    if len(scatter) == 1:
+        return np.ones((1, 1))
+    # These are the steps of LAPACK's dsyevd: scatter = QTQᵀ, and the eigenvectors of the
+    # tridiagonal T. But Q then turns only the wanted ones, which saves a third of the time.
+    workspace = _LAPACK_BLOCK * (len(scatter) + _LAPACK_BLOCK + 1)
+    reflectors, diagonal, beside, factors, _ = lapack.dsytrd(scatter.T, lower=True, lwork=workspace)
+    values, vectors = linalg.eigh_tridiagonal(diagonal, beside)
     real = np.count_nonzero(values > _SINGULAR * values[-1])
-    return np.ascontiguousarray(vectors[:, ::-1][:, : max(1, min(count, real))])
+    axes = np.ascontiguousarray(vectors[:, ::-1][:, : max(1, min(count, real))])
+    axes[1:] = lapack.dormqr("L", "N", reflectors[1:, :-1], factors, axes[1:], workspace)[0]
+    return axes
 
 
 def principal_axes_of_rows(centered: Floats, count: int) -> Floats:

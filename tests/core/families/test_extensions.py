@@ -8,6 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics.pairwise import cosine_similarity
 
 from bzsl_core import Explorer, InputError, Params
+from bzsl_core.families import describe
 from tests import oracles
 from tests.samples import toy
 
@@ -108,3 +109,10 @@ def test_adapting_is_warned_of_where_it_lowers_h_on_validation(built_in):
     explorer = Explorer(built_in("letters"))
     before, after = (explorer.validate(params.replace(adapt_steps=n)).harmonic for n in (0, 10))
     assert f"lowered H from {before:.1f} to {after:.1f}" in explorer.summary(params).warnings[-1]
+
+
+def test_a_description_names_the_temperature_and_target_only_where_they_change_a_score():
+    params = Params(temperature=40, target_prior=[1, 2, 3])
+    assert describe(params) == describe(Params())
+    assert describe(params.replace(alpha=1)).endswith("α = 1, T = 40, Target prior = given")
+    assert describe(Params(beta=1, target_prior="uniform")).endswith("1, Target prior = uniform")

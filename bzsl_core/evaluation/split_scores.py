@@ -1,1 +1,0 @@
-from .evaluator import FittedSplit  # noqa: F401  # MOVED: bzsl_core.evaluation.evaluator
