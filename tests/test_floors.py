@@ -22,6 +22,15 @@ def test_every_dependency_has_a_floor():
     assert [name for name, used in operators.items() if ">=" not in used] == []
 
 
+@pytest.mark.parametrize(("machine", "allowed"), [("x86_64", False), ("arm64", True)])
+def test_an_intel_mac_gets_a_numba_that_has_wheels_for_it(machine, allowed):
+    mac = {"sys_platform": "darwin", "platform_machine": machine}
+    numbas = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == "numba"]
+    bounds = [each.specifier for each in numbas if not each.marker or each.marker.evaluate(mac)]
+    assert all("0.62.1" in bound for bound in bounds)
+    assert all("0.63.0" in bound for bound in bounds) == allowed
+
+
 def test_the_script_starts_from_the_oldest_python_declared():
     oldest = PROJECT["requires-python"].removeprefix(">=")
     assert f"lowest) python={oldest} " in (ROOT / "scripts" / "test-versions").read_text()
