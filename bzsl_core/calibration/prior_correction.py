@@ -16,17 +16,47 @@ from .scores import are_probabilities, as_logits
 
 
 class PriorCorrection(BaseEstimator):
-    """Moves a model's scores from the prior that it learned to the one that it will meet.
+    """Moves any classifier's scores from the prior that it learned to the one that it will meet.
 
         corrected = score/T + α·log(Pᵗ(y)/Pᵐ(y)) + β·log P(𝒴)
 
+    Pᵐ is the mean of softmax(score/T), and P(𝒴) the target's mass on y's group, seen or unseen.
     Classes are the columns of the scores: their names in a DataFrame, or else 0, 1, 2…
 
-    unseen         The unseen classes, as a list or a mask. Only β needs them.
-    temperature    T. By default it is fitted by minimum log loss.
-    target_prior   Pᵗ: "observed" in the labels, "uniform", or one weight a class.
-    probabilities  Whether the scores are probabilities or logits. By default, rows in [0, 1]
-                   that sum to 1 count as probabilities.
+    Parameters
+    ----------
+    alpha : float, default 1
+        α, which lifts classes that the model predicts too rarely.
+    beta : float, default 0
+        β, which lifts the group with more rows.
+    unseen : sequence, optional
+        The unseen classes, as a list or a mask. Only β needs them.
+    temperature : float, optional
+        T. By default it is fitted by minimum log loss.
+    target_prior : {"observed", "uniform"} or sequence of float, default "observed"
+        Pᵗ: as observed in the labels, uniform, or one weight a class.
+    probabilities : bool, optional
+        Whether the scores are probabilities or logits. By default, rows in [0, 1] that sum to 1
+        count as probabilities.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The columns of the scores.
+    temperature_ : float
+        T.
+    target_prior_, model_prior_ : ndarray of shape (classes,)
+        Pᵗ and Pᵐ.
+    adjustment_ : ndarray of shape (classes,)
+        What is added to score/T.
+
+    Examples
+    --------
+    >>> from bzsl_core import PriorCorrection
+    >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
+    >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
+    >>> correction.predict(scores).tolist()
+    [0, 0, 1, 1]
     """
 
     def __init__(
@@ -47,7 +77,28 @@ class PriorCorrection(BaseEstimator):
         self.probabilities = probabilities
 
     def fit(self, scores: Any, y: Any) -> Self:
-        """Fit on (N, C) scores of labelled rows that the model was not trained on."""
+        """Fit T and the priors, on labelled rows that the model was not trained on.
+
+        Parameters
+        ----------
+        scores : array or DataFrame of shape (rows, classes)
+            Probabilities or logits.
+        y : array of shape (rows,)
+            Each row's true class.
+
+        Returns
+        -------
+        PriorCorrection
+            This one, fitted.
+
+        Examples
+        --------
+        >>> from bzsl_core import PriorCorrection
+        >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
+        >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
+        >>> correction.model_prior_.round(2).tolist()
+        [0.71, 0.29]
+        """
         params = Params(
             alpha=self.alpha,
             beta=self.beta,
@@ -78,7 +129,26 @@ class PriorCorrection(BaseEstimator):
         return self
 
     def transform(self, scores: Any) -> Floats:
-        """(N, C) corrected logits, in the order of `classes_`. Their softmax is the posterior."""
+        """The corrected logits, whose softmax is the posterior.
+
+        Parameters
+        ----------
+        scores : array or DataFrame of shape (rows, classes)
+            Probabilities or logits, of the same kind and classes as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            Columns are in the order of `classes_`.
+
+        Examples
+        --------
+        >>> from bzsl_core import PriorCorrection
+        >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
+        >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
+        >>> correction.transform([[0.6, 0.4]]).round(2).tolist()
+        [[-0.86, -0.36]]
+        """
         check_is_fitted(self)
         if self._named and isinstance(scores, pd.DataFrame):
             odd = pd.Index(self.classes_).symmetric_difference(scores.columns, sort=False)
@@ -97,6 +167,25 @@ class PriorCorrection(BaseEstimator):
         return logits / self.temperature_ + self.adjustment_
 
     def predict(self, scores: Any) -> Any:
-        """(N,): the class with the best corrected score in each row."""
+        """The class with the best corrected score in each row.
+
+        Parameters
+        ----------
+        scores : array or DataFrame of shape (rows, classes)
+            Probabilities or logits, of the same kind and classes as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Values of `classes_`.
+
+        Examples
+        --------
+        >>> from bzsl_core import PriorCorrection
+        >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
+        >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
+        >>> correction.predict([[0.6, 0.4]]).tolist()
+        [1]
+        """
         best = self.transform(scores).argmax(axis=1)
         return self.classes_[best]

@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..metrics import FoldPredictions, Intervals, Predictions, Result, mean_result
+from ..metrics import FoldPredictions, Intervals, Predictions, Result, mean_result, scores_in_words
 from ..params import PARAMETERS
 from ..support.cache import ByteCache
+from ..support.records import Record
 from ..support.types import Floats, Ints, Progress, no_progress
 from .correction import CorrectionTerms, CrossFit, TargetPrior, thin_fold_warning
 from .scores import LabelledScores, decide
@@ -26,11 +27,25 @@ from .stacking import (
 )
 
 
-@dataclass(frozen=True)
-class Corrected:
-    """The predictions on F folds, before and after a cross-fitted correction.
+@dataclass(frozen=True, repr=False)
+class Corrected(Record):
+    """The answers before and after a cross-fitted prior correction.
 
-    `strengths[f, h]` is the (α, β) that corrected half h of fold f.
+    Attributes
+    ----------
+    result : Result
+        The scores after the correction.
+    before, after : Predictions
+        The answers.
+    strengths : ndarray of shape (folds, 2, 2)
+        `strengths[f, h]` is the (α, β) that corrected half h of fold f.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.correction().at(1, 0)
+    Corrected: α = 1, β = 0; U ...
     """
 
     folds: tuple[LabelledScores, ...]
@@ -53,7 +68,20 @@ class Corrected:
         return self.after.result
 
     def change(self) -> Intervals:
-        """Paired bootstrap intervals for what the correction adds to U, S and H."""
+        """Paired 95% bootstrap intervals of what the correction adds to U, S and H.
+
+        Returns
+        -------
+        dict
+            The two ends under each of "U", "S" and "H", in percentage points.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> explorer.correction().at(0, 0).change()["H"]
+        (0.0, 0.0)
+        """
         return self.after.change_from(self.before)
 
     @property
@@ -118,6 +146,10 @@ class Corrected:
         pairs = zip(self.folds, predicted, strict=True)
         return Predictions(tuple(FoldPredictions(f.labels, found, f.seen) for f, found in pairs))
 
+    def _headline(self) -> str:
+        scores = scores_in_words(self.result, len(self.folds))
+        return f"{self.describe()}; {scores} [Not strictly zero-shot]"
+
 
 #: Given a key and a function, returns what the function returns, or returned for that key before.
 Remember = Callable[[Hashable, Callable[[], Any]], Any]
@@ -125,21 +157,34 @@ Remember = Callable[[Hashable, Callable[[], Any]], Any]
 _BYTES_REMEMBERED = 2**20
 
 
-@dataclass(frozen=True)
-class CorrectionStudy:
-    """The prior correction of any model's scores, on one *fold* of rows or on several.
+@dataclass(frozen=True, repr=False)
+class CorrectionStudy(Record):
+    """The prior correction of any model's scores, at any strengths α and β.
 
         corrected = ℓ/T + α·log(Pᵗ(y) / Pᵐ(y)) + β·log P(𝒴)
 
-    The test rows are one fold, and validation has up to three, each with its own unseen classes.
+    The test rows are one *fold*, and validation has up to three, each with its own unseen classes.
     Every score here is a mean over the folds. A fold is cross-fitted: it is cut into two *halves*,
     and each is corrected with terms from the other. The terms need labels of unseen classes, so no
     corrected result is strictly zero-shot.
 
-    folds        The scores ℓ and the true classes.
-    fits         Each fold's terms: T, Pᵗ, Pᵐ and P(𝒴). They do not depend on α and β.
-    remember     Keeps the answers of `search` and `strength_map`, which are small and slow.
-    provenance   How the scores came about, where that is known. `str` of it is a caption.
+    Attributes
+    ----------
+    folds : tuple of LabelledScores
+        The scores ℓ and the true classes.
+    fits : tuple of CrossFit
+        Each fold's terms: T, Pᵗ, Pᵐ and P(𝒴). They do not depend on α and β.
+    remember : callable
+        Keeps the answers of `search` and `strength_map`, which are small and slow.
+    provenance : object
+        How the scores came about, where that is known. `str` of it is a caption.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.correction()
+    CorrectionStudy: 652 rows, 56% of them unseen; T = ...
     """
 
     folds: tuple[LabelledScores, ...]
@@ -159,12 +204,48 @@ class CorrectionStudy:
         return cls(tuple(folds), tuple(fits), ByteCache(_BYTES_REMEMBERED).get)
 
     def at(self, alpha: float, beta: float) -> Corrected:
-        """The correction at given strengths. α = β = 0 is exactly the uncorrected model."""
+        """The correction at given strengths.
+
+        Parameters
+        ----------
+        alpha, beta : float
+            α and β. With both at 0 it is exactly the uncorrected model.
+
+        Returns
+        -------
+        Corrected
+            With `.result`, `.change()` and `.to_frame()`.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> explorer.correction().at(0, 0).result == explorer.evaluate()
+        True
+        """
         strengths = np.full((len(self.folds), 2, 2), (alpha, beta), dtype=float)
         return Corrected(self.folds, self.fits, strengths)
 
     def search(self, progress: Progress = no_progress) -> Corrected:
-        """Algorithm 1's search over α and β from 0 to 1.9. Each half takes the other's best."""
+        """Algorithm 1's search over α and β from 0 to 1.9. Each half takes the other's best.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Told the share done, from 0 to 1. It may raise to stop the work.
+
+        Returns
+        -------
+        Corrected
+            With `.result`, `.change()` and `.to_frame()`.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> explorer.correction().search().result.harmonic > explorer.evaluate().harmonic
+        True
+        """
         strengths = self.remember("search", lambda: self._by_fold(best_strengths, progress))
         return Corrected(self.folds, self.fits, strengths)
 
@@ -282,6 +363,11 @@ class CorrectionStudy:
         for scored, fit in zip(self.folds, self.fits, strict=True):
             answers.append(work(scored, fit, overall))
         return np.array(answers)
+
+    def _headline(self) -> str:
+        n_rows = sum(len(fold.labels) for fold in self.folds)
+        temperatures = ", ".join(f"{each:.3g}" for each in self.temperatures)
+        return f"{n_rows:,} rows, {self.unseen_share:.0%} of them unseen; T = {temperatures}"
 
 
 #: Algorithm 1's values of α, and of β.

@@ -31,10 +31,44 @@ class LeftOut:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dataset:
-    """Labelled rows, a train/test split, and one row of attributes a class.
+    """Labelled rows, a split into training and test rows, and side information for each class.
 
-    Build one with `from_arrays` or `load_dataset`. Classes are numbered in the order of the rows
-    of `attributes`. A class with no training row is unseen.
+    Get one from `load_dataset` or `from_arrays`. Classes are numbered in the order of the rows of
+    `attributes`. A class with no training row is unseen.
+
+    Attributes
+    ----------
+    X_train, X_test : ndarray of shape (rows, features)
+        The features.
+    y_train, y_test : ndarray of shape (rows,)
+        The classes, as they appear in the index of `attributes`.
+    train_labels, test_labels : ndarray of shape (rows,)
+        The classes as positions.
+    features, labels, ids : ndarray
+        Every row's features, its class's position, and its own id or else its number from 1.
+    train_rows, test_rows : ndarray
+        Positions in `features`.
+    attributes : DataFrame
+        The side information, one row a class.
+    class_names, seen : tuple of str, and ndarray of bool
+        Each class's name, and whether it has training rows.
+    standardize : bool
+        Whether an Explorer scales the features. Pass it on to `BZSLClassifier`.
+    account, notices : tuple of str
+        What was read and left out, and what the reader assumed or repaired.
+    files : tuple of Path
+        Every file that was read.
+    examples, encoder : optional
+        For photos and texts: `.text(row)` and `.thumbnail(row, size)`, and the `.name` and
+        `.revision` of the model that made the features.
+    shares_space : bool
+        Whether the side information came from that model too.
+
+    Examples
+    --------
+    >>> from bzsl_core import load_dataset
+    >>> load_dataset("digits")
+    Dataset('digits': 8 seen and 2 unseen classes, 1145 training and 652 test rows, 64 features)
     """
 
     features: Floats  # (N, F); splits of one data set share this array
@@ -76,8 +110,33 @@ class Dataset:
     ) -> Self:
         """A data set from training and test rows in memory.
 
-        `attributes` is a DataFrame indexed by class, or an array whose row i is class i. If the
-        rows are DataFrames, their indexes become the `ids`.
+        Parameters
+        ----------
+        X_train, X_test : array or DataFrame of shape (rows, features)
+            If both are DataFrames, columns are matched by name, and the indexes become the `ids`.
+        y_train, y_test : array of shape (rows,)
+            Each row's class, as it appears in the index of `attributes`.
+        attributes : DataFrame or array of shape (classes, attributes)
+            Indexed by class. Row i of an array is class i.
+
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If a value is not a finite number, a label is not a class, or the shapes disagree.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from bzsl_core import Dataset
+        >>> attributes = pd.DataFrame({"stripes": [0, 1, 1]}, ["horse", "tiger", "zebra"])
+        >>> X_train, y_train = [[0.1], [0.3], [2.0], [2.4]], ["horse", "horse", "tiger", "tiger"]
+        >>> data = Dataset.from_arrays(X_train, y_train, [[1.2]], ["zebra"], attributes)
+        >>> data.seen.tolist()
+        [True, True, False]
         """
         table = checks.as_attribute_table(attributes)
         if checks.are_all_alike(table):

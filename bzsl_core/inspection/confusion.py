@@ -8,19 +8,40 @@ import pandas as pd
 
 from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task
-from ..metrics import Result, class_accuracy, percent
+from ..metrics import Result, class_accuracy, percent, scores_in_words
 from ..params import Params
+from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 
 OUTCOMES = ("Right", "Wrong, into a seen class", "Wrong, into an unseen class")
 
 
-@dataclass(frozen=True)
-class Confusion:
-    """Every scored row's true and predicted class, as positions in `class_names`.
+@dataclass(frozen=True, repr=False)
+class Confusion(Record):
+    """Every scored row's true and predicted class.
 
-    On validation the folds' rows are pooled. A class that is seen in one fold and unseen in
-    another is then listed twice, once with "(as unseen)" after its name.
+    On validation the folds' rows are pooled. A class that is seen in one fold and unseen in another
+    is then listed twice, once with "(as unseen)" after its name.
+
+    Attributes
+    ----------
+    labels, predicted : ndarray of shape (rows,)
+        Positions in `class_names`.
+    ids, positions : ndarray of shape (rows,)
+        Each row's own id, and its position in the data set's features.
+    result : Result
+        The scores of these answers.
+    rows : {"test", "validation"}
+        The rows that were scored.
+    provenance : Provenance
+        How the record came about.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.confusion()
+    Confusion: 652 test rows; U ...
     """
 
     class_names: tuple[str, ...]
@@ -41,9 +62,19 @@ class Confusion:
         return confusion_cells(self.labels, self.predicted, len(self.seen))
 
     def groups(self) -> pd.DataFrame:
-        """The percentage of seen and of unseen rows with each of the OUTCOMES.
+        """The percentage of seen and of unseen rows that are right, or wrong into each group.
 
-        Every class counts equally, so the column "Right" is S and U.
+        Returns
+        -------
+        DataFrame
+            Rows "seen" and "unseen". Every class counts equally, so the column "Right" is S and U.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> explorer.confusion().groups().columns.tolist()
+        ['Right', 'Wrong, into a seen class', 'Wrong, into an unseen class']
         """
         cells = 3 * np.where(self.seen[self.labels], 0, 1) + self._outcomes
         totals = np.bincount(cells, self.weights, minlength=6).reshape(2, 3)
@@ -51,7 +82,20 @@ class Confusion:
         return pd.DataFrame(shares, index=["seen", "unseen"], columns=OUTCOMES)
 
     def classes(self) -> pd.DataFrame:
-        """`class_table`, with the percentage of each class's rows taken for a seen class."""
+        """Each class's accuracy, and the percentage of its rows taken for another seen class.
+
+        Returns
+        -------
+        DataFrame
+            One row for each class that has rows, indexed by its position.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> explorer.confusion().classes().columns.tolist()
+        ['class', 'group', 'rows', 'accuracy', 'into_seen']
+        """
         table = class_table(self.labels, self.predicted, self.seen, self.class_names)
         into_seen = np.bincount(self.labels, self._outcomes == 1, len(self.seen))[table.index]
         return table.assign(into_seen=percent(into_seen, table["rows"].to_numpy()))
@@ -80,6 +124,14 @@ class Confusion:
     def _outcomes(self) -> Ints:
         """(N,): each row's position in OUTCOMES."""
         return np.where(self.labels == self.predicted, 0, np.where(self.seen[self.predicted], 1, 2))
+
+    def _headline(self) -> str:
+        scores = scores_in_words(self.result, len(np.unique(self.folds)))
+        return f"{len(self.labels):,} {self.rows} rows; {scores}; its errors, largest first"
+
+    def _summary(self) -> pd.DataFrame:
+        table = self.to_frame()
+        return table[table["true"] != table["predicted"]]
 
 
 def confusion_of(task: Task, params: Params, rows: str, provenance: Provenance) -> Confusion:

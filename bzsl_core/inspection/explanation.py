@@ -12,19 +12,39 @@ from ..families.scoring import densities_of, unseen_bias
 from ..model.statistics import ClassStatistics
 from ..params import Params, is_corrected
 from ..support.errors import InputError
+from ..support.records import Record
 from ..support.types import Floats, Ints
 
 _TOP = 5
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """The top classes, and the true one, best first. In nats, volume + distance + correction
-    is the score that the decision is made on.
+@dataclass(frozen=True, repr=False)
+class Explanation(Record):
+    """Why one row gets its class: the scores of the top classes and of the true one, in parts.
 
-    volume      The log-density at the class's centre: a tight class starts higher.
-    distance    What the example loses by lying away from that centre.
-    correction  What α and β add, times T, and what the unseen bias γ adds.
+    In nats, volume + distance + correction is the score that the decision is made on.
+
+    Attributes
+    ----------
+    classes : ndarray
+        Positions in `class_names`, best first.
+    volume : ndarray
+        The log-density at each class's centre. A tight class starts higher.
+    distance : ndarray
+        What the row loses by lying away from that centre.
+    correction : ndarray
+        What α and β add, times T, and what the unseen bias γ adds.
+    margin : float
+        By how much the winner beats the true class, or the runner-up if it is right.
+    provenance : Provenance
+        How the record came about.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.explain(Params(), 0)
+    Explanation: row 1 goes to 0, ...
     """
 
     true_class: int | None  # None for a new row that has no label
@@ -52,6 +72,13 @@ class Explanation:
             name: getattr(self, name) for name in ("volume", "distance", "correction", "total")
         }
         return pd.DataFrame({"class": [self.class_names[c] for c in self.classes], **parts})
+
+    def _headline(self) -> str:
+        winner, rival = self.class_names[self.classes[0]], self.class_names[self.rival]
+        lead = f"row {self.row_id} goes to {winner}, {self.margin:.3g} nats ahead of {rival}"
+        if self.true_class is None:
+            return lead
+        return f"{lead}; its true class is {self.class_names[self.true_class]}"
 
 
 @dataclass(frozen=True)

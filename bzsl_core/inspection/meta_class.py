@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.names import listed
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance
 from ..families.registry import effective, family_of
@@ -18,6 +19,7 @@ from ..families.scoring import densities_of, pools_of
 from ..model.predictives import form_predictives
 from ..model.space import principal_axes_of_rows
 from ..params import Params
+from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 
 _CLASSES_SHOWN = 6
@@ -221,9 +223,36 @@ def _shared_by(data: Dataset, classes: list[int]) -> list[str]:
     return [str(attributes.columns[column]) for column in order if lift[column] > 0]
 
 
-@dataclass(frozen=True)
-class MetaClass:
-    """Classes are positions in `class_names`, and `contours.target` is the one asked for."""
+@dataclass(frozen=True, repr=False)
+class MetaClass(Record):
+    """One class's meta-class: the sources of its mean, and its picture in a plane.
+
+    The table gives each source's weight in the mean. With ρ = 1 the prototype is the whole mean,
+    and every member has weight 0.
+
+    Attributes
+    ----------
+    name : str
+        The class that was asked for.
+    membership : Membership
+        The sources, their weights, and what the members share.
+    plane, contours : Plane and Contours
+        The axes and examples, and the ellipses. Classes in them are positions in `class_names`.
+    provenance : Provenance
+        How the record came about.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> explorer.meta_class(Params(prototype_weight=1), "blue whale")
+    MetaClass: for blue whale; its mean is built from (prototype) 100% [Simulated data]
+            source distance weight
+    humpback whale        1      0
+      killer whale    2.236      0
+    (global prior)      nan      0
+       (prototype)      nan    100
+    """
 
     plane: Plane  # the axes and the examples, which no slider but K moves
     contours: Contours  # the ellipses, which follow the sliders
@@ -241,6 +270,11 @@ class MetaClass:
     def to_frame(self) -> pd.DataFrame:
         """One row a source: its attribute distance, and its weight in the mean in percent."""
         return self.membership.sources
+
+    def _headline(self) -> str:
+        sources = zip(self.membership.names, self.membership.weights, strict=True)
+        shares = [f"{name} {weight:.0%}" for name, weight in sources if weight > 0]
+        return f"for {self.name}; its mean is built from {listed(shares) or 'no seen class'}"
 
 
 def typical_rows(data: Dataset, target: int, count: int) -> Ints:

@@ -18,7 +18,10 @@ _MOST_LISTED = 6
 
 @dataclass(frozen=True)
 class Summary:
-    """Counts are those of one fold, but for `n_rows`, which is the sum over folds."""
+    """The sizes behind a setting's scores, and what a reader should know about its fit.
+
+    Counts are those of one fold, but for `n_rows`, which is the sum over folds.
+    """
 
     n_folds: int
     n_seen: int

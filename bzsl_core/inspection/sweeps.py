@@ -12,18 +12,49 @@ from ..families.registry import family_of
 from ..metrics import Intervals, Result, best_position, by_letter
 from ..params import GROUPS, PARAMETERS, STRENGTHS, Parameter, Params, max_neighbors, moved
 from ..support.errors import InputError
+from ..support.records import Record
 from ..support.types import Floats, Progress, no_progress
 
 #: The results of some settings, in their order.
 Evaluate = Callable[[Sequence[Params]], Iterable[Result]]
 
+_SCORED_ON = {"test": "the test rows", "validation": "validation, as means over its folds"}
 _MOST_CELLS_A_SIDE = 13
 _SLOWEST_FIRST = ("n_neighbors", "m_ratio", "a0", "s", "kappa0", "kappa1", "prototype_weight")
 
 
-@dataclass(frozen=True)
-class Curve:
-    """U, S, H and A at each value of one setting, with the others held."""
+@dataclass(frozen=True, repr=False)
+class Curve(Record):
+    """U, S, H and A at each value of one setting, with the others held.
+
+    Attributes
+    ----------
+    name : str
+        A field of Params, or else the title of the axis.
+    values, results : tuple
+        Each value, and its Result.
+    best : int or None
+        The position of the best H.
+    current : float
+        The setting's own value.
+    intervals : tuple of dict
+        One for each value, if they were asked for.
+    rows : {"test", "validation"}
+        The rows that were scored.
+    provenance : Provenance
+        How the record came about.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.sweep(Params(), "n_neighbors", [1, 2, 3])
+    Curve: along K, on validation, as means over its folds; the best H is 35.8, at 3
+    value     U     S     H     A
+        1  26.7 65.88 33.21 41.56
+        2 26.11 85.54 35.78  48.6
+        3 23.34 88.45 35.82 47.81
+    """
 
     name: str  # a field of Params, or else the title of the axis
     values: tuple[float, ...]
@@ -48,10 +79,43 @@ class Curve:
             table[[f"{letter} low", f"{letter} high"]] = [ends[letter] for ends in self.intervals]
         return table
 
+    def _headline(self) -> str:
+        along = f"along {_symbol(self.name)}, on {_SCORED_ON[self.rows]}"
+        if self.best is None:
+            return along
+        harmonic, value = self.results[self.best].harmonic, self.values[self.best]
+        return f"{along}; the best H is {harmonic:.1f}, at {value:g}"
 
-@dataclass(frozen=True)
-class HeatMap:
-    """H over two settings, with the others held at `params`."""
+    def _summary(self) -> pd.DataFrame:
+        return self.to_frame().drop(columns="parameter")
+
+
+@dataclass(frozen=True, repr=False)
+class HeatMap(Record):
+    """H over two settings, with the others held at `params`.
+
+    Attributes
+    ----------
+    across, up : str
+        The two fields of Params.
+    across_values, up_values : tuple of float
+        Their values.
+    harmonic : ndarray of shape (up, across)
+        H in each cell.
+    best : (int, int) or None
+        The row and the column of the best H.
+    rows : {"test", "validation"}
+        The rows that were scored.
+    provenance : Provenance
+        How the record came about.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.heat_map(Params(), "kappa1", "n_neighbors")
+    HeatMap: H over κ1 and K, on validation, as means over its folds; the best is ...
+    """
 
     across: str
     across_values: tuple[float, ...]
@@ -75,6 +139,23 @@ class HeatMap:
         across, up = np.meshgrid(self.across_values, self.up_values)
         columns = {self.across: across, self.up: up, "H": self.harmonic}
         return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+
+    def _headline(self) -> str:
+        across, up = _symbol(self.across), _symbol(self.up)
+        over = f"H over {across} and {up}, on {_SCORED_ON[self.rows]}"
+        if self.best is None:
+            return over
+        row, column = self.best
+        cell = f"{across} = {self.across_values[column]:g}, {up} = {self.up_values[row]:g}"
+        return f"{over}; the best is {self.harmonic[row, column]:.1f}, at {cell}"
+
+    def _summary(self) -> pd.DataFrame:
+        return self.to_frame().sort_values("H", ascending=False, kind="stable")
+
+
+def _symbol(name: str) -> str:
+    """A setting's symbol, or the title of an axis that is no setting."""
+    return PARAMETERS[name].symbol if name in PARAMETERS else name
 
 
 def _steps_from(current: float, values: Sequence[float]) -> Floats:

@@ -11,7 +11,9 @@ from dataclasses import astuple, dataclass
 from typing import Self, TypeVar
 
 import numpy as np
+import pandas as pd
 
+from ..support.records import Record, as_html
 from ..support.types import Bools, Floats, Ints
 
 RESAMPLES = 2000
@@ -28,18 +30,47 @@ Score = TypeVar("Score", float, Floats)
 
 @dataclass(frozen=True)
 class Result:
-    """Mean per-class accuracy on unseen (U) and seen (S) classes, their harmonic mean (H), and
-    per-row accuracy (A)."""
+    """The generalized zero-shot scores, in percent.
+
+    On validation each is its own mean over the folds. H is then the mean of the folds' harmonic
+    means, which is at most the harmonic mean of `unseen` and `seen`.
+
+    Attributes
+    ----------
+    unseen, seen : float
+        U and S: the mean per-class accuracy on the unseen and on the seen classes.
+    harmonic : float
+        H = 2·U·S / (U + S).
+    accuracy : float
+        A: the accuracy over all rows.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.evaluate()
+    Result(unseen=..., seen=..., harmonic=..., accuracy=...)
+    """
 
     unseen: float
     seen: float
     harmonic: float
     accuracy: float
 
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame([by_letter(self)]).to_html(index=False, float_format="{:.1f}".format)
+        return as_html("Result, in percent", table=table)
+
 
 def by_letter(result: Result) -> dict[str, float]:
     """The scores under the keys U, S, H and A."""
     return dict(zip("USHA", astuple(result), strict=True))
+
+
+def scores_in_words(result: Result, n_folds: int) -> str:
+    """U, S and H in a line, which says so if they are means over folds."""
+    scores = f"U {result.unseen:.1f}, S {result.seen:.1f}, H {result.harmonic:.1f}"
+    return f"{scores}, each a mean over {n_folds} folds" if n_folds > 1 else scores
 
 
 def json_scores(result: Result) -> dict[str, float | None]:
@@ -110,9 +141,28 @@ class FoldPredictions:
     seen: Bools  # (C,)
 
 
-@dataclass(frozen=True)
-class Predictions:
-    """The answers on the test rows (one fold), or on each fold of the validation task."""
+@dataclass(frozen=True, repr=False)
+class Predictions(Record):
+    """A model's answers on the test rows, which are one fold, or on each fold of validation.
+
+    Attributes
+    ----------
+    folds : tuple of FoldPredictions
+        Each has the rows' `labels` and `predicted` classes, as positions.
+    result : Result
+        Each score's mean over the folds.
+
+    Examples
+    --------
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("digits"))
+    >>> explorer.predictions()
+    Predictions: 652 rows; U 54.1, S 88.5, H 67.2
+    score value   low  high
+        U 54.13 48.91 59.35
+        S 88.49 84.92 91.98
+        H 67.17 62.88 71.19
+    """
 
     folds: tuple[FoldPredictions, ...]
 
@@ -127,11 +177,44 @@ class Predictions:
         return mean_result([score_predictions(f.labels, f.predicted, f.seen) for f in self.folds])
 
     def intervals(self) -> Intervals:
-        """95% intervals of U, S and H."""
+        """95% bootstrap intervals of U, S and H.
+
+        Returns
+        -------
+        dict
+            The two ends under each of "U", "S" and "H", in percent.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> [round(end) for end in explorer.predictions().intervals()["S"]]
+        [85, 92]
+        """
         return _ends(self._resampled_with(self)[0])
 
     def change_from(self, before: "Predictions") -> Intervals:
-        """95% intervals of these scores less those of `before`, on the same resampled rows."""
+        """95% intervals of these scores less another model's, on the same resampled rows.
+
+        Parameters
+        ----------
+        before : Predictions
+            The other model's answers on the same rows.
+
+        Returns
+        -------
+        dict
+            The two ends under each of "U", "S" and "H", in percentage points.
+
+        Examples
+        --------
+        >>> from bzsl_core import Explorer, Params, load_dataset
+        >>> explorer = Explorer(load_dataset("digits"))
+        >>> before, after = explorer.predictions(), explorer.predictions(Params(alpha=1))
+        >>> low, high = after.change_from(before)["H"]
+        >>> low <= after.result.harmonic - before.result.harmonic <= high
+        True
+        """
         earlier, later = before._resampled_with(self)
         return _ends(later - earlier)
 
@@ -140,6 +223,16 @@ class Predictions:
         rng = np.random.default_rng(0)
         pairs = zip(self.folds, other.folds, strict=True)
         return np.mean([_resampled(first, second, rng) for first, second in pairs], axis=0)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each of U, S and H: its value, and the ends of its 95% interval."""
+        scores = by_letter(self.result)
+        rows = [(letter, scores[letter], *ends) for letter, ends in self.intervals().items()]
+        return pd.DataFrame(rows, columns=["score", "value", "low", "high"])
+
+    def _headline(self) -> str:
+        n_rows = sum(len(fold.labels) for fold in self.folds)
+        return f"{n_rows:,} rows; {scores_in_words(self.result, len(self.folds))}"
 
 
 def _resampled(first: FoldPredictions, second: FoldPredictions, rng: np.random.Generator) -> Floats:
