@@ -11,7 +11,7 @@ from ..hosting.host import Host, is_loopback
 from ..hosting.store import Quota
 from . import data_options, output
 
-_FIRST_DATA = "letters"  # what `bzsl` opens with no argument
+_FIRST_DATA = "intents"  # what `bzsl` opens with no argument
 _IMPLIED_DATA = "letters"  # what data options and links mean when they name no data set
 
 
@@ -51,10 +51,10 @@ def run(arguments: Namespace) -> None:
     _require_megabytes("--total-quota", arguments.total_quota)
     port = free_port(arguments.host, arguments.port)
     request, implied = data_options.request_from(arguments), ""
-    if not request.paths:
-        implied = _IMPLIED_DATA
-        name = _FIRST_DATA if request == Request(()) else implied
-        request = replace(request, paths=(known_source(name),))
+    if request == Request(()):
+        request, implied = Request((known_source(_FIRST_DATA),)), _IMPLIED_DATA
+    elif not request.paths:
+        request = replace(request, paths=(known_source(_IMPLIED_DATA),))
     is_local = is_loopback(arguments.host) and not arguments.hosted
     quota = Quota(arguments.quota, arguments.total_quota)
     with output.progress_bar("Encoding") as progress:

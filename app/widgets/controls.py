@@ -63,7 +63,7 @@ def _is_poll() -> bool:
     Such a request carries every widget's value too. It may have left the browser before the last
     run's values arrived, and then it would undo them.
     """
-    # Nothing public tells, so pyproject.toml bounds Streamlit and test_hosting.py tries it.
+    # Nothing public tells, so pyproject.toml bounds Streamlit and test_pages.py tries it.
     context = get_script_run_ctx()
     return bool(context and context.fragment_ids_this_run)
 

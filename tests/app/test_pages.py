@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from bzsl_app.export.tables import score_text
 from bzsl_app.hosting.host import Host
@@ -233,3 +234,15 @@ def test_data_over_the_budget_is_offered_as_a_sample(tmp_path):
     assert len(sample.test_rows) == round(2700 * share) < 2700
     assert scores_of(app) == written(Explorer(sample).evaluate())
     assert "Stratified sample" in marks_of(app)
+
+
+def test_a_run_that_only_redraws_a_fragment_is_known_for_a_poll():
+    def script():
+        import streamlit as st
+
+        from bzsl_app.widgets.controls import _is_poll
+
+        st.fragment(lambda: (st.button("Poll"), st.text(str(_is_poll()))))()
+
+    app = AppTest.from_function(script, default_timeout=120).run()
+    assert (app.text[0].value, app.button[0].click().run().text[0].value) == ("False", "True")

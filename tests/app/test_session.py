@@ -4,7 +4,9 @@ import threading
 
 import pytest
 
+from bzsl_app.cli import main
 from bzsl_app.export.files import template_files
+from bzsl_app.hosting import server
 from bzsl_app.hosting.host import Host, is_loopback
 from bzsl_app.hosting.jobs import Job, JobQueue
 from bzsl_app.state.link import Setting, read_setting, setting_link
@@ -148,3 +150,23 @@ def test_jobs_queue_show_their_place_and_stop():
     release.set()
     jobs[3].ended.wait()
     assert (ran, jobs[2].error) == ([jobs[3].progress], "No good.")
+
+
+@pytest.mark.parametrize(
+    ("words", "served", "implied"),
+    [
+        ([], "intents", "letters"),
+        (["--seed=1"], "letters (2)", "letters (2)"),
+        (["digits"], *["digits"] * 2),
+    ],
+)
+def test_only_a_bare_command_and_a_link_that_sets_nothing_open_intents(
+    monkeypatch, words, served, implied
+):
+    hosts = []
+    monkeypatch.setattr(server, "serve", lambda host, *rest, **more: hosts.append(host))
+    assert main(words and ["serve", *words]) == 0
+    for query, name in (({}, served), ({"lesson": "bias"}, served), ({"s": "2"}, implied)):
+        session = Session(hosts[0])
+        session.follow(query)
+        assert session.link["data"] == name
