@@ -33,7 +33,7 @@ def meta_class_chart(
     The axes, the examples and the classes' labels stay put while a slider other than K moves.
     `compact` is for a small panel. A click on an example reports its row.
     """
-    layout, font_size = MetaClassLayout(record, reveal), 12 if compact else 13
+    layout, font_size = MetaClassLayout(record, reveal, compact), 12 if compact else 13
     labels = layout.labels(_LEAST_COMPACT_PLOT if compact else _LEAST_PLOT, font_size)
     traces = _predictives(layout, compact)
     for role in ROLES:

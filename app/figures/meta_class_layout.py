@@ -37,6 +37,7 @@ class MetaClassLayout:
 
     record: MetaClass
     reveal: bool = True
+    is_close_up: bool = False  # whether the axes hold the class and its members alone
 
     @property
     def is_unseen(self) -> bool:
@@ -94,7 +95,7 @@ class MetaClassLayout:
             whole = list(clouds.values())
         samples = [cloud.sample.outline() for cloud in whole if cloud.sample]
         drawn = np.vstack([*samples, *(cloud.points for cloud in whole)])
-        nearby = _widened(drawn, _NEARBY)
+        nearby = _widened(drawn, 0 if self.is_close_up else _NEARBY)
         centers = [center for center in self.centers.values() if _holds(nearby, center)]
         return _widened(np.vstack([drawn, *centers]), _MARGIN)
 

@@ -18,7 +18,8 @@ from .examples import Hover, hover_data
 from .live import live_params
 
 NO_META_CLASSES = "This model is a baseline, and has no meta-classes."
-_SHOWPIECES = ("blue whale", "R")
+#: The built-in sets' clearest classes. The last is for the validation task of `intents`.
+_FIRST_CHOICES = ("blue whale", "R", "weather_query", "transport_ticket")
 
 
 def choose_class(data: Dataset, label: str, **style: Any) -> str:
@@ -26,7 +27,7 @@ def choose_class(data: Dataset, label: str, **style: Any) -> str:
     names = data.class_names
     order = np.argsort(data.seen, kind="stable").tolist()
     options = {names[c]: names[c] + ("" if data.seen[c] else " (unseen)") for c in order}
-    default = next((name for name in _SHOWPIECES if name in options), None)
+    default = next((name for name in _FIRST_CHOICES if name in options), None)
     return controls.select(label, "class", options, default, **style)
 
 
