@@ -1,7 +1,12 @@
 """Where bzsl keeps files, and how it writes them: whole or not at all, and never over an input."""
 
 import os
+import platform
+import re
+import shutil
+import time
 import uuid
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -13,6 +18,11 @@ from platformdirs import user_cache_path
 from .errors import InputError
 
 AnyPath = str | os.PathLike[str]
+
+# A temporary file's name says which process on which machine writes it. Older ones do not say.
+_MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
+_TEMPORARY = re.compile(r"\.[0-9a-f]{32}(-(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9}))?\.part")
+_ABANDONED_AFTER = 24 * 3600  # seconds with no write
 
 
 @dataclass
@@ -86,24 +96,44 @@ def _refuse_input(path: Path, inputs: Iterable[AnyPath]) -> None:
 def written_atomically(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. It replaces `path` only if all goes well.
 
-    A symbolic link is written through. A pipe or device, which must not be replaced, is yielded
-    itself.
+    A file that is replaced keeps its permissions, and a symbolic link is written through. A pipe
+    or device, which must not be replaced, is yielded itself. What killed writes have left in the
+    same folder is removed.
     """
     _refuse_input(path, _in_use.get(_FilesInUse()).inputs)
     target = Path(os.path.realpath(path))
-    temporary = target.parent / f".{uuid.uuid4().hex}.part"
+    temporary = target.parent / f".{uuid.uuid4().hex}-{_MACHINE}-{os.getpid()}.part"
     try:
         if path.exists() and not path.is_file():
             yield path
-        else:
-            yield temporary
-            temporary.replace(target)
+            return
+        _remove_abandoned(target.parent)
+        if target.exists():
+            temporary.touch(0o600)  # The file may be private, so it is while half written too.
+        yield temporary
+        with suppress(OSError):  # There may be no older file, or no permissions on this disk.
+            shutil.copymode(target, temporary)
+            if hasattr(os, "chown"):
+                os.chown(temporary, -1, target.stat().st_gid)
+        temporary.replace(target)
     except OSError as error:
         reason = error.strerror or error
         raise InputError(f"Cannot write {path}: {reason}. Choose another place.") from None
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Delete the temporary files whose process has ended, or that have long been untouched."""
+    for path in folder.glob(".*.part"):
+        if name := _TEMPORARY.fullmatch(path.name):
+            import psutil  # Seldom needed.
+
+            has_ended = name["machine"] == _MACHINE and not psutil.pid_exists(int(name["process"]))
+            with suppress(OSError):
+                if has_ended or time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
+                    path.unlink()
 
 
 @contextmanager
