@@ -8,7 +8,8 @@ seen or unseen. T is our addition: in 500 dimensions softmax(ℓ) is one-hot, an
 Cross-fitting corrects each half of the rows with terms that were fitted on the other half.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import compress
 from typing import Self
 
@@ -17,6 +18,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.splits import validation_tasks
 from ..support.errors import InputError
+from ..support.parallel import for_each
 from ..support.types import Bools, Floats, Ints
 from .scores import decide
 from .temperature import SoftmaxRows, best_temperature
@@ -91,11 +93,19 @@ THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower
 
 def two_folds(labels: Ints) -> Bools:
     """Mark the second of two stratified, seeded folds. One-row classes alternate between them."""
-    shuffled = np.random.default_rng(SEED).permutation(len(labels))
     narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # These sort in linear time.
-    by_class = shuffled[np.argsort(narrow[shuffled], kind="stable")]
+    return _two_folds(narrow.tobytes(), narrow.dtype.str)
+
+
+@lru_cache(maxsize=8)
+def _two_folds(content: bytes, dtype: str) -> Bools:
+    """The same for the labels' bytes. Every move of a slider asks for the same folds again."""
+    labels = np.frombuffer(content, dtype)
+    shuffled = np.random.default_rng(SEED).permutation(len(labels))
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
     second = np.zeros(len(labels), dtype=bool)
     second[by_class[1::2]] = True
+    second.flags.writeable = False
     return second
 
 
@@ -131,12 +141,17 @@ class CrossFit:
         target: TargetPrior = "observed",
     ) -> Self:
         """Fit on (N, C) finite scores and their (N,) true classes. T is fitted unless given."""
-        rows, second = SoftmaxRows.of(scores), two_folds(labels)
-        for_first, for_second = (
-            terms_of(rows[other], labels[other], seen, temperature, target)
-            for other in (second, ~second)
-        )
-        return cls(second, (for_first, for_second))
+        rows, second = replace(SoftmaxRows.of(scores), callers=2), two_folds(labels)
+        terms = {}
+
+        def fit_for(half: int) -> None:
+            """Fit one half's terms on the other half."""
+            other = np.flatnonzero(second != half)
+            terms[half] = terms_of(rows[other], labels[other], seen, temperature, target)
+
+        # Side by side, since most of a half's passes are too short to share out among threads.
+        for_each(fit_for, (0, 1))
+        return cls(second, (terms[0], terms[1]))
 
     def offsets(self, alpha: float, beta: float) -> Floats:
         """(2, C): what is added to each fold's scores, in their own units."""

@@ -23,7 +23,7 @@ from numpy.typing import DTypeLike
 from ..params import PARAMETERS
 from ..support.compiled import compiled, exp
 from ..support.parallel import blocks, for_each
-from ..support.types import Bools, Floats, Ints
+from ..support.types import Floats, Ints
 
 _LAST_STEP = 0.02  # in u. The error that a step leaves is a fraction of its cube.
 _LONGEST_STEP = 2.0
@@ -48,6 +48,7 @@ class SoftmaxRows:
     by_class: Floats  # (C, all rows), contiguous
     rows: Ints  # (N,) those in use
     best: Floats  # (N,) their best scores
+    callers: int = 1  # how many such sets of rows are worked on at once, and share the threads
 
     @classmethod
     def of(cls, scores: Floats) -> Self:
@@ -58,7 +59,7 @@ class SoftmaxRows:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: Bools | slice) -> Self:
+    def __getitem__(self, which: Ints | slice) -> Self:
         return replace(self, rows=self.rows[which], best=self.best[which])
 
     def gaps_of(self, labels: Ints) -> Floats:
@@ -94,7 +95,7 @@ class SoftmaxRows:
             _gather_exponents(self.by_class, rows[piece], self.best[piece], scale, exponents)
             sums[piece.start] = summed(exponents)
 
-        for_each(work, pieces)
+        for_each(work, pieces, self.callers)
         return np.sum([sums[piece.start] for piece in pieces], axis=0) / len(self)
 
 

@@ -108,8 +108,8 @@ def give_way() -> None:
     _pause.get()()
 
 
-def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
-    """Call `work` on every piece, on `thread_count` threads."""
+def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece], callers: int = 1) -> None:
+    """Call `work` on every piece, on `thread_count` threads, or on one of `callers` shares."""
     remaining = iter(pieces)
 
     def drain() -> None:
@@ -119,7 +119,7 @@ def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
             work(piece)
 
     with _single_threaded_blas:
-        n_helpers = min(thread_count(), len(pieces)) - 1 if len(pieces) > 1 else 0
+        n_helpers = min(thread_count() // callers, len(pieces)) - 1 if len(pieces) > 1 else 0
         helpers = [_pool.submit(copy_context().run, drain) for _ in range(n_helpers)]
         try:
             drain()

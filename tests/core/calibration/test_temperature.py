@@ -77,7 +77,7 @@ def test_a_fit_takes_under_three_passes_and_copies_no_scores(monkeypatch):
     CrossFit.fit(scores[:99], labels[:99], seen)  # Compiling takes memory of its own.
     monkeypatch.setattr(SoftmaxRows, "_mean", counted)
     monkeypatch.setattr(
-        "bzsl_core.calibration.temperature.for_each", lambda f, xs: list(map(f, xs))
+        "bzsl_core.calibration.temperature.for_each", lambda f, xs, *_: list(map(f, xs))
     )
     tracemalloc.start()
     CrossFit.fit(scores, labels, seen)
