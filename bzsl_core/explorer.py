@@ -25,7 +25,7 @@ from .inspection import sweeps
 from .inspection.attributes import deciding_attributes, lookalikes
 from .inspection.confusion import Confusion, confusion_of
 from .inspection.explanation import Explanation, explain
-from .inspection.meta_class import MetaClass, contours_of, membership_of, plane_of
+from .inspection.meta_class import MetaClass, meta_class_of
 from .inspection.summary import Summary, summary_of
 from .inspection.sweeps import Curve, HeatMap
 from .io.score_files import read_scores
@@ -631,7 +631,9 @@ class Explorer:
         """
         return confusion_of(self._ready(params, rows), params, rows, self.provenance(params, rows))
 
-    def meta_class(self, params: Params, name: Any, *, all_rows: bool = False) -> MetaClass:
+    def meta_class(
+        self, params: Params, name: Any, *, all_rows: bool = False, rows: Rows = "test"
+    ) -> MetaClass:
         """What a class's meta-class is built from, and its picture in a plane.
 
         Parameters
@@ -642,6 +644,9 @@ class Explorer:
             A class. Letter case and spacing need not match.
         all_rows : bool
             Whether the plane is that of all training rows, and not of the classes shown.
+        rows : {"test", "validation"}
+            Where an unseen class's examples come from. With "validation" it is the model of the
+            first fold, in which some seen classes act as unseen, and no test row is read.
 
         Returns
         -------
@@ -655,17 +660,10 @@ class Explorer:
         >>> explorer.meta_class(Params(), "blue whale").to_frame()["source"].tolist()
         ['humpback whale', 'killer whale', '(global prior)']
         """
-        names, target = self.data.class_names, self._position(name)
-        plane = plane_of(self._test, params, target, all_rows)
-        return MetaClass(
-            plane,
-            contours_of(self._test, params, target, plane),
-            membership_of(self._test, params, target),
-            names,
-            self.data.seen,
-            self.data.ids,
-            self.provenance(params),
-        )
+        task = self.task(rows)
+        fold, provenance = task.folds[0], self.provenance(params)
+        target = _position(fold.data, name)
+        return meta_class_of(fold, task.nearest_valid(params), target, all_rows, provenance, rows)
 
     def deciding_attributes(self, params: Params, name: Any) -> pd.DataFrame:
         """The attributes that chose a class's members over the next nearest seen classes.
@@ -690,7 +688,7 @@ class Explorer:
         >>> explorer.deciding_attributes(Params(), "blue whale").columns.tolist()
         ['attribute', 'class', 'members', 'runners-up', 'pull']
         """
-        target = self._position(name)
+        target = _position(self.data, name)
         members = self._test.meta_classes(params).members[target].tolist()
         neighbors = self._test.fit(params).statistics.neighbors
         nearest = neighbors.nearest(np.array([target]), 2 * len(members) + 1)[0].tolist()
@@ -1015,10 +1013,11 @@ class Explorer:
             self._test.start_at(params)
         return self.task(rows)
 
-    def _position(self, name: Any) -> int:
-        """A class's position, by its name."""
-        names = self.data.class_names
-        position = int(positions([str(name)], names)[0])
-        if position < 0:
-            raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
-        return position
+
+def _position(data: Dataset, name: Any) -> int:
+    """A class's position, by its name."""
+    names = data.class_names
+    position = int(positions([str(name)], names)[0])
+    if position < 0:
+        raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
+    return position

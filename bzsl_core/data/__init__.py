@@ -4,7 +4,7 @@ from .dataset import LeftOut, with_attributes
 from .diagnostics import roles, suspicions
 from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
-from .names import positions, suggestion, unused
+from .names import positions, readable, suggestion, unused
 from .published import IMAGENET_PARAMS, IMAGENET_SETTINGS, Benchmark, benchmark_of
 from .skill import chance_warning
 from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
@@ -24,6 +24,7 @@ __all__ = [
     "hold_out",
     "positions",
     "rank_within_class",
+    "readable",
     "roles",
     "shot_numbers",
     "suggestion",

@@ -261,6 +261,7 @@ class MetaClass(Record):
     seen: Bools  # (C,)
     ids: np.ndarray  # every row's own id, by its place in the data set's features
     provenance: Provenance
+    rows: str = "test"  # what an unseen class's examples are: "test" or "validation" rows
 
     @property
     def name(self) -> str:
@@ -275,6 +276,23 @@ class MetaClass(Record):
         sources = zip(self.membership.names, self.membership.weights, strict=True)
         shares = [f"{name} {weight:.0%}" for name, weight in sources if weight > 0]
         return f"for {self.name}; its mean is built from {listed(shares) or 'no seen class'}"
+
+
+def meta_class_of(
+    evaluator: Evaluator,
+    params: Params,
+    target: int,
+    all_rows: bool,
+    provenance: Provenance,
+    rows: str,
+) -> MetaClass:
+    """The record of class `target`, in the split that `evaluator` scores."""
+    data, plane = evaluator.data, plane_of(evaluator, params, target, all_rows)
+    contours = contours_of(evaluator, params, target, plane)
+    membership = membership_of(evaluator, params, target)
+    return MetaClass(
+        plane, contours, membership, data.class_names, data.seen, data.ids, provenance, rows
+    )
 
 
 def typical_rows(data: Dataset, target: int, count: int) -> Ints:

@@ -1,5 +1,7 @@
 """Threads and compiled code, on machines that are set up in other ways."""
 
+import subprocess
+import sys
 import threading
 
 import numba
@@ -57,3 +59,12 @@ def test_a_kernel_compiles_where_no_folder_is_writable(monkeypatch):
 
     monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", refuse)
     assert compiled()(lambda x: x + 1)(2) == 3
+
+
+@pytest.mark.slow
+def test_the_lower_layers_import_no_slow_library():
+    layers = ", ".join(f"bzsl_core.{name}" for name in ("data", "metrics", "calibration"))
+    program = f"import sys, {layers}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "bzsl_core.support.parallel" in loaded
+    assert not {"numba", "sklearn", "scipy", "joblib"} & set(loaded)

@@ -142,3 +142,15 @@ def test_weights_follow_equation_3_and_ties_are_told():
     np.testing.assert_allclose(first.sources["weight"], np.array([5, 7.5, 1]) / 0.135)
     assert "kind c replaces kind b" in second.tie
     assert "Ties were broken for kind f" in Explorer(evaluator.data).summary().notices[0]
+
+
+def test_a_meta_class_on_validation_shows_no_test_row():
+    data = toy()
+    explorer = Explorer(data)
+    fold = explorer.task("validation").folds[0].data
+    target = int(np.flatnonzero(~fold.seen)[0])
+    record = explorer.meta_class(Params(n_neighbors=5), fold.class_names[target], rows="validation")
+    shown = np.concatenate([cloud.rows for cloud in record.plane.clouds.values()])
+    assert np.isin(shown, data.train_rows).all()
+    assert len(record.plane.clouds[target].rows) == data.train_counts[target]
+    assert (record.rows, record.seen[target]) == ("validation", False)
