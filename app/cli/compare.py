@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--models",
         action="append",
         metavar="A,B",
-        help="only these, such as full,diag,prototypes,tied,extended,eszsl",
+        help="only these, such as full,diag,prototypes,tied,extended,eszsl,logistic",
     )
     add("--list-models", action="store_true", help="print the models' names for this data")
     add(
@@ -47,12 +48,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="add another model's scores for the same test rows; may be repeated",
     )
+    add(
+        "--prior-correction",
+        action="store_true",
+        help="add each of --scores after the search for α and β; not strictly zero-shot",
+    )
     add = parser.add_argument_group("repeated class splits").add_argument
     add("--splits", type=int, metavar="N", help="redraw the unseen classes N times, by --seed")
     add("--seen-only", action="store_true", help="draw from the training rows; read no test row")
     add("--by-split", type=Path, metavar="CSV", help="write each split's scores and settings here")
     add = parser.add_argument_group("output").add_argument
-    add("--against", metavar="MODEL", help="measure gains from this model (default: the first)")
+    add(
+        "--against",
+        metavar="MODEL",
+        help="measure gains from this model, or from a file of --scores by its stem (default: the first)",
+    )
     add("--format", choices=list(_FORMATS), default="text")
 
 
@@ -64,14 +74,15 @@ def run(arguments: Namespace) -> None:
     if arguments.list_models:
         _list_models(explorer)
         return
-    models, against = _models(arguments, explorer)
     scores, comparison = _read_scores(arguments.scores), Comparison()
+    models, against = _models(arguments, explorer, scores)
     try:
         with output.progress_bar("Comparing") as progress:
             explorer.compare(
                 models,
                 ties=ties,
                 scores=scores,
+                prior_correction=arguments.prior_correction,
                 splits=arguments.splits,
                 seen_only=arguments.seen_only,
                 seed=arguments.seed,
@@ -94,13 +105,17 @@ def _list_models(explorer: Explorer) -> None:
         print(model.name.ljust(width), model.label + ("" if model.by_default else " (on request)"))
 
 
-def _models(arguments: Namespace, explorer: Explorer) -> tuple[list[str], str | None]:
+def _models(
+    arguments: Namespace, explorer: Explorer, supplied: Collection[str]
+) -> tuple[list[str], str | None]:
     """The short names of the models to run, and of the one that --against names, which runs too."""
     offered = candidates_for(explorer.data)
     models = chosen(offered, arguments.models, arguments.with_ablation, arguments.transductive)
     names = [model.name for model in models]
     if arguments.against is None:
         return names, None
+    if arguments.against in supplied:
+        return names, f"supplied-{arguments.against}"
     reference, *more = chosen(offered, arguments.against)
     if more:
         raise InputError("--against takes one model.")

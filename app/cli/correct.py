@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
     else:
         corrected = study.at(params.alpha, params.beta)
 
-    note = scores_provenance(arguments.scores.name, corrected)
+    note = scores_provenance(arguments.scores.name, corrected, params)
     report = _print_json if arguments.json else _print_text
     report(study, corrected, note)
     if arguments.output:

@@ -47,7 +47,10 @@ def gains_note(table: pd.DataFrame) -> str:
     if not others:
         return ""
     ablations = f", and for an ablation from {others[1]}" if len(others) > 1 else ""
-    return f"H gain is the paired difference from {others[0]}{ablations}."
+    note = f"H gain is the paired difference from {others[0]}{ablations}."
+    if "Splits" in table and (table[["H gain low", "H gain high"]].abs() == 100).any(axis=None):
+        note += " An interval that reaches ±100 was cut there: it takes more splits to tell."
+    return note
 
 
 def _spread_and_gain(table: pd.DataFrame) -> list[str]:

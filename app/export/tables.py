@@ -16,6 +16,7 @@ import pandas as pd
 from bzsl_core.calibration import SEED, Corrected
 from bzsl_core.evaluation import NOT_ZERO_SHOT
 from bzsl_core.metrics import LEVEL, Intervals, Result, by_letter
+from bzsl_core.params import DEFAULTS, Params
 
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -178,10 +179,18 @@ def _is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "if"
 
 
-def scores_provenance(file: str, corrected: Corrected) -> str:
+def scores_provenance(file: str, corrected: Corrected, params: Params) -> str:
     """The note under another model's corrected scores. `Explorer.provenance` gives all others."""
-    strengths = corrected.describe()
-    return f"Scores: {file}. {strengths}; cross-fitted on two folds, seed {SEED}. {NOT_ZERO_SHOT}"
+    settings = ", ".join(filter(None, [corrected.describe(), terms_text(params)]))
+    return f"Scores: {file}. {settings}; cross-fitted on two folds, seed {SEED}. {NOT_ZERO_SHOT}"
+
+
+def terms_text(params: Params) -> str:
+    """A correction's temperature and target prior, as far as they are not the defaults."""
+    parts = [] if params.temperature is None else [f"T = {params.temperature:g}"]
+    if (target := params.target_prior) != DEFAULTS.target_prior:
+        parts.append(f"{target if isinstance(target, str) else 'given'} target prior")
+    return ", ".join(parts)
 
 
 def latex(text: str) -> str:

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from bzsl_core import Params
-from bzsl_core.families import describe, family_of
-from bzsl_core.inspection import sliders_of
+from bzsl_core.families import family_of
+from bzsl_core.inspection import controls_of
 from bzsl_core.metrics import LEVEL, by_letter
 from bzsl_core.params import DEFAULTS, PARAMETERS, is_corrected
 from bzsl_core.selection import Plan, Search
@@ -18,7 +18,7 @@ from ..export.tables import csv_text, interval_columns, score_text
 from ..figures.heat_map import heat_map_chart
 from ..figures.search import search_chart
 from ..hosting.jobs import Job
-from ..state.link import Setting
+from ..state.link import Setting, read_setting, setting_link
 from ..state.view import View
 from ..widgets import controls
 from ..widgets.chart import show_chart
@@ -27,6 +27,7 @@ from ..widgets.progress import is_running, working
 from ..widgets.reading_table import show_reading_table
 from ..widgets.scores import has_rows, show_scores
 from ..widgets.text import download, literal, show_notes, show_table
+from .gains import gain_text, paper_defaults, setting_text
 
 _TABS = {"search": "Search", "map": "Heat map", "trials": "All trials"}
 _EXTENDED = (
@@ -34,9 +35,10 @@ _EXTENDED = (
     "feature transform and, where the data has one, the shared space."
 )
 _TRANSDUCTIVE = "Also learn from the rows that are about to be classified, without their labels."
-_GAIN = "Gain over the sliders"
+_APPLIED = "search applied"
+#: By its column's title, each setting that a choice can be compared with, as a gain's title says it.
+_STARTS = {"Sliders": "the sliders", "Start": "your start", "Defaults": "the defaults"}
 _COLUMNS_THAT_FIT = 12
-_OURS = ("prototype_weight", "unseen_bias")
 
 
 def show(view: View) -> None:
@@ -45,6 +47,7 @@ def show(view: View) -> None:
     tab, area = controls.tabs("tune", _TABS)
     with area:
         if tab == "map":
+            is_running(view.session.jobs.latest("tune"))
             _show_heat_map(view)
         elif search := _ask_for_search(view):
             (_show_choice if tab == "search" else _show_trials)(view, search)
@@ -80,12 +83,15 @@ def _ask_for_search(view: View) -> Search | None:
             """Run it."""
             explorer.tune(base, **switches, scheduler=None, progress=progress, into=search)
 
-        session.start("tune", Job("The search", subject, search), work)
+        session.jobs.start("tune", Job("The search", subject, search), work)
 
-    job, search = session.job("tune", subject), None
-    if not (running := is_running(job)):
-        stored = view.explorer.with_components(n_components).stored_search(base, **switches)
-        search = stored or (job.output if job and job.output.trials else None)
+    job = session.jobs.latest("tune")
+    is_own = job is not None and job.subject == subject
+    if (running := is_running(job)) and not is_own:
+        st.caption("That search was started with other switches or data. Its choice shows there.")
+    search = view.explorer.with_components(n_components).stored_search(base, **switches)
+    if search is None and job and is_own and not running and job.output.trials:
+        search = job.output
     button.button(
         "Search on validation",
         type="primary",
@@ -136,22 +142,51 @@ def _show_choice(view: View, search: Search) -> None:
     _show_heading(chosen, search)
     for notice in search.notices:
         st.info(literal(notice))
-    st.button("Apply to the sliders", on_click=view.session.apply, args=(chosen.setting,))
+
+    def apply() -> None:
+        """Set the sliders to the choice, and remember where they were."""
+        view.session.apply(chosen.setting)
+        if not _same_model(view, chosen):
+            view.session.saved.put(_APPLIED, [setting_link(v.setting) for v in (view, chosen)])
+
+    st.button("Apply to the sliders", on_click=controls.guarded(apply))
     if not has_rows(view):
         return
+    title, start = _start(view, chosen)
     with st.spinner(f"Scoring the choice on the {view.rows} rows…"):
-        table = _beside_sliders(view, chosen)
+        table = _gains_table(title, start, chosen)
         warnings = chosen.explorer.summary(chosen.params, view.rows).warnings
     for warning in warnings:
         st.warning(literal(warning))
     show_reading_table("tuned", table)
-    note = chosen.provenance(unseen_labels=is_corrected(view.params))
-    note += f" The sliders: {family_of(view.params).label}: {describe(view.params)}."
+    compared = f"{_STARTS[title].capitalize()}: {setting_text(start.setting)}."
+    note = f"{chosen.provenance(unseen_labels=is_corrected(start.params))} {compared}"
     download("CSV", lambda: csv_text(table, note), "tuned.csv")
-    caveat = "A gain whose interval includes 0 may be the luck of the test rows."
-    if view.on_validation:
-        caveat = "The search chose on these rows, so they flatter it."
-    st.caption(f"On {view.rows} rows, with {LEVEL}% intervals; the gain's is paired. {caveat}")
+    caveat = "The search chose on these rows, so they flatter it."
+    if not view.on_validation:
+        gain, low, high = table.set_index("Score").loc["H"].iloc[-3:]
+        caveat = gain_text(gain, (low, high))
+    show_notes([f"On {view.rows} rows, with {LEVEL}% intervals. {caveat}", compared])
+
+
+def _same_model(first: View, second: View) -> bool:
+    """Whether two views have the same setting, wherever it came from."""
+    return replace(first.setting, origin=second.setting.origin) == second.setting
+
+
+def _start(view: View, chosen: View) -> tuple[str, View]:
+    """What to compare the choice with, and its key in `_STARTS`.
+
+    That is the sliders, until they hold the choice. Then it is where they were before it was
+    applied, or the paper's defaults if they came to it in another way.
+    """
+    if not _same_model(view, chosen):
+        return "Sliders", view
+    if applied := view.session.saved.get(_APPLIED):
+        before, after = (view.at(read_setting(link, Setting(DEFAULTS))[0]) for link in applied)
+        if _same_model(after, chosen):
+            return "Start", before
+    return "Defaults", view.at(paper_defaults(view))
 
 
 def _show_heading(chosen: View, search: Search) -> None:
@@ -159,27 +194,26 @@ def _show_heading(chosen: View, search: Search) -> None:
     provenance = chosen.explorer.provenance(chosen.params)
     marks = list(provenance.marks) if search.finished else ["Stopped early", *provenance.marks]
     badges = " ".join(f":orange-badge[{mark}]" for mark in marks)
-    pca = "" if search.n_components == "auto" else f", PCA = {search.n_components or 'none'}"
-    setting = f"{family_of(chosen.params).label}: {describe(chosen.params)}{pca}"
     st.markdown(
         f"{badges} The best of {len(search.trials)} settings, with "
-        f"H {score_text(search.best.result.harmonic)} on validation: **{literal(setting)}**"
+        f"H {score_text(search.best.result.harmonic)} on validation: **{literal(setting_text(chosen.setting))}**"
     )
 
 
-def _beside_sliders(view: View, chosen: View) -> pd.DataFrame:
-    """One row a score: the sliders', the choice's, and the paired gain, all on the same rows."""
-    before, after = (each.explorer.predictions(each.params, view.rows) for each in (view, chosen))
+def _gains_table(title: str, start: View, chosen: View) -> pd.DataFrame:
+    """One row a score: the start's, the choice's, and the paired gain, all on the same rows."""
+    before, after = (each.explorer.predictions(each.params, each.rows) for each in (start, chosen))
+    gain = f"Gain over {_STARTS[title]}"
     old, new = by_letter(before.result), by_letter(after.result)
     intervals, gains = after.intervals(), after.change_from(before)
     table = []
     for letter in new:
         unknown = (float("nan"), float("nan"))
         table.append(
-            {"Score": letter, "Sliders": old[letter], "Choice": new[letter]}
+            {"Score": letter, title: old[letter], "Choice": new[letter]}
             | interval_columns("Choice", intervals.get(letter, unknown))
-            | {_GAIN: new[letter] - old[letter]}
-            | interval_columns(_GAIN, gains.get(letter, unknown))
+            | {gain: new[letter] - old[letter]}
+            | interval_columns(gain, gains.get(letter, unknown))
         )
     return pd.DataFrame(table)
 
@@ -193,7 +227,8 @@ def _show_trials(view: View, search: Search) -> None:
     symbols = {name: PARAMETERS[name].symbol for name in PARAMETERS if name in table}
     exact = st.column_config.NumberColumn(format="%g")  # "plain" shows 500 as 499.999…
     formats = {symbol: exact for name, symbol in symbols.items() if PARAMETERS[name].stops}
-    table = table.fillna({"feature_transform": "none"}).rename(columns=symbols | {"pca": "PCA"})
+    table = table.fillna({name: "none" for name in symbols if PARAMETERS[name].choices})
+    table = table.rename(columns=symbols | {"pca": "PCA"})
     # An extended search has more settings than fit, and H must stay in sight.
     if len(table.columns) > _COLUMNS_THAT_FIT:
         formats["H"] = st.column_config.NumberColumn(format="%.1f", pinned=True)
@@ -202,9 +237,12 @@ def _show_trials(view: View, search: Search) -> None:
 
 def _show_heat_map(view: View) -> None:
     """Draw the choice of axes, and the map. A click on a cell moves both sliders."""
-    reads = family_of(view.params).parameters
-    sliders = [*sliders_of(view.params), *(name for name in _OURS if name in reads)]
-    symbols = {name: PARAMETERS[name].symbol for name in sliders}
+    symbols = {
+        each.name: each.symbol
+        for group in controls_of(view.params, view.data.shares_space).values()
+        for each in group
+        if each.stops and (not each.needs or getattr(view.params, each.needs))
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         across = _axis("Across", "across", symbols, "kappa1")
         del symbols[across]

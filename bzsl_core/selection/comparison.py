@@ -378,7 +378,9 @@ class ComparisonRun:
         if not self.candidates and not self.supplied:
             raise InputError("There is nothing to compare. Choose at least one model.")
         if self.prior_correction and not self.supplied:
-            raise InputError("A comparison corrects supplied scores only. Supply some.")
+            raise InputError(
+                "The prior correction of a comparison is for supplied scores. Give a file of scores, or leave it out."
+            )
         if self.supplied and self.redraws:
             raise InputError(
                 "Supplied scores belong to the data set's own test rows, so they cannot be "

@@ -11,10 +11,8 @@ from bzsl_core.scale import PROTOCOLS, Report, read_report, results_folder
 from ...export.tables import csv_text
 from ...state.view import View
 from ...widgets import controls
-from ...widgets.gates import contents
 from ...widgets.reading_table import show_reading_table
 from ...widgets.text import download, show_notes
-from .trial import keep_if_readable
 
 _FILE, _UPLOADER = "imagenet result", "imagenet-upload"
 
@@ -37,7 +35,9 @@ def show(view: View) -> None:
     def keep() -> None:
         """Keep the upload in place of the last, and show it."""
         if file := st.session_state[_UPLOADER]:
-            keep_if_readable(saved, _FILE, contents([file]), lambda trial: read_report(trial[0]))
+            saved.put_files(
+                _FILE, {file.name: file.getvalue()}, check=lambda paths: read_report(paths[0])
+            )
             view.session.put("run", "upload")
         else:
             saved.remove(_FILE)

@@ -141,11 +141,13 @@ def _is_seen_only(view: View) -> bool:
 def _choose_models(view: View, key: str, usual: Sequence[str] | None = None) -> list[str]:
     """Draw a pill for each model, and return the short names of those that are on.
 
-    The link holds them under `key`. At first they are `usual`, or else all.
+    The link holds them under `key`. At first they are `usual`, or else those that run by default.
     """
-    labels = {model.name: model.label for model in chosen(candidates_for(view.data))}
+    offered = candidates_for(view.data)
+    by_default = [model.name for model in chosen(offered)]
+    labels = {model.name: model.label for model in chosen(offered, [*by_default, "logistic"])}
     linked = view.session.link.get(key)
-    wanted = (usual or labels) if linked is None else linked.split(_SEPARATOR)
+    wanted = (usual or by_default) if linked is None else linked.split(_SEPARATOR)
     names = [name for name in labels if name in wanted]
 
     def keep(names: list[str]) -> None:
@@ -180,37 +182,47 @@ def _start_button(view: View, label: str, kind: str, keywords: dict[str, Any]) -
 
     def begin() -> None:
         """Queue the comparison."""
-        explorer, run = (
-            view.background_explorer(),
-            KeptComparison(view.setting.n_components, keywords),
-        )
+        explorer = view.background_explorer()
+        run = KeptComparison(view.setting.n_components, keywords)
 
         def work(progress: Progress) -> None:
             """Run it."""
             explorer.compare(**keywords, progress=progress, into=run.comparison)
 
-        session.start(kind, Job("The comparison", subject, run), work, KEPT_COMPARISON)
+        session.jobs.start(kind, Job("The comparison", subject, run), work, KEPT_COMPARISON)
 
-    job = session.job(kind, subject)
+    job = session.jobs.latest(kind)
     is_busy = job is not None and not job.ended.is_set()
     st.button(label, type="primary", disabled=is_busy, on_click=controls.guarded(begin))
 
 
 def _last_comparison(view: View, kind: str, keywords: dict[str, Any]) -> Comparison | None:
-    """The visitor's last comparison of this kind on the open data, if it has ended with any rows.
+    """The comparison of this kind to show: the last finished on these rows, or a stopped one.
 
-    While it runs, this draws its progress and its rows. It stays when other models are chosen.
+    It stays when other models are chosen, and while another runs, whose progress this draws.
     """
-    job = view.session.job(kind, _subject(view, keywords), KEPT_COMPARISON)
-    if job is None:
+    subject, jobs = _subject(view, keywords), view.session.jobs
+    latest, finished = jobs.latest(kind), jobs.last_finished(kind, subject, KEPT_COMPARISON)
+    unfinished: Comparison | None = None
+    if latest and latest.subject == subject and not latest.finished:
+        unfinished = latest.output.comparison
+    if is_running(latest):
+        if unfinished is None:
+            st.caption("That comparison was started on other data, or on other rows.")
+        else:
+            _show_rows_so_far(view, unfinished)
+        if finished:
+            st.markdown("**The last finished comparison**")
+    elif unfinished and unfinished.rows:
+        label = f"Show the {len(unfinished.rows)} rows of the later run, which was stopped"
+        if finished is None or st.toggle(label):
+            return unfinished
+    if finished is None:
         return None
-    run: KeptComparison = job.output
-    if is_running(job):
-        _show_rows_so_far(view, run.comparison)
-        return None
-    if run.comparison.finished and run.n_components == view.setting.n_components:
+    run: KeptComparison = finished.output
+    if run.n_components == view.setting.n_components:
         mention(view, "compare", figure="comparison", **run.keywords)
-    return run.comparison if run.comparison.rows else None
+    return run.comparison
 
 
 def _subject(view: View, keywords: dict[str, Any]) -> Hashable:
@@ -246,7 +258,7 @@ def _show_validation(view: View, comparison: Comparison, name: str) -> None:
     """What was chosen, and its H on validation. Nothing here rests on a test row."""
     table = _shown(view, comparison, comparison.to_frame())
     stopped = "" if comparison.finished else "Stopped early. "
-    note = f"{stopped}{comparison.data} Each row tuned and scored on validation rows."
+    note = f"{stopped}{comparison.conditions} Each row tuned and scored on validation rows."
     show_reading_table(name, table)
     with st.container(horizontal=True, vertical_alignment="center"):
         if view.session.in_homework:
@@ -254,6 +266,7 @@ def _show_validation(view: View, comparison: Comparison, name: str) -> None:
         elif len(view.data.test_rows):
             st.button("Show the test scores", on_click=view.session.put, args=("rows", "test"))
         download("CSV", lambda: csv_text(table, note), f"{name}.csv")
+    show_notes([note])
 
 
 def _show_scores(view: View, comparison: Comparison, name: str) -> None:

@@ -3,13 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from bzsl_core import Params
 from bzsl_core.evaluation import ORIGINS, describe_data
-from bzsl_core.families import describe, family_of
-from bzsl_core.metrics import LEVEL, by_letter
-from bzsl_core.params import DEFAULTS, is_corrected
+from bzsl_core.metrics import by_letter
+from bzsl_core.params import is_corrected
 
-from ...export.tables import csv_text, interval_columns, interval_text, latex_text
+from ...export.tables import csv_text, interval_columns, latex_text
 from ...figures.confusion import class_bars_chart
 from ...state.link import Setting
 from ...state.view import View
@@ -18,6 +16,7 @@ from ...widgets.chart import show_chart
 from ...widgets.reading_table import show_reading_table
 from ...widgets.scores import has_rows
 from ...widgets.text import download
+from ..gains import gain_text, paper_defaults, setting_text
 
 _MOST_PINS = 6
 _SLIDERS, _DEFAULTS = "Sliders", "Defaults"
@@ -30,7 +29,7 @@ def show(view: View) -> None:
     pins = view.session.pins()[:_MOST_PINS]
     named = {f"Pin {number}": pin for number, pin in enumerate(pins, 1)}
     first, second = _choose_pair(view, named)
-    settings = (named or {_DEFAULTS: _defaults(view)}) | {_SLIDERS: view.setting}
+    settings = (named or {_DEFAULTS: paper_defaults(view)}) | {_SLIDERS: view.setting}
     views = {name: view.at(setting) for name, setting in settings.items()}
     with st.spinner("Scoring the pins…"):
         table = pd.DataFrame(_row(name, each) for name, each in views.items())
@@ -42,8 +41,8 @@ def show(view: View) -> None:
     gain = after.result.harmonic - before.result.harmonic
     hidden = ["Zero-shot", "Marks"] if (table["Marks"] == "").all() else ["Zero-shot"]
     show_reading_table("pins", table.drop(columns=hidden))
-    summary = f"{gain:+.1f} ({LEVEL}% paired interval: {interval_text(change)})"
-    _show_classes(views, first, second, summary)
+    st.markdown(f"**From {first} to {second}:** {gain_text(gain, change)}")
+    _show_classes(views[first], views[second])
 
     for column, value in {"H gain": gain, **interval_columns("H gain", change)}.items():
         table.loc[table["Name"] == second, column] = value
@@ -79,12 +78,6 @@ def _choose_pair(view: View, named: dict[str, Setting]) -> tuple[str, str]:
     return first, second
 
 
-def _defaults(view: View) -> Setting:
-    """The paper's defaults, with no more neighbours than the data allows."""
-    most = int(view.data.seen.sum()) - 1
-    return Setting(Params(n_neighbors=min(DEFAULTS.n_neighbors, most)), origin="defaults")
-
-
 def _row(name: str, view: View) -> dict[str, object]:
     """One setting's scores on the page's rows, and how it came about."""
     explorer, params = view.explorer, view.params
@@ -93,30 +86,24 @@ def _row(name: str, view: View) -> dict[str, object]:
         **by_letter(explorer.evaluate(params, view.rows)),
         "Unseen only": explorer.unseen_only(params, view.rows),
         "Zero-shot": "not strictly" if is_corrected(params) else "strictly",
-        "Setting": _in_words(view.setting),
+        "Setting": setting_text(view.setting),
         "Origin": ORIGINS[view.setting.origin],
         "Marks": ", ".join(explorer.provenance(params).marks),
     }
 
 
-def _in_words(setting: Setting) -> str:
-    """A setting's family, its values and its PCA dimension."""
-    pca = "" if setting.n_components == "auto" else f", PCA = {setting.n_components or 'none'}"
-    return f"{family_of(setting.params).label}: {describe(setting.params)}{pca}"
-
-
-def _show_classes(views: dict[str, View], first: str, second: str, change: str) -> None:
+def _show_classes(before: View, after: View) -> None:
     """Each class's gain from one setting to another, or its accuracy if none gains or loses."""
-    before, after = views[first], views[second]
     old, new = (v.explorer.confusion(v.params, v.rows).classes() for v in (before, after))
     table = new.assign(change=new["accuracy"] - old["accuracy"])
     st.caption(
-        f"From {first} to {second}, {(table['change'] > 0).sum()} classes gain and "
-        f"{(table['change'] < 0).sum()} lose. H changes by {change}."
+        f"{(table['change'] > 0).sum()} classes gain and {(table['change'] < 0).sum()} lose. The "
+        "interval covers the luck of the rows, not the choice of unseen classes, nor that a setting "
+        "was picked for its score on them."
     )
     column, title = "change", "Gain in accuracy (points)"
     if not table["change"].any():
         column, title = "accuracy", "Accuracy (%), the same in both"
     chart = class_bars_chart(table.sort_values(column, ascending=False), column, title)
     note = after.provenance(unseen_labels=is_corrected(before.params))
-    show_chart("gains", chart, f"{note} Against: {_in_words(before.setting)}.")
+    show_chart("gains", chart, f"{note} Against: {setting_text(before.setting)}.")

@@ -1,59 +1,60 @@
 """The visitor's own scores for the test rows, as further rows of the comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
-from bzsl_core import InputError
+from bzsl_core import InputError, Params
 from bzsl_core.data import unused
+from bzsl_core.io import read_scores
+from bzsl_core.params import is_corrected
 from bzsl_core.selection import Comparison
 
-from ...export.tables import csv_text
+from ...export.tables import csv_text, terms_text
 from ...state.view import View
 from ...widgets import controls
-from ...widgets.gates import contents
-from ...widgets.text import download, message_of, show_error
-from .trial import keep_if_readable
+from ...widgets.text import download, literal, message_of, show_error
+from ..score_files import CorrectedFile, Roles, ask_for_scores
 
-_FILES = "compared scores"
+_FILES, _ROLES = "compared scores", "compared scores' roles"
+_CORRECT = (
+    "Adds each model's scores after Algorithm 1's search. That learns from labelled rows of unseen "
+    "classes, so those rows are not strictly zero-shot."
+)
 
 
 def supplied_scores(view: View) -> Comparison | None:
-    """Draw the uploader, and return the rows of the files that are kept, if any may be shown."""
-    saved = view.session.saved
-    if view.session.in_homework or not len(view.data.test_rows):
+    """Draw the controls, and return the rows of the visitor's scores, if any may be shown.
+
+    They are the files uploaded here, and the one on the Prior correction page.
+    """
+    session, saved = view.session, view.session.saved
+    if session.in_homework or not len(view.data.test_rows):
         return None
-    paths = saved.files(_FILES)
+    paths, shared = saved.files(_FILES), CorrectedFile.of(session)
     with st.expander("Compare your own model"):
         st.caption(
             "Upload one file a model, with one row for each test row: its `id`, its true `class`, "
             "and a column of logits or probabilities for each class. Without ids, keep the order."
         )
         download("The test rows", lambda: _test_rows(view), "test-rows.csv")
-        file = st.file_uploader("Scores", label_visibility="collapsed")
-        files = [file] if file else []
-
-        def add() -> None:
-            """Keep the upload beside the files that are there, in place of any of its name."""
-            both = {path.name: path.read_bytes() for path in paths} | contents(files)
-            keep_if_readable(saved, _FILES, both, lambda trial: _compared(view, trial))
-
-        with st.container(horizontal=True):
-            st.button("Add to the comparison", disabled=not files, on_click=controls.guarded(add))
+        ask_for_scores("Add to the comparison", partial(_add, view))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if shared:
+                label = f"Include {literal(shared.path.name)} from Prior correction"
+                shared = shared if controls.toggle(label, "with_upload", default=True) else None
+            if not paths and not shared:
+                return None
+            corrects = controls.toggle("Correct their prior too", "correct_scores", help=_CORRECT)
             if paths:
                 st.button("Remove my scores", on_click=saved.remove, args=(_FILES,))
-    if not paths:
-        return None
     if view.on_validation:
         st.caption("Your own scores are for the test rows. Switch to Test to see them.")
         return None
-    try:
-        return _remembered(view, paths)
-    except InputError as error:  # The split has changed since they were uploaded.
-        show_error(message_of(error))
-        return None
+    return _rows(view, paths, shared, corrects)
 
 
 def _test_rows(view: View) -> str:
@@ -62,18 +63,61 @@ def _test_rows(view: View) -> str:
     return csv_text(pd.DataFrame({"id": data.ids[data.test_rows], "class": data.y_test}))
 
 
-def _remembered(view: View, paths: Sequence[Path]) -> Comparison:
-    """`_compared`, read once for these files on this split."""
-    subject, comparison = view.session.kept.get(_FILES, (None, None))
-    if subject != (paths, view.data.digest):
-        comparison = _compared(view, paths)
-        view.session.kept[_FILES] = (paths, view.data.digest), comparison
-    return comparison
+def _add(view: View, files: dict[str, bytes], roles: Roles) -> None:
+    """Keep an upload beside the others, in place of any of its name, if it suits the test rows."""
+    saved, (name,) = view.session.saved, files
+    others = {path.name: path.read_bytes() for path in saved.files(_FILES) if path.name != name}
+
+    def check(paths: Sequence[Path]) -> None:
+        _rows_of_file(view, paths[-1].stem, paths[-1], roles, corrects=False)
+
+    paths = saved.put_files(_FILES, others | files, check=check)
+    saved.put(_ROLES, saved.get(_ROLES, {}) | {paths[-1].name: roles})
 
 
-def _compared(view: View, paths: Sequence[Path]) -> Comparison:
-    """A row for each file, under its name."""
-    named: dict[str, Path] = {}
+def _rows(
+    view: View, paths: Sequence[Path], shared: CorrectedFile | None, corrects: bool
+) -> Comparison | None:
+    """The rows of each file that suits the test rows. Of any other, say why it is left out."""
+    session, names, found = view.session, list[str](), []
+
+    def remembered(path: Path, compute: Callable[..., Comparison], *inputs: object) -> Comparison:
+        """One file's rows, under a name of its own. They are made again if an input changes."""
+        names.append(name := unused(path.stem, names))
+        rows = partial(compute, view, name, *inputs, corrects)
+        return session.remembered(f"rows of {name}", (view.data.digest, inputs, corrects), rows)
+
+    roles = session.saved.get(_ROLES, {})
     for path in paths:
-        named[unused(path.stem, named)] = path
-    return view.explorer.compare([], scores=named)
+        try:
+            found.append(remembered(path, _rows_of_file, path, roles.get(path.name, {})))
+        except InputError as error:  # The split has changed since it was uploaded.
+            show_error(message_of(error))
+    if shared:
+        try:
+            params = shared.params(session.link)
+            found.append(remembered(shared.path, _rows_of_shared, shared, params))
+        except InputError as error:  # It may well be for other data.
+            st.caption(literal(f"The scores on Prior correction are not compared. {error}"))
+    return reduce(Comparison.joined, found) if found else None
+
+
+def _rows_of_file(view: View, name: str, path: Path, roles: Roles, corrects: bool) -> Comparison:
+    """The row of a file that was uploaded here, and perhaps its corrected row."""
+    scored, _ = read_scores(path, roles=roles)
+    return view.explorer.compare([], scores={name: scored}, prior_correction=corrects)
+
+
+def _rows_of_shared(
+    view: View, name: str, file: CorrectedFile, params: Params, corrects: bool
+) -> Comparison:
+    """The rows of the Prior correction page's file, with the corrections that that page shows."""
+    compare = partial(view.explorer.compare, [])
+    rows = compare(scores={name: file.study.folds[0]})
+    name = ", ".join(filter(None, [name, terms_text(params)]))
+    if corrects:
+        rows = rows.joined(compare(scores={name: file.study.search()}))
+    if is_corrected(params):
+        by_hand = file.study.at(params.alpha, params.beta)
+        rows = rows.joined(compare(scores={f"{name}, α and β set by hand": by_hand}))
+    return rows
