@@ -61,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--against",
         metavar="MODEL",
-        help="measure gains from this model, or from a file of --scores by its stem (default: the first)",
+        help="measure gains from this model, or this name of --scores (default: the first)",
     )
     add("--format", choices=list(_FORMATS), default="text")
 

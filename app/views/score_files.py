@@ -54,16 +54,19 @@ class CorrectedFile:
     study: CorrectionStudy = field(compare=False)
     notices: list[str] = field(compare=False)
 
-    @classmethod
-    def of(cls, session: Session) -> Self | None:
-        """The visitor's file, if they have one. It is read again only when a choice changes."""
-        if not (paths := session.saved_everywhere.files(_FILE)):
-            return None
-        choices = Choices(**session.saved_everywhere.get(_CHOICES, {}))
-        return session.remembered(_FILE, (paths, choices), lambda: cls._read(paths[0], choices))
+    @staticmethod
+    def kept_path(session: Session) -> Path | None:
+        """Where the visitor's file is, if they have one."""
+        return next(iter(session.saved_everywhere.files(_FILE)), None)
 
     @classmethod
-    def _read(cls, path: Path, choices: Choices) -> Self:
+    def read(cls, session: Session, path: Path) -> Self:
+        """The file at `kept_path`. It is read again only when a choice changes."""
+        choices = Choices(**session.saved_everywhere.get(_CHOICES, {}))
+        return session.remembered(_FILE, (path, choices), lambda: cls._fit(path, choices))
+
+    @classmethod
+    def _fit(cls, path: Path, choices: Choices) -> Self:
         """Read the file, and fit the terms of its correction."""
         scored, notices = read_scores(path, None, choices.probabilities, roles=choices.roles)
         if choices.unseen is not None:
@@ -76,7 +79,7 @@ class CorrectedFile:
     def keep(cls, session: Session, files: Mapping[str, bytes], choices: Choices) -> None:
         """Keep an upload in place of the last, unless it cannot be read."""
         saved = session.saved_everywhere
-        saved.put_files(_FILE, files, check=lambda paths: cls._read(paths[0], choices))
+        saved.put_files(_FILE, files, check=lambda paths: cls._fit(paths[0], choices))
         saved.put(_CHOICES, asdict(choices))
 
     def params(self, link: Mapping[str, str]) -> Params:

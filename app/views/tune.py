@@ -36,7 +36,7 @@ _EXTENDED = (
 )
 _TRANSDUCTIVE = "Also learn from the rows that are about to be classified, without their labels."
 _APPLIED = "search applied"
-#: By its column's title, each setting that a choice can be compared with, as a gain's title says it.
+#: What a choice can be compared with: its column's title, and its name in a sentence.
 _STARTS = {"Sliders": "the sliders", "Start": "your start", "Defaults": "the defaults"}
 _COLUMNS_THAT_FIT = 12
 
@@ -196,7 +196,8 @@ def _show_heading(chosen: View, search: Search) -> None:
     badges = " ".join(f":orange-badge[{mark}]" for mark in marks)
     st.markdown(
         f"{badges} The best of {len(search.trials)} settings, with "
-        f"H {score_text(search.best.result.harmonic)} on validation: **{literal(setting_text(chosen.setting))}**"
+        f"H {score_text(search.best.result.harmonic)} on validation: "
+        f"**{literal(setting_text(chosen.setting))}**"
     )
 
 

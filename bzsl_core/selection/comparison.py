@@ -379,7 +379,8 @@ class ComparisonRun:
             raise InputError("There is nothing to compare. Choose at least one model.")
         if self.prior_correction and not self.supplied:
             raise InputError(
-                "The prior correction of a comparison is for supplied scores. Give a file of scores, or leave it out."
+                "The prior correction of a comparison is for supplied scores. Give a file of "
+                "scores, or leave it out."
             )
         if self.supplied and self.redraws:
             raise InputError(

@@ -1,7 +1,10 @@
 """The Tune and Compare pages and their figures, without a browser."""
 
 import json
+import threading
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,8 @@ from bzsl_app import figures
 from bzsl_app.export.reproduce import Recipe
 from bzsl_app.hosting.host import Host
 from bzsl_app.views.compare.kept import KEPT_COMPARISON, KeptComparison
+from bzsl_app.views.gains import gain_text
+from bzsl_app.widgets.export_menu import PagePython
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.inspection import HeatMap
 from bzsl_core.io import Request
@@ -37,7 +42,7 @@ def press(app, label):
 
 def finish(app, label, kind):
     """Starts a job, and draws the page again once it has ended."""
-    assert press(app, label).session_state["session"].work.latest(kind).ended.wait(300)
+    assert press(app, label).session_state["session"].jobs.latest(kind).ended.wait(300)
     assert not app.run().exception
     assert not app.error
     return app
@@ -69,6 +74,29 @@ def test_a_comparison_is_kept_whole_and_drawn_from_its_table(splits):
     assert figures.comparison(replace(kept, n_models=9)).layout.title.text == "Stopped early"
 
 
+def test_a_comparison_kept_in_version_1_opens_with_its_conditions():
+    path = Path(__file__).parents[1] / "released" / "kept_comparison.json"
+    kept = KEPT_COMPARISON.from_json(json.loads(path.read_text(encoding="utf-8"))).comparison
+    today = Explorer(DATA, 3).compare(["v1", "eszsl"], ties="closest")
+    columns = kept.to_frame().columns.drop("D")
+    pd.testing.assert_frame_equal(kept.to_frame()[columns], today.to_frame()[columns])
+    assert "PCA = 3, Tie rule = closest. Test scores" in kept.provenance
+
+
+@pytest.mark.parametrize(
+    ("gain", "interval", "words"),
+    [
+        (3.0, (0.5, 5.0), "by +3.0 (95% paired interval: 0.5 to 5.0). The gain is real"),
+        (-3.0, (-5.0, -0.5), "The loss is real"),
+        (3.0, (0.0, 5.0), "may be the luck"),
+        (0.0, (0.0, 0.0), "does not change"),
+        (np.nan, (np.nan, np.nan), "no H"),
+    ],
+)
+def test_a_difference_is_judged_in_words(gain, interval, words):
+    assert words in gain_text(gain, interval)
+
+
 def test_the_searchs_figure_stars_its_choice():
     search = Explorer(DATA).tune(Params(ablation="v1"))
     figure = figures.search(search)
@@ -91,6 +119,76 @@ def test_compare_opens_with_the_sliders_beside_the_defaults(host, folder):
     defaults = Explorer(load_dataset(folder)).evaluate().harmonic
     assert list(app.table[0].value["H"]) == [f"{defaults:.1f}", scores_of(app)[2]]
     assert charts_of(app)["gains"]["traces"]
+    assert any(text.value.startswith("**From Defaults to Sliders:** H ") for text in app.markdown)
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    """Makes a method of Explorer wait, once it is half done, until its job is stopped."""
+
+    def hold(method):
+        original, is_waiting = getattr(Explorer, method), threading.Event()
+
+        def held(self, *arguments, progress, **keywords):
+            def wait(share):
+                while share >= 0.5:
+                    is_waiting.set()
+                    progress(share)
+                    time.sleep(0.02)
+
+            return original(self, *arguments, progress=wait, **keywords)
+
+        monkeypatch.setattr(Explorer, method, held)
+        return is_waiting
+
+    return hold
+
+
+def labels(widgets):
+    return [each.label for each in widgets]
+
+
+@pytest.mark.slow
+def test_a_stopped_rerun_leaves_the_finished_table_in_sight(host, hold):
+    link = {"compare": "splits", "split_models": "v1/eszsl", "splits": "2"}
+    app = finish(visit(host, "compare", **link), "Redraw", "splits")
+    finished, is_waiting = app.table[0].value, hold("compare")
+    press(app, "Redraw")
+    assert is_waiting.wait(120)
+    assert app.run().table[-1].value.equals(finished)
+    assert finish(app, "Stop", "splits").table[0].value.equals(finished)
+    next(each for each in app.toggle if "was stopped" in each.label).set_value(True).run()
+    assert any("Stopped early" in text.value for text in app.markdown)
+
+
+@pytest.mark.slow
+def test_a_search_can_be_stopped_after_its_switches_are_changed(host, hold):
+    is_waiting = hold("tune")
+    app = press(visit(host, "tune", extended="1"), "Search on")
+    assert is_waiting.wait(120)
+    app.toggle(key="link-extended").set_value(False).run()
+    assert any("other switches" in text.value for text in app.caption)
+    assert "Stop" not in labels(finish(app, "Stop", "tune").button)
+
+
+@pytest.mark.slow
+def test_a_choice_that_is_already_on_the_sliders_is_measured_from_the_defaults(host, folder):
+    explorer = Explorer(load_dataset(folder))
+    choice = explorer.tune(Params(ablation="v1")).params
+    app = visit(host, "tune", rows="test", ablation="v1", n_neighbors=str(choice.n_neighbors))
+    gain = explorer.evaluate(choice).harmonic - explorer.evaluate().harmonic
+    assert gain != 0
+    shown = app.table[0].value["Gain over the defaults"][2]
+    assert shown.startswith(f"{gain:.1f}".replace("-", "−"))
+
+
+@pytest.mark.slow
+def test_logistic_regression_is_a_pill_that_starts_off(host):
+    app = visit(host, "compare", compare="models", rows="test")
+    assert "logistic" not in app.session_state["link-models"]
+    app = visit(host, "compare", compare="models", rows="test", models="logistic")
+    table = finish(app, "Tune and compare", "compare").table[0].value
+    assert table["Model"][0].startswith("Logistic regression")
 
 
 @pytest.mark.slow
@@ -134,19 +232,22 @@ def test_homework_shows_no_score_of_the_test_rows(tmp_path):
 @pytest.mark.slow
 def test_the_extended_search_stays_when_its_choice_is_applied(host, folder):
     app = visit(host, "tune", extended="1", transductive="1", rows="test")
-    choice = finish(app, "Search on", "tune").table[0].value["Choice"][2]
+    before = finish(app, "Search on", "tune").table[0].value
+    choice = before["Choice"][2]
     search = Explorer(load_dataset(folder)).stored_search(extended=True, transductive=True)
     assert any("[Transductive]" in text.value for text in app.markdown)
     press(app, "Apply to")
     assert app.session_state["session"].setting().params == search.params
     assert choice.startswith(scores_of(app)[2])
-    assert app.table[0].value["Gain over the sliders"][2].startswith("0.0")
+    after = press(app, "Apply to").table[0].value  # A second press forgets nothing.
+    assert list(after["Start"]) == list(before["Sliders"]) != list(after["Choice"])
+    assert list(after["Gain over your start"]) == list(before["Gain over the sliders"])
 
 
 @pytest.mark.slow
 def test_the_exported_python_makes_the_jobs_calls(host, folder):
     def run_exported(app):
-        calls, names = app.session_state["session"].kept["python"].calls.values(), {}
+        calls, names = app.session_state["session"].state(PagePython).calls.values(), {}
         code = Recipe(Request((folder,)), Params(), "auto", "test").python("", list(calls))
         exec(code.replace(".show()", ""), names)
         return names

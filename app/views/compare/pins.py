@@ -98,8 +98,8 @@ def _show_classes(before: View, after: View) -> None:
     table = new.assign(change=new["accuracy"] - old["accuracy"])
     st.caption(
         f"{(table['change'] > 0).sum()} classes gain and {(table['change'] < 0).sum()} lose. The "
-        "interval covers the luck of the rows, not the choice of unseen classes, nor that a setting "
-        "was picked for its score on them."
+        "interval covers the luck of the rows, not the choice of unseen classes, nor that a "
+        "setting was picked for its score on them."
     )
     column, title = "change", "Gain in accuracy (points)"
     if not table["change"].any():

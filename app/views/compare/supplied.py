@@ -34,7 +34,7 @@ def supplied_scores(view: View) -> Comparison | None:
     session, saved = view.session, view.session.saved
     if session.in_homework or not len(view.data.test_rows):
         return None
-    paths, shared = saved.files(_FILES), CorrectedFile.of(session)
+    paths, shared = saved.files(_FILES), CorrectedFile.kept_path(session)
     with st.expander("Compare your own model"):
         st.caption(
             "Upload one file a model, with one row for each test row: its `id`, its true `class`, "
@@ -44,7 +44,7 @@ def supplied_scores(view: View) -> Comparison | None:
         ask_for_scores("Add to the comparison", partial(_add, view))
         with st.container(horizontal=True, vertical_alignment="center"):
             if shared:
-                label = f"Include {literal(shared.path.name)} from Prior correction"
+                label = f"Include {literal(shared.name)} from Prior correction"
                 shared = shared if controls.toggle(label, "with_upload", default=True) else None
             if not paths and not shared:
                 return None
@@ -76,7 +76,7 @@ def _add(view: View, files: dict[str, bytes], roles: Roles) -> None:
 
 
 def _rows(
-    view: View, paths: Sequence[Path], shared: CorrectedFile | None, corrects: bool
+    view: View, paths: Sequence[Path], shared: Path | None, corrects: bool
 ) -> Comparison | None:
     """The rows of each file that suits the test rows. Of any other, say why it is left out."""
     session, names, found = view.session, list[str](), []
@@ -95,8 +95,8 @@ def _rows(
             show_error(message_of(error))
     if shared:
         try:
-            params = shared.params(session.link)
-            found.append(remembered(shared.path, _rows_of_shared, shared, params))
+            file = CorrectedFile.read(session, shared)
+            found.append(remembered(shared, _rows_of_shared, file, file.params(session.link)))
         except InputError as error:  # It may well be for other data.
             st.caption(literal(f"The scores on Prior correction are not compared. {error}"))
     return reduce(Comparison.joined, found) if found else None

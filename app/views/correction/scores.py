@@ -80,10 +80,11 @@ def own_scores(view: View, **shown: str) -> ScoreSource:
 
 def uploaded_scores(view: View) -> ScoreSource | None:
     """Draw the controls for a file of scores, and return its scores once there is one."""
-    file = CorrectedFile.of(view.session)
-    _ask_for_file(view, is_needed=file is None)
-    if file is None:
+    path = CorrectedFile.kept_path(view.session)
+    _ask_for_file(view, is_needed=path is None)
+    if path is None:
         return None
+    file = CorrectedFile.read(view.session, path)
     study, move = file.study, partial(file.move, view.session)
     (scored,) = study.folds
     left, middle, right = st.columns([2, 1, 1], gap="medium")

@@ -4,6 +4,7 @@ import io
 import shlex
 from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -119,6 +120,12 @@ def test_a_stopped_comparison_prints_its_rows_with_a_mark(bzsl, folder, monkeypa
     assert "Stopped early, after 1 of 2 rows." in text
 
 
+@pytest.mark.parametrize("form", ["text", "csv", "latex"])
+def test_every_form_of_a_comparison_names_its_pca_dimension(bzsl, folder, form):
+    text = bzsl("compare", folder, "--models", "v1", "--splits", 2, "--pca", 3, "--format", form)
+    assert "PCA = 3. Dimensions kept: D = 3." in text
+
+
 @pytest.mark.slow
 def test_compare_over_splits(bzsl, folder, tmp_path):
     words = ("compare", folder, *QUICK, "--splits", 2, "--seen-only")
@@ -138,6 +145,12 @@ def test_compare_with_a_file_of_scores(bzsl, folder, tmp_path):
     scores.to_csv(tmp_path / "mine.csv", index=False)
     table = pd.read_csv(io.StringIO(bzsl(*words, "--format", "csv"))).set_index("Model")
     assert table["H"]["mine (supplied)"] == pytest.approx(Explorer(DATA).evaluate().harmonic)
+    more = ("--prior-correction", "--against", "mine", "--format", "csv")
+    corrected = pd.read_csv(io.StringIO(bzsl(*words, *more))).iloc[-1]
+    unseen = ",".join(np.array(DATA.class_names)[~DATA.seen])
+    alone = bzsl.json("correct", tmp_path / "mine.csv", "--unseen", unseen)
+    assert corrected["H gain"] == pytest.approx(alone["H"] - alone["uncorrected"]["H"])
+    assert "Not strictly zero-shot" in corrected["Marks"]
     scores[::-1].to_csv(tmp_path / "mine.csv", index=False)
     assert "mine: The true class differs" in bzsl.error(*words)
 

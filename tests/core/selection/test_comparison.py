@@ -6,13 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
 
 from bzsl_core import Explorer, InputError, Params
+from bzsl_core.calibration import CorrectionStudy, LabelledScores
+from bzsl_core.data.splits import hold_out
 from bzsl_core.families import FAMILIES
 from bzsl_core.metrics import by_letter
 from bzsl_core.params import PARAMETERS
 from bzsl_core.selection import Comparison, candidates_for, chosen
 from bzsl_core.selection.class_splits import class_splits
+from bzsl_core.selection.logistic import C_GRID
 from tests.samples import toy
 
 DATA = toy(sizes=(12,) * 5, unseen=2)
@@ -90,7 +95,7 @@ def test_rows_have_the_explorers_scores_intervals_and_paired_gains():
 @pytest.mark.slow
 def test_test_rows_change_no_choice():
     data = replace(DATA, other_attributes={"words": DATA.attributes**2})
-    models = ["with-words", "eszsl-stacking", "transductive"]
+    models = ["with-words", "eszsl-stacking", "transductive", "logistic"]
     clean, noisy = (
         Explorer(each).compare(models).to_frame()[["Settings", "Validation H"]]
         for each in (data, with_noise_for_test_rows(data))
@@ -112,6 +117,59 @@ def test_the_ablation_and_the_transductive_row():
     assert "transductive (ours) adapted to the test rows" in comparison.provenance
 
 
+def test_the_note_names_all_that_was_fixed_before_tuning():
+    models = ["flat", "v1", "eszsl"]
+    usual, reduced = (
+        Explorer(DATA).compare(models),
+        Explorer(DATA, 3).compare(models, ties="closest"),
+    )
+    whole = DATA.features.shape[1]
+    assert f"PCA = auto. Dimensions kept: D = {whole}." in usual.provenance
+    fixed = f"PCA = 3, Tie rule = closest. Dimensions kept: D = 3 ({whole} for ESZSL)."
+    assert fixed in reduced.provenance
+    assert list(reduced.to_frame()["D"]) == list(reduced.by_split()["D"]) == ["3", "3", str(whole)]
+    assert "PCA = none" in Explorer(DATA, None).compare("v1", splits=1).provenance
+
+
+def test_a_comparison_prints_as_a_short_table():
+    lines = repr(Explorer(DATA).compare(QUICK)).splitlines()
+    assert lines[0] == "Comparison: 2 models on the test rows"
+    assert len(lines) == 4
+    assert max(map(len, lines)) < 100
+
+
+def test_a_gain_s_interval_over_two_splits_stays_within_what_a_gain_can_be():
+    comparison = Explorer(DATA).compare(["v1", "eszsl"], splits=2)
+    for place, harmonic in enumerate([50, 60, 50, 28]):
+        row = comparison.rows[place]
+        comparison.rows[place] = replace(row, result=replace(row.result, harmonic=harmonic))
+    cells = comparison.to_frame().iloc[1]
+    assert cells[["H gain", "H gain low", "H gain high"]].tolist() == [-6, -100, 100]
+
+
+def test_logistic_regression_is_scikit_learn_s_at_the_strength_that_held_out_rows_choose():
+    def accuracy(rows, labels, new_rows, new_labels, strength):
+        center = rows.mean(axis=0)
+        scale = np.sqrt(rows.var(axis=0).mean())
+        model = LogisticRegression(C=strength, class_weight="balanced", max_iter=500)
+        found = model.fit((rows - center) / scale, labels).predict((new_rows - center) / scale)
+        return 100 * balanced_accuracy_score(new_labels, found)
+
+    data = toy(sizes=(40, 20, 30, 15, 25), unseen=2)
+    rows, labels, is_seen = data.X_train, data.train_labels, data.seen[data.test_labels]
+    held = hold_out(labels, np.random.default_rng(0))
+    halves = rows[~held], labels[~held], rows[held], labels[held]
+    best = max(C_GRID, key=lambda strength: accuracy(*halves, strength))
+    expected = accuracy(rows, labels, data.X_test[is_seen], data.test_labels[is_seen], best)
+
+    assert "logistic" not in names_of(data)
+    for unit in (1, 1e6):
+        (row,) = Explorer(replace(data, features=data.features * unit)).compare("logistic").rows
+        assert row.settings.startswith(f"C = {best:g}, chosen by S = {accuracy(*halves, best):.1f}")
+        assert row.result.seen == pytest.approx(expected)
+        assert row.result.unseen == row.result.harmonic == 0
+
+
 def test_a_stopped_comparison_keeps_its_rows_and_says_so():
     def stop(row):
         raise KeyboardInterrupt
@@ -125,7 +183,7 @@ def test_a_stopped_comparison_keeps_its_rows_and_says_so():
 
 
 def test_data_with_no_test_rows_has_only_validation_scores():
-    table = Explorer(toy(sizes=(9,) * 4, test_rows=0)).compare(QUICK).to_frame()
+    table = Explorer(toy(sizes=(9,) * 4, test_rows=0)).compare([*QUICK, "logistic"]).to_frame()
     assert table["Validation H"].notna().all()
     assert table[["H", "H low", "H gain low"]].isna().all(axis=None)
 
@@ -152,7 +210,9 @@ def test_repeated_splits_give_means_spreads_and_paired_t_intervals():
     cells = comparison.to_frame().iloc[1]
     assert cells[["H", "H sd"]].tolist() == pytest.approx(harmonic["v1"].agg(["mean", "std"]))
     paired = stats.ttest_rel(harmonic["v1"], harmonic["flat"]).confidence_interval()
-    assert cells[["H gain low", "H gain high"]].tolist() == pytest.approx(paired)
+    assert cells[["H gain low", "H gain high"]].tolist() == pytest.approx(
+        np.clip(paired, -100, 100)
+    )
     own = stats.ttest_1samp(harmonic["v1"], 0).confidence_interval()
     assert cells[["H low", "H high"]].tolist() == pytest.approx(np.clip(own, 0, 100))
     inside = Explorer(class_splits(DATA, 3)[2])
@@ -180,6 +240,7 @@ def test_splits_of_the_seen_classes_read_no_test_row():
         ({"splits": 0}, "Use 1 to 100"),
         ({"splits": 22}, "only 21 ways"),
         ({"models": []}, "nothing to compare"),
+        ({"prior_correction": True}, "is for supplied scores"),
         ({"splits": 2, "scores": {"mine": None}}, "cannot be compared on redrawn splits"),
     ],
 )
@@ -233,3 +294,22 @@ def test_supplied_scores_are_lined_up_and_paired(change):
 def test_scores_for_other_rows_or_classes_are_refused_before_any_search(change, message):
     with pytest.raises(InputError, match=f"^mine: .*{message}"):
         Explorer(NAMED).compare(scores={"mine": change(own_scores())}, progress=pytest.fail)
+
+
+def test_corrected_scores_are_a_row_that_is_marked_as_not_zero_shot():
+    table = labelled(own_scores()).sample(frac=1, random_state=0).iloc[:, [3, 0, 6, 1, 2, 5, 4, 7]]
+    names = list(table.columns[:-1])
+    seen = NAMED.seen[[NAMED.class_names.index(name) for name in names]]
+    labels = np.array([names.index(name) for name in table["class"]])
+    scored = LabelledScores(table[names].to_numpy(), labels, seen, tuple(names), table.index.values)
+    study = CorrectionStudy.fit([scored])
+    given = {"mine": table, "strong": study.at(1, 2)}
+    comparison = Explorer(NAMED).compare([], scores=given, prior_correction=True)
+    plain, searched, strong = comparison.rows
+    assert by_letter(searched.result) == pytest.approx(by_letter(study.search().result))
+    assert by_letter(strong.result) == pytest.approx(by_letter(study.at(1, 2).result))
+    assert len({plain.result, searched.result, strong.result}) == 3
+    assert ["Not strictly zero-shot" in row.marks for row in comparison.rows] == [False, True, True]
+    assert comparison.marks == ("Corrected rows are not strictly zero-shot",)
+    assert "strong (supplied, corrected): α = 1, β = 2; cross-fitted" in comparison.provenance
+    assert "No labels of unseen classes" not in comparison.provenance
