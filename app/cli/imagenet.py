@@ -11,7 +11,7 @@ from bzsl_core.io import Request
 from bzsl_core.scale import (
     PROTOCOLS,
     SHARD_VALUES,
-    Report,
+    ImageNetResult,
     count_hits,
     open_imagenet,
     results_folder,
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
             return bars.enter_context(output.progress_bar(name))
 
         tally = count_hits(files, params, n_components, runner, stage, SHARD_VALUES)
-    report = Report.of(folder.resolve().name, files, params, tally)
+    report = ImageNetResult.of(folder.resolve().name, files, params, tally)
     name = run_name(files, params, n_components, SHARD_VALUES)
     output.write_file(results_folder() / f"{name}.json", json.dumps(report.as_json()))
     if arguments.json:
@@ -69,7 +69,7 @@ def _starting_point(arguments: Namespace) -> Params:
     return params if arguments.s is None else params.replace(b0=None)
 
 
-def _print(report: Report) -> None:
+def _print(report: ImageNetResult) -> None:
     """The report as text."""
     for protocol, title in PROTOCOLS.items():
         print(title + (", on simulated files" if report.simulated else ""))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bzsl_core import Explorer, Params
+from bzsl_core.evaluation import search_budget
 from bzsl_core.families import family_of
 from bzsl_core.params import MODEL_SETTINGS
 from bzsl_core.selection import Plan, Search
@@ -37,7 +38,8 @@ def run(arguments: Namespace) -> None:
     switches = {name: getattr(arguments, name) for name in _SWITCHES}
     Plan(base, n_components, **switches)  # Refuses what the family cannot do, before the loading.
     check_saving(arguments)
-    explorer, search = Explorer(data_options.data_from(arguments), n_components), Search()
+    data = data_options.data_from(arguments)
+    explorer, search = Explorer(data, n_components, memory_budget=search_budget(data)), Search()
     try:
         with output.progress_bar("Tuning") as progress:
             cluster = arguments.scheduler

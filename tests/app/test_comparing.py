@@ -201,7 +201,7 @@ def test_a_compared_model_goes_on_the_sliders(host):
 
 
 @pytest.mark.slow
-def test_homework_shows_no_score_of_the_test_rows(tmp_path):
+def test_validation_shows_no_score_of_the_test_rows(tmp_path):
     """Whatever is shown must be the same on data whose test rows are noise."""
     features = DATA.features.copy()
     features[DATA.test_rows] = np.random.default_rng(0).normal(size=DATA.X_test.shape)
@@ -209,7 +209,7 @@ def test_homework_shows_no_score_of_the_test_rows(tmp_path):
     def shown(data, name):
         (tmp_path / name).mkdir()
         host = Host(Request((write_tables(tmp_path / name / "data", *as_tables(data)),)), True)
-        link = {"homework": "one", "rows": "test", "ablation": "v1", "seen_only": "0"}
+        link = {"rows": "validation", "ablation": "v1", "seen_only": "0"}
         link |= {"models": "v1", "split_models": "v1", "splits": "2"}
         apps = [visit(host, "compare", compare=tab, **link) for tab in ("pins", "shots")]
         for page, tab, label, kind in (

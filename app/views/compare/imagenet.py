@@ -6,7 +6,7 @@ import streamlit as st
 
 from bzsl_core import InputError
 from bzsl_core.evaluation import ORIGINS
-from bzsl_core.scale import PROTOCOLS, Report, read_report, results_folder
+from bzsl_core.scale import PROTOCOLS, ImageNetResult, read_imagenet_result, results_folder
 
 from ...export.tables import csv_text
 from ...state.view import View
@@ -25,7 +25,7 @@ def show(view: View) -> None:
     reports = {}
     for key, path in paths.items():
         with suppress(InputError):
-            reports[key] = read_report(path)
+            reports[key] = read_imagenet_result(path)
     if reports:
         titles = {key: report.title for key, report in reports.items()}
         _show_report(reports[controls.select("Run", "run", titles)])
@@ -36,7 +36,9 @@ def show(view: View) -> None:
         """Keep the upload in place of the last, and show it."""
         if file := st.session_state[_UPLOADER]:
             saved.put_files(
-                _FILE, {file.name: file.getvalue()}, check=lambda paths: read_report(paths[0])
+                _FILE,
+                {file.name: file.getvalue()},
+                check=lambda paths: read_imagenet_result(paths[0]),
             )
             view.session.put("run", "upload")
         else:
@@ -46,7 +48,7 @@ def show(view: View) -> None:
     st.file_uploader(label, key=_UPLOADER, on_change=controls.guarded(keep))
 
 
-def _show_report(report: Report) -> None:
+def _show_report(report: ImageNetResult) -> None:
     """One run's table, beside the published one for its model if there is one."""
     protocol = controls.segments("Our accuracy", "protocol", PROTOCOLS)
     left, right = st.columns(2)

@@ -261,9 +261,7 @@ def _show_validation(view: View, comparison: Comparison, name: str) -> None:
     note = f"{stopped}{comparison.conditions} Each row tuned and scored on validation rows."
     show_reading_table(name, table)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if view.session.in_homework:
-            st.caption("Test scores are hidden until the homework is handed in.")
-        elif len(view.data.test_rows):
+        if len(view.data.test_rows):
             st.button("Show the test scores", on_click=view.session.put, args=("rows", "test"))
         download("CSV", lambda: csv_text(table, note), f"{name}.csv")
     show_notes([note])

@@ -32,7 +32,7 @@ def supplied_scores(view: View) -> Comparison | None:
     They are the files uploaded here, and the one on the Prior correction page.
     """
     session, saved = view.session, view.session.saved
-    if session.in_homework or not len(view.data.test_rows):
+    if not len(view.data.test_rows):
         return None
     paths, shared = saved.files(_FILES), CorrectedFile.kept_path(session)
     with st.expander("Compare your own model"):
