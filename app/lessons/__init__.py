@@ -9,6 +9,7 @@ from .hierarchy import Hierarchy
 from .hull import Hull
 from .kappa import Kappa
 from .lesson import Lesson
+from .names import Names
 from .predictive import Predictive
 from .zero_shot import ZeroShot
 
@@ -17,7 +18,7 @@ __all__ = ["LESSONS", "Lesson", "lesson_data"]
 #: By the name that a link holds, in the order in which they are taught.
 LESSONS: dict[str, type[Lesson]] = {
     lesson.name: lesson
-    for lesson in (ZeroShot, Generalized, Hierarchy, Predictive, Kappa, Bias, Fooling, Hull)
+    for lesson in (ZeroShot, Generalized, Hierarchy, Predictive, Kappa, Bias, Fooling, Hull, Names)
 }
 
 

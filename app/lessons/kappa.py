@@ -17,17 +17,17 @@ from .controls import Choice, Control, parameter_slider
 from .lesson import Lesson, State, built_in, explorer_of
 
 _KAPPAS = {name: PARAMETERS[name].symbol for name in ("kappa1", "kappa0")}
-_BASE = opening_params("letters") or DEFAULTS
+_BASE = opening_params("intents") or DEFAULTS
 
 
 @lru_cache(maxsize=128)
 def _sweep(params: Params, name: str) -> Curve:
-    """The letters' curve along one κ."""
-    return explorer_of(built_in("letters")).sweep(params, name, rows="test")
+    """The intents' validation curve along one κ."""
+    return explorer_of(built_in("intents")).sweep(params, name, rows="validation")
 
 
 class Kappa(Lesson):
-    """The letters' scores along each κ: first one point at a time, and then whole."""
+    """The intents' scores along each κ: first one point at a time, and then whole."""
 
     name, tab = "kappa", "Why κ1 matters"
 
@@ -37,18 +37,18 @@ class Kappa(Lesson):
         return [
             Choice("along", "Along", _KAPPAS, "kappa1"),
             Choice("show", "Show", {"point": "This point", "curves": "The curves"}, "point"),
-            parameter_slider("kappa1", 1),
+            parameter_slider("kappa1", 10),
             parameter_slider("kappa0", 0.05),
         ]
 
     @property
     def data(self) -> Dataset:
-        """The letters."""
-        return built_in("letters")
+        """The intents."""
+        return built_in("intents")
 
     @property
     def params(self) -> Params:
-        """The letters' opening setting, at the sliders' κ."""
+        """The intents' opening setting, at the sliders' κ."""
         return _BASE.replace(**{name: self.state[name] for name in _KAPPAS})
 
     def _curve(self, name: str) -> Curve:
@@ -73,4 +73,4 @@ class Kappa(Lesson):
 
     def destination(self) -> tuple[str, Mapping[str, str]]:
         """The same curves."""
-        return "explore", {"along": self.state["along"]}
+        return "explore", {"along": self.state["along"], "rows": "validation"}

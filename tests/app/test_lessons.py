@@ -11,7 +11,7 @@ from bzsl_app.lessons.controls import Picks, Slider
 from bzsl_app.lessons.flatland import contours_in_features
 from bzsl_app.lessons.fooling import gap_in_words
 from bzsl_app.lessons.lesson import sections_of
-from bzsl_core import InputError, Params
+from bzsl_core import InputError, Params, load_dataset
 
 
 def facts(lesson, **changes):
@@ -62,6 +62,7 @@ def test_a_lesson_asks_first_and_sets_its_formulas_apart(name):
         ("predictive", {}),
         ("bias", {"share": 35}),
         ("hull", {}),
+        ("names", {"words": "descriptions"}),
     ],
 )
 def test_a_spec_rebuilds_the_lessons_data(name, changes):
@@ -152,14 +153,28 @@ def test_a_large_k_drifts_to_the_middle():
 
 @pytest.mark.slow
 def test_u_peaks_in_kappa1_and_is_flat_in_kappa0():
-    assert table("kappa")["value"].tolist() == [1]
+    assert table("kappa")["value"].tolist() == [10]
     by_kappa1, by_kappa0 = (
         table("kappa", along=k, show="curves").set_index("value")["U"] for k in ("kappa1", "kappa0")
     )
     assert 0.1 < by_kappa1.idxmax() < 10
     assert max(by_kappa1[0.001], by_kappa1[1000]) < by_kappa1.max() / 4
     assert np.ptp(by_kappa0.loc[:1]) == facts("kappa")["swing"] < 2
-    assert by_kappa0[30] < by_kappa0[1] - 10
+    assert by_kappa0[100] < by_kappa0[1] - 10
+
+
+@pytest.mark.slow
+def test_better_words_lift_the_whole_curve_and_no_kappa_makes_up_for_wrong_ones():
+    found = facts("names")
+    names, described = found["names"], found["descriptions"]
+    assert found["best_shuffled"] < 15 < 50 < found["best_names"] < found["best_descriptions"] - 4
+    assert described.unseen > names.unseen + 5
+    assert abs(described.seen - names.seen) < 2
+    curve = table("names", words="names")
+    assert (curve["S"][curve["U"] > names.unseen + 2] < names.seen - 10).all()
+    scene = LESSONS["names"].scene(words="descriptions")
+    assert scene.explorer.validate(scene.params) == described
+    assert scene.data.digest == load_dataset("intents", attributes="descriptions").digest
 
 
 @pytest.mark.slow

@@ -103,7 +103,9 @@ def test_zoom_survives_a_move_on_the_same_chart(visit):
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_opens_in_the_dashboard(visit, name):
     visitor, scene = visit(f"/learn?lesson={name}"), LESSONS[name].scene()
-    expected = as_shown(Explorer(scene.data).evaluate(scene.params))
+    expected = as_shown(
+        scene.explorer.evaluate(scene.params, scene.destination()[1].get("rows", "test"))
+    )
     assert visitor.click("Open in the dashboard").scores == expected
     assert ("Simulated data" in visitor.text) == scene.data.simulated
 
