@@ -41,8 +41,7 @@ def meta_class_chart(
         for place, (c, cloud) in enumerate(layout.clouds(role).items()):
             traces.append(_examples(layout, c, cloud, place, selected_row))
     if layout.clouds("own"):
-        rows = "test" if layout.is_unseen else "training"
-        traces[-1] |= _key(3, f"Its {rows} rows" if compact else f"Its examples ({rows} rows)")
+        traces[-1] |= _key(3, f"Its {layout.own_rows}")
     traces += _pointers(layout, labels)
     figure = new_figure(
         traces,

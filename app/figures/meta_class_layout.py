@@ -32,7 +32,7 @@ _REACH, _OTHERS_REACH = 260, 45
 class MetaClassLayout:
     """The shapes, labels and words of one meta-class's figure.
 
-    An unseen class's examples are test rows. Without `reveal` they are hidden.
+    Without `reveal`, an unseen class's examples are hidden.
     """
 
     record: MetaClass
@@ -43,6 +43,11 @@ class MetaClassLayout:
     def is_unseen(self) -> bool:
         """Whether the class that the figure is about has no training rows."""
         return not self.record.seen[self.record.contours.target]
+
+    @property
+    def own_rows(self) -> str:
+        """What the class's own examples are, such as "test rows"."""
+        return f"{self.record.rows if self.is_unseen else 'training'} rows"
 
     def role(self, c: int) -> Role:
         """The role of class c."""
@@ -142,7 +147,7 @@ class MetaClassLayout:
         if self.role(c) == "other":
             return LabelRequest(lines, center, _OTHERS_REACH, is_optional=True)
         is_real = self.role(c) == "own" and self.is_unseen
-        return LabelRequest((*lines, "(test rows)") if is_real else lines, center, _REACH)
+        return LabelRequest((*lines, f"({self.own_rows})") if is_real else lines, center, _REACH)
 
     @property
     def members_have_weight(self) -> bool:

@@ -135,7 +135,7 @@ def _draw_key(axes: Axes, layout: MetaClassLayout) -> None:
         Patch(facecolor=(color, 0.24), edgecolor=color, linewidth=scaled(1.7), label="Meta-class"),
     ]
     if layout.clouds("own"):
-        rows = "Its test rows" if layout.is_unseen else "Its training rows"
+        rows = f"Its {layout.own_rows}"
         keys.append(Line2D([], [], color=color, marker="^", ms=scaled(3), ls="", label=rows))
     axes.legend(
         handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0,

@@ -50,18 +50,22 @@ def show_meta_class(
     view: View,
     name: str,
     reveal: bool,
-    on_click: Callable[[int], object],
+    on_click: Callable[[int], object] | None = None,
     *,
     fill: int,
     all_rows: bool = False,
+    rows: str = "test",
     **style: Any,
 ) -> None:
-    """One class's figure, which follows the sliders. `style` goes to `meta_class_chart`."""
+    """One class's figure, which follows the sliders.
+
+    `all_rows` and `rows` go to `Explorer.meta_class`, and `style` to `meta_class_chart`.
+    """
     explorer, examples, now = view.explorer, view.data.examples, view.params
 
     def record_at(params: Params) -> MetaClass:
         """The class's meta-class at any setting."""
-        return explorer.meta_class(params, name, all_rows=all_rows)
+        return explorer.meta_class(params, name, all_rows=all_rows, rows=rows)
 
     def chart_at(params: Params, along: str) -> Chart:
         """The figure at any setting."""
@@ -75,8 +79,8 @@ def show_meta_class(
 
     show_chart(
         "meta-class",
-        live_params(view, chart_at, also=(name, all_rows, reveal, style), key=effective),
-        fit_provenance(view),
+        live_params(view, chart_at, also=(name, all_rows, rows, reveal, style), key=effective),
+        fit_provenance(view) if rows == "test" else view.provenance(),
         on_click,
         tooltip=None if examples is None else tooltip,
         fill=fill,
