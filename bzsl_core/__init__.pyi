@@ -3,7 +3,7 @@ from .data.dataset import Dataset
 from .estimator import BZSLClassifier, load_model
 from .explorer import Explorer
 from .io.load import load_dataset
-from .params.fields import Params
+from .params import Params
 from .selection.scikit import ClassHoldout, harmonic_scorer
 from .support.errors import InputError
 

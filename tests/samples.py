@@ -6,7 +6,7 @@ import pandas as pd
 from scipy import io
 
 from bzsl_core import Dataset, Params
-from bzsl_core.params.fields import PARAMETERS, max_neighbors
+from bzsl_core.params import PARAMETERS, max_neighbors
 
 
 def toy(sizes=(12, 9, 15, 7, 11, 10), unseen=3, features=5, test_rows=8, seed=0, attributes=None):

@@ -12,7 +12,7 @@ from bzsl_core.model import parse_components
 from bzsl_core.params import DEFAULTS, SETTING_NAMES, as_text, declaration_of
 from bzsl_core.support import Components
 
-from ..export.shells import for_powershell
+from ..export.reproduce import for_powershell
 from .data_options import request_from
 
 

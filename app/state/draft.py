@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bzsl_core.io import DATA_OPTIONS, Preview, Request
 
-from ..hosting.drawer import plain_name, size_of
+from ..hosting.store import plain_name, size_of
 from .link import Link, changed
 from .sources import Sources
 

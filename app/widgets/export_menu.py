@@ -9,9 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from bzsl_core import InputError
 from bzsl_core.params import is_corrected
 
-from ..export.calls import Call
-from ..export.reproduce import Recipe
-from ..export.shells import SHELLS
+from ..export.reproduce import SHELLS, Call, Recipe
 from ..export.tables import latex_text, results_table
 from ..state.view import View
 from .text import download, show_error

@@ -17,9 +17,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..calibration.cross_fit import CrossFit
-from ..calibration.decide import decide
-from ..calibration.scores import LabelledScores
+from ..calibration.correction import CrossFit
+from ..calibration.scores import LabelledScores, decide
 from ..data.dataset import Dataset
 from ..families import scoring
 from ..families.registry import effective, family_of, is_transductive, meta_class_size

@@ -8,9 +8,8 @@ from itertools import compress
 
 import numpy as np
 
-from ..calibration.cross_fit import CrossFit
-from ..calibration.decide import decide
-from ..calibration.scores import LabelledScores
+from ..calibration.correction import CrossFit
+from ..calibration.scores import LabelledScores, decide
 from ..calibration.temperature import fit_temperature
 from ..data.dataset import Dataset
 from ..data.splits import MAX_SHOTS, shot_numbers, validation_tasks

@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits
 from ..data.examples import EncoderRecord
 from ..data.generative import draw_world
 from ..data.splits import SEED, hold_out
-from ..params.fields import Params
+from ..params import Params
 from ..support.types import Floats
 from .draft import Draft
 from .examples import Texts

@@ -12,7 +12,7 @@ from ..data.dataset import Dataset
 from ..data.examples import EncoderRecord
 from ..encoders import Encoded, Encoder
 from ..encoders.choice import SENTENCE_MODEL, default_encoder
-from ..encoders.classes import class_vectors
+from ..encoders.encoder import class_vectors
 from ..support.errors import InputError
 from ..support.types import Progress, no_progress
 from . import limits

@@ -7,7 +7,7 @@ from ..data.dataset import Dataset
 from ..data.names import suggestion
 from ..families.family import Family
 from ..families.registry import FAMILIES
-from ..params.fields import DEFAULTS, Params
+from ..params import DEFAULTS, Params
 from ..support.errors import InputError
 from ..support.types import Components
 from .plan import ADDITIONS, Plan

@@ -16,9 +16,8 @@ from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import NOT_ZERO_SHOT, ZERO_SHOT, describe_data
 from ..families.registry import describe, is_transductive
-from ..metrics.predictions import LEVEL, Intervals, Predictions
-from ..metrics.scores import Result, by_letter, unseen_only_accuracy
-from ..params.fields import DEFAULTS, PARAMETERS, Params
+from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter, unseen_only_accuracy
+from ..params import DEFAULTS, PARAMETERS, Params
 from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Components, Floats, Ints, Progress

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..data.dataset import Dataset
 from ..data.splits import SEED, hold_out
-from ..metrics.scores import score_predictions
+from ..metrics import score_predictions
 from ..model.space import center_and_scale
 from ..support.types import Floats, Ints, Progress, no_progress
 

@@ -10,7 +10,7 @@ from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
-from ...widgets.gates import contents
+from ...widgets.loading import contents
 from ...widgets.text import CONTROLS
 from .encoders import show_new_classes
 

@@ -8,7 +8,7 @@ from bzsl_core.io import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES,
 from ...export.files import template_files
 from ...state.session import Session
 from ...widgets import controls
-from ...widgets.gates import contents
+from ...widgets.loading import contents
 from ...widgets.text import CONTROLS, download, literal, message_of, show_error
 from .encoders import choose_encoder
 from .kept import who_sees
