@@ -90,7 +90,7 @@ def time_bare_press(page: Page) -> float:
     """The milliseconds from a key press on the bare page to its redrawn chart."""
     page.bring_to_front()
     page.evaluate(_TIME_BARE_PRESS)
-    slider(page, "bare").press("ArrowRight")
+    page.get_by_role("slider").press("ArrowRight")
     milliseconds = page.evaluate("window.elapsed")
     settle(page)
     return milliseconds

@@ -19,6 +19,10 @@ _PLACE_OF_STOP = """(range, position) => {
     const { top, height } = range.getBoundingClientRect();
     return [left + (width * position) / range.max, top + 0.7 * height];
 }"""
+_PLACE_OF_POINT = """async (plot, [x, y]) => {
+    const axes = (await import("/bzsl/viewer.js")).axesOf(plot);
+    return { x: axes.x.pixel(x), y: axes.y.pixel(y) };
+}"""
 _QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -102,7 +106,7 @@ def settle(page: Page) -> None:
 
 def slider(page: Page, name: str) -> Locator:
     """The handle of the slider for this field of Params, or this key of the link."""
-    return page.locator(f".st-key-{_css(name)}").get_by_role("slider")
+    return page.locator(_slider_at(name)).get_by_role("slider")
 
 
 def scores(page: Page) -> list[str]:
@@ -112,7 +116,7 @@ def scores(page: Page) -> list[str]:
 
 def type_value(page: Page, name: str, text: str) -> None:
     """Type a value into a slider's box."""
-    box = page.locator(f".st-key-{_css(name)}").get_by_role("textbox")
+    box = page.locator(_slider_at(name)).get_by_role("textbox")
     box.fill(text)
     box.press("Enter")
 
@@ -120,7 +124,7 @@ def type_value(page: Page, name: str, text: str) -> None:
 def await_stops(page: Page, name: str) -> None:
     """Point at a slider, and wait until the scores and charts of all its stops have arrived."""
     slider(page, name).hover()
-    page.locator(f".st-key-{_css(name)} [data-ready]").wait_for(timeout=_PATIENCE_MILLISECONDS)
+    page.locator(f"{_slider_at(name)}[data-ready]").wait_for(timeout=_PATIENCE_MILLISECONDS)
 
 
 def hold(page: Page, name: str) -> None:
@@ -135,6 +139,14 @@ def drag_to(page: Page, name: str, position: int) -> None:
     page.mouse.move(*slider(page, name).evaluate(_PLACE_OF_STOP, position))
 
 
-def _css(name: str) -> str:
-    """A key as Streamlit writes it in a class name."""
-    return name.replace(".", "-")
+def place_of(plot: Locator, x: float | str, y: float | str) -> dict[str, float]:
+    """Where a point of a chart's data lies, in pixels from its corner, in the dashboard.
+
+    On an axis of categories, a string is a category's name and a number is a position.
+    """
+    return plot.evaluate(_PLACE_OF_POINT, [x, y])
+
+
+def _slider_at(name: str) -> str:
+    """The selector of a slider, in any of the viewer's hosts."""
+    return f'[data-slider="{name}"]'

@@ -28,7 +28,9 @@ _OUTCOME_STYLES = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
 _MOST_NUMBERED_BARS = 16
 _LEAST_NUMBERED_SHARE = 7  # percent; a shorter bar has no room for its number
 _MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 32, 12  # classes
-_MOST_LABELLED = 40
+_MOST_LABELLED = 50
+# Pixels: of a class's name, of a row that it labels, and of a letter in a name set on end.
+_NAME_SIZE, _NAMED_ROW, _LETTER = 12, 15, 7
 _LONGEST_UPRIGHT = 2  # characters in a class's name
 _MOST_TILED = 160  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
 
@@ -90,13 +92,12 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
         }
         for column, name in enumerate(_OUTCOME_NAMES)
     ]
-    ticks = _name_ticks(len(labels), pixels=height)
     figure = new_figure(
         bars,
-        height,
+        max(height, _named_rows(len(labels)) + 80),
         barmode="overlay",
         xaxis={"title": {"text": title}, "range": [0, 100], "showticklabels": False},
-        yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5], **ticks),
+        yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5], **_name_ticks(len(labels))),
         **layout,
     )
     described = zip(table.index[:_MOST_NUMBERED_BARS], shares, strict=False)
@@ -137,17 +138,20 @@ def matrix_chart(
 
     edge, end = int(seen[order].sum()) - 0.5, len(order) - 0.5
     line = {"type": "line", "line": {"color": NEUTRAL, "width": 1.5}}
-    ticks = _name_ticks(len(order), pixels=350)
-    if max(map(len, names)) <= _LONGEST_UPRIGHT:
+    # Across, Plotly leaves out the names that a narrow screen has no room for.
+    ticks: dict[str, Any] = {"tickfont": {"size": _NAME_SIZE}}
+    if (longest := max(map(len, names))) <= _LONGEST_UPRIGHT:
         ticks["tickangle"] = 0
     across = "Predicted class: seen, then unseen"
     figure = new_figure(
         traces,
-        440,
+        max(440, _named_rows(len(order)) + 80 + _LETTER * min(longest, 30)),
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 22, "b": 10},
         xaxis=category_axis(labels[order].tolist(), across, range=[-0.5, end], **ticks),
-        yaxis=category_axis(labels[order].tolist(), "True class", range=[end, -0.5], **ticks),
+        yaxis=category_axis(
+            labels[order].tolist(), "True class", range=[end, -0.5], **_name_ticks(len(order))
+        ),
         shapes=[
             line | {"x0": edge, "x1": edge, "y0": -0.5, "y1": end},
             line | {"y0": edge, "y1": edge, "x0": -0.5, "x1": end},
@@ -162,11 +166,14 @@ def matrix_chart(
     return Chart(figure, lambda: confusion.to_frame()[is_shown], description)
 
 
-def _name_ticks(count: int, pixels: int) -> dict[str, Any]:
-    """Ticks that name everything along an axis this long, or some of it if there is too much."""
-    if count > _MOST_LABELLED:
-        return {"tickfont": {"size": 11}}
-    return {"tickfont": {"size": min(12, pixels // count)}, "dtick": 1}
+def _name_ticks(count: int) -> dict[str, Any]:
+    """Ticks that name every row of a chart, or some of them if there are too many."""
+    return {"tickfont": {"size": _NAME_SIZE}} | ({"dtick": 1} if count <= _MOST_LABELLED else {})
+
+
+def _named_rows(count: int) -> int:
+    """The pixels that so many rows need if each is named: a chart grows, and names do not shrink."""
+    return _NAMED_ROW * count if count <= _MOST_LABELLED else 0
 
 
 def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray) -> dict[str, Any]:

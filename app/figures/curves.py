@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bzsl_core.inspection import Curve
@@ -12,6 +13,7 @@ from .chart import CLICKABLE, HARMONIC, NEUTRAL, SCORE_STYLES, Chart, faded, new
 
 _COLUMNS = 4
 _MOST_TICKS = 11
+_MARGIN = 0.05  # at each end of the x axis, as a share of its length
 _LEGEND = {"U": "U, unseen", "S": "S, seen", "H": "H"}
 
 
@@ -60,9 +62,13 @@ def _axis(curve: Curve, title: str, most_ticks: int = _MOST_TICKS) -> dict[str, 
         ticks = [value for value in ticks if f"{value:e}".startswith("1.0")]
     step = -(-len(ticks) // most_ticks)
     ticks = ticks[:: 5 * -(-step // 5) if len(ticks) > 20 else step]  # Tenths tick at halves.
+    # A range that fitted itself to the markers would twitch as the star comes near an end.
+    places = np.log10(curve.values) if is_log else np.array(curve.values, float)
+    margin = _MARGIN * (np.ptp(places) or 1)
     return {
         "title": {"text": title, "standoff": 6},
         "type": "log" if is_log else "linear",
+        "range": [float(places.min() - margin), float(places.max() + margin)],
         "tickvals": ticks,
         "ticktext": list(map(as_text, ticks)),
     }

@@ -11,10 +11,11 @@ from ..lessons.lesson import read_markdown
 from ..state.link import Setting
 from ..state.session import Session
 from ..state.sources import LESSON_PREFIX
+from ..viewer.frames import Values
 from ..widgets import controls
 from ..widgets.chart import show_chart
 from ..widgets.homework import offer_homework
-from ..widgets.live import Values, live_view
+from ..widgets.live import live_view
 from ..widgets.slider import link_slider
 
 _MARK_COLORS = {"Simulated data": "violet"}

@@ -1,13 +1,14 @@
-"""A Plotly chart that stays mounted, keeps its zoom, and follows a slider that is dragged."""
+"""Charts and small tables that stay mounted, and follow a slider that is dragged."""
 
 from collections.abc import Callable
 from typing import Any
 
 from ..export.tables import csv_text
 from ..figures.chart import Chart
-from .component import mount
+from ..figures.table import Table
+from ..viewer.frames import LiveView
 from .examples import Hover
-from .live import Download, LiveView, Tooltips, display, offer, slider_values
+from .live import Download, Tooltips, display, mount, offer, slider_values
 
 
 def show_chart(
@@ -52,7 +53,13 @@ def show_chart(
         "provenance": provenance,
         "events": list(handlers),
         "tooltips": tooltip and offer(Tooltips(tooltip), (name, provenance, "tooltips")),
-        "fixed": fixed,
         "fill": fill,
     }
+    if fixed:
+        data["sliders"] = []
     mount("chart", f"chart-{name}", data, **handlers)
+
+
+def show_live_table(name: str, table: LiveView[Table]) -> None:
+    """Draw a few rows of words."""
+    mount("prose", f"table-{name}", display(name, None, table, Table.parts))

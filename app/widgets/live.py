@@ -1,4 +1,4 @@
-"""What lets scores and charts follow a slider while it is dragged.
+"""The viewer in the dashboard: what lets scores and charts follow a slider while it is dragged.
 
 Each of them gives a function of the sliders' values. The browser asks for that function at every
 stop, through `routes` and outside Streamlit's runs, and so has the exact answer before the hand
@@ -7,61 +7,38 @@ gets there. It tells Streamlit only when a slider is let go.
 
 import hashlib
 import secrets
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeAlias, TypeVar
+from pathlib import Path
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
+import streamlit as st
+
 from bzsl_core import Params
-from bzsl_core.params import PARAMETERS, moved
+from bzsl_core.params import PARAMETERS
 from bzsl_core.support import ByteCache
 
 from ..state.session import Session
 from ..state.view import View
-from .controls import current_session
+from ..viewer.assets import style
+from ..viewer.frames import LiveView, Parts, Shown, Source, Values, params_at
+from .controls import current_session, guarded
 
-Shown = TypeVar("Shown")
-Other = TypeVar("Other")
-#: The value of every slider on the page, by name.
-Values: TypeAlias = Mapping[str, float]
-#: What the browser is sent to show: texts, of which those that repeat between stops go once.
-Parts: TypeAlias = list[str]
+__all__ = ["LiveView", "Values"]  # MOVED: viewer.frames
 
+#: The JavaScript of our components, which `routes` serves.
+COMPONENTS = Path(__file__).with_name("dashboard.js")
+# A module that is served is not sent again with every run.
+_LOADER = "export default (await import(`${{location.origin}}/bzsl/viewer.js`)).{kind};"
+_THEME = """[data-testid^=stBidiComponent] {
+  --host-accent: var(--st-primary-color);
+  --host-background: var(--st-background-color);
+}"""
+_STYLE = f"<style>{style()}{_THEME}</style>"
 #: A move writes these keys of the link besides its own, and they change nothing that is drawn.
 _WRITTEN_BY_MOVES = ("origin", "check", "along")
-
-
-@dataclass(frozen=True)
-class LiveView(Generic[Shown]):
-    """A chart or score as a function of the sliders' values.
-
-    `at` and `is_quick` are given those values and the name of the slider being moved. They run in
-    another thread, so they may use neither Streamlit nor the session. `subject` holds all else
-    that `at` depends on: while it stays the same, the browser keeps what it has been sent.
-    With `key`, which tells apart what `at` gives for one subject, the server keeps it too.
-    """
-
-    at: Callable[[Values, str], Shown]
-    subject: object
-    is_quick: Callable[[Values, str], bool] = lambda values, along: True
-    key: Callable[[Values, str], Hashable] | None = None
-
-    def then(self, change: Callable[[Shown], Other]) -> "LiveView[Other]":
-        """The same, with `change` applied to what is shown."""
-        return LiveView(
-            lambda *where: change(self.at(*where)), self.subject, self.is_quick, self.key
-        )
-
-
-@dataclass(eq=False)
-class Source:
-    """A LiveView as the browser reaches it."""
-
-    at: Callable[[Values, str], Parts]
-    is_quick: Callable[[Values, str], bool]
-    stops: dict[str, Sequence[float]]  # of each slider
-    seconds: float = 0.0  # the processor time of the last stop
 
 
 @dataclass(eq=False)
@@ -90,6 +67,16 @@ class _Run:
     offered: list[Offer] = field(default_factory=list)
 
 
+@dataclass
+class LiveState:
+    """What the sliders and displays of one browser tab remember between runs."""
+
+    secret: str = field(default_factory=lambda: secrets.token_hex(16))
+    run: _Run = field(default_factory=_Run)
+    last_run: _Run | None = None  # Its offers stand until the run that follows it has ended.
+    heard: dict[str, int] = field(default_factory=dict)  # the number of each slider's last move
+
+
 #: By a name that only one browser tab is told. An entry lasts until that tab's next run has ended.
 OFFERED: WeakValueDictionary[str, Offer] = WeakValueDictionary()
 #: What was lately sent for any stop. A slider is let go at one of them, so its run draws less.
@@ -99,10 +86,33 @@ _SENT = ByteCache(48 * 2**20)
 @contextmanager
 def live_run(session: Session) -> Iterator[None]:
     """Goes around each run of the dashboard."""
-    session.kept.setdefault("tab", secrets.token_hex(16))
-    session.kept["last run"], session.kept["run"] = session.kept.get("run"), _Run()
+    state = session.state(LiveState)
+    state.last_run, state.run = state.run, _Run()
+    st.html(_STYLE)
     yield
-    del session.kept["last run"]
+    state.last_run = None
+
+
+def mount(kind: str, key: str, data: dict[str, Any], **handlers: Callable[[Any], object]) -> None:
+    """Draw a component of dashboard.js. Each handler is given what it sends under that name."""
+
+    def relay(event: str) -> Callable[[], None]:
+        """The callback for one event."""
+
+        def callback() -> None:
+            """Pass on the event's value, unless it has only been cleared."""
+            if (value := st.session_state[key].get(event)) is not None:
+                handlers[event](value)
+
+        return guarded(callback)
+
+    # Registering the same definition again is free, and the registry belongs to one runtime.
+    component = st.components.v2.component(
+        f"bzsl_{kind}", js=_LOADER.format(kind=kind), isolate_styles=False
+    )
+    callbacks: dict[str, Any] = {f"on_{event}_change": relay(event) for event in handlers}
+    # Streamlit would probe each value of a bare dictionary for a table, which slows every run.
+    component(key=key, data=[data], **callbacks)
 
 
 def add_slider(name: str, stops: Sequence[float], value: float) -> None:
@@ -132,12 +142,8 @@ def live_params(
     sliders = [name for name in _run().values if name in PARAMETERS]
 
     def setting(values: Values, along: str) -> Params:
-        """A slider that is left alone changes nothing, so an explicit m outlasts other moves."""
-        params = now
-        for name in sliders:
-            if name == along or values[name] != getattr(now, name):
-                params = moved(params, name, values[name])
-        return params
+        """The setting at these values, among which may be those of a page's own sliders."""
+        return params_at(now, {name: values[name] for name in sliders}, along)
 
     fixed = {name: value for name, value in vars(now).items() if name not in sliders}
     data = (view.data.digest, hash(view.data.class_names), view.workspace.request)
@@ -160,11 +166,12 @@ def display(
     """
     values, stops = slider_values(), dict(_run().stops)
     parts, source = None if shown is None else encode(shown), None
+    sliders = None if live is None else live.sliders
     if live is not None:
         parts_at = _kept(name, live.then(encode))
         source = offer(Source(parts_at, live.is_quick, stops), (name, live.subject, sorted(stops)))
         parts = parts or parts_at(values, "")
-    return {"parts": parts, "values": values, "source": source}
+    return {"parts": parts, "values": values, "source": source, "sliders": sliders}
 
 
 def slider_values() -> dict[str, float]:
@@ -182,7 +189,7 @@ def _kept(name: str, live: LiveView[Parts]) -> Callable[[Values, str], Parts]:
 
 def offer(offered: Offer, subject: object) -> str:
     """Put something within this tab's reach, and return the name to ask for it by."""
-    secret = current_session().kept["tab"]
+    secret = current_session().state(LiveState).secret
     name = hashlib.sha256(repr((secret, subject)).encode()).hexdigest()[:32]
     _run().offered.append(offered)
     OFFERED[name] = offered
@@ -191,7 +198,7 @@ def offer(offered: Offer, subject: object) -> str:
 
 def _run() -> _Run:
     """The run under way."""
-    return current_session().kept["run"]
+    return current_session().state(LiveState).run
 
 
 def _rest_of_link() -> list[tuple[str, str]]:

@@ -1,8 +1,5 @@
 """What our components ask the server for, outside Streamlit's runs."""
 
-import time
-from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
 import orjson
@@ -11,110 +8,35 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from bzsl_core import InputError
+from ..hosting.scheduler import SCHEDULER
+from ..viewer.assets import script
+from ..viewer.frames import Question, answer_of
+from .live import COMPONENTS, OFFERED, Download, Tooltips
 
-from ..hosting.traffic import TRAFFIC
-from .live import OFFERED, Download, Source, Tooltips
-
-_TURN_SECONDS = 0.08
-_COSTLY_SECONDS = 1.0  # Stops that take longer than this are not filled unasked.
 _PRIVATE = {"cache-control": "no-store"}  # No proxy may keep one visitor's answer.
-_SCRIPTS = {
-    file.name: file.read_bytes()
-    for file in files(__package__).iterdir()
-    if file.name.endswith(".js")
-}
-
-
-@dataclass(frozen=True)
-class Ask:
-    """A request for some stops of one slider, most wanted first, with the others at `values`."""
-
-    source: Source
-    values: dict[str, float]
-    along: str
-    stops: list[float]
-    urgency: str  # "idle", "near" (hovered or focused) or "held"
-
-    def at(self, stop: float) -> tuple[dict[str, float], str]:
-        """The arguments of the source's functions at one stop."""
-        return self.values | {self.along: stop}, self.along
-
-
-def read_ask(text: str) -> Ask | None:
-    """The request, or None unless it names a source and stops that a page has offered."""
-    try:
-        given = orjson.loads(text)
-        source, along = OFFERED[given["source"]], given["along"]
-        if not isinstance(source, Source):
-            return None
-        # Going through `index` also gives each number the type that its slider has.
-        values = {
-            name: stops[stops.index(given["values"][name])] for name, stops in source.stops.items()
-        }
-        own = source.stops[along]
-        stops = [own[own.index(stop)] for stop in dict.fromkeys(given["stops"]) if stop in own]
-        return Ask(source, values, along, stops, given["urgency"])
-    except (ValueError, LookupError, TypeError):
-        return None
-
-
-def quick_stops(ask: Ask) -> list[float]:
-    """The stops that can be filled without a long wait."""
-    if ask.urgency == "idle" and ask.source.seconds > _COSTLY_SECONDS:
-        return []
-    try:
-        return [stop for stop in ask.stops if ask.source.is_quick(*ask.at(stop))]
-    except InputError:
-        return []
-
-
-def fill(ask: Ask, stops: list[float], lane: str) -> dict[str, Any]:
-    """As many stops as fit in one turn, and at least one.
-
-    `frames` pairs each stop with positions in `parts`, or with None if the model refuses it.
-    """
-    deadline = time.monotonic() + _TURN_SECONDS
-    places: dict[str, int] = {}
-    frames: list[tuple[float, list[int] | None]] = []
-    for stop in stops:
-        start = time.thread_time()
-        try:
-            parts = ask.source.at(*ask.at(stop))
-            frames.append((stop, [places.setdefault(part, len(places)) for part in parts]))
-        except InputError:
-            frames.append((stop, None))  # Letting go there shows the message.
-        if lane != "slow":
-            ask.source.seconds = time.thread_time() - start
-        if time.monotonic() > deadline or TRAFFIC.must_yield(lane):
-            break
-    return {"parts": list(places), "frames": frames}
 
 
 async def _stops(request: Request) -> Response:
-    """Answer an Ask. With no frames in the answer, the browser asks again later."""
-    answer: dict[str, Any] = {"parts": [], "frames": []}
-    if (ask := read_ask(request.query_params.get("ask", ""))) is None:
-        return _json(answer)
-    lane = "idle" if ask.urgency == "idle" else "urgent"
-    async with TRAFFIC.turn(lane):
-        stops = await run_in_threadpool(quick_stops, ask)
-        if stops:
-            answer = await run_in_threadpool(fill, ask, stops, lane)
-    if not stops and ask.urgency == "held":
-        async with TRAFFIC.turn("slow"):
-            answer = await run_in_threadpool(fill, ask, ask.stops[:1], "slow")
+    """Answer the viewer's question, when the scheduler gives it a turn."""
+    if (question := Question.read(_parameter(request, "ask"), OFFERED)) is None:
+        return _json(answer_of({}))
+    priority = "idle" if question.urgency == "idle" else "urgent"
+    async with SCHEDULER.turn(priority):
+        answer = await run_in_threadpool(
+            question.quick_answer, lambda: SCHEDULER.must_yield(priority)
+        )
+    if not answer["frames"] and question.urgency == "held":
+        async with SCHEDULER.turn("slow"):
+            answer = await run_in_threadpool(question.slow_answer)
     return _json(answer)
 
 
 def _tooltip(request: Request) -> Response:
     """The photo or text behind a point of a chart, or null."""
-    tooltips = OFFERED.get(request.path_params["name"])
-    try:
-        point = orjson.loads(request.query_params.get("point", ""))
-    except ValueError:
+    tooltips, point = OFFERED.get(request.path_params["name"]), _parameter(request, "point")
+    if point is None or not isinstance(tooltips, Tooltips):
         return _json(None)
-    return _json(tooltips.at(point) if isinstance(tooltips, Tooltips) else None)
+    return _json(tooltips.at(point))
 
 
 def _csv(request: Request) -> Response:
@@ -126,10 +48,17 @@ def _csv(request: Request) -> Response:
 
 
 async def _script(request: Request) -> Response:
-    """One of this folder's JavaScript modules. None is cached, so versions never mix."""
-    if (script := _SCRIPTS.get(request.path_params["name"])) is None:
-        return Response(status_code=404)
-    return Response(script, media_type="text/javascript", headers={"cache-control": "no-cache"})
+    """The viewer and its components. It is not cached, so that it always suits the server."""
+    fresh = {"cache-control": "no-cache"}
+    return Response(script(COMPONENTS), media_type="text/javascript", headers=fresh)
+
+
+def _parameter(request: Request, name: str) -> Any:
+    """A parameter of the query, read as JSON; None if it is missing or is no JSON."""
+    try:
+        return orjson.loads(request.query_params.get(name, ""))
+    except ValueError:
+        return None
 
 
 def _json(value: object) -> Response:
@@ -141,5 +70,5 @@ ROUTES = (
     Route("/bzsl/stops", _stops),
     Route("/bzsl/tooltips/{name}", _tooltip),
     Route("/bzsl/csv/{name}", _csv),
-    Route("/bzsl/widgets/{name}", _script),
+    Route("/bzsl/viewer.js", _script),
 )

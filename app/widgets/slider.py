@@ -7,8 +7,7 @@ from bzsl_core.params import PARAMETERS, as_text
 
 from ..state.view import View
 from . import controls
-from .component import mount
-from .live import add_slider
+from .live import LiveState, add_slider, mount
 
 
 def link_slider(
@@ -28,8 +27,7 @@ def link_slider(
 
 def setting_slider(view: View, name: str, label: str = "", play: bool = False) -> None:
     """A slider for a field of Params. With `play` it is a page's own, beside the sidebar's."""
-    parameter, value = PARAMETERS[name], getattr(view.params, name)
-    label = label or f"**{parameter.symbol}** {parameter.help}"
+    label, value = label or PARAMETERS[name].label, getattr(view.params, name)
 
     def move(value: float) -> None:
         """Change the setting, and have the curves follow this slider."""
@@ -56,8 +54,8 @@ def _slider(
     The browser numbers its moves, and is told the last that has been heard. So an answer to an
     earlier move never pulls the handle back.
     """
-    kept = controls.current_session().kept
-    heard: dict[str, int] = kept.setdefault("moves heard", {})
+    state = controls.current_session().state(LiveState)
+    heard = state.heard
 
     def hear(move: dict[str, Any]) -> None:
         """Make a move, once."""
@@ -66,5 +64,6 @@ def _slider(
             on_move(move["value"])
 
     add_slider(name, stops, value)
-    data = {"name": name, "label": label, "stops": list(stops), "value": value, **style}
-    mount("slider", key, data | {"heard": heard.get(name, 0), "tab": kept["tab"][:8]}, move=hear)
+    data = {"name": name, "key": key, "label": label, "stops": list(stops), "value": value, **style}
+    data |= {"heard": heard.get(name, 0), "session": state.secret[:8]}
+    mount("slider", key, data, move=hear)

@@ -1,22 +1,19 @@
 """The server's half of the sliders: which stops it fills, for whom, and when."""
 
-import asyncio
 import gc
 import json
 from types import SimpleNamespace
 
 import pytest
 
-from bzsl_app.hosting import traffic as hosting_traffic
 from bzsl_app.hosting.host import Host
-from bzsl_app.hosting.traffic import Traffic
+from bzsl_app.viewer.frames import Question, Source
 from bzsl_app.widgets import live, meta_class
-from bzsl_app.widgets.live import OFFERED, Download, Source
-from bzsl_app.widgets.routes import ROUTES, Ask, fill, quick_stops, read_ask
+from bzsl_app.widgets.live import OFFERED, Download
+from bzsl_app.widgets.routes import ROUTES
 from bzsl_core import Explorer, InputError, Params
 from bzsl_core.io import Request
 from bzsl_core.support import ByteCache
-from bzsl_core.support.parallel import give_way
 from tests.app.browser.visitor import as_shown
 from tests.app.pages import components, visit
 from tests.samples import as_tables, toy, write_tables
@@ -29,11 +26,11 @@ def host(tmp_path):
 
 def question(display, along, stops, **moves):
     asked = {"source": display["source"], "values": display["values"] | moves}
-    return json.dumps(asked | {"along": along, "stops": stops, "urgency": "near"})
+    return Question.read(asked | {"along": along, "stops": stops, "urgency": "near"}, OFFERED)
 
 
 def scores_at(display, along, stop, **moves):
-    answer = fill(read_ask(question(display, along, [stop], **moves)), [stop], "urgent")
+    answer = question(display, along, [stop], **moves).slow_answer()
     return json.loads(answer["parts"][0])
 
 
@@ -94,13 +91,13 @@ def test_only_an_offered_table_is_downloaded_and_excel_can_read_it():
 def test_only_offered_sources_and_stops_are_read():
     source = OFFERED["known"] = Source(None, None, {"k": (1, 2, 3), "s": (0.5, 1.0)})
     display = {"source": "known", "values": {"k": 1, "s": 1}}
-    assert read_ask(question(display, "k", [3.0, 99, 2, 2])) == Ask(
+    assert question(display, "k", [3.0, 99, 2, 2]) == Question(
         source, {"k": 1, "s": 1.0}, "k", [3, 2], "near"
     )
-    assert read_ask(question(display, "k", [2], s=1e9)) is None
-    assert read_ask(question(display, "other", [2])) is None
-    assert read_ask(question(display | {"source": "unknown"}, "k", [2])) is None
-    assert [read_ask(text) for text in ("", "[]", "{}", "3")] == [None] * 4
+    assert question(display, "k", [2], s=1e9) is None
+    assert question(display, "other", [2]) is None
+    assert question(display | {"source": "unknown"}, "k", [2]) is None
+    assert [Question.read(given, OFFERED) for given in (None, [], {}, 3)] == [None] * 4
 
 
 def test_slow_stops_wait_for_the_hand_and_a_refused_one_has_no_parts():
@@ -108,47 +105,8 @@ def test_slow_stops_wait_for_the_hand_and_a_refused_one_has_no_parts():
         raise InputError("Not at this value.")
 
     source = Source(at, lambda values, along: values["k"] < 3, {"k": (1, 2, 3)})
-    ask = Ask(source, {"k": 1}, "k", [3, 2], "idle")
-    assert quick_stops(ask) == [2]
-    assert fill(ask, [2], "idle") == {"parts": [], "frames": [(2, None)]}
+    asked = Question(source, {"k": 1}, "k", [3, 2], "idle")
+    assert asked.quick_answer() == {"parts": [], "frames": [(2, None)]}
+    assert asked.slow_answer() == {"parts": [], "frames": [(3, None)]}
     source.seconds = 5
-    assert quick_stops(ask) == []
-
-
-def test_a_run_delays_idle_work_until_it_ends_and_urgent_work_only_briefly():
-    traffic, order = Traffic(), []
-
-    async def work(lane):
-        async with traffic.turn(lane):
-            order.append(lane)
-
-    async def visit_during_a_run():
-        with traffic.run():
-            idle = asyncio.create_task(work("idle"))
-            await work("urgent")
-            order.append("the run ends")
-        await idle
-
-    asyncio.run(visit_during_a_run())
-    assert order == ["urgent", "the run ends", "idle"]
-
-
-def test_only_idle_work_waits_for_a_job():
-    traffic = Traffic()
-    with traffic.job():
-        assert (traffic.must_yield("idle"), traffic.must_yield("urgent")) == (True, False)
-    assert not traffic.must_yield("idle")
-
-
-def test_a_job_pauses_for_a_run_only_while_that_is_fresh(monkeypatch):
-    naps = []
-    clock = SimpleNamespace(monotonic=lambda: 100 + sum(naps), sleep=naps.append)
-    monkeypatch.setattr(hosting_traffic, "time", clock)
-    traffic = Traffic()
-    with traffic.job():
-        give_way()
-        assert not naps
-        with traffic.run():
-            give_way()
-            give_way()
-    assert sum(naps) == pytest.approx(0.2, abs=0.011)
+    assert asked.quick_answer()["frames"] == []

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.driver import place_of
 from bzsl_core import Explorer
 from bzsl_core.io.builtin import opening_params
 from tests.samples import as_tables, toy, write_tables
@@ -13,15 +14,6 @@ from tests.samples import as_tables, toy, write_tables
 pytestmark = pytest.mark.browser
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-_PLACE_OF = """(plot, [x, y]) => {
-    const { xaxis, yaxis } = plot._fullLayout;
-    return { x: xaxis._offset + xaxis.l2p(x), y: yaxis._offset + yaxis.l2p(y) };
-}"""
-
-
-def place_of(visitor, column, row):
-    """Where a position of the matrix lies, in pixels from the chart's corner."""
-    return {"position": visitor.chart.evaluate(_PLACE_OF, [column, row])}
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "phone"])
@@ -37,7 +29,8 @@ def test_a_click_anywhere_in_a_cell_opens_that_cell(visit, built_in, device):
         (filled, -0.42, "Wrong: {} was taken for {}."),
         (empty, 0.42, "no example of {} is taken for {}."),
     ):
-        press(**place_of(visitor, order.index(predicted) + offset, order.index(true) + offset))
+        column, row = order.index(predicted) + offset, order.index(true) + offset
+        press(position=place_of(visitor.chart, column, row))
         visitor.page.wait_for_url(re.compile(f"test_cell={true}-{predicted}"))
         assert words.format(names[true], names[predicted]) in visitor.settle().text
 

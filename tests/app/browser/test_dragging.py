@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.driver import await_stops, drag_to, hold, slider, type_value
+from benchmarks.driver import await_stops, drag_to, hold, place_of, slider, type_value
 from bzsl_app.figures.meta_class import meta_class_chart
 from bzsl_core import Explorer
 from bzsl_core.inspection import sliders_of
@@ -22,12 +22,8 @@ _ON_SCREEN = """() => ({
     charts: [...document.querySelectorAll('.bzsl-plot')].map((plot) =>
         plot.ariaBusy === 'true' ? null : plot.shownTraces),
 })"""
-_INK_AT = """(plot, [x, y]) => {
-    const { xaxis, yaxis } = plot._fullLayout;
-    const pen = plot.parentElement.querySelector('canvas').getContext('2d');
-    const [left, top] = [xaxis._offset + xaxis.l2p(x), yaxis._offset + yaxis.l2p(y)];
-    return pen.getImageData(left, top, 1, 1).data[3];
-}"""
+_INK_AT = """(plot, { x, y }) =>
+    plot.parentElement.querySelector('canvas').getContext('2d').getImageData(x, y, 1, 1).data[3]"""
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +104,8 @@ def test_the_matrix_is_painted_under_the_hand(visit, explorer):
     confusion = explorer.confusion(OPENING.replace(s=0.1))
     order = np.argsort(~confusion.seen, kind="stable")
     for row, true in enumerate(order):
-        inks = [visitor.chart.evaluate(_INK_AT, [x - 0.4, row - 0.4]) for x in range(len(order))]
+        corners = [place_of(visitor.chart, x - 0.4, row - 0.4) for x in range(len(order))]
+        inks = [visitor.chart.evaluate(_INK_AT, corner) for corner in corners]
         counts = [len(confusion.in_cell(true, predicted)) for predicted in order]
         assert np.sign(inks).tolist() == np.sign(counts).tolist()
         assert counts[np.argmax(inks)] == max(counts)

@@ -3,13 +3,8 @@
 from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from benchmarks.driver import scores, settle, slider
+from benchmarks.driver import place_of, scores, settle, slider
 from bzsl_core.metrics.scores import by_letter
-
-_PIXEL_OF = """(plot, [x, y]) => {
-    const { xaxis, yaxis } = plot._fullLayout;
-    return { x: xaxis._offset + xaxis.d2p(x), y: yaxis._offset + yaxis.d2p(y) };
-}"""
 
 
 def as_shown(result):
@@ -97,7 +92,7 @@ class Visitor:
 
     def click_point(self, x, y):
         self.chart.scroll_into_view_if_needed()
-        box, at = self.chart.bounding_box(), self.chart.evaluate(_PIXEL_OF, [x, y])
+        box, at = self.chart.bounding_box(), place_of(self.chart, x, y)
         self.page.mouse.move(box["x"] + at["x"], box["y"] + at["y"], steps=3)
         self.page.wait_for_timeout(150)  # Plotly finds the point under the mouse on a timer.
         self.page.mouse.click(box["x"] + at["x"], box["y"] + at["y"])

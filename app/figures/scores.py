@@ -1,0 +1,77 @@
+"""The strip of U, S, H and A, with the marks that qualify them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import orjson
+
+from bzsl_core import Explorer, Params
+from bzsl_core.families import effective, family_of
+from bzsl_core.metrics import Result, by_letter
+
+from ..export.tables import score_text
+from .chart import HARMONIC, NEUTRAL, SEEN, UNSEEN
+
+#: What the paper does not have, by the setting that turns it on.
+_EXTENSIONS = {
+    "prototype_weight": "prototypes",
+    "shared_weight": "shared space",
+    "unseen_bias": "unseen bias",
+    "feature_transform": "transform",
+    "adapt_steps": "unlabelled rows",
+}
+
+
+class Mark(NamedTuple):
+    """A badge beside the scores."""
+
+    words: str
+    tone: str  # "plain", "note" or "warning"
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A result and its marks."""
+
+    result: Result
+    marks: Sequence[Mark]
+
+    def parts(self) -> list[str]:
+        """As JSON: the numbers, as they are and as they are to be written, and the marks."""
+        values = list(map(float, by_letter(self.result).values()))
+        texts = list(map(score_text, values))
+        fields = {"values": values, "texts": texts, "marks": list(map(tuple, self.marks))}
+        return [orjson.dumps(fields).decode()]
+
+
+def score_legend(are_means: bool = False) -> list[dict[str, str]]:
+    """What each score is. With `are_means`, each is a mean over the folds of validation."""
+    competing = "The mean over classes, with all competing"
+    harmonic = ("high only if both are", "The harmonic mean of U and S")
+    if are_means:
+        harmonic = ("mean of each fold's H", "Each fold's harmonic mean of U and S, averaged")
+    scores = (
+        ("U", UNSEEN, "% right on unseen classes", competing),
+        ("S", SEEN, "% right on seen classes", competing),
+        ("H", HARMONIC, *harmonic),
+        ("A", NEUTRAL, "% of all rows", "The share of all rows that are right"),
+    )
+    fields = ("letter", "color", "meaning", "detail")
+    return [dict(zip(fields, score, strict=True)) for score in scores]
+
+
+def as_marks(warnings: Sequence[str]) -> list[Mark]:
+    """A provenance's `marks`, each with its tone."""
+    return [Mark(words, "note" if words == "Simulated data" else "warning") for words in warnings]
+
+
+def marks_of(explorer: Explorer, params: Params, rows: str) -> list[Mark]:
+    """The model and the rows, and all that sets this result apart from one of the paper's."""
+    marks = [Mark(f"{family_of(params).label}, {rows} rows", "plain")]
+    marks += as_marks(explorer.provenance(params).marks)
+    ours = ["tied covariance"] if params.covariance_type == "tied" else []
+    ours += [words for name, words in _EXTENSIONS.items() if getattr(effective(params), name)]
+    if ours:
+        marks.append(Mark(f"Our extension: {', '.join(ours)}", "note"))
+    return marks

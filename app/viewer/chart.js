@@ -1,0 +1,171 @@
+// Draws a figure with Plotly, and hands it to a Sketch for as long as a slider is dragged.
+
+import { element } from "./dom.js";
+import { paperImage, template } from "./plotly.js";
+import { Pointer } from "./pointer.js";
+import { canSketch, Sketch } from "./sketch.js";
+
+/** @import { Plot } from "./axes.js" */
+/** @import { Plotly } from "./plotly.js" */
+/** @import { Figure } from "./sketch.js" */
+/** @import { DisplayData, Parts, Viewer } from "./viewer.js" */
+/**
+ * @typedef {DisplayData & { name: string, events?: string[] }} ChartData
+ *
+ * @typedef {object} ChartHost What a chart needs from the page around it.
+ * @property {Promise<Plotly>} plotly
+ * @property {() => string} provenance
+ * @property {() => Promise<Blob | null>} [csv]
+ * @property {(point: unknown) => Promise<{ text: string, image?: string | null } | null>} [tooltip]
+ * @property {(event: string, value: unknown) => void} [report] Is told of the clicks in `events`.
+ * @property {(own: number) => number} [height] Stretches the figure's own height.
+ * @property {() => void} [onDraw]
+ */
+
+const NARROW_PIXELS = 560; // of a chart that has no room for traces marked "wide"
+const CONFIG = {
+  displaylogo: false,
+  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
+  doubleClick: "reset",
+  showTips: false,
+};
+
+/**
+ * The figure in the texts of Python's `Chart.parts`, for a chart of this width.
+ * @param {Parts} parts
+ * @param {number} width
+ * @returns {Figure}
+ */
+export function figureOf(parts, width = Number.POSITIVE_INFINITY) {
+  const [layout, annotations, ...traces] = parts.slice(1).map((part) => JSON.parse(part));
+  for (const trace of traces) if (trace.meta === "wide" && width < NARROW_PIXELS) trace.visible = false;
+  return { layout, annotations, traces };
+}
+
+export class Chart {
+  plot = /** @type {Plot} */ (/** @type {HTMLElement} */ (element("div", { className: "bzsl-plot", role: "img" })));
+  sketch = new Sketch(this.plot);
+  bar = element("div", { className: "bzsl-downloads" });
+  root = element("div", { className: "bzsl-chart" }, this.plot, this.sketch.canvas, this.bar);
+  observer = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
+  size = { width: 0, height: 0 };
+  /** @type {Parts | null} The frame on show, whether drawn or sketched. */
+  shown = null;
+  /** @type {{ parts: Parts, figure: Figure } | null} The frame that Plotly has drawn. */
+  drawn = null;
+  /** @type {Plotly | undefined} */
+  Plotly;
+  /** @type {Promise<unknown> | undefined} */
+  drawing;
+  /** @type {Pointer | undefined} */
+  pointer;
+
+  /**
+   * @param {ParentNode} parent
+   * @param {Viewer} viewer
+   * @param {ChartData} data
+   * @param {ChartHost} host
+   */
+  constructor(parent, viewer, data, host) {
+    this.viewer = viewer;
+    this.data = data;
+    this.host = host;
+    for (const kind of host.csv ? ["CSV", "SVG", "PNG"] : ["SVG", "PNG"]) {
+      const onclick = () => this.save(kind.toLowerCase());
+      this.bar.append(element("button", { title: `Download as ${kind}`, onclick }, kind));
+    }
+    // A change of theme reaches us only as a change of colour, which a transition reports.
+    this.bar.ontransitionend = (event) => {
+      if (event.target === this.bar) this.redraw();
+    };
+    parent.append(this.root);
+    this.observer.observe(this.root);
+    viewer.displays.add(this);
+    host.plotly.then((Plotly) => {
+      this.Plotly = Plotly;
+      this.resize();
+    });
+    this.update(data);
+  }
+
+  /** @param {ChartData} data */
+  update(data) {
+    this.data = data;
+    this.resize();
+    this.viewer.refresh();
+  }
+
+  remove() {
+    this.viewer.displays.delete(this);
+    this.observer.disconnect();
+    this.drawing?.then(() => this.Plotly?.purge(this.plot)); // Plotly fails if purged in mid-draw.
+    this.root.remove();
+  }
+
+  resize() {
+    if (!this.plot.isConnected) return;
+    const own = JSON.parse(this.data.parts[1]).height;
+    const size = { width: this.plot.clientWidth, height: this.host.height?.(own) ?? own };
+    this.plot.style.height = `${size.height}px`;
+    if (this.drawn && size.width === this.size.width && size.height === this.size.height) return;
+    this.size = size;
+    this.redraw();
+  }
+
+  redraw() {
+    this.drawn = this.shown = null;
+    this.refresh();
+  }
+
+  refresh() {
+    const parts = this.viewer.partsOf(this.data);
+    this.plot.ariaBusy = `${!parts}`;
+    if (!parts || parts === this.shown || !this.Plotly || !this.size.width) return;
+    this.shown = parts;
+    this.plot.ariaLabel = parts[0];
+    Object.assign(this.plot, { shownTraces: parts.slice(3) }); // for whoever checks what is on show
+    const { drawn } = this;
+    if (drawn?.parts.length === parts.length && drawn.parts.every((part, at) => part === parts[at])) {
+      this.sketch.show(null);
+      return;
+    }
+    const figure = figureOf(parts, this.size.width);
+    if (drawn && parts !== this.data.parts && canSketch(drawn.figure, figure)) this.sketch.show(figure);
+    else this.draw(this.Plotly, parts, figure);
+  }
+
+  /**
+   * @param {Plotly} Plotly
+   * @param {Parts} parts
+   * @param {Figure} figure
+   */
+  draw(Plotly, parts, figure) {
+    this.sketch.show(null);
+    this.drawn = { parts, figure };
+    const { layout, annotations, traces } = structuredClone(figure); // Plotly writes to what it is given.
+    const { color, fontFamily } = getComputedStyle(this.plot);
+    Object.assign(layout, this.size, { annotations, template: template(color, fontFamily, "rgba(0,0,0,0)") });
+    // Its margins may settle only later, and a sketch made meanwhile must move with them.
+    this.drawing = Plotly.react(this.plot, traces, layout, CONFIG).then(() => this.sketch.show(this.sketch.figure));
+    if (!this.pointer) {
+      this.pointer = new Pointer(this);
+      this.plot.on("plotly_afterplot", () => this.sketch.show(this.sketch.figure));
+    }
+    this.host.onDraw?.();
+  }
+
+  /** @param {string} format */
+  async save(format) {
+    const link = element("a", { download: `${this.data.name}.${format}` });
+    if (format === "csv") {
+      const file = await this.host.csv?.();
+      if (!file) return;
+      link.href = URL.createObjectURL(file);
+    } else {
+      const { traces } = figureOf(this.data.parts);
+      link.href = await paperImage(await this.host.plotly, this.plot, traces, this.host.provenance(), format);
+    }
+    link.click();
+    URL.revokeObjectURL(link.href);
+  }
+}

@@ -1,0 +1,59 @@
+// The viewer's host in a notebook, whose source is the kernel. notebook.py is the other half.
+
+import { Panel } from "./panel.js";
+import { unzipPlotly } from "./plotly.js";
+
+/** @import { Answer } from "./viewer.js" */
+/**
+ * @typedef {object} Model The part of anywidget's model that is used.
+ * @property {(name: string) => any} get
+ * @property {(event: string, handler: (message: any) => void) => void} on
+ * @property {(event: string, handler: (message: any) => void) => void} off
+ * @property {(message: object) => void} send
+ */
+
+/** Each widget has its own copy of this module, and all share one Plotly under this name. */
+const SHARED_PLOTLY = Symbol.for("bzsl.plotly");
+
+/** @param {{ model: Model, el: HTMLElement }} widget */
+function render({ model, el }) {
+  if (!(SHARED_PLOTLY in window)) Reflect.set(window, SHARED_PLOTLY, unzipPlotly(model.get("_plotly")));
+  /** @type {Map<number, (answer: Answer) => void>} Other views of the widget hear the answers too. */
+  const waiting = new Map();
+  el.innerHTML = model.get("_slots");
+  // In JupyterLab the arrow keys would otherwise move between cells.
+  el.dataset.lmSuppressShortcuts = "true";
+  const panel = new Panel(el, {
+    plotly: Reflect.get(window, SHARED_PLOTLY),
+    source: (question) =>
+      new Promise((resolve) => {
+        const id = Math.random();
+        waiting.set(id, resolve);
+        model.send({ id, question });
+      }),
+    onMove: (name, move) => model.send({ name, ...move }),
+  });
+
+  const classes = /** @type {HTMLSelectElement} */ (el.querySelector("select"));
+  classes.onchange = () => model.send({ meta_class: classes.value });
+  const show = () => {
+    classes.value = model.get("_state").meta_class;
+    panel.slot("problem").textContent = model.get("_state").problem;
+    panel.update(model.get("_state"));
+  };
+  /** @param {{ id: number, answer: Answer }} message */
+  const hear = ({ id, answer }) => {
+    waiting.get(id)?.(answer);
+    waiting.delete(id);
+  };
+  model.on("change:_state", show);
+  model.on("msg:custom", hear);
+  show();
+  return () => {
+    model.off("change:_state", show);
+    model.off("msg:custom", hear);
+    panel.remove();
+  };
+}
+
+export default { render };
