@@ -172,7 +172,7 @@ def _name_ticks(count: int) -> dict[str, Any]:
 
 
 def _named_rows(count: int) -> int:
-    """The pixels that so many rows need if each is named: a chart grows, and names do not shrink."""
+    """The pixels that so many rows need if each is named: the chart grows, and no name shrinks."""
     return _NAMED_ROW * count if count <= _MOST_LABELLED else 0
 
 

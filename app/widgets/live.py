@@ -31,7 +31,10 @@ __all__ = ["LiveView", "Values"]  # MOVED: viewer.frames
 #: The JavaScript of our components, which `routes` serves.
 COMPONENTS = Path(__file__).with_name("dashboard.js")
 # A module that is served is not sent again with every run.
-_LOADER = "export default (await import(`${{location.origin}}/bzsl/viewer.js`)).{kind};"
+_LOADER = """
+const components = await import(`${{location.origin}}/bzsl/viewer.js`);
+export default components.{kind};
+"""
 _THEME = """[data-testid^=stBidiComponent] {
   --host-accent: var(--st-primary-color);
   --host-background: var(--st-background-color);
