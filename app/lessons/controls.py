@@ -46,12 +46,13 @@ class Choice:
 
 @dataclass(frozen=True)
 class Picks:
-    """Any number of words."""
+    """Any number of words. A static page offers only the `prepared` picks, by their labels."""
 
     key: str
     label: str
     options: Sequence[str]
     default: tuple[str, ...]
+    prepared: Mapping[str, tuple[str, ...]]
 
     def read(self, text: str) -> tuple[str, ...] | None:
         """The options between the commas, or None if one is unknown."""
@@ -71,5 +72,4 @@ def parameter_slider(
 ) -> Slider:
     """The slider of a setting, by default with the stops that it has in the dashboard."""
     parameter = PARAMETERS[name]
-    label = f"**{parameter.symbol}** {parameter.help}"
-    return Slider(name, label, stops or parameter.stops, default, play)
+    return Slider(name, parameter.label, stops or parameter.stops, default, play)

@@ -12,6 +12,7 @@ from bzsl_core import Dataset, Explorer, InputError, Params, load_dataset
 from bzsl_core.evaluation import Caches, Provenance
 
 from ..figures.chart import Chart
+from ..figures.table import Table
 from .controls import Control
 
 #: Each control's value, by key.
@@ -50,7 +51,7 @@ class Lesson(ABC):
         """The setting on show."""
 
     @abstractmethod
-    def chart(self) -> Chart:
+    def chart(self) -> Chart | Table:
         """The figure. It is drawn for every stop of a slider that is dragged."""
 
     @abstractmethod
@@ -92,6 +93,11 @@ class Lesson(ABC):
             return None
         texts = {key: c.write(self.state[key]) for key, c in self._shaping_controls().items()}
         return f"{self.name}?{urlencode(texts, safe=',')}" if texts else self.name
+
+    @property
+    def source(self) -> str:
+        """The name of the data set that it draws on, which a homework may share."""
+        return self.data.name
 
     @cached_property
     def explorer(self) -> Explorer:

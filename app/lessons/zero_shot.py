@@ -16,6 +16,7 @@ from .controls import Control, Picks
 from .lesson import Lesson, State, built_in
 
 _WHALE = "blue whale"
+_CAT = ("large", "furry", "paws", "hunter", "whiskers", "legs")
 _CLASSES_SHOWN = 8
 
 
@@ -38,9 +39,10 @@ class ZeroShot(Lesson):
     @staticmethod
     def controls(state: State) -> list[Control]:
         """The whale's traits."""
-        traits = _traits().loc[_WHALE]
-        own = tuple(traits.index[traits > 0])
-        return [Picks("traits", "The traits of a blue whale", list(traits.index), own)]
+        table = _traits()
+        own, zebra = (tuple(table.columns[table.loc[name] > 0]) for name in (_WHALE, "zebra"))
+        prepared = {"As it is": own, "As a cat": _CAT, "As a zebra": zebra}
+        return [Picks("traits", "The traits of a blue whale", list(table.columns), own, prepared)]
 
     @cached_property
     def data(self) -> Dataset:
@@ -48,6 +50,11 @@ class ZeroShot(Lesson):
         table = _traits().copy()
         table.loc[_WHALE] = table.columns.isin(self.state["traits"]).astype(float)
         return replace(built_in("animals"), attributes=table, name="animals of lesson 1")
+
+    @property
+    def source(self) -> str:
+        """The animals, however the whale is described."""
+        return "animals"
 
     @property
     def params(self) -> Params:

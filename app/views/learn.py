@@ -13,7 +13,7 @@ from ..state.session import Session
 from ..state.sources import LESSON_PREFIX
 from ..viewer.frames import Values
 from ..widgets import controls
-from ..widgets.chart import show_chart
+from ..widgets.chart import show_chart, show_live_table
 from ..widgets.homework import offer_homework
 from ..widgets.live import live_view
 from ..widgets.slider import link_slider
@@ -49,7 +49,11 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
     text.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
     text.info(f"**Predict.** {prose['Predict']}\n\n**Then try.** {prose['Try']}")
 
-    def chart_at(values: Values, along: str) -> Chart:
+    if session.has_homework(lesson.source):
+        figure.info("This lesson uses the homework's data, so it opens once you have handed in.")
+        return
+
+    def chart_at(values: Values, along: str) -> Any:
         """The figure at other positions of the sliders."""
         moved = {key.removeprefix(f"{kind.name}."): value for key, value in values.items()}
         return kind({**lesson.state, **moved}).chart()
@@ -59,16 +63,18 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
         with st.spinner("Computing…"):
             chart, answer = lesson.chart(), lesson.answer()
         with place:
-            show_chart(
-                kind.name, chart, str(lesson.provenance), live=live_view(chart_at), fill=_BENEATH
-            )
+            live = live_view(chart_at)
+            if isinstance(chart, Chart):
+                show_chart(kind.name, chart, str(lesson.provenance), live=live, fill=_BENEATH)
+            else:
+                show_live_table(kind.name, live)
         with st.expander("What happened, and why?", key=f"answer-{kind.name}"):
             st.markdown(answer)
         with st.expander("The formula", key=f"formula-{kind.name}"):
             st.markdown(prose["Formula"])
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(_marks(lesson), width="stretch")
-            if st.button("Open in the dashboard"):
+            if st.button("Open in the dashboard", disabled=session.in_homework):
                 _open(session, lesson)
         if lesson.note:
             st.caption(lesson.note)

@@ -68,11 +68,11 @@ def show_model_notes(view: View) -> None:
     )
     if summary.n_folds > 1:
         sizes += f" Each of {summary.n_folds} folds hides other classes; scores are their means."
-    show_notes([sizes, *summary.notices, *data.notices])
+    show_notes([" ".join([sizes, *summary.notices]), *data.notices])
 
 
 def room_for_notes(view: View) -> int:
-    """Pixels to leave for the model's notes. The ties' line always counts, so no chart jumps."""
+    """Pixels to leave for the model's notes. The fit always gets two lines, so no chart jumps."""
     return _NOTE_PIXELS * (2 + len(view.data.notices)) + _MARGIN_PIXELS
 
 
