@@ -37,7 +37,9 @@ def test_the_docs_cover_the_public_names():
 @pytest.mark.slow
 def test_a_wheel_holds_every_file_and_runs_from_elsewhere(tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
-    leftovers = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "venv")
+    leftovers = shutil.ignore_patterns(
+        ".*", "__pycache__", "*.egg-info", "build", "venv", "node_modules"
+    )
     shutil.copytree(ROOT, source, ignore=leftovers)
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", source]
     subprocess.run(build, check=True, capture_output=True)

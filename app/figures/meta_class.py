@@ -17,7 +17,7 @@ _SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
 _POINTS = {"other": (4, 0.3), "member": (5.5, 0.45), "own": (8, 0.85)}
 #: A rim in the page's colour, made of shadows, keeps a label readable on top of anything.
 _HALO = ", ".join(
-    f"{x}px {y}px 1px var(--st-background-color, white)" for x in (-1, 0, 1) for y in (-1, 0, 1)
+    f"{x}px {y}px 1px var(--bzsl-background, white)" for x in (-1, 0, 1) for y in (-1, 0, 1)
 )
 _X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
 _Y_ANCHORS = {0: "bottom", 0.5: "middle", 1: "top"}
