@@ -2,6 +2,11 @@
 
 import json
 import re
+import threading
+import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,6 +16,7 @@ from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_app.export.files import write_for_others
 from bzsl_core import Explorer, load_dataset
 from bzsl_core.io import opening_params
+from tests.app.browser.visitor import as_shown
 from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
@@ -111,6 +117,27 @@ def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(ow
     pd.testing.assert_frame_equal(cells(visitor.reload(), "models"), before)
 
 
+def test_scores_uploaded_for_correction_are_rows_here_as_that_page_shows_them(
+    visit, built_in, tmp_path
+):
+    data = built_in("digits")
+    scores = pd.DataFrame(Explorer(data).log_likelihood(), columns=data.class_names)
+    scores["class"] = data.y_test
+    scores["role"] = ["seen" if seen else "unseen" for seen in data.seen[data.test_labels]]
+    scores.to_csv(tmp_path / "mine.csv", index=False)
+    visitor = visit("/correction?data=digits&rows=test&scores_of=upload&correction=terms")
+    plain = visitor.upload(tmp_path / "mine.csv").click("Read the scores").scores
+    by_hand = visitor.press("their.alpha", "End").scores
+    visitor.open_page("Compare").click("All models", "tab")
+    visitor.page.get_by_text("Compare your own model").click()
+    shown = cells(visitor.tick("Correct their prior too"), "models")[list("USHA")]
+    searched = as_shown(Explorer(data).correction().search().result)
+    assert shown.to_numpy().tolist() == [plain, searched, by_hand]
+    assert "Corrected rows are not strictly zero-shot" in visitor.text
+    assert "are not compared" in visitor.go("/compare?data=letters&rows=test&compare=models").text
+    assert not visitor.errors
+
+
 def test_repeated_splits_are_drawn_one_dot_a_split(visit, built_in):
     visitor = visit("/compare?data=digits&compare=splits&split_models=flat/v1&splits=2")
     shown = cells(visitor.click("Redraw and compare"), "splits")
@@ -120,11 +147,28 @@ def test_repeated_splits_are_drawn_one_dot_a_split(visit, built_in):
     assert sorted(dots) == pytest.approx(sorted(expected.by_split()["H"]))
 
 
-def test_a_benchmark_shows_its_published_figures_beside_ours(own_server, tmp_path):
+@pytest.fixture
+def mirror(tmp_path):
+    """A server on loopback whose archive holds simulated features in the shape of aPY."""
     data = simulate(Shape(20, 12, 5932, 1483 + 7924), dimension=3)
     data.labels[data.test_rows] = [0] * 1483 + [25] * 7924
     write_for_others(data, tmp_path)
-    visitor = own_server(tmp_path).visit("/compare?rows=test&compare=models&models=eszsl")
+    with zipfile.ZipFile(tmp_path / "xlsa17.zip", "w") as archive:
+        for file in tmp_path.glob("*.mat"):
+            archive.write(file, f"xlsa17/data/APY/{file.name}")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_downloaded_benchmark_shows_its_published_figures_beside_ours(own_server, mirror):
+    server = own_server("digits", env={"BZSL_MIRROR": mirror})
+    visitor = server.visit("/data?data_tab=benchmarks&benchmark=apy").click("Download")
+    visitor.page.get_by_role("button").filter(has_text="Open").click(timeout=PATIENCE)
+    visitor.page.wait_for_url(re.compile("data=apy"), timeout=PATIENCE)
+    visitor.go("/compare?data=apy&rows=test&compare=models&models=eszsl")
     assert "This is aPY. Published figures" in visitor.text
     ours = cells(visitor.click("Tune and compare"), "models")["H"]["ESZSL"]
     published = cells(visitor, "published")
@@ -154,3 +198,7 @@ def test_imagenet_results_show_beside_the_table_of_their_own_model(
     assert "cut.json" in visitor.upload(tmp_path / "cut.json").errors[0]
     assert "no figures are published" in visitor.reload().text
     assert not table(visitor, "table-4").count()
+
+    visitor.upload(Path(__file__).parents[2] / "released" / "imagenet_result.json")
+    assert list(cells(visitor, "imagenet").loc["hops2"]) == ["0.7", "13.2", "29.4"]
+    assert list(cells(visitor, "table-4").loc["hops2"]) == ["2.6", "13.1", "20.3"]
