@@ -999,7 +999,7 @@ class Explorer:
 
     @cached_property
     def _validation(self) -> Validation:
-        """Made on first use, since data with two seen classes has none."""
+        """The validation task. It is made on first use, since two seen classes allow none."""
         return Validation(self.data, self.n_components, self._test.caches)
 
     def _ready(self, params: Params, rows: Rows) -> Task:

@@ -27,6 +27,10 @@ from .temperature import SoftmaxRows, best_temperature
 TargetPrior = str | tuple[float, ...]
 
 _SMALLEST_PRIOR = 1e-12
+SEED = 0
+THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower H.
+_FEWEST_SEEN_CLASSES = 3  # for there to be a validation task
+_TOLERATED_LOG_ODDS = 0.25  # as between 50% and 56%
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class CorrectionTerms:
         return alpha * np.log(ratio) + beta * np.log(self.group_prior)
 
     def offsets(self, alpha: float, beta: float) -> Floats:
-        """The same in the units of ℓ, so that α = β = 0 leaves the scores exactly as they are."""
+        """(C,): the adjustment in the units of ℓ, so that α = β = 0 changes no score at all."""
         return self.temperature * self.adjustment(alpha, beta)
 
 
@@ -55,14 +59,14 @@ def fit_terms(
     temperature: float | None = None,
     target: TargetPrior = "observed",
 ) -> CorrectionTerms:
-    """Fit on (N, C) finite scores and their (N,) true classes. T is fitted unless it is given."""
+    """The terms for (N, C) finite scores and their (N,) true classes. T is fitted unless given."""
     return terms_of(SoftmaxRows.of(scores), labels, seen, temperature, target)
 
 
 def terms_of(
     rows: SoftmaxRows, labels: Ints, seen: Bools, temperature: float | None, target: TargetPrior
 ) -> CorrectionTerms:
-    """`fit_terms` for some rows of a matrix. With no row, Pᵐ is Pᵗ, and α does nothing."""
+    """The terms for some rows of a matrix. With no row, Pᵐ is Pᵗ, and α does nothing."""
     target_prior = target_prior_of(labels, len(seen), target)
     group_prior = np.where(seen, target_prior[seen].sum(), target_prior[~seen].sum())
     if not len(labels):
@@ -87,10 +91,6 @@ def target_prior_of(labels: Ints, n_classes: int, target: TargetPrior) -> Floats
     return weights / weights.sum()
 
 
-SEED = 0
-THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower H.
-
-
 def two_folds(labels: Ints) -> Bools:
     """Mark the second of two stratified, seeded folds. One-row classes alternate between them."""
     narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # These sort in linear time.
@@ -99,7 +99,7 @@ def two_folds(labels: Ints) -> Bools:
 
 @lru_cache(maxsize=8)
 def _two_folds(content: bytes, dtype: str) -> Bools:
-    """The same for the labels' bytes. Every move of a slider asks for the same folds again."""
+    """The folds of some labels' bytes, kept because every move of a slider asks again."""
     labels = np.frombuffer(content, dtype)
     shuffled = np.random.default_rng(SEED).permutation(len(labels))
     by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
@@ -160,10 +160,6 @@ class CrossFit:
     def predict(self, scores: Floats, alpha: float, beta: float) -> Ints:
         """(N,) corrected classes, for the (N, C) scores that this was fitted on."""
         return decide(scores, self.offsets(alpha, beta), self.second_fold)
-
-
-_FEWEST_SEEN_CLASSES = 3  # for there to be a validation task
-_TOLERATED_LOG_ODDS = 0.25  # as between 50% and 56%
 
 
 def beta_warning(data: Dataset, target: TargetPrior = "observed") -> str:

@@ -13,6 +13,7 @@ from ..support.types import Bools, Floats, Ints
 _ZERO_BELOW_BEST = 30.0  # nats: a zero probability counts as about 1e-13 of the row's largest
 _WIDEST_GAP = 1e12
 _SUMS_TO_ONE = 0.05  # Probabilities are often saved with two or three decimals.
+_ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,6 @@ def _without_impossible(values: Floats) -> Floats:
     impossible = values < best - _WIDEST_GAP
     lowest = np.where(impossible, best, values).min(axis=1, keepdims=True)
     return np.where(impossible, np.minimum(lowest, best - _ZERO_BELOW_BEST), values)
-
-
-_ROWS_AT_ONCE = 1024
 
 
 def decide(scores: Floats, offsets: Floats | None = None, second_fold: Bools | None = None) -> Ints:

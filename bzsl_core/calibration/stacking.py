@@ -37,9 +37,9 @@ class SeenUnseenCurve:
 
 
 def seen_unseen_curve(scored: LabelledScores) -> SeenUnseenCurve | None:
-    """Exact, from one sort: a row changes group when γ passes its margin.
+    """The seen–unseen curve of some scores, or None unless both groups have rows.
 
-    None unless both groups have rows.
+    It is exact, from one sort: a row changes group when γ passes its margin.
     """
     labels, seen, rows = scored.labels, scored.seen, np.arange(len(scored.labels))
     is_seen = seen[labels]
@@ -86,7 +86,7 @@ def stacked_result(scored: LabelledScores, gamma: float) -> Result:
 
 
 def cross_fitted_stacking(scored: LabelledScores, second_fold: Bools) -> Result:
-    """For scores that come with no validation task: each fold takes its γ from the other."""
+    """The stacked result where there is no validation task: each half takes the other's γ."""
     gammas = []
     for other in (second_fold, ~second_fold):
         curve = seen_unseen_curve(scored.subset(other))

@@ -26,6 +26,12 @@ from .stacking import (
     stacked_result,
 )
 
+#: Given a key and a function, returns what the function returns, or returned for that key before.
+Remember = Callable[[Hashable, Callable[[], Any]], Any]
+_BYTES_REMEMBERED = 2**20
+#: Algorithm 1's values of α, and of β.
+_SEARCHED = tuple(tenth / 10 for tenth in range(20))
+
 
 @dataclass(frozen=True, repr=False)
 class Corrected(Record):
@@ -149,12 +155,6 @@ class Corrected(Record):
     def _headline(self) -> str:
         scores = scores_in_words(self.result, len(self.folds))
         return f"{self.describe()}; {scores} [Not strictly zero-shot]"
-
-
-#: Given a key and a function, returns what the function returns, or returned for that key before.
-Remember = Callable[[Hashable, Callable[[], Any]], Any]
-
-_BYTES_REMEMBERED = 2**20
 
 
 @dataclass(frozen=True, repr=False)
@@ -368,10 +368,6 @@ class CorrectionStudy(Record):
         n_rows = sum(len(fold.labels) for fold in self.folds)
         temperatures = ", ".join(f"{each:.3g}" for each in self.temperatures)
         return f"{n_rows:,} rows, {self.unseen_share:.0%} of them unseen; T = {temperatures}"
-
-
-#: Algorithm 1's values of α, and of β.
-_SEARCHED = tuple(tenth / 10 for tenth in range(20))
 
 
 def merit(result: Result) -> float:

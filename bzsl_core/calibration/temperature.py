@@ -108,7 +108,7 @@ def fit_temperature(scores: Floats, labels: Ints) -> float:
 
 
 def best_temperature(rows: SoftmaxRows, labels: Ints) -> float:
-    """The same for some rows of a matrix. It keeps within the limits of `Params.temperature`."""
+    """T for some rows of a matrix, within the limits of `Params.temperature`."""
     true_gap = float(rows.gaps_of(labels).mean(dtype=np.float64))
     if true_gap == 0:
         # With no mistake the loss falls all the way to T = 0, so the rows say nothing about T.

@@ -28,7 +28,7 @@ def roles(data: Dataset) -> list[str]:
 
 
 def suspicions(data: Dataset) -> list[Suspicion]:
-    """Classes with one row or with the same attributes, constant features, and uneven scales."""
+    """What looks wrong: one-row or alike classes, constant features, and uneven scales."""
     found, classes = [], np.array(data.class_names, dtype=object)
     if single := classes[data.train_counts == 1].tolist():
         found.append(

@@ -16,7 +16,7 @@ _FLOAT = re.compile(r"-?\d{1,15}(\.0+|\.\d+[eE]\+?\d{1,2})")
 
 
 def readable(name: str) -> str:
-    """`blue+whale` → `blue whale`, and `002.Laysan_Albatross` → `Laysan Albatross`."""
+    """A name in plain words: `blue+whale` → `blue whale`, `002.Bald_Eagle` → `Bald Eagle`."""
     return re.sub(r"(?<=\w)\+(?=\w)|_", " ", _NUMBER_PREFIX.sub("", name.strip()))
 
 

@@ -97,7 +97,7 @@ class ScoredRow:
 def explain(
     evaluator: Evaluator, params: Params, row: int, provenance: Provenance | None = None
 ) -> Explanation:
-    """`row` is a position in the data set's features: a test row or a training row."""
+    """The explanation of a test or training row, by its position in the data set's features."""
     data, statistics = evaluator.data, evaluator.statistics(params)
     if not (isinstance(row, int | np.integer) and 0 <= row < len(data.labels)):
         raise InputError(f"row is {row!r}. Use a whole number from 0 to {len(data.labels) - 1}.")

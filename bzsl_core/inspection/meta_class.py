@@ -24,6 +24,7 @@ from ..support.types import Bools, Floats, Ints
 
 _CLASSES_SHOWN = 6
 _MOST_POINTS = 60  # a class
+_MOST_SHARED = 8
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Cloud:
 
 @dataclass(frozen=True)
 class Plane:
-    """The part of the figure that no slider moves."""
+    """The figure's axes and examples, which no slider but K moves."""
 
     directions: Floats  # (D, 2), from the model's space
     variance_shares: Floats  # (2,) percent
@@ -72,7 +73,7 @@ class Plane:
 
 @dataclass(frozen=True)
 class Contours:
-    """The part that follows the sliders."""
+    """The figure's ellipses, which follow the sliders."""
 
     target: int
     members: tuple[int, ...]
@@ -156,9 +157,6 @@ def contours_of(evaluator: Evaluator, params: Params, target: int, plane: Plane)
     )
 
 
-_MOST_SHARED = 8
-
-
 @dataclass(frozen=True)
 class Membership:
     """The sources of a meta-class's mean, what its members share, and any tie that it lost."""
@@ -177,7 +175,7 @@ class Membership:
 
 
 def membership_of(evaluator: Evaluator, params: Params, target: int) -> Membership:
-    """The weights are those of equation 3, scaled down by ρ and by any unlabelled rows."""
+    """A meta-class's sources, with equation 3's weights scaled by ρ and any unlabelled rows."""
     statistics, names = evaluator.statistics(params), evaluator.data.class_names
     meta_classes, used = evaluator.meta_classes(params), effective(params)
     members = meta_classes.members[target]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..calibration.correction import thin_fold_warning
+from ..data.checks import are_all_alike
 from ..data.names import listed
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.tasks import Task
@@ -14,6 +15,12 @@ from ..model.statistics import ClassStatistics
 from ..params import Params, is_corrected
 
 _MOST_LISTED = 6
+FEW_ROWS = 10  # of a typical unseen class
+UNEVEN = 5  # times the typical class's rows, or that fraction of them
+WHEN_IT_HURTS = (
+    "Adapting gains less, and can lower H, where the pile has few rows of each unseen class, lacks "
+    "some of them, or is very uneven, and most of all where classes overlap."
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,7 @@ def summary_of(task: Task, params: Params, validation: Task | None = None) -> Su
 
 def _attributes_warning(evaluator: Evaluator) -> str:
     """A warning if the side information says nothing at all."""
-    if np.ptp(evaluator.data.attributes.to_numpy(), axis=0).any():
+    if not are_all_alike(evaluator.data.attributes):
         return ""
     return "Every class has the same attributes, so U says nothing about zero-shot learning."
 
@@ -77,15 +84,6 @@ def _fit_notices(evaluator: Evaluator, params: Params) -> list[str]:
         alike = listed(pairs, _MOST_LISTED)
         notices.append(f"With one meta-class, these cannot be told apart: {alike}.")
     return notices
-
-
-FEW_ROWS = 10  # of a typical unseen class
-UNEVEN = 5  # times the typical class's rows, or that fraction of them
-
-WHEN_IT_HURTS = (
-    "Adapting gains less, and can lower H, where the pile has few rows of each unseen class, lacks "
-    "some of them, or is very uneven, and most of all where classes overlap."
-)
 
 
 def pile_warnings(statistics: ClassStatistics, class_names: Sequence[str]) -> list[str]:

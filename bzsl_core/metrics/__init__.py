@@ -74,7 +74,7 @@ def scores_in_words(result: Result, n_folds: int) -> str:
 
 
 def json_scores(result: Result) -> dict[str, float | None]:
-    """`by_letter`, with None for NaN."""
+    """The scores under the keys U, S, H and A, with None for NaN."""
     return {key: None if math.isnan(score) else score for key, score in by_letter(result).items()}
 
 
@@ -168,7 +168,7 @@ class Predictions(Record):
 
     @classmethod
     def of(cls, labels: Ints, predicted: Ints, seen: Bools) -> Self:
-        """Those of a single fold."""
+        """The answers on a single fold."""
         return cls((FoldPredictions(labels, predicted, seen),))
 
     @property

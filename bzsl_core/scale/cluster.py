@@ -61,7 +61,7 @@ class DaskRunner(Runner):
             yield pending.popleft().result()
 
     def _send(self, shared: object) -> Any:
-        """As a task, not by scattering: the scheduler can then restore it when workers die."""
+        """Send a value as a task, which unlike scattered data is restored when workers die."""
         if self._sent is None or self._sent[0] is not shared:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
@@ -125,7 +125,7 @@ Batch = tuple[Components, int, list[Params]]
 
 
 class ClusterValidation(Validation):
-    """One task for each fold and K, since that is what a distance table serves."""
+    """The validation task on a cluster, with one Dask task for each fold and K."""
 
     def __init__(
         self, runner: Runner, data: Dataset, n_components: Components, caches: Caches
@@ -146,7 +146,7 @@ class ClusterValidation(Validation):
 
 @cache
 def _worker_caches() -> Caches:
-    """Those that a worker's tasks share."""
+    """The caches that a worker's tasks share."""
     return Caches()
 
 

@@ -29,11 +29,19 @@ from .imagenet import ImageNet, Shard, cut, packed
 
 CHECKPOINT_VERSION = 1
 TOP = (1, 5, 10)
+#: Values of the rows that one task holds. More rows repay each class's set-up better.
+SHARD_VALUES = 2**23
+_ROWS_AT_ONCE = 2048
+_CLASSES_AT_ONCE = 1024
+_ROWS_RANKED_AT_ONCE = 512
 
 
 @dataclass
 class Tally:
-    """Search 0 is over all classes, and search i over the seen classes and those of split i."""
+    """The counts of rows and of top-k hits so far, which a checkpoint holds.
+
+    Search 0 is over all classes, and search i over the seen classes and those of split i.
+    """
 
     rows: Ints  # (C,)
     hits: Ints  # (searches, 3, C): rows whose class is among the top 1, 5 and 10
@@ -52,7 +60,7 @@ class Tally:
         return cls(np.zeros(n_classes, np.int64), np.zeros(shape, np.int64))
 
     def add(self, labels: Ints, ranks: Ints) -> None:
-        """`ranks` is (searches, N): the true class's place from 0, or 10 if it is lower."""
+        """Count a shard. `ranks` is (searches, N): the true class's place from 0, or 10."""
         np.add.at(self.rows, labels, 1)
         for hits, places in zip(self.hits, ranks, strict=True):
             hits += [np.bincount(labels[places < k], minlength=len(self.rows)) for k in TOP]
@@ -62,11 +70,6 @@ class Tally:
         """Replace the checkpoint in one step."""
         with written_atomically(checkpoint) as temporary, temporary.open("wb") as stream:
             np.savez(stream, format_version=CHECKPOINT_VERSION, **vars(self))
-
-
-#: Values of the rows that one task holds. More rows repay each class's set-up better.
-SHARD_VALUES = 2**23
-_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def results_folder() -> Path:
 
 
 def run_name(files: ImageNet, params: Params, n_components: Components, shard_values: int) -> str:
-    """Hashing 100 GB would take too long, so files are known by their size and time."""
+    """A run's name, from its settings and its files' sizes and times: 100 GB is slow to hash."""
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files.files]
     run = f"({stamps!r}, {_settings_text(params)}, {n_components!r}, {shard_values})"
     return hashlib.sha256(run.encode()).hexdigest()[:16]
@@ -111,7 +114,7 @@ def count_hits(
     stage: Callable[[str], Progress] = lambda name: no_progress,
     shard_values: int = SHARD_VALUES,
 ) -> Tally:
-    """`stage` is given each stage's name, and returns its Progress."""
+    """Fit, and count the top-k hits. `stage` takes each stage's name, and gives its Progress."""
     if is_corrected(params):
         raise InputError("The correction needs every score in memory. Leave α and β at 0 here.")
     if is_transductive(params):
@@ -180,10 +183,6 @@ def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple
     top = top_classes(model.statistics, model.params, rows, model.searches, max(TOP), progress)
     is_true = top == truth[:, None]
     return truth, np.where(is_true.any(axis=2), is_true.argmax(axis=2), max(TOP)).astype(np.int8)
-
-
-_CLASSES_AT_ONCE = 1024
-_ROWS_RANKED_AT_ONCE = 512
 
 
 def top_classes(

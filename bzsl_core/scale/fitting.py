@@ -40,12 +40,12 @@ class Moments:
 
     @classmethod
     def of(cls, rows: Floats, form: MomentForm) -> Self:
-        """Those of (n, D) rows."""
+        """The moments of (n, D) rows."""
         mean = rows.mean(axis=0, dtype=np.float64)
         return cls(form, len(rows), mean, _summed(form, [_scatter(rows - mean, form)]))
 
     def merged(self, other: Self) -> Self:
-        """Those of both groups together."""
+        """The moments of both groups together."""
         count, step = self.count + other.count, other.mean - self.mean
         between = _scatter(np.sqrt(self.count * other.count / count) * step[None], self.form)
         scatter = _summed(self.form, [self.scatter, other.scatter, between])
@@ -124,7 +124,7 @@ def fit_streamed(
 
 
 def _moments(shared: tuple[MomentForm, str | None], piece: Piece) -> Moments:
-    """Those of all a piece's rows, after the feature transform."""
+    """The moments of all a piece's rows, after the feature transform."""
     form, transform = shared
     return Moments.of(transformed(piece.read()[0], transform), form)
 
@@ -137,7 +137,7 @@ def _share_of_covariance(statistics: ClassStatistics, piece: Piece) -> Floats:
 
 
 def _class_moments(shared: tuple[FeatureSpace, ScatterForm], piece: Piece) -> dict[int, Moments]:
-    """Those of each class in a piece, in the model's space."""
+    """The moments of each class in a piece, in the model's space."""
     (space, form), (features, labels) = shared, piece.read()
     rows = space.transform(features)
     return {c: Moments.of(rows[labels == c], form) for c in np.unique(labels).tolist()}

@@ -20,6 +20,11 @@ from ..support.files import reading
 from ..support.types import Bools, Floats, Ints
 
 BIN_HEADER_BYTES = 8
+SPLITS = tuple(IMAGENET_TABLE)
+TRAINING_FILE = "ILSVRC2012_res101_feature.mat"
+VECTORS_FILE = "ImageNet_w2v.mat"
+TEST_FOLDER = "res101_1crop_feature"
+SIMULATED_MARK = "SIMULATED"  # A file of this name marks a folder's results as simulated.
 
 
 @dataclass(frozen=True)
@@ -92,16 +97,9 @@ def packed(pieces: Iterable[Piece], size: int) -> list[Shard]:
     return [tuple(shard) for shard in shards]
 
 
-SPLITS = tuple(IMAGENET_TABLE)
-TRAINING_FILE = "ILSVRC2012_res101_feature.mat"
-VECTORS_FILE = "ImageNet_w2v.mat"
-TEST_FOLDER = "res101_1crop_feature"
-SIMULATED_MARK = "SIMULATED"  # A file of this name marks a folder's results as simulated.
-
-
 @dataclass(frozen=True)
 class ImageNet:
-    """What a folder's headers say. The rows themselves are read later, piece by piece."""
+    """An ImageNet folder, as its headers describe it. The rows are read later, in pieces."""
 
     attributes: Floats  # (C, A)
     described: Bools  # the classes that have a word vector; the others take no part

@@ -45,7 +45,11 @@ def compiled(fastmath: bool = False) -> Callable[[Function], Function]:
 
     It may fuse a multiplication with an addition, and with `fastmath` it may also reorder sums.
     """
-    return lambda function: cast(Function, _Kernel(function, fastmath))
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, _Kernel(function, fastmath))
+
+    return decorate
 
 
 # Bare numbers would be float64, and would halve the width of every vector that they touch.
