@@ -136,7 +136,12 @@ def hold(page: Page, name: str) -> None:
 
 def drag_to(page: Page, name: str, position: int) -> None:
     """Move the mouse to one of a slider's stops, counted from 0."""
-    page.mouse.move(*slider(page, name).evaluate(_PLACE_OF_STOP, position))
+    page.mouse.move(*place_of_stop(page, name, position))
+
+
+def place_of_stop(page: Page, name: str, position: float) -> list[float]:
+    """The x and y in the window of one of a slider's stops, counted from 0."""
+    return slider(page, name).evaluate(_PLACE_OF_STOP, position)
 
 
 def place_of(plot: Locator, x: float | str, y: float | str) -> dict[str, float]:

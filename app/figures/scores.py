@@ -45,12 +45,16 @@ class Scores:
         return [orjson.dumps(fields).decode()]
 
 
-def score_legend(are_means: bool = False) -> list[dict[str, str]]:
-    """What each score is. With `are_means`, each is a mean over the folds of validation."""
+def score_legend(n_folds: int = 1) -> list[dict[str, str]]:
+    """What each score is. On validation, each is a mean over the folds."""
     competing = "The mean over classes, with all competing"
     harmonic = ("high only if both are", "The harmonic mean of U and S")
-    if are_means:
-        harmonic = ("mean of each fold's H", "Each fold's harmonic mean of U and S, averaged")
+    if n_folds > 1:
+        harmonic = (
+            f"mean of {n_folds} folds' H",
+            f"The mean over {n_folds} folds of each fold's harmonic mean of U and S, so it can be "
+            "lower than that of the U and S shown",
+        )
     scores = (
         ("U", UNSEEN, "% right on unseen classes", competing),
         ("S", SEEN, "% right on seen classes", competing),

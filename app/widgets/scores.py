@@ -38,7 +38,7 @@ def show_scores(view: View) -> Result:
         for warning in summary.warnings:
             st.warning(literal(warning))
     with strip:
-        _mount(scores, live_params(view, scores_at, reads_link=False), summary.n_folds > 1)
+        _mount(scores, live_params(view, scores_at, reads_link=False), summary.n_folds)
         export_menu(view)
     view.warm_up()
     return scores.result
@@ -52,10 +52,10 @@ def show_result(
     _mount(Scores(result, marked), scores_at)
 
 
-def _mount(scores: Scores, live: LiveView[Scores] | None, are_means: bool = False) -> None:
+def _mount(scores: Scores, live: LiveView[Scores] | None, n_folds: int = 1) -> None:
     """Draw the scores and their marks."""
     data = display("scores", scores, live, Scores.parts)
-    mount("scores", "scores", data | {"legend": score_legend(are_means)})
+    mount("scores", "scores", data | {"legend": score_legend(n_folds)})
 
 
 def show_model_notes(view: View) -> None:

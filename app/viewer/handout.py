@@ -1,0 +1,200 @@
+"""A handout: one HTML file in which up to three sliders work with no server."""
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.families import effective, family_of
+from bzsl_core.inspection import sliders_of
+from bzsl_core.params import DEFAULTS, PARAMETERS, as_text
+from bzsl_core.support import Progress, check_writable, no_progress, written_atomically
+
+from ..figures.chart import CLICKABLE, Chart
+from ..lessons.controls import Slider
+from .frames import PartList, Values, params_at
+from .grid import Content, grid_size, slider_data, static_page, tabulate
+from .overview import Overview, class_named, slots
+
+MOST_SLIDERS = 3
+#: Combinations of stops. Any three of κ0, κ1, m/D, s and K fit.
+MOST_SETTINGS = 14_000
+_LONGEST_TEXT = 200  # characters of an example, in its tooltip
+
+
+def write_handout(
+    explorer: Explorer,
+    path: str | os.PathLike[str],
+    params: Params = DEFAULTS,
+    *,
+    sliders: str | Sequence[str] = ("kappa1", "s"),
+    meta_class: Any = None,
+    rows: str = "validation",
+    examples: bool = True,
+    progress: Progress = no_progress,
+) -> Path:
+    """Write one HTML file in which up to three sliders work, with no server and no network.
+
+    The file holds the exact scores, curves, confusion and meta-class at every combination of the
+    sliders' stops. More than 14,000 combinations are refused before any is computed.
+
+    Parameters
+    ----------
+    explorer : Explorer
+        The data.
+    path : str or path
+        The file to write.
+    params : Params
+        The setting at which the page opens. The settings without a slider stay there.
+    sliders : sequence of str, or str with commas
+        One to three fields of `Params`, in the order in which they are shown.
+    meta_class : str, optional
+        The class whose meta-class is drawn. By default, the first unseen class.
+    rows : {"validation", "test"}
+        The rows that are scored.
+    examples : bool
+        Whether to draw the examples as points, with their texts if they are texts. Whoever has the
+        file can read these. Class names, and each class's mean and spread, are always in it.
+    progress : callable
+        Is given the share of the work that is done.
+
+    Returns
+    -------
+    Path
+        The file.
+
+    Examples
+    --------
+    >>> import bzsl_app
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> bzsl_app.write_handout(explorer, "animals.html", sliders=["s"]).name
+    'animals.html'
+    """
+    path = Path(path).expanduser()
+    if not isinstance(explorer, Explorer) or not isinstance(params, Params):
+        raise InputError("Give an Explorer, a path and a setting: Explorer(data), path, Params().")
+    check_writable(path, explorer.data.files)
+    name = class_named(explorer.data, meta_class)
+    overview = Overview(explorer, params, rows, name, examples=examples)
+    page = handout_page(overview, chosen_sliders(overview, sliders), progress)
+    with written_atomically(path) as temporary:
+        temporary.write_bytes(page)
+    return path
+
+
+def offered_sliders(params: Params) -> list[str]:
+    """The settings that have stops and act on this model. An explicit m leaves m/D no say."""
+    names = [*family_of(params).parameters, "alpha", "beta"]
+    overridden = "m_ratio" if params.m is not None else None
+    return [name for name in dict.fromkeys(names) if PARAMETERS[name].stops and name != overridden]
+
+
+def chosen_sliders(overview: Overview, given: str | Sequence[str]) -> list[Slider]:
+    """The sliders of these names, flags or symbols. A grid past the limit is refused."""
+    words = [word.strip() for word in (given.split(",") if isinstance(given, str) else given)]
+    offered = offered_sliders(overview.opening)
+    spellings = {
+        spelling.lower(): name
+        for name in offered
+        for spelling in (name, PARAMETERS[name].symbol, PARAMETERS[name].flag.removeprefix("--"))
+    }
+    for word in words:
+        if word and word.lower() not in spellings:
+            raise InputError(f"This model has no slider {word!r}. Use: {', '.join(offered)}.")
+    names = list(dict.fromkeys(spellings[word.lower()] for word in words if word))
+    if not 1 <= len(names) <= MOST_SLIDERS:
+        raise InputError(f"A handout has 1 to {MOST_SLIDERS} sliders, not {len(names)}.")
+    sliders = [overview.slider(name, overview.opening) for name in names]
+    if (size := grid_size(sliders)) > MOST_SETTINGS:
+        counts = " × ".join(str(len(slider.stops)) for slider in sliders)
+        raise InputError(
+            f"These sliders have {counts} = {size:,} combinations of stops, and a handout holds at "
+            f"most {MOST_SETTINGS:,}. Leave one out, or take one with fewer stops."
+        )
+    return sliders
+
+
+def disclosure(overview: Overview) -> str:
+    """What the file tells its readers of the data."""
+    always = "the names of the classes drawn, with the mean and spread of each"
+    if not overview.has_meta_class:
+        return "The file reveals scores only."
+    if not overview.examples:
+        return f"The file reveals {always}, and no single example."
+    texts = ", with its text" if _has_texts(overview) else ""
+    return f"The file reveals each example that it draws, as a point in 2-D{texts}, and {always}."
+
+
+def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progress) -> bytes:
+    """The file's content."""
+    shown_rows: set[int] = set()
+
+    @lru_cache(maxsize=1)
+    def meta_class(model: Params) -> Chart:
+        """Drawn once for all α and β, which do not move it."""
+        chart = overview.meta_class(model)
+        clouds = (trace for trace in chart.spec["data"] if trace.get("meta") == CLICKABLE)
+        shown_rows.update(row for cloud in clouds for row in cloud["customdata"])
+        return chart
+
+    def contents_at(values: Values) -> dict[str, list[Content]]:
+        """Every display at one setting, with a curve along each slider."""
+        params = params_at(overview.opening, values, "")
+        contents: dict[str, list[Content]] = {
+            "scores": [overview.scores(params)],
+            "curves": [overview.curve(params, slider.key, slider.stops) for slider in sliders],
+            "confusion": [overview.confusion(params)],
+            "provenance": [overview.provenance(params)],
+        }
+        if overview.has_meta_class:
+            contents["meta-class"] = [meta_class(effective(params))]
+        return contents
+
+    held = PartList()
+    scores, *others = tabulate(sliders, contents_at, held, progress)
+    displays = [scores | {"legend": overview.legend}, *others]
+    scene = {"choices": [], "sliders": list(map(slider_data, sliders)), "displays": displays}
+    data = {"parts": held.parts, "scenes": [scene], "tooltips": _texts(overview, shown_rows)}
+    title = f"Zero-shot learning on {overview.explorer.data.name}"
+    return static_page(title, _body(overview, title, sliders), data)
+
+
+def _has_texts(overview: Overview) -> bool:
+    """Whether a text stands behind each example. Photos never go into a handout."""
+    examples = overview.explorer.data.examples
+    return examples is not None and examples.kind == "text"
+
+
+def _texts(overview: Overview, rows: set[int]) -> dict[str, str]:
+    """The text behind each of these rows, if there are texts."""
+    examples = overview.explorer.data.examples
+    if examples is None or not _has_texts(overview):
+        return {}
+    texts = {str(row): examples.text(row) for row in sorted(rows)}
+    return {
+        row: text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
+        for row, text in texts.items()
+    }
+
+
+def _body(overview: Overview, title: str, sliders: Sequence[Slider]) -> str:
+    """The page's words, around the slots that the viewer fills."""
+    params, moving = overview.opening, {slider.key for slider in sliders}
+    fixed = [n for n in sliders_of(params) if n in offered_sliders(params) and n not in moving]
+    stands = ", ".join(f"{PARAMETERS[n].symbol} = {as_text(getattr(params, n))}" for n in fixed)
+    notes = [
+        "A seen class has training examples, and an unseen class only a description.",
+        "Drag a slider: its bars show H at each stop, and ★ the best.",
+        f"The other sliders stand at {stands}." if fixed else "",
+        "Sliding on test rows is tuning on test." if overview.rows == "test" else "",
+    ]
+    heading = f"<b>The meta-class of {escape(overview.class_name)}</b>"
+    return (
+        f"<header><h1>{escape(title)}</h1><p>{escape(' '.join(filter(None, notes)))}</p></header>"
+        f"<main>{slots(heading)}</main>"
+        f"<footer>Made with bzsl. {escape(disclosure(overview))}</footer>"
+    )

@@ -1,0 +1,169 @@
+"""The viewer as a widget, with the kernel as its source. notebook.js is the other half."""
+
+import hashlib
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import anywidget
+import numpy as np
+import traitlets
+
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.inspection import sliders_of
+from bzsl_core.params import moved
+
+from ..figures.chart import Chart
+from .assets import FOLDER, script, style, zipped_plotly
+from .frames import Parts, Question, Source, Values, answer_of, params_at
+from .grid import Content, kind_of, slider_data
+from .overview import Overview, class_named, slots
+
+
+class SliderWidget(anywidget.AnyWidget):
+    """The sliders, scores and charts of one `Explorer`. See `bzsl_app.widget`."""
+
+    params = traitlets.Instance(Params)
+    meta_class = traitlets.Any()
+
+    _esm = script(FOLDER / "notebook.js")
+    _css = style("panel.css")
+    _plotly = traitlets.Bytes().tag(sync=True)
+    _slots = traitlets.Unicode().tag(sync=True)
+    _state = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, explorer: Explorer, params: Params, rows: str, meta_class: Any) -> None:
+        self._explorer, self._rows = explorer, rows
+        self._opening = self._by_hand = params  # the last set from Python, and by a slider
+        self._along, self._heard, self._problem = "kappa1", 0, ""
+        self._sources: dict[str, Source] = {}
+        super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))
+        self.params, self.meta_class = params, meta_class
+        self._publish()
+        self.observe(self._publish, ["params", "meta_class"])
+        self.on_msg(self._hear)
+
+    def __repr__(self) -> str:
+        """The data and the rows. A notebook stores this, so it leaves out the scripts."""
+        return f"<bzsl sliders on the {self._rows} rows of {self._explorer.data.name}>"
+
+    @traitlets.validate("params")
+    def _scorable(self, proposal: dict[str, Any]) -> Params:
+        """Refuse a setting that the model refuses, so that the last good one stays."""
+        self._overview(proposal["value"]).scores(proposal["value"])
+        return proposal["value"]
+
+    @traitlets.validate("meta_class")
+    def _known(self, proposal: dict[str, Any]) -> str:
+        """The class's name as the data spells it."""
+        return class_named(self._explorer.data, proposal["value"])
+
+    def _overview(self, opening: Params) -> Overview:
+        """What is shown, for moves that start from this setting."""
+        return Overview(self._explorer, opening, self._rows, self.meta_class)
+
+    def _hear(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        """Answer a question, or take a slider's move or another class."""
+        if "question" in message:
+            self.send({"id": message["id"], "answer": self._answer(message["question"])})
+        elif "meta_class" in message:
+            self.meta_class = message["meta_class"]
+        else:
+            self._move(message["name"], message["value"], message["serial"])
+
+    def _answer(self, given: object) -> dict[str, Any]:
+        """Some frames. Only a slider that is held may keep the kernel for long."""
+        if (question := Question.read(given, self._sources)) is None:
+            return answer_of({})
+        answer = question.quick_answer()
+        return (
+            question.slow_answer()
+            if question.urgency == "held" and not answer["frames"]
+            else answer
+        )
+
+    def _move(self, name: str, value: float, serial: int) -> None:
+        """Take a slider's value, or show why not. Either way the browser hears back."""
+        self._along, self._heard, before = name, max(serial, self._heard), self.params
+        try:
+            self._by_hand = moved(before, name, value)
+            self.params = self._by_hand
+        except InputError as error:
+            self._problem = str(error)
+        if self.params == before:
+            self._publish()
+
+    def _publish(self, change: object = None) -> None:
+        """Send the sliders and the present frames, and stand ready for questions about others."""
+        params = self.params
+        if params != self._by_hand:
+            self._opening = self._by_hand = params
+        overview = self._overview(self._opening)
+        sliders = [overview.slider(name, params) for name in sliders_of(params)]
+        values, stops = {s.key: s.default for s in sliders}, {s.key: s.stops for s in sliders}
+        along = self._along if self._along in values else sliders[0].key
+        fixed = {name: value for name, value in vars(params).items() if name not in values}
+        subject = hashlib.sha256(repr((fixed, self._opening, self.meta_class)).encode()).hexdigest()
+
+        def is_quick(values: Values, along: str) -> bool:
+            return self._explorer.is_quick(params_at(params, values, along), self._rows)
+
+        self._sources, displays = {}, []
+        for name, content_at in _contents(overview).items():
+            source, content = f"{name} {subject}", content_at(params, along)
+            self._sources[source] = Source(_framed(content_at, params), is_quick, stops)
+            frame = {"parts": content.parts(), "values": values, "source": source}
+            displays.append({"name": name, "kind": kind_of(content)} | frame)
+        displays[0]["legend"] = overview.legend
+        self._state = {
+            "sliders": [
+                slider_data(s, heard=self._heard, snaps=False, play=False) for s in sliders
+            ],
+            "displays": displays,
+            "meta_class": self.meta_class,
+            "problem": self._problem,
+        }
+        self._problem = ""
+
+
+def _contents(overview: Overview) -> dict[str, Callable[[Params, str], Content]]:
+    """Each display's content, as a function of the setting and the slider being moved."""
+    explorer, rows = overview.explorer, overview.rows
+
+    def curve(params: Params, along: str) -> Chart:
+        """The curve through the stops that need no wait: each K has a table to build."""
+        stops = [
+            stop
+            for stop in explorer.stops(params, along, rows)
+            if along != "n_neighbors"
+            or stop == params.n_neighbors
+            or explorer.is_quick(moved(params, along, stop), rows)
+        ]
+        return overview.curve(params, along, stops)
+
+    contents: dict[str, Callable[[Params, str], Content]] = {
+        "scores": lambda params, _: overview.scores(params),
+        "curves": curve,
+        "confusion": lambda params, _: overview.confusion(params),
+        "provenance": lambda params, _: overview.provenance(params),
+    }
+    if overview.has_meta_class:
+        contents["meta-class"] = lambda params, _: overview.meta_class(params)
+    return contents
+
+
+def _framed(
+    content_at: Callable[[Params, str], Content], params: Params
+) -> Callable[[Values, str], Parts]:
+    """A display's frame as a function of the sliders' values, with all else as in `params`."""
+    return lambda values, along: content_at(params_at(params, values, along), along).parts()
+
+
+def _class_list(explorer: Explorer) -> str:
+    """As HTML, a list to choose a class from, unseen ones first."""
+    names, seen = list(map(escape, explorer.data.class_names)), explorer.data.seen
+    options = (
+        f'<option value="{names[c]}">{names[c]}{"" if seen[c] else " (unseen)"}</option>'
+        for c in np.argsort(seen, kind="stable")
+    )
+    return f"<label><b>The meta-class of</b> <select>{''.join(options)}</select></label>"

@@ -1,0 +1,114 @@
+"""What a notebook and a handout show: the scores, a curve, the confusion and one meta-class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from bzsl_core import Dataset, Explorer, InputError, Params
+from bzsl_core.data import positions, suggestion
+from bzsl_core.families import family_of
+from bzsl_core.params import PARAMETERS
+
+from ..figures.chart import CLICKABLE, Chart
+from ..figures.confusion import outcomes_chart
+from ..figures.curves import curve_chart
+from ..figures.meta_class import meta_class_chart
+from ..figures.scores import Scores, marks_of, score_legend
+from ..lessons.controls import Slider
+from .grid import Prose
+
+_CURVE_HEIGHT, _OUTCOMES_HEIGHT = 250, 140
+_SLOTS = """<div class="bzsl-panel">
+<div data-slot="scores"></div>
+<div data-slot="choices"></div>
+<div data-slot="sliders"></div>
+<div data-slot="problem" role="alert"></div>
+<div class="bzsl-columns">
+<div><div data-slot="curves"></div><div data-slot="confusion"></div></div>
+<div class="bzsl-picture">{heading}<div data-slot="meta-class"></div></div>
+</div>
+<div data-slot="provenance"></div>
+</div>"""
+
+
+def slots(heading: str) -> str:
+    """The overview's HTML, for panel.js to fill. `heading` is the HTML over the meta-class."""
+    return _SLOTS.format(heading=heading)
+
+
+def class_named(data: Dataset, name: Any) -> str:
+    """A class's name as the data spells it. None stands for the first unseen class."""
+    if name is None:
+        return data.class_names[int(np.argmin(data.seen))]
+    (position,) = positions([str(name)], data.class_names)
+    if position < 0:
+        raise InputError(f"There is no class {name!r}.{suggestion(str(name), data.class_names)}")
+    return data.class_names[position]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Each display's content at any setting that sliders reach from the `opening` one."""
+
+    explorer: Explorer
+    opening: Params
+    rows: str
+    class_name: str
+    origin: str | None = None  # of the opening setting, if the explorer does not know it
+    examples: bool = True  # whether the meta-class is drawn among its examples
+
+    def __post_init__(self) -> None:
+        """Refuse what cannot be scored."""
+        if self.explorer.unseen_share(self.rows) is None:
+            other = "test" if self.rows == "validation" else "validation"
+            raise InputError(f"This data set has no {self.rows} rows. Score on {other} rows.")
+
+    @property
+    def has_meta_class(self) -> bool:
+        """Whether the model has meta-classes. A baseline has none."""
+        return not family_of(self.opening).is_baseline
+
+    @property
+    def legend(self) -> list[dict[str, str]]:
+        """What each of the scores is."""
+        return score_legend(self.explorer.summary(self.opening, self.rows).n_folds)
+
+    def slider(self, name: str, params: Params) -> Slider:
+        """One setting's slider, with its value among the stops."""
+        stops = self.explorer.stops(params, name, self.rows)
+        return Slider(name, PARAMETERS[name].label, stops, getattr(params, name), play=True)
+
+    def scores(self, params: Params) -> Scores:
+        """U, S, H and A, with their marks."""
+        result = self.explorer.evaluate(params, self.rows)
+        return Scores(result, marks_of(self.explorer, params, self.rows))
+
+    def curve(self, params: Params, along: str, stops: Sequence[float]) -> Chart:
+        """The scores at these stops of one slider."""
+        curve = self.explorer.sweep(params, along, stops, rows=self.rows)
+        return curve_chart(curve, height=_CURVE_HEIGHT)
+
+    def confusion(self, params: Params) -> Chart:
+        """Where the rows of seen and of unseen classes go."""
+        return outcomes_chart(self.explorer.confusion(params, self.rows), height=_OUTCOMES_HEIGHT)
+
+    def meta_class(self, params: Params) -> Chart:
+        """The class's meta-class among its members."""
+        chart = meta_class_chart(self.explorer.meta_class(params, self.class_name), compact=True)
+        if self.examples:
+            return chart
+        traces = [trace for trace in chart.spec["data"] if trace.get("meta") != CLICKABLE]
+        return replace(chart, spec=chart.spec | {"data": traces})
+
+    def provenance(self, params: Params) -> Prose:
+        """How the result came about, and any reason to distrust it."""
+        origin = self.explorer.provenance(self.opening, origin=self.origin).origin
+        # What was learned from the test rows is not forgotten by moving on validation.
+        if params != self.opening and origin not in ("test", "lesson"):
+            origin = self.rows
+        provenance = self.explorer.provenance(params, self.rows, origin=origin)
+        warnings = self.explorer.summary(params, self.rows).warnings
+        return Prose(escape(" ".join([str(provenance), *warnings])))
