@@ -1,23 +1,30 @@
-"""A record of `Explorer` in, a Plotly figure out. No Streamlit here.
+"""The dashboard's charts for a notebook: a record of `Explorer` in, a Plotly figure out.
 
-    figures.contours(explorer.meta_class(params, "R")).show()
-
-The functions below are public. The modules hold the charts that pages draw, and are not.
+The functions here are public. The modules beside them hold the charts that pages draw, and are not.
 """
 
-# Some of these share a name with a module here. Python binds a module's name only when it first
-# loads it, which `notebook` has made it do, so the functions keep the names.
-from .notebook import (
-    comparison,
-    confusion,
-    contours,
-    curves,
-    explanation,
-    heat_map,
-    priors,
-    search,
-    seen_unseen,
-)
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from bzsl_core import InputError
+from bzsl_core.calibration import CorrectionStudy
+from bzsl_core.evaluation import Provenance
+from bzsl_core.inspection import Confusion, Curve, Explanation, HeatMap, MetaClass
+from bzsl_core.selection import Comparison, Search
+
+# Some functions below share a name with one of these modules. Python binds a module's name only
+# when it first loads it, which is here, so the functions keep the names.
+from .chart import Chart, plain
+from .comparison import comparison_chart
+from .confusion import matrix_chart
+from .correction import priors_chart, stacking_chart
+from .curves import all_curves_chart, curve_chart
+from .explanation import explanation_chart
+from .heat_map import heat_map_chart
+from .meta_class import meta_class_chart
+from .search import search_chart
 
 __all__ = [
     "comparison",
@@ -30,3 +37,307 @@ __all__ = [
     "search",
     "seen_unseen",
 ]
+
+_AXIS = {
+    "gridcolor": "#ebebeb",
+    "zeroline": False,
+    "automargin": True,
+    "ticklabelstandoff": 3,
+    "title": {"standoff": 8},
+}
+#: Dark on white whatever the notebook's theme, so that a saved image is fit to print.
+_TEMPLATE = {
+    "layout": {
+        "font": {"color": "#222", "family": "Helvetica, Arial, sans-serif", "size": 13},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "legend": {"bgcolor": "rgba(0,0,0,0)"},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+_MARKS_HEIGHT = 26  # pixels
+
+
+def contours(meta_class: MetaClass, *, reveal: bool = True) -> go.Figure:
+    """A class's meta-class among its members: the paper's Figure 1.
+
+    Parameters
+    ----------
+    meta_class : MetaClass
+        From `Explorer.meta_class`.
+    reveal : bool
+        Whether to draw an unseen class's real examples, which are test rows.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.contours(explorer.meta_class(Params(), "blue whale"))
+    >>> figure.layout.title.text
+    'Simulated data'
+    """
+    _check(meta_class, MetaClass, "meta_class")
+    return _finished(meta_class_chart(meta_class, reveal), meta_class.provenance)
+
+
+def curves(curve: Curve, *more: Curve) -> go.Figure:
+    """U, S and H along a setting: the paper's Figure 3.
+
+    Parameters
+    ----------
+    curve : Curve
+        From `Explorer.sweep` or `Explorer.any_shot`.
+    *more : Curve
+        Further curves on the same rows. Each gets a panel of its own.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.curves(explorer.sweep(Params(), "kappa1", [1, 10, 100]))
+    >>> [trace.name for trace in figure.data]
+    ['U, unseen', 'S, seen', 'H', 'Now', 'Best H']
+    """
+    panels = [curve, *more]
+    for panel in panels:
+        _check(panel, Curve, "sweep")
+    if len({panel.rows for panel in panels}) > 1:
+        raise InputError("These curves mix test and validation rows. Draw each kind on its own.")
+    chart = all_curves_chart(panels, curve.rows) if more else curve_chart(curve, curve.rows)
+    return _finished(chart, *(panel.provenance for panel in panels))
+
+
+def confusion(record: Confusion) -> go.Figure:
+    """The confusion matrix, with seen classes first.
+
+    Parameters
+    ----------
+    record : Confusion
+        From `Explorer.confusion`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.confusion(explorer.confusion(Params()))
+    >>> figure.layout.yaxis.title.text
+    'True class'
+    """
+    _check(record, Confusion, "confusion")
+    return _finished(matrix_chart(record), record.provenance)
+
+
+def explanation(record: Explanation) -> go.Figure:
+    """The parts of one example's top scores, each less the winner's.
+
+    Parameters
+    ----------
+    record : Explanation
+        From `Explorer.explain`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.explanation(explorer.explain(Params(), row=0))
+    >>> [trace.name for trace in figure.data]
+    ['Distance', 'Volume', 'Correction', 'Sum']
+    """
+    _check(record, Explanation, "explain")
+    return _finished(explanation_chart(record), record.provenance)
+
+
+def heat_map(record: HeatMap) -> go.Figure:
+    """H over two settings, with a star on the best cell.
+
+    Parameters
+    ----------
+    record : HeatMap
+        From `Explorer.heat_map`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.heat_map(explorer.heat_map(Params(), "s", "alpha", rows="test"))
+    >>> figure.layout.xaxis.title.text, figure.layout.yaxis.title.text
+    ('s', 'α')
+    """
+    _check(record, HeatMap, "heat_map")
+    return _finished(heat_map_chart(record), record.provenance)
+
+
+def search(record: Search) -> go.Figure:
+    """Each trial's H on validation, in the order tried.
+
+    Parameters
+    ----------
+    record : Search
+        From `Explorer.tune`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.search(explorer.tune(Params(covariance_type="eszsl")))
+    >>> [trace.name for trace in figure.data]
+    ['Trial', 'Best so far', 'Choice']
+    """
+    _check(record, Search, "tune")
+    return _finished(search_chart(record), record.provenance)
+
+
+def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:
+    """Each model's H with its interval, and its paired gain over another.
+
+    Parameters
+    ----------
+    record : Comparison
+        From `Explorer.compare`.
+    against : str, optional
+        The model that gains are measured from, as in `Comparison.to_frame`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.comparison(explorer.compare(["eszsl", "nearest"]))
+    >>> len(figure.data[0].x)
+    2
+    """
+    _check(record, Comparison, "compare")
+    return _marked(comparison_chart(record, against), record.provenance, record.marks)
+
+
+def priors(study: CorrectionStudy) -> go.Figure:
+    """The model's prior for each class, against the target prior.
+
+    Parameters
+    ----------
+    study : CorrectionStudy
+        From `Explorer.correction`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.priors(explorer.correction(Params()))
+    >>> figure.data[0].name
+    'No bias'
+    """
+    _check(study, CorrectionStudy, "correction")
+    return _finished(priors_chart(study), study.provenance)
+
+
+def seen_unseen(study: CorrectionStudy) -> go.Figure:
+    """S against U at every penalty on the seen classes.
+
+    Parameters
+    ----------
+    study : CorrectionStudy
+        From `Explorer.correction`, on rows of both seen and unseen classes.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Under the record's marks, with its provenance in `layout.meta`.
+
+    Examples
+    --------
+    >>> from bzsl_app import figures
+    >>> from bzsl_core import Explorer, Params, load_dataset
+    >>> explorer = Explorer(load_dataset("animals"))
+    >>> figure = figures.seen_unseen(explorer.correction(Params()))
+    >>> figure.layout.xaxis.title.text
+    'U, unseen accuracy (%)'
+    """
+    _check(study, CorrectionStudy, "correction")
+    if (curve := study.curve()) is None:
+        raise InputError("The curve needs rows of seen and of unseen classes. Try validation rows.")
+    return _finished(
+        stacking_chart(curve, {"Uncorrected": study.at(0, 0).result}), study.provenance
+    )
+
+
+def _check(record: object, kind: type, method: str) -> None:
+    """Refuse anything but the record that a figure draws, and say where to get it."""
+    if not isinstance(record, kind):
+        raise InputError(
+            f"This figure draws a {kind.__name__}, not a {type(record).__name__}. "
+            f"Give it what Explorer.{method} returns."
+        )
+
+
+def _finished(chart: Chart, *provenances: object) -> go.Figure:
+    """The chart under the marks of its records."""
+    known = [provenance for provenance in provenances if isinstance(provenance, Provenance)]
+    source = " ".join(dict.fromkeys(map(str, known)))
+    return _marked(chart, source, (mark for provenance in known for mark in provenance.marks))
+
+
+def _marked(chart: Chart, source: str, marks: Iterable[str]) -> go.Figure:
+    """The chart in its own template, under these marks. `layout.meta` holds its source."""
+    layout: dict[str, Any] = chart.spec["layout"] | {"template": _TEMPLATE}
+    layout["meta"] = {"provenance": source}
+    if marks := dict.fromkeys(marks):
+        layout["title"] = {
+            "text": plain(" · ".join(marks)),
+            "font": {"size": 13, "color": "#8a4b00", "weight": "bold"},
+            "x": 0,
+            "xref": "paper",
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 8},
+        }
+        layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + _MARKS_HEIGHT}
+        layout["height"] += _MARKS_HEIGHT
+    return go.Figure({"data": chart.spec["data"], "layout": layout})

@@ -1,12 +1,18 @@
-"""Small figures that each make one lesson's point."""
+"""The lessons' own figures, each of which makes one point."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import ConvexHull
 
-from bzsl_core.inspection import Curve
+from bzsl_core import Dataset
+from bzsl_core.data import World
+from bzsl_core.inspection import Contours, Curve, Ellipse
 from bzsl_core.metrics import Result
+from bzsl_core.support import Floats, Ints
 
 from .chart import (
     HARMONIC,
@@ -21,6 +27,8 @@ from .chart import (
     plain,
 )
 from .curves import curve_chart
+from .ellipses import ellipse_row, joined, outlines
+from .traces import dots, feature_axes, key, line, names
 
 _SUMMARIES = {
     "U, unseen": UNSEEN,
@@ -31,6 +39,9 @@ _SUMMARIES = {
 }
 #: The colour and the symbol of each way of tuning.
 _WAYS = {"test": ("#cc79a7", "x"), "validation": (HARMONIC, "circle")}
+_FAMILY_STYLES = (("#7565cc", "circle"), ("#cc79a7", "square"), ("#9a8700", "triangle-up"))
+_SEEN_SHADES = (0.05, 0.24, 0.32, 0.14, 0.05)  # so that neighbouring regions differ
+_HULL_TOLERANCE = 1e-6
 
 
 def neighbors_chart(distances: pd.Series, members: Collection[str]) -> Chart:
@@ -136,3 +147,105 @@ def optimism_chart(table: pd.DataFrame, most_tried: int) -> Chart:
         yaxis={"title": {"text": "H of the setting kept"}, "range": [10, 55]},
     )
     return Chart(figure, shown, "Reported H and H on fresh rows, against the settings tried.")
+
+
+@dataclass(frozen=True)
+class Regions:
+    """A model's decisions over a plane, and the ellipses behind them."""
+
+    winners: Ints  # (ys, xs): the class that wins at each point of an even grid
+    contours: Contours  # around the unseen class, which is the last
+    global_prior: Ellipse
+
+
+def hierarchy_chart(world: World, families: Ints, widest: World) -> Chart:
+    """Examples around classes, around meta-classes. The axes hold `widest`, so they stay fixed."""
+    origin = np.zeros((1, 2))
+    pairs = [(origin[0], mean) for mean in world.meta_means]
+    pairs += zip(world.meta_means[families], world.class_means, strict=True)
+    traces = [line(joined(map(np.array, pairs)), NEUTRAL, 1)]
+    layers: dict[str, list[Any]] = {"Examples": [], "Classes": [], "Meta-classes": []}
+    for j, (color, symbol) in enumerate(_FAMILY_STYLES):
+        rows = world.rows[families[world.labels] == j]
+        layers["Examples"].append(dots(rows, symbol, 6, faded(color, 0.4)))
+        layers["Classes"].append(dots(world.class_means[families == j], "diamond", 12, color, 1))
+        layers["Meta-classes"].append(dots(world.meta_means[[j]], "star", 20, color, 1))
+    for name, (first, *others) in layers.items():
+        traces += [first | key(name), *others]
+    traces.append(dots(origin, "x", 12, NEUTRAL) | key("Global mean"))
+    corners = np.vstack([widest.rows, [[-8, -8], [8, 8]]])
+    figure = new_figure(traces, **feature_axes(np.array([corners.min(0), corners.max(0)])))
+    table = pd.DataFrame(world.rows, columns=["x", "y"])
+    table = table.assign(**{"class": world.labels, "meta-class": families[world.labels]})
+    return Chart(figure, table, "Examples around classes, around three meta-classes.")
+
+
+def regions_chart(data: Dataset, regions: Regions, bounds: Floats) -> Chart:
+    """Where each class wins, under each layer's ellipses and the examples."""
+    contours = regions.contours
+    ellipses = contours.predictives | {contours.target: contours.meta_class}
+    shades = [*(faded(SEEN, opacity) for opacity in _SEEN_SHADES), faded(UNSEEN, 0.3)]
+    dx, dy = (bounds[1] - bounds[0]) / (np.array(regions.winners.shape[::-1]) - 1)
+    tiles = {
+        "type": "heatmap",
+        "z": regions.winners,
+        "colorscale": [[c / (len(shades) - 1), shade] for c, shade in enumerate(shades)],
+        "zmin": 0,
+        "zmax": len(shades) - 1,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    centers = np.array([ellipse.center for ellipse in ellipses.values()])
+    traces = [
+        tiles | {"x0": bounds[0, 0], "dx": dx, "y0": bounds[0, 1], "dy": dy},
+        line(outlines([regions.global_prior]), NEUTRAL, 2, "dot") | key("Global prior"),
+        line(outlines([contours.meta_class]), UNSEEN, 3) | key("+ local prior"),
+        line(outlines(contours.predictives.values()), SEEN, 2) | key("+ own data"),
+        dots(data.X_train, "square", 5, faded(SEEN, 0.7)),
+        dots(data.X_test[~data.seen[data.test_labels]], "triangle-up", 7, faded(UNSEEN, 0.8))
+        | key("Real examples"),
+        names(centers, [data.class_names[c] for c in ellipses]),
+    ]
+    rows = [ellipse_row(data.class_names[c], "predictive", e) for c, e in ellipses.items()]
+    description = "Decision regions of five seen classes and one unseen."
+    return Chart(new_figure(traces, **feature_axes(bounds)), pd.DataFrame(rows), description)
+
+
+def is_in_hull(data: Dataset, point: Floats) -> bool:
+    """Whether some average of the seen classes' means gives this point."""
+    edges = ConvexHull(_seen_means(data)).equations
+    return bool((edges @ [*point, 1] <= _HULL_TOLERANCE).all())
+
+
+def hull_chart(data: Dataset, contours: Contours, bounds: Floats) -> Chart:
+    """The hull, the members' lines to the meta-class, and the real examples."""
+    means, center = _seen_means(data), contours.meta_class.center
+    corners = ConvexHull(means).vertices
+    average = center if contours.origin is None else contours.origin
+    spokes = joined(np.array([means.loc[c], average]) for c in contours.members)
+    prototypes = np.reshape([] if contours.prototype is None else contours.prototype, (-1, 2))
+    real = data.X_test[~data.seen[data.test_labels]]
+    traces = [
+        line(means.to_numpy()[[*corners, corners[0]]], NEUTRAL, 1.5, fill=0.15) | key("Hull"),
+        dots(data.X_train, "circle", 5, faded(SEEN, 0.35)),
+        dots(real, "triangle-up", 8, faded(UNSEEN, 0.85)) | key("Real examples"),
+        line(spokes, SEEN, 2.5) | key("Members"),
+        line(np.array([average, center]), UNSEEN, 2, "dot"),
+        line(outlines([contours.meta_class]), UNSEEN, 3, fill=0.22) | key("Meta-class"),
+        dots(center[None], "star", 19, UNSEEN, rim=1),
+        dots(prototypes, "x", 12, "#7565cc", rim=1),
+        names(prototypes + np.array([0, 0.7]), ["Prototype"])
+        | {"textfont": {"size": 13, "color": "#7565cc"}},
+        names(means.to_numpy(), [data.class_names[c] for c in means.index]),
+    ]
+    rows = [ellipse_row(data.class_names[contours.target], "meta-class", contours.meta_class)]
+    for c, (x, y) in means.iterrows():
+        rows.append({"class": data.class_names[c], "kind": "mean", "x": x, "y": y})
+    where = "inside" if is_in_hull(data, center) else "outside"
+    description = f"The meta-class lies {where} the hull of the seen classes' means."
+    return Chart(new_figure(traces, **feature_axes(bounds)), pd.DataFrame(rows), description)
+
+
+def _seen_means(data: Dataset) -> pd.DataFrame:
+    """The mean of each seen class's training rows, by its position."""
+    return pd.DataFrame(data.X_train).groupby(data.train_labels).mean()

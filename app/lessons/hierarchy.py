@@ -13,7 +13,7 @@ from bzsl_core.params import PARAMETERS
 from bzsl_core.support import Floats
 
 from ..figures.chart import Chart
-from ..figures.worlds import hierarchy_chart
+from ..figures.lessons import hierarchy_chart
 from .controls import Control, Slider
 from .lesson import Lesson, State
 

@@ -11,7 +11,7 @@ from bzsl_core import Dataset, Params
 from bzsl_core.inspection import Contours
 
 from ..figures.chart import Chart
-from ..figures.hull import hull_chart, is_in_hull
+from ..figures.lessons import hull_chart, is_in_hull
 from .controls import Control, Slider, parameter_slider
 from .flatland import NEW, contours_in_features, flat_data
 from .lesson import Lesson, State

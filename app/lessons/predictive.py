@@ -10,7 +10,7 @@ import pandas as pd
 from bzsl_core import Dataset, Explorer, Params
 
 from ..figures.chart import Chart
-from ..figures.worlds import Regions, regions_chart
+from ..figures.lessons import Regions, regions_chart
 from .controls import Control, Slider, parameter_slider
 from .flatland import NEW, contours_in_features, flat_data, with_grid
 from .lesson import Lesson, State, explorer_of
