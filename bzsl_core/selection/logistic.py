@@ -9,7 +9,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from ..data.dataset import Dataset
 from ..data.splits import SEED, hold_out
@@ -52,6 +51,8 @@ def _answers(
     rows: Floats, labels: Ints, new_rows: Floats, inverse_strength: float, standardize: bool
 ) -> Ints:
     """(M,) classes of (M, F) new rows, by a regression fitted on (N, F) rows."""
+    from sklearn.linear_model import LogisticRegression  # It is slow to import, and seldom needed.
+
     if not len(new_rows):
         return labels[:0]
     center, scale = center_and_scale(rows, standardize)

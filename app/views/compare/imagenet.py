@@ -5,7 +5,6 @@ from contextlib import suppress
 import streamlit as st
 
 from bzsl_core import InputError
-from bzsl_core.evaluation import ORIGINS
 from bzsl_core.scale import PROTOCOLS, ImageNetResult, read_imagenet_result, results_folder
 
 from ...export.tables import csv_text
@@ -64,4 +63,4 @@ def _show_report(report: ImageNetResult) -> None:
         else:
             st.markdown("**The paper's Table 4** :violet-badge[Published figures]")
             show_reading_table("table-4", published.reset_index())
-    show_notes([f"Settings {ORIGINS[report.origin]}.", *report.notices])
+    show_notes([report.provenance, *report.notices])

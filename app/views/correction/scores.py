@@ -123,7 +123,7 @@ def _show_scores(file: CorrectedFile, params: Params) -> None:
         alpha, beta = (values.get(key, 0.0) for key in keys)
         return study.at(alpha, beta).result
 
-    live = LiveView(scores_at, (file.path, file.choices))
+    live = LiveView(scores_at, (file.path, file.choices), sliders=keys)
     marks = [Mark("Another model's scores", "plain"), Mark("Not strictly zero-shot", "warning")]
     show_result(study.at(params.alpha, params.beta).result, live, marks)
 

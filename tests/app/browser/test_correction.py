@@ -62,6 +62,10 @@ def test_uploaded_scores_have_strengths_of_their_own(visit, tmp_path):
     before = visitor.query
     expect(visitor.page.get_by_text("of these scores (33% unseen)")).to_be_visible()
     visitor.press("their.alpha")
+    expect(visitor.page.get_by_test_id("stMain").get_by_text("★").first).to_be_visible(
+        timeout=PATIENCE
+    )
+    assert not visitor.page.get_by_test_id("stSidebar").locator(".bzsl-best:visible").count()
     assert visitor.query["their.alpha"] == "0.1"
     visitor.click_point(10, 12)
     after = visitor.query
