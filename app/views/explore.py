@@ -1,43 +1,50 @@
-"""The page that opens: what this is, and the curves, the confusion and a meta-class together."""
+"""The page that opens: what this is, and the curves, some answers and a meta-class together."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import streamlit as st
 
-from bzsl_core import Dataset, Params
-from bzsl_core.data import positions
-from bzsl_core.families import family_of
+from bzsl_core import Dataset, InputError, Params
+from bzsl_core.data import clipped, positions, readable
+from bzsl_core.encoders import Encoder, has_extra
+from bzsl_core.families import class_scores, family_of, is_transductive
 from bzsl_core.inspection import Curve, sliders_of
 from bzsl_core.metrics import Result
 from bzsl_core.params import PARAMETERS, moved
+from bzsl_core.support import Floats
 
 from ..figures.chart import Chart
 from ..figures.confusion import outcomes_chart
 from ..figures.curves import all_curves_chart, curve_chart
+from ..figures.table import Cell, Table
 from ..state.link import Setting
+from ..state.sources import uploads_of
 from ..state.view import View
 from ..widgets import controls
-from ..widgets.chart import show_chart
+from ..widgets.chart import show_chart, show_live_table
 from ..widgets.export_menu import ask, mention
 from ..widgets.live import live_params
 from ..widgets.meta_class import NO_META_CLASSES, choose_class, show_meta_class
 from ..widgets.progress import working
 from ..widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
 from ..widgets.slider import setting_slider
-from ..widgets.text import literal
+from ..widgets.text import literal, message_of, show_error
 
 _TABS = {"overview": "Overview", "one": "Along one slider", "all": "All sliders"}
-_OUTCOMES_HEIGHT = 140
-_FOR_OUTCOMES = _OUTCOMES_HEIGHT + 30  # pixels, with their buttons
 _WHALE = "blue whale"
 _MOST_NAMED = 3
 _LONGEST_NAME = 24
-ChartAt = Callable[[Params, str], Chart]
-
+_SENTENCES = 5
+_LONGEST_SENTENCE = 200
+_OUTCOMES_HEIGHT = 140
+_FOR_OUTCOMES = _OUTCOMES_HEIGHT + 30  # pixels, with their buttons
 _BUTTON_PIXELS = 46
 _UNKNOWN = Result(math.nan, math.nan, math.nan, math.nan)
+
+ChartAt = Callable[[Params, str], Chart]
 
 
 @dataclass
@@ -66,14 +73,30 @@ def show(view: View) -> None:
 
 def _overview(view: View) -> None:
     """The three views, with the slider last moved at hand: on a phone the sidebar is folded."""
-    along = _followed_slider(view)
-    left, right = st.columns([11, 10], gap="medium")
-    with left, st.container(gap="xsmall"):
+    along, for_notes = _followed_slider(view), room_for_notes(view)
+    has_texts = view.data.examples is not None and view.data.examples.kind == "text"
+    left, right = (side.container(gap="xsmall") for side in st.columns([11, 10], gap="medium"))
+    # Texts are pictured in the task that is scored, so that the picture holds those in the table.
+    rows = view.rows if has_texts else "test"
+    with right, st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**How it pictures**", width="content")
+        name = choose_class(_split(view, rows), "Class", label_visibility="collapsed")
+    with left:
         setting_slider(view, along, play=True)
-        _show_curve(view, along, height=210, fill=_FOR_OUTCOMES + room_for_notes(view))
-        _outcomes(view)
-    with right, st.container(gap="xsmall"):
-        _meta_class(view)
+        if has_texts:
+            _show_sentences(view, name)
+            _offer_own_sentence(view)
+            _show_curve(view, along, height=190, fill=for_notes)
+        else:
+            _show_curve(view, along, height=210, fill=_FOR_OUTCOMES + for_notes)
+            _outcomes(view)
+    with right:
+        _meta_class(view, name, rows)
+
+
+def _split(view: View, rows: str) -> Dataset:
+    """The classes and rows of the test task, or of the validation task's first fold."""
+    return view.explorer.task(rows).folds[0].data
 
 
 def _outcomes(view: View) -> None:
@@ -89,15 +112,17 @@ def _outcomes(view: View) -> None:
     show_chart("outcomes", live, view.provenance())
 
 
-def _meta_class(view: View) -> None:
+def _meta_class(view: View, name: str, rows: str) -> None:
     """One class's meta-class. A click on an example has it explained on Meta-classes."""
     if family_of(view.params).is_baseline:
         st.info(NO_META_CLASSES)
         return
+    fill = room_for_notes(view)
+    if rows == "validation":
+        # Meta-classes, and the exported figure, show the model of all the training rows instead.
+        show_meta_class(view, name, True, fill=fill, rows=rows, compact=True)
+        return
     session = view.session
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**How it pictures**", width="content")
-        name = choose_class(view.data, "Class", label_visibility="collapsed")
     mention(view, "meta_class", name, figure="contours")
     reveal = not session.in_homework
     click = session.state(_ExampleClick)
@@ -111,7 +136,95 @@ def _meta_class(view: View) -> None:
         session.put("example", str(row))
         click.is_pending = True
 
-    show_meta_class(view, name, reveal, explain, fill=room_for_notes(view), compact=True)
+    show_meta_class(view, name, reveal, explain, fill=fill, compact=True)
+
+
+# Real sentences, and the model's answers
+
+
+def _show_sentences(view: View, name: str) -> None:
+    """A few of one class's scored texts. They are evenly spaced, not chosen for their answers."""
+    data, explorer, rows = _split(view, view.rows), view.explorer, view.rows
+    target = data.class_names.index(name)
+    own = np.flatnonzero(data.test_labels == target)
+    if data.examples is None or not len(own):
+        st.caption(f"{literal(name)} has no {rows} rows.")
+        return
+    shown = own[np.unique(np.linspace(0, len(own) - 1, _SENTENCES).astype(int))]
+    texts = [clipped(data.examples.text(row), _LONGEST_SENTENCE) for row in data.test_rows[shown]]
+    role = "a seen class" if data.seen[target] else "never trained on"
+    heading = f"Real sentences of “{_short_name(name)}”, {role}"
+
+    def table_at(params: Params, along: str) -> Table:
+        """The answers at any setting."""
+        answers = explorer.predictions(params, rows).folds[0].predicted
+        count = f"Answers: {np.sum(answers[own] == target):,} of {len(own):,} right"
+        lines = tuple(
+            (Cell(text), _answer(data, answer, "✓ " if answer == target else "✗ "))
+            for text, answer in zip(texts, answers[shown], strict=True)
+        )
+        return Table((heading, count), lines)
+
+    show_live_table("sentences", live_params(view, table_at, also=name, key=lambda params: params))
+
+
+def _answer(data: Dataset, position: int, verdict: str = "") -> Cell:
+    """A class that the model answers with, and its group in words and in colour."""
+    name = _short_name(data.class_names[position])
+    if data.seen[position]:
+        return Cell(f"{verdict}{name} (seen)", "seen")
+    return Cell(f"{verdict}{name} (unseen)", "unseen")
+
+
+def _offer_own_sentence(view: View) -> None:
+    """A box for the visitor's own sentence, which may be of any class of the data set."""
+    record, session = view.data.encoder, view.session
+    if record is None or record.kind != "text":
+        return
+    box, result = st.columns([58, 42], gap="xsmall", vertical_alignment="center")
+    hint = "Type a sentence of your own, and press Enter"
+    text = box.text_input(
+        "Your own sentence",
+        key="own-sentence",
+        placeholder=hint if has_extra() else "To try your own, install bzsl's encode extra",
+        disabled=not has_extra(),
+        label_visibility="collapsed",
+    )
+    if not text.strip():
+        return
+    is_local = session.host.is_local
+    confined = not is_local and bool(uploads_of(session.link))
+    with result, st.spinner("Loading the encoder…"):
+        try:
+            features = Encoder.from_record(record, is_local, confined).encode_texts([text]).features
+        except InputError as error:
+            show_error(message_of(error))
+            return
+    with result:
+        _show_own_answer(view, text, features)
+
+
+def _show_own_answer(view: View, text: str, features: Floats) -> None:
+    """The class of one new row, by the model of all the training rows."""
+    data, evaluator = view.data, view.explorer.task("test").folds[0]
+
+    def table_at(params: Params, along: str) -> Table:
+        """The answer at any setting. The correction and adapting need many rows, so stay off."""
+        statistics = evaluator.fit(params).statistics
+        scores = class_scores(statistics, params, statistics.space.transform(features))
+        heading = f"Among all {len(data.seen):,} classes"
+        if params.alpha or params.beta or is_transductive(params):
+            heading += ", uncorrected"
+        return Table((heading,), ((_answer(data, int(scores.argmax())),),))
+
+    live = live_params(view, table_at, also=text, key=lambda params: params)
+    # A new row is in no table of scores, so its answer waits until a slider is let go.
+    show_live_table("own-answer", replace(live, is_quick=lambda values, along: False))
+
+
+def _short_name(name: str) -> str:
+    """A class's name in plain words, cut to fit in a line."""
+    return clipped(readable(name), _LONGEST_NAME)
 
 
 # The introduction
@@ -121,7 +234,9 @@ def _show_welcome(view: View) -> None:
     """The title and its sentence, beside the way to the blue whale."""
     words, hook = st.container(key="welcome").columns([4, 1], vertical_alignment="center")
     title = "#### bzsl: recognising what was never seen"
-    words.markdown(f"{title}\n{_task(view.data)}", anchors=False)
+    words.markdown(f"{title}\n{_task(view)}", anchors=False)
+    if view.session.in_homework:
+        return
     with hook, st.container(gap="xxsmall", horizontal_alignment="right"):
         is_clicked = st.button("See the blue whale", type="primary", icon=":material/waves:")
         st.caption("Found with no example", width="content")
@@ -129,22 +244,21 @@ def _show_welcome(view: View) -> None:
         _open_blue_whale(view)
 
 
-def _task(data: Dataset) -> str:
-    """What the model is asked to do with this data, in Markdown."""
+def _task(view: View) -> str:
+    """What the model is asked to do, in Markdown, with the classes of the task that is scored."""
+    is_validation = view.on_validation and view.unseen_share is not None
+    data = _split(view, "validation") if is_validation else view.data
     unseen = [name for name, seen in zip(data.class_names, data.seen, strict=True) if not seen]
-    named = [
-        name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-        for name in unseen[:_MOST_NAMED]
-    ]
-    examples = ", ".join(named) + ("…" if len(unseen) > len(named) else "")
+    examples = ", ".join(map(_short_name, unseen[:_MOST_NAMED]))
+    examples += "…" if len(unseen) > _MOST_NAMED else ""
     task = (
-        f"A Bayesian model learns {data.seen.sum()} :blue[**seen**] classes of "
-        f"{literal(data.name)} from examples"
+        f"{'On validation, a' if is_validation else 'A'} Bayesian model learns {data.seen.sum()} "
+        f":blue[**seen**] classes of {literal(view.data.name)} from examples"
     )
     if unseen:
         task += (
             f", and must also recognise {len(unseen)} :orange[**unseen**] ({literal(examples)}) "
-            f"from their {literal(data.attribute_name)} alone"
+            f"from their {view.data.side_information} alone"
         )
     return f"{task}. **Drag any slider**, and everything follows."
 
@@ -152,11 +266,10 @@ def _task(data: Dataset) -> str:
 def _open_blue_whale(view: View) -> None:
     """On the open data if it has one, else on the real AwA2, else on the simulated animals."""
     session = view.session
-    if positions([_WHALE], view.data.class_names)[0] < 0:
-        with st.spinner("Loading the data…"):
-            session.open_afresh(
-                "awa2" if "awa2" in session.host.offered else "animals", rows=view.rows
-            )
+    has_whale = positions([_WHALE], view.data.class_names)[0] >= 0
+    other = "awa2" if "awa2" in session.host.offered else "animals"
+    with st.spinner("Loading the data…"):
+        session.open_afresh(None if has_whale else other, rows=view.rows)
     names, opening = session.workspace().data.class_names, session.opening()
     # K = 2 is the paper's figure, whatever K the search prefers.
     session.apply(Setting(opening.params.replace(n_neighbors=min(2, len(names) - 2) or 1)))
