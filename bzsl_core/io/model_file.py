@@ -1,6 +1,6 @@
 """The model file: an .npz of plain arrays and one JSON header. docs/formats.md describes it.
 
-Version 2 adds keys to version 1, so one reader serves both.
+Each version only adds keys to the one before, so one reader serves all.
 """
 
 import io
@@ -18,10 +18,11 @@ from ..families.registry import effective, family_of
 from ..model.meta_classes import Neighbors
 from ..model.space import FeatureSpace
 from ..model.statistics import ClassStatistics
-from ..params.fields import Params
+from ..params import Params
 from ..prediction.answers import answers_of
 from ..prediction.confidence import Evidence
 from ..prediction.edits import Adaptation, Edit, Mix, NewClass, Shots
+from ..prediction.guarantee import Guarantee
 from ..prediction.novelty import NoveltyRule
 from ..prediction.pile import Pile
 from ..prediction.predictor import Calibration, Predictor
@@ -30,13 +31,14 @@ from ..support.files import reading
 from ..support.types import Components
 from .arrays import read_npz
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _EDITS: dict[str, type[Edit]] = {
     "shots": Shots,
     "class": NewClass,
     "adaptation": Adaptation,
     "mix": Mix,
+    "guarantee": Guarantee,
 }
 
 Stored = Mapping[str, Any]
@@ -55,6 +57,7 @@ def model_bytes(predictor: Predictor, options: Stored) -> bytes:
         "attributes": statistics.neighbors.attributes,
         "counts": statistics.counts,
         "means": statistics.means,
+        "pile": predictor.pile,
         "scatters": np.vstack(scatters),
         "scatter_rows": [len(scatter) for scatter in scatters],
         **_calibration_arrays(predictor.plain, ""),
@@ -177,7 +180,7 @@ def _statistics(file: Stored, header: Stored, params: Params) -> ClassStatistics
 
 
 def _predictor(file: Stored, header: Stored) -> Predictor:
-    """The model. What version 1 lacks is left at its default."""
+    """The model. What an earlier version lacks is left at its default."""
     params = Params(**header["params"])
     numbered = [f"attribute {n + 1}" for n in range(file["attributes"].shape[1])]
     classes = pd.Index([_label(label) for label in header["classes"]])
@@ -200,6 +203,7 @@ def _predictor(file: Stored, header: Stored) -> Predictor:
         class_words=header.get("class_words"),
         origin=header["provenance"],
         from_file=True,
+        pile=file.get("pile"),
         notices=tuple(map(str, header.get("notices", ()))),
         edits=tuple(_edit(file, entry, n) for n, entry in enumerate(header.get("edits", ()))),
     )

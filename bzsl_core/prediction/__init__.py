@@ -1,8 +1,6 @@
 """A fitted model at work on new examples: its answers, how far to trust them, and corrections."""
 
-from .answers import NONE_OF_THESE, Answers, ClassCounts
-from .new_row import Placement
-from .pile import Pile
-from .trust import Trust
+import lazy_loader
 
-__all__ = ["NONE_OF_THESE", "Answers", "ClassCounts", "Pile", "Placement", "Trust"]
+# Each name is imported on first use, so that `bzsl predict` loads nothing that explains or fits.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,13 @@
-"""Make a Predictor from a data set and a setting, calibrated on the validation task."""
+"""Making a Predictor: from training rows, calibrated on validation, or from names and a pile."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ..calibration.terms import fit_terms
 from ..data.dataset import Dataset
+from ..data.examples import EncoderRecord
 from ..data.splits import (
     SEED,
     hold_out,
@@ -14,17 +16,20 @@ from ..data.splits import (
     with_all_rows_for_training,
 )
 from ..evaluation.evaluator import Evaluator
+from ..evaluation.provenance import ZERO_SHOT
 from ..evaluation.tasks import Task, Validation
 from ..families.registry import effective
 from ..families.scoring import class_scores, pools_of, scorer_of
-from ..metrics.scores import score_predictions
+from ..metrics import score_predictions
 from ..model.predictives import form_predictives
-from ..params.fields import Params, is_corrected
+from ..params import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Floats
 from .confidence import evidence_of
 from .edits import with_rows
-from .novelty import fit_rules
+from .from_names import MOST_PILE_ROWS, named_params, named_space, named_statistics
+from .novelty import Directions, FoldFits, NoveltyRules, fit_rules
+from .pile import Pile
 from .predictor import Calibration, Predictor, can_adapt, transductive
 
 _FAR_QUANTILE = 0.01
@@ -32,6 +37,8 @@ _MOST_REFERENCE_ROWS = 1000
 _PRIOR_WORTH = (4, 8, 2, 16, 1)  # κ̃/w, in labels. Of equals, the first wins.
 _LABELS_A_CLASS = (1, 2, 0, 3)  # dealt to the unseen classes in turn
 _MOST_ROWS = 2000
+_SMALLEST_PILE = 10
+_FEW_ROWS_A_CLASS = 5
 
 
 def build_predictor(
@@ -41,7 +48,10 @@ def build_predictor(
     with_correction: bool = False,
     all_rows: bool = False,
 ) -> Predictor:
-    """T comes from validation. A correction is refitted, with its T, on all the test rows."""
+    """The model of a split's training rows at a setting, calibrated on validation.
+
+    A prior correction is refitted, with its temperature, on all the test rows.
+    """
     data = evaluator.data
     if with_correction and (all_rows or not is_corrected(params) or not len(data.test_rows)):
         raise InputError(
@@ -72,6 +82,53 @@ def build_predictor(
     return _validated(predictor, validation, evaluator, final)
 
 
+def start_predictor(names: pd.DataFrame, pile: Pile, encoder: EncoderRecord | None) -> Predictor:
+    """The model of (C, F) class vectors and an unlabelled pile in the same space."""
+    n_classes, n_features = names.shape
+    if n_classes < 2:
+        raise InputError(f"There are {n_classes} class names. Give at least two.")
+    if n_features != pile.features.shape[1]:
+        raise InputError(
+            f"The classes have {n_features} features and the examples {pile.features.shape[1]}, so "
+            "they do not share a space. Encode both with one encoder."
+        )
+    if len(pile) < _SMALLEST_PILE or not np.ptp(pile.features, axis=0).any():
+        raise InputError(
+            f"The pile has too few different examples to learn from ({len(pile)} in all). Give at "
+            f"least {_SMALLEST_PILE}, and if possible some tens of each class."
+        )
+    notices = [
+        "This model started from names: its probabilities are not calibrated, it has an error rate "
+        'only by a guarantee, and it answers "none of these" only after labels that say so.'
+    ]
+    notices += pile.notices
+    if len(pile) < _FEW_ROWS_A_CLASS * n_classes:
+        notices.append(
+            f"{len(pile):,} examples are few for {n_classes} classes. A class that the pile lacks "
+            "can drift onto another's examples."
+        )
+    rows = (pile if len(pile) <= MOST_PILE_ROWS else pile.sample(MOST_PILE_ROWS)).features
+    rows, params = rows.astype(np.float32), named_params()
+    drawn = "" if len(rows) == len(pile) else f", drawn at random from {len(pile):,}"
+    sentences = [
+        f"Started from {n_classes} class names and {len(rows):,} unlabelled examples{drawn}.",
+        encoder.caveat if encoder else "",
+        ZERO_SHOT,
+        "Transductive: the model learned from those examples, without labels.",
+    ]
+    return Predictor(
+        trained=named_statistics(named_space(rows), names.to_numpy(), rows),
+        params=params,
+        attributes=names,
+        plain=Calibration(params.temperature or 1.0),
+        encoder=encoder,
+        class_words="names" if encoder else None,
+        origin=" ".join(filter(None, sentences)),
+        notices=tuple(notices),
+        pile=rows,
+    )
+
+
 def _inductive(params: Params) -> Params:
     """The setting without adaptation, at which a model scores until it is told to adapt."""
     return params.replace(adapt_steps=0)
@@ -84,14 +141,11 @@ def _validated(
     params, adapted = _inductive(predictor.params), None
     if can_adapt(params):
         adapted = _calibration(validation, evaluator, transductive(predictor.params))
-    references = [_own_scores(fold, validation.adapted(params)) for fold in validation.folds]
     return replace(
         predictor,
         plain=_calibration(validation, evaluator, params),
         adapted=adapted,
-        novelty=fit_rules(
-            validation.labelled_scores(params), references, _own_scores(final, params)
-        ),
+        novelty=_novelty(validation, predictor),
         far_below=_far_below(final, validation_tasks(final.data)[0], params),
     )
 
@@ -124,7 +178,7 @@ def _calibration(validation: Validation, evaluator: Evaluator, params: Params) -
     """The logits of this setting, and how the same recipe did on validation."""
     folds = validation.labelled_scores(params)
     if is_corrected(params):
-        calibration, setting = _corrected(evaluator, params), validation.adapted(params)
+        calibration, setting = _corrected(evaluator, params), validation.nearest_valid(params)
         in_folds = [_corrected(fold, setting) for fold in validation.folds]
         logits = [
             fold.scores / own.temperature + own.adjustment
@@ -136,7 +190,7 @@ def _calibration(validation: Validation, evaluator: Evaluator, params: Params) -
     rows = [(own, fold.labels, fold.seen) for own, fold in zip(logits, folds, strict=True)]
     weight = 1.0
     if can_adapt(params):  # Only such families move a mean part of the way.
-        weight = fit_label_weight(validation.folds[0], validation.adapted(params))
+        weight = fit_label_weight(validation.folds[0], validation.nearest_valid(params))
     return replace(calibration, evidence=evidence_of(rows), label_weight=weight)
 
 
@@ -158,9 +212,19 @@ def _scores(evaluator: Evaluator, params: Params, features: Floats) -> Floats:
     return class_scores(statistics, params, statistics.space.transform(features))
 
 
-def _own_scores(evaluator: Evaluator, params: Params) -> Floats:
-    """The scores of some of a split's own training rows."""
-    return _scores(evaluator, params, _thinned(evaluator.data, evaluator.data.train_rows))
+def _novelty(validation: Validation, predictor: Predictor) -> NoveltyRules:
+    """The rules for "none of these". A baseline gets none, since it guesses no class's mean."""
+    if predictor.directions.means is None:
+        return None, None
+    params, folds = validation.nearest_valid(_inductive(predictor.params)), []
+    for fold in validation.folds:
+        data, own = fold.data, Directions(fold.fit(params).statistics, params)
+        # A fold may have another dimension. Rows that both models were trained on give the ratio.
+        shared = _thinned(data, data.train_rows)
+        final, in_fold = (d.fits(shared).max(axis=1).mean() for d in (predictor.directions, own))
+        fits = own.fits(data.X_test) * (final / in_fold if min(final, in_fold) > 0 else 1)
+        folds.append(FoldFits(fits, fold.scores(params), data.test_labels, data.seen))
+    return fit_rules(folds, float(np.mean(~predictor.seen)))
 
 
 def _far_below(final: Evaluator, task: Dataset, params: Params) -> float:

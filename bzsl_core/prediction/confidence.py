@@ -14,19 +14,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit, logsumexp, softmax
 
 from ..support.types import Bools, Floats, Ints
 
 _MOST_LOG_ODDS = 30.0
+_BISECTIONS = 80
 _LEAD = 1 + 1e-6  # The best class stays ahead by this factor.
 
 
-def top_log_odds(logits: Floats) -> Floats:
+def top_log_odds(logits: Floats, most: float = _MOST_LOG_ODDS) -> Floats:
     """(N,): log(p / (1 − p)) for the highest p in each row of softmax((N, C) logits)."""
     odds = logits.max(axis=1) - logsumexp(_without_best(logits), axis=1)
-    return np.minimum(odds, _MOST_LOG_ODDS)
+    return np.minimum(odds, most)
 
 
 def fit_shift(log_odds: Floats, right: Bools, weights: Floats) -> float:
@@ -36,8 +36,12 @@ def fit_shift(log_odds: Floats, right: Bools, weights: Floats) -> float:
         """The slope of the penalised log loss, which rises with the shift."""
         return float(weights @ (expit(log_odds + shift) - right)) + shift
 
-    widest = float(weights.sum()) + 1
-    return float(brentq(surplus, -widest, widest))
+    # By bisection, since importing scipy.optimize would take longer than answering a row.
+    shift, step = 0.0, float(weights.sum()) + 1
+    for _ in range(_BISECTIONS):
+        step /= 2
+        shift += step if surplus(shift) < 0 else -step
+    return shift
 
 
 def with_top_probability(logits: Floats, top: Floats) -> Floats:
@@ -66,7 +70,7 @@ def _without_best(logits: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """One entry for each validation row of each fold. It holds no features."""
+    """How the validation rows were answered: one entry a row of each fold, and no features."""
 
     log_odds: Floats  # of the answer, before its group's shift
     rank: Ints  # of the true class: 0 where the answer is right
@@ -94,7 +98,7 @@ def group_weights(balance: Floats, is_unseen: Bools, unseen_share: float) -> Flo
 
 
 def evidence_of(folds: Sequence[tuple[Floats, Ints, Bools]]) -> Evidence:
-    """From each fold's (N, C) logits, (N,) labels and (C,) seen classes."""
+    """The evidence from each fold's (N, C) logits, (N,) labels and (C,) seen classes."""
     parts = []
     for logits, labels, seen in folds:
         own = logits[np.arange(len(labels)), labels][:, None]

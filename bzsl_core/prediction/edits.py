@@ -9,6 +9,11 @@ import numpy as np
 from ..model.meta_classes import Neighbors
 from ..model.statistics import ClassStatistics, SoftCounts, class_moments
 from ..support.types import Floats, Ints
+from .guarantee import Guarantee
+
+NONE_OF_THESE = "none of these"
+#: In place of a class's position: no label, the label NONE_OF_THESE, and a label that is no class.
+UNLABELLED, UNLISTED, UNKNOWN = -1, -2, -3
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +21,7 @@ class Shots:
     """Labelled examples."""
 
     features: Floats  # (n, F)
-    classes: Ints  # (n,)
+    classes: Ints  # (n,) positions, or UNLISTED
     #: Whether the earlier shots of these classes are dropped. Such shots are the paper's, and count
     #: in full; others take the weight that validation chose.
     replaces: bool = False
@@ -32,7 +37,7 @@ class NewClass:
 
 @dataclass(frozen=True, eq=False)
 class Adaptation:
-    """What a pile of unlabelled rows taught. It replaces any earlier one."""
+    """The soft counts and sums of a pile of unlabelled rows. It replaces any earlier one."""
 
     counts: Floats  # (C,) for the classes that there were then; see SoftCounts
     sums: Floats  # (C, D)
@@ -46,11 +51,12 @@ class Mix:
     unseen_share: float
 
 
-Edit: TypeAlias = Shots | NewClass | Adaptation | Mix
+#: A Guarantee is in force only while it is the last edit.
+Edit: TypeAlias = Shots | NewClass | Adaptation | Mix | Guarantee
 
 
 def row_keys(features: Floats) -> list[bytes]:
-    """What tells (N, F) rows apart, whatever the precision in which they were read."""
+    """A key for each of (N, F) rows, the same whatever the precision in which they were read."""
     return [row.tobytes() for row in features.astype(np.float32)]
 
 
@@ -86,8 +92,9 @@ def edited(trained: ClassStatistics, edits: Sequence[Edit], label_weight: float)
         statistics = _with_classes(statistics, np.array(added))
     for replaces, weight in ((True, 1.0), (False, label_weight)):
         if shots := joined([batch for batch in in_force if batch.replaces == replaces]):
-            rows = statistics.space.transform(shots.features)
-            statistics = with_rows(statistics, rows, shots.classes, weight)
+            is_listed = shots.classes != UNLISTED
+            rows = statistics.space.transform(shots.features[is_listed])
+            statistics = with_rows(statistics, rows, shots.classes[is_listed], weight)
     if adaptations := [edit for edit in edits if isinstance(edit, Adaptation)]:
         last = adaptations[-1]
         later = len(statistics.counts) - len(last.counts)

@@ -1,4 +1,4 @@
-"""A new row opened up by a fitted model alone: why it got its class, and where it lies."""
+"""One new row, explained by a fitted model alone: why it got its class, and where it lies."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,19 @@ import pandas as pd
 
 from ..families.scoring import densities_of, unseen_bias
 from ..inspection.explanation import Explanation, ScoredRow, explanation_of
-from ..inspection.plane import Ellipse
+from ..inspection.meta_class import Ellipse
 from ..support.errors import InputError
+from ..support.records import Record
 from ..support.types import Bools, Floats
+from .novelty import rounding_scale
 from .pile import Pile
 from .predictor import Predictor
 
 _CLASSES_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Placement:
+@dataclass(frozen=True, repr=False)
+class Placement(Record):
     """A row among its best classes, in the plane through the centres of the best three.
 
     The axes are in deviations of a typical class. The row is projected, so it may lie far off the
@@ -46,6 +48,9 @@ class Placement:
             table.append((self.class_names[c], kind, *ellipse.center, xx, xy, yy))
         return pd.DataFrame(table, columns=["name", "kind", "x", "y", "var x", "cov", "var y"])
 
+    def _headline(self) -> str:
+        return f"example {self.row_id} among its {len(self.ellipses)} best classes"
+
 
 def explain_new(predictor: Predictor, pile: Pile, row: int) -> Explanation:
     """Why one row of a pile gets its class. Its true class is known only if it was labelled."""
@@ -68,7 +73,7 @@ def place_new(predictor: Predictor, pile: Pile, row: int) -> Placement:
     features, statistics, params = _features(pile, row), predictor.statistics, predictor.setting
     logits = predictor.logits(predictor.scores(features))[0]
     classes = np.argsort(-logits, kind="stable")[:_CLASSES_SHOWN]
-    densities, scale = densities_of(statistics, params, classes), predictor.rounding_scale
+    densities, scale = densities_of(statistics, params, classes), rounding_scale(statistics, params)
     x = statistics.space.transform(features)[0]
     # With two classes, the row itself is the plane's third point.
     spans = (np.vstack([densities.means[1:3], x])[:2] - densities.means[0]) * scale

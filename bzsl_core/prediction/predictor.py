@@ -1,8 +1,9 @@
 """`Predictor`: everything that a fitted model knows. It is immutable: an edit gives a new one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from tempfile import SpooledTemporaryFile
 from typing import Self
 
@@ -11,21 +12,38 @@ import pandas as pd
 from scipy.special import softmax
 
 from ..data.examples import EncoderRecord
+from ..data.names import loose, positions
 from ..evaluation.provenance import NOT_ZERO_SHOT, TRANSDUCTIVE, ZERO_SHOT
-from ..families.adaptation import soft_counts
-from ..families.registry import effective, family_of, is_transductive
-from ..families.scoring import class_scores
+from ..families.registry import family_of, is_transductive
+from ..families.scoring import class_scores, soft_counts
 from ..model.statistics import ClassStatistics, SoftCounts
-from ..params.fields import ADAPT_STEPS, Params, is_corrected
+from ..params import ADAPT_STEPS, Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
 from .confidence import Evidence, top_log_odds, with_top_probability
-from .edits import Adaptation, Edit, Mix, NewClass, Shots, edited, joined, row_keys, shots_in_force
-from .novelty import NoveltyRules
+from .edits import (
+    NONE_OF_THESE,
+    UNKNOWN,
+    UNLABELLED,
+    UNLISTED,
+    Adaptation,
+    Edit,
+    Mix,
+    NewClass,
+    Shots,
+    edited,
+    joined,
+    row_keys,
+    shots_in_force,
+)
+from .from_names import named_statistics
+from .guarantee import CONFIDENCE, Guarantee, rate_text
+from .novelty import Directions, NoveltyRules
 from .trust import Trust
 
 #: The share of unseen classes' rows that probabilities assume. H, too, counts both groups alike.
 EVEN_MIX = 0.5
+_STRAY = 3  # times the farthest fitted class's distance from the mean of the attributes
 _BYTES_IN_MEMORY = 16 * 2**20
 
 
@@ -46,7 +64,10 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictor:
-    """Classes are in the order of the attribute rows, with added ones last."""
+    """A fitted model: its class statistics, calibration and edits.
+
+    Classes are in the order of the attribute rows, with added ones last.
+    """
 
     trained: ClassStatistics  # before any edit
     params: Params
@@ -59,7 +80,8 @@ class Predictor:
     encoder: EncoderRecord | None = None
     class_words: str | None = None  # "names" or "descriptions", if the attributes encode those
     origin: str = ""  # the provenance before any edit
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()  # from fitting
+    pile: Floats | None = None  # (n, F) the unlabelled rows of a model that started from names
     edits: tuple[Edit, ...] = ()
     from_file: bool = False  # if so, whoever wrote the file chose the encoder
 
@@ -67,9 +89,32 @@ class Predictor:
         """The model with one more edit."""
         return replace(self, edits=(*self.edits, edit))
 
+    def expecting(self, unseen_share: float) -> Self:
+        """The model calibrated for rows of which this share is from unseen classes."""
+        if not isinstance(unseen_share, float | int | Real) or not 0 <= unseen_share <= 1:
+            raise InputError(f"The unseen share is {unseen_share!r}. Use a fraction from 0 to 1.")
+        if self.trust is None:
+            raise InputError(
+                "This model holds no validation figures to calibrate by. Fit and save it again, "
+                "calibrated on data with at least three seen classes."
+            )
+        return self.after(Mix(float(unseen_share)))
+
+    def adapted_to(self, batches: Iterable[Floats]) -> Self:
+        """The model with its unseen classes moved toward batches of (n, F) unlabelled rows."""
+        if self.pile is not None:
+            raise InputError(
+                "This model started from names, and has learned from its pile already. To learn "
+                "from other examples, start again with them."
+            )
+        return self.after(_adaptation(self, batches))
+
     @cached_property
     def statistics(self) -> ClassStatistics:
         """The class statistics, with every edit."""
+        if self.pile is not None and self.edits:
+            names = self.attributes.to_numpy()
+            return named_statistics(self.trained.space, names, self.pile, self.edits)
         return edited(self.trained, self.edits, self.calibration.label_weight)
 
     @cached_property
@@ -86,24 +131,39 @@ class Predictor:
     @property
     def seen(self) -> Bools:
         """(C,) Whether each class had training rows. Shots do not make it seen."""
-        return self.statistics.neighbors.seen
+        trained = self.trained.neighbors.seen & (self.pile is None)
+        return np.pad(trained, (0, len(self.classes) - len(trained)))
 
     @property
     def n_features(self) -> int:
         """F."""
         return len(self.trained.space.center)
 
+    @cached_property
+    def unadapted(self) -> Self:
+        """The model with every edit but adaptation, which moves classes toward any rows at all."""
+        others = tuple(edit for edit in self.edits if not isinstance(edit, Adaptation))
+        return replace(self, edits=others)
+
+    @cached_property
+    def directions(self) -> Directions:
+        """Rows and classes as directions, for "none of these" and the queue."""
+        return Directions((self.unadapted if self.is_adapted else self).statistics, self.params)
+
     @property
-    def rounding_scale(self) -> Floats:
-        """(D,) Factors that give a typical class unit deviations, where the family knows them."""
-        precision = family_of(self.params).precision
-        if precision is None:
-            return np.ones(self.trained.dimension)
-        return np.sqrt(precision(self.trained, effective(self.params)))
+    def can_adapt(self) -> bool:
+        """Whether `adapted_to` works. A model that started from names has its pile already."""
+        return self.pile is None and can_adapt(self.params)
+
+    @property
+    def guarantee(self) -> Guarantee | None:
+        """The guarantee that is in force: one that no edit has followed."""
+        last = self.edits[-1] if self.edits else None
+        return last if isinstance(last, Guarantee) else None
 
     @property
     def is_adapted(self) -> bool:
-        """Whether it has learned from unlabelled rows."""
+        """Whether its unseen classes were moved toward unlabelled rows after fitting."""
         return any(isinstance(edit, Adaptation) for edit in self.edits)
 
     @property
@@ -142,12 +202,33 @@ class Predictor:
             sentences.append(f"Classes added after fitting: {len(added)}.")
         if self.shots:
             sentences.append(f"Examples labelled after fitting: {len(self.shots.classes)}.")
-            if not self.seen[self.shots.classes].all() and NOT_ZERO_SHOT not in text:
+            taught = self.shots.classes[self.shots.classes != UNLISTED]
+            if not self.seen[taught].all() and NOT_ZERO_SHOT not in text:
                 text = text.replace(f" {ZERO_SHOT}", "")
                 sentences.append(NOT_ZERO_SHOT)
         if self.is_adapted:
             sentences.append(TRANSDUCTIVE)
+        if self.guarantee:
+            sentences.append(self.guarantee.verdict)
         return " ".join([text, *sentences]).strip()
+
+    @property
+    def all_notices(self) -> list[str]:
+        """What to know before relying on the model: from fitting, and from the edits."""
+        attributes, known = self.statistics.neighbors.attributes, len(self.attributes)
+        reach = np.linalg.norm(attributes - attributes[:known].mean(axis=0), axis=1)
+        notices = [*self.notices] + [
+            f"The attributes of the added class {self.class_names[c]} lie far from all the others. "
+            "Check that they are on the same scale, after any normalisation."
+            for c in np.flatnonzero(reach > _STRAY * reach[:known].max())
+        ]
+        earlier = [edit for edit in self.edits if isinstance(edit, Guarantee)]
+        if earlier and not self.guarantee:
+            notices.append(
+                f"The guarantee of {rate_text(earlier[-1].error_rate)} errors has ended, since "
+                "the model was edited after it. Undo the edits, or guarantee the rate again."
+            )
+        return notices
 
     def scores(self, features: Floats) -> Floats:
         """(N, F) → (N, C) scores ℓ."""
@@ -165,11 +246,23 @@ class Predictor:
         return with_top_probability(logits, top)
 
     def labels_of(self, features: Floats) -> Ints:
-        """(N,): the class that each row was labelled with, or −1."""
+        """(N,): the class that each row was labelled with, or UNLISTED or UNLABELLED."""
         if self.shots is None:
-            return np.full(len(features), -1)
+            return np.full(len(features), UNLABELLED)
         given = dict(zip(row_keys(self.shots.features), self.shots.classes, strict=True))
-        return np.array([given.get(key, -1) for key in row_keys(features)], dtype=np.intp)
+        return np.array([given.get(key, UNLABELLED) for key in row_keys(features)], dtype=np.intp)
+
+    def positions_of(self, labels: Sequence[str]) -> Ints:
+        """(N,): each label's class, in any spelling; or UNLABELLED, UNLISTED or UNKNOWN."""
+        found = positions(labels, self.class_names)
+        others = {"": UNLABELLED, NONE_OF_THESE: UNLISTED}
+        for row in np.flatnonzero(found < 0):
+            found[row] = others.get(loose(labels[row]), UNKNOWN)
+        return found
+
+    def name_of(self, position: int) -> str:
+        """The name of the class at a position, which may be UNLISTED."""
+        return NONE_OF_THESE if position == UNLISTED else self.class_names[position]
 
     def describe(self, edit: Edit) -> str:
         """One of its edits, in a sentence."""
@@ -179,8 +272,12 @@ class Predictor:
             return f"Adapted to {edit.n_rows:,} unlabelled examples."
         if isinstance(edit, Mix):
             return f"Calibrated for {edit.unseen_share:.0%} of examples from unseen classes."
+        if isinstance(edit, Guarantee):
+            ended = "" if edit is self.guarantee else " A later edit ended that."
+            rate = rate_text(edit.error_rate)
+            return f"Guaranteed {rate} errors with {CONFIDENCE:.0%} confidence.{ended}"
         if len(edit.classes) == 1:
-            return f"Labelled an example as {self.class_names[edit.classes[0]]}."
+            return f"Labelled an example as {self.name_of(edit.classes[0])}."
         return f"Labelled {len(edit.classes):,} examples."
 
     @cached_property
@@ -194,7 +291,7 @@ def can_adapt(params: Params) -> bool:
     return is_transductive(transductive(params))
 
 
-def adaptation(predictor: Predictor, batches: Iterable[Floats]) -> Adaptation:
+def _adaptation(predictor: Predictor, batches: Iterable[Floats]) -> Adaptation:
     """What batches of (n, F) unlabelled rows teach, exactly as if they were one.
 
     The batches are read once. Their rows wait in a temporary file for the later steps.

@@ -13,32 +13,40 @@ takes, one after another, the row i that best stands for needy rows which no lab
 Likeness is the squared cosine of two rows about the global mean, and 0 if the cosine is negative.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from ..model.transforms import transformed
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
-from .edits import row_keys
+from .edits import UNLABELLED, row_keys
 from .pile import Pile
 from .predictor import Predictor
 
 MOST_CANDIDATES = 2000  # A larger pile is sampled, since every pair of rows is compared.
+# A model that started from names is often surely wrong, so its sure rows need labels too.
+_DOUBT_OF_NAMES = 0.3
 
 
-def queue_of(predictor: Predictor, pile: Pile, count: int) -> pd.DataFrame:
+def queue_of(
+    predictor: Predictor, pile: Pile, count: int, skip: Sequence[int] = ()
+) -> pd.DataFrame:
     """Up to `count` rows, best first: position in the pile, best class and its probability."""
     if not isinstance(count, int | np.integer) or count < 1:
         raise InputError(f"The queue's length is {count!r}. Use a whole number of at least 1.")
-    candidates = _candidates(predictor, pile)
+    candidates = _candidates(predictor, pile, skip)
     features = pile.features[candidates]
     probabilities = predictor.probabilities(predictor.logits(predictor.scores(features)))
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    need = (1 - first + second) * (probabilities @ (1 / (_examples(predictor) + 1)))
+    doubt = 1 - first + second + (0 if predictor.pile is None else _DOUBT_OF_NAMES)
+    need = doubt * (probabilities @ (1 / (_examples(predictor) + 1)))
 
-    directions = _directions(predictor, features)
+    directions = predictor.directions.of(features).astype(np.float32)
     labelled = predictor.shots.features if predictor.shots else features[:0]
-    covered = _likeness(directions, _directions(predictor, labelled)).max(axis=1, initial=0)
+    covered = _likeness(directions, predictor.directions.of(labelled).astype(np.float32)).max(
+        axis=1, initial=0
+    )
     chosen = _best_cover(_likeness(directions, directions), covered, need, count)
     table = {
         "position": candidates[chosen],
@@ -48,10 +56,11 @@ def queue_of(predictor: Predictor, pile: Pile, count: int) -> pd.DataFrame:
     return pd.DataFrame(table, index=pile.ids[candidates[chosen]])
 
 
-def _candidates(predictor: Predictor, pile: Pile) -> Ints:
+def _candidates(predictor: Predictor, pile: Pile, skip: Sequence[int]) -> Ints:
     """The unlabelled rows, or a seeded sample of them. A label covers every copy of its row."""
     is_copy = pd.Index(row_keys(pile.features), dtype=object).duplicated()
-    is_open = (predictor.labels_of(pile.features) < 0) & ~is_copy
+    is_open = (predictor.labels_of(pile.features) == UNLABELLED) & ~is_copy
+    is_open &= ~np.isin(np.arange(len(pile)), skip)
     shuffled = np.random.default_rng(0).permutation(len(pile))
     return np.sort(shuffled[is_open[shuffled]][:MOST_CANDIDATES])
 
@@ -59,16 +68,11 @@ def _candidates(predictor: Predictor, pile: Pile) -> Ints:
 def _examples(predictor: Predictor) -> Ints:
     """(C,): each class's training rows and labelled examples."""
     trained = predictor.trained.counts
-    counts = np.pad(trained, (0, len(predictor.classes) - len(trained)))
+    counts = np.pad(trained, (0, len(predictor.classes) - len(trained))) * predictor.seen
     if predictor.shots:
-        counts += np.bincount(predictor.shots.classes, minlength=len(counts))
+        labels = predictor.shots.classes
+        counts += np.bincount(labels[labels >= 0], minlength=len(counts))
     return counts
-
-
-def _directions(predictor: Predictor, features: Floats) -> Floats:
-    """(N, D) unit vectors from the global mean, in a space where a typical class is round."""
-    offsets = predictor.trained.space.transform(features) - predictor.trained.global_mean
-    return transformed(offsets * predictor.rounding_scale, "l2").astype(np.float32)
 
 
 def _likeness(directions: Floats, others: Floats) -> Floats:

@@ -9,9 +9,10 @@ import pandas as pd
 from scipy.special import expit
 
 from ..support.errors import InputError
+from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 from .confidence import Evidence, fit_shift
-from .novelty import LOST, NoveltyRules
+from .novelty import NoveltyRules
 
 GROUPS = ("seen", "unseen")
 LONGEST_SHORTLIST = 5
@@ -22,9 +23,10 @@ _LEAST_CONTRAST = 0.5  # An estimated share's error grows as 1 / this.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trust:
-    """Validation figures, in percent. A group is that of the answer, which is what a user sees.
+class Trust(Record):
+    """Estimates from validation of how often a model's answers are right, in percent.
 
+    A group, seen or unseen, is that of the answer, which is what a user sees.
     Rows are weighted so that the classes of a group count alike, and unseen classes hold
     `unseen_share` of the whole.
     """
@@ -36,7 +38,11 @@ class Trust:
 
     def confidence(self, log_odds: Floats, answered_unseen: Bools) -> Floats:
         """(N,): the probability that each answer is right."""
-        return expit(log_odds + self._shifts[answered_unseen.astype(np.intp)])
+        return expit(self.shifted(log_odds, answered_unseen))
+
+    def shifted(self, log_odds: Floats, answered_unseen: Bools) -> Floats:
+        """(N,): the calibrated log-odds that each answer is right."""
+        return log_odds + self._shifts[answered_unseen.astype(np.intp)]
 
     def list_lengths(self, log_odds: Floats, answered_unseen: Bools, error_rate: float) -> Ints:
         """(N,): how many top classes each answer needs. 1 accepts it, and 0 rejects it.
@@ -44,10 +50,7 @@ class Trust:
         On validation, among a group's answers of any one length, the list missed the true class
         at no more than `error_rate`.
         """
-        if not isinstance(error_rate, float | int | Real) or not 0 < error_rate < 1:
-            raise InputError(
-                f"The error rate is {error_rate!r}. Use a fraction between 0 and 1, such as 0.05."
-            )
+        check_error_rate(error_rate)
         bars = np.array([self._bars(self._by_confidence(group), error_rate) for group in GROUPS])
         passes = log_odds[:, None] >= bars[answered_unseen.astype(np.intp)]
         return np.where(passes.any(axis=1), passes.argmax(axis=1) + 1, 0)
@@ -105,7 +108,7 @@ class Trust:
     def none_of_these(self) -> pd.DataFrame:
         """Each group's measure, and the unlisted rows that it caught for the known rows lost."""
         table = [
-            (group, rule.measure, rule.auc, 100 * rule.caught, 100 * LOST, rule.beats_chance)
+            (group, rule.measure, rule.auc, 100 * rule.caught, 100 * rule.lost, rule.beats_chance)
             for group, rule in zip(GROUPS, self.novelty, strict=True)
             if rule
         ]
@@ -122,11 +125,16 @@ class Trust:
                     f"Validation gave only {count} answers of {group} classes, so their "
                     "probabilities and error rates are rough."
                 )
-            if not (rule and rule.beats_chance):
+            if rule and not rule.beats_chance:
                 notices.append(
                     f'For answers of {group} classes, "none of these" was no better than chance '
                     "on validation. It is given only to rows that are far from every class."
                 )
+        if not all(self.novelty):
+            notices.append(
+                'Validation could not set "none of these" for all answers. Those get it only if '
+                "they are far from every class."
+            )
         return notices
 
     def estimated_unseen_share(self, answered_unseen: float) -> float | None:
@@ -144,6 +152,10 @@ class Trust:
         if if_unseen - if_seen < _LEAST_CONTRAST:
             return None
         return float(np.clip((answered_unseen - if_seen) / (if_unseen - if_seen), 0, 1))
+
+    def _headline(self) -> str:
+        gaps = ", ".join(f"{gap:.1f} ({group})" for group, gap in self.calibration_error.items())
+        return f"estimated on {len(self.evidence.rank):,} validation rows; calibration error {gaps}"
 
     @cached_property
     def _weights(self) -> Floats:
@@ -197,6 +209,14 @@ class Trust:
             bars.append(float(log_odds[taken - 1]) if taken else np.inf)
             rows = rows[taken:]
         return bars
+
+
+def check_error_rate(error_rate: object) -> None:
+    """Refuse an error rate that is not a fraction."""
+    if not isinstance(error_rate, float | int | Real) or not 0 < float(error_rate) < 1:
+        raise InputError(
+            f"The error rate is {error_rate!r}. Use a fraction between 0 and 1, such as 0.05."
+        )
 
 
 def reliability_of(claimed: Floats, right: Bools, weights: Floats) -> pd.DataFrame:

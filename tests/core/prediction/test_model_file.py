@@ -145,9 +145,19 @@ def test_released_files_give_the_answers_that_they_gave(reloaded, name):
         pd.testing.assert_frame_equal(each.predict(rows, 2), expected, rtol=1e-9)
 
 
+@pytest.mark.parametrize("name", ["tied", "edited"])
+def test_files_of_version_2_give_the_answers_that_they_gave(reloaded, name):
+    rows = np.load(RELEASED / "model_v2_rows.npy")
+    expected = pd.read_csv(RELEASED / f"model_v2_{name}_answers.csv", keep_default_na=False)
+    model = load_model(RELEASED / f"model_v2_{name}.npz")
+    for each in (model, reloaded(model)):
+        found = each.classify(rows, 2, 0.2).to_frame()
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 3}, "version 3.*Upgrade"), ({"means": np.ones(3)}, "cannot be read")],
+    [({"format_version": 4}, "version 4.*Upgrade"), ({"means": np.ones(3)}, "cannot be read")],
 )
 def test_a_newer_or_damaged_file_is_refused(tmp_path, change, message):
     np.savez(tmp_path / "model.npz", **dict(np.load(VERSION_1)) | change)

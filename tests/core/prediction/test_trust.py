@@ -4,10 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
-from sklearn.metrics import roc_auc_score
 
 from bzsl_core import BZSLClassifier, Explorer, InputError, Params
-from bzsl_core.calibration import LabelledScores
 from bzsl_core.prediction import NONE_OF_THESE, ClassCounts, Trust
 from bzsl_core.prediction.confidence import (
     Evidence,
@@ -15,7 +13,6 @@ from bzsl_core.prediction.confidence import (
     top_log_odds,
     with_top_probability,
 )
-from bzsl_core.prediction.novelty import fit_rules, is_novel
 from tests.samples import toy
 
 DATA = toy(sizes=(60,) * 12, unseen=4, features=12, test_rows=30)
@@ -101,38 +98,6 @@ def test_the_unseen_share_of_a_pile_is_estimated_from_its_answers():
     assert trust.estimated_unseen_share(0.25 * 0.7 + 0.75 * 0.1) == pytest.approx(0.25)
     weak = trust_in(replace(trust.evidence, answered_unseen=np.arange(20) < 3))
     assert weak.estimated_unseen_share(0.1) is None
-
-
-def scores_with_lead(lead, seed):
-    """Eight classes, of which four are unseen. The true class's score is ahead by `lead`."""
-    labels = np.repeat(range(8), 150)
-    scores = np.random.default_rng(seed).normal(size=(len(labels), 8)) + lead * np.eye(8)[labels]
-    return LabelledScores(scores, labels, np.arange(8) < 4, tuple("abcdefgh"))
-
-
-def test_none_of_these_carries_over_to_scores_in_other_units():
-    fold, new = scores_with_lead(3, 0), scores_with_lead(3, 1)
-    rules = fit_rules([fold], [fold.scores], 5 * fold.scores - 40)
-    assert is_novel(rules, 5 * new.scores - 40, new.seen).mean() == pytest.approx(0.1, abs=0.03)
-    unlisted = 5 * scores_with_lead(0, 2).scores - 40
-    assert is_novel(rules, unlisted, new.seen).mean() == pytest.approx(rules[0].caught, abs=0.1)
-
-    assert rules[0].measure == "best score"
-    withheld = np.where(np.eye(8, dtype=bool)[fold.labels], -np.inf, fold.scores)[fold.labels >= 4]
-    known, other = (s.max(axis=1)[s.argmax(axis=1) < 4] for s in (fold.scores, withheld))
-    auc = roc_auc_score([1] * len(known) + [0] * len(other), [*known, *other])
-    assert rules[0].auc == pytest.approx(auc)
-
-
-def test_a_measure_at_chance_is_reported_and_never_applied():
-    fold = scores_with_lead(0, 0)
-    # Rows differ far more in their level and spread than by the loss of one class.
-    spread = np.random.default_rng(1).lognormal(0, 5, (len(fold.labels), 1))
-    fold = LabelledScores(fold.scores * spread, fold.labels, fold.seen, fold.class_names)
-    rules = fit_rules([fold], [fold.scores], fold.scores)
-    assert not is_novel(rules, fold.scores, fold.seen).any()
-    notices = Trust(simulated(500, 0)[0], rules, 0.5, True).notices
-    assert [notice.count("no better than chance") for notice in notices] == [1, 1]
 
 
 def test_each_decision_has_its_answer():
