@@ -1,24 +1,35 @@
-"""From a drag to painted scores and charts, against a bare page: python -m benchmarks.browser DATA
+"""From a drag to painted scores and charts, against a bare Streamlit page.
 
-Each slider is dragged over all its stops and back, with the mouse held down, on three pages. A
-step is timed from the mouse event until the first frame with nothing pending has been painted.
+    python -m benchmarks.browser DATA [dashboard] [notebook] [handout]
+
+Each slider is dragged over all its stops and back, with the mouse held down: on three pages of the
+dashboard, in JupyterLab, and in a handout. A step is timed from the mouse event until the first
+frame with nothing pending has been painted.
 """
 
 import os
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
 import numpy as np
 from playwright.sync_api import Page, ViewportSize
 
+import bzsl_app
+from bzsl_core import Explorer, load_dataset
+
 from .driver import (
+    await_charts,
     await_stops,
     chromium,
     dashboard,
     drag_to,
     hold,
+    jupyter_lab,
+    run_notebook,
     running,
     settle,
     slider,
@@ -33,6 +44,13 @@ _PAGES = {
     "Confusion": "/confusion?rows=test&confusion=matrix",
     "Meta-classes": "/meta-classes?rows=test",
 }
+_HANDOUT_SLIDERS = ("kappa1", "s")
+#: The sweep builds the table of each K, as `every_k` does in the dashboard.
+_NOTEBOOK = """import bzsl_app
+from bzsl_core import Explorer, Params, load_dataset
+explorer = Explorer(load_dataset({source!r}))
+explorer.sweep(Params(), "n_neighbors", rows="test")
+bzsl_app.widget(explorer, rows="test")"""
 _WINDOW: ViewportSize = {"width": 1440, "height": 900}
 _BARE_PRESSES = 9  # for each page
 #: Stops each step's clock in a message, which is delivered once its frame has been painted.
@@ -96,12 +114,6 @@ def time_bare_press(page: Page) -> float:
     return milliseconds
 
 
-def await_idle_server(page: Page) -> None:
-    """Wait until our page has all its stops, so that filling them cannot slow the yardstick."""
-    for name in _SLIDERS:
-        await_stops(page, name)
-
-
 def bare_command(port: int) -> list[str]:
     """The command that serves the bare page, with the same server settings as ours."""
     script = str(Path(__file__).with_name("bare_page.py"))
@@ -113,17 +125,16 @@ def bare_command(port: int) -> list[str]:
     ]  # fmt: skip
 
 
-def time_page(ours: Page, bare: Page, address: str) -> dict[str, float]:
+def time_host(ours: Page, bare: Page, sliders: Sequence[str]) -> dict[str, float]:
     """The 95th percentile of each slider's steps and of all, and the latter over the bare page."""
-    ours.bring_to_front()
-    ours.goto(address)
-    settle(ours)
     ours.evaluate(_TIME_STEPS)
-    drags = {name: time_drag(ours, name) for name in _SLIDERS}
-    await_idle_server(ours)
+    drags = {name: time_drag(ours, name) for name in sliders}
+    for name in sliders:  # Filling stops must not slow the yardstick.
+        await_stops(ours, name)
     yardstick = np.median([time_bare_press(bare) for _ in range(_BARE_PRESSES)])
     steps = np.concatenate(list(drags.values()))
-    figures = {f"{name}, ms": np.percentile(times, 95) for name, times in drags.items()}
+    figures = {f"{name}, ms": np.percentile(drags.get(name, np.nan), 95) for name in _SLIDERS}
+    ours.bring_to_front()
     return figures | {
         "steps": len(steps),
         "median, ms": np.median(steps),
@@ -133,22 +144,57 @@ def time_page(ours: Page, bare: Page, address: str) -> dict[str, float]:
     }
 
 
-def main(source: str) -> None:
-    """Print the times of opening, and of dragging on each page."""
-    port = unused_port()
-    with (
-        TemporaryDirectory() as kept,
-        dashboard(source, env=os.environ | {"BZSL_DATA_DIR": kept}) as (url, _),
-        running(bare_command(port), port),
-        chromium() as browser,
-    ):
-        bare, ours = (browser.new_page(viewport=_WINDOW) for _ in range(2))
+def time_dashboard(
+    ours: Page, bare: Page, source: str, folder: Path
+) -> dict[str, dict[str, float]]:
+    """The drags on each page. The times of opening are printed."""
+    times = {}
+    with dashboard(source, env=os.environ | {"BZSL_DATA_DIR": str(folder)}) as (url, _):
+        show({"opening": time_opening(ours, url)})
+        for title, path in _PAGES.items():
+            ours.goto(url + path)
+            settle(ours)
+            times[title] = time_host(ours, bare, _SLIDERS)
+    return times
+
+
+def time_notebook(ours: Page, bare: Page, source: str, folder: Path) -> dict[str, dict[str, float]]:
+    """The drags of the widget in JupyterLab."""
+    place = str(Path(source).resolve()) if Path(source).exists() else source
+    cell = nbformat.v4.new_code_cell(_NOTEBOOK.format(source=place))
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), folder / "drag.ipynb")
+    with jupyter_lab(folder / "drag.ipynb") as address:
+        run_notebook(ours, address)
+        return {"Notebook": time_host(ours, bare, _SLIDERS)}
+
+
+def time_handout(ours: Page, bare: Page, source: str, folder: Path) -> dict[str, dict[str, float]]:
+    """The drags in a handout of two sliders. Its size and the time to write it are printed."""
+    start, explorer = time.perf_counter(), Explorer(load_dataset(source))
+    path = bzsl_app.write_handout(explorer, folder / "handout.html", sliders=_HANDOUT_SLIDERS)
+    show({"handout": {"written, s": time.perf_counter() - start, "MB": path.stat().st_size / 1e6}})
+    ours.goto(path.as_uri())
+    await_charts(ours)
+    return {"Handout": time_host(ours, bare, _HANDOUT_SLIDERS)}
+
+
+_HOSTS = {"dashboard": time_dashboard, "notebook": time_notebook, "handout": time_handout}
+
+
+def main(source: str, *hosts: str) -> None:
+    """Print the times of dragging in these hosts, or in all."""
+    port, times = unused_port(), {}
+    with running(bare_command(port), port), chromium() as browser:
+        bare = browser.new_page(viewport=_WINDOW)
         bare.goto(f"http://127.0.0.1:{port}")
         settle(bare)
         time_bare_press(bare)  # Its first run after loading is slower than the rest.
-        show({"opening": time_opening(ours, url)})
-        show({title: time_page(ours, bare, url + path) for title, path in _PAGES.items()})
+        for host in hosts or _HOSTS:
+            with TemporaryDirectory() as folder, browser.new_page(viewport=_WINDOW) as ours:
+                times |= _HOSTS[host](ours, bare, source, Path(folder))
+    show(times)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

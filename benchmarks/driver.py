@@ -1,6 +1,7 @@
 """Start a server on loopback and drive it in Chromium. The browser tests use this too."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -8,6 +9,8 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
@@ -29,6 +32,11 @@ _QUIET_FLAGS = [
     "--disable-sync",
     "--disable-quic",
 ]
+_HAS_KERNEL = """() =>
+    window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"""
+_IS_DRAWN = """() => document.querySelector('.bzsl-chart, .bzsl-prose')
+    && !document.querySelector('.bzsl-slider[data-unanswered]')
+    && [...document.querySelectorAll('.bzsl-plot')].every((plot) => plot.data)"""
 _IS_SETTLED = """() => {
     const app = document.querySelector('[data-testid=stApp]');
     const busy = app?.dataset.testScriptState !== 'notRunning'
@@ -96,6 +104,35 @@ def dashboard(*arguments: str, **options: Any) -> Iterator[tuple[str, int]]:
     command = [sys.executable, "-m", "bzsl_app.cli", "serve", *arguments, "--no-browser"]
     with running([*command, f"--port={port}"], port, **options) as process:
         yield f"http://127.0.0.1:{port}", process.pid
+
+
+@contextmanager
+def jupyter_lab(notebook: Path) -> Iterator[str]:
+    """The address at which a JupyterLab of its own opens this notebook."""
+    port, token = unused_port(), secrets.token_hex(16)
+    command = [
+        sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1",
+        f"--port={port}", "--log-level=ERROR", "--expose-app-in-browser",
+        "--LabApp.extension_manager=readonly",
+    ]  # fmt: skip
+    with TemporaryDirectory() as own:
+        kinds = ("JUPYTER_CONFIG", "JUPYTER_DATA", "JUPYTER_RUNTIME", "JUPYTERLAB_WORKSPACES")
+        env = os.environ | {f"{kind}_DIR": own for kind in kinds} | {"JUPYTER_TOKEN": token}
+        with running(command, port, env=env, cwd=notebook.parent):
+            yield f"http://127.0.0.1:{port}/doc/tree/{notebook.name}?token={token}"
+
+
+def run_notebook(page: Page, address: str) -> None:
+    """Open a notebook in JupyterLab, run all its cells, and wait for its widget's charts."""
+    page.goto(address, timeout=_PATIENCE_MILLISECONDS)
+    page.wait_for_function(_HAS_KERNEL, timeout=_PATIENCE_MILLISECONDS, polling=100)
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    await_charts(page)
+
+
+def await_charts(page: Page) -> None:
+    """Outside the dashboard, wait until every move has been answered and every chart is drawn."""
+    page.wait_for_function(_IS_DRAWN, timeout=_PATIENCE_MILLISECONDS, polling=25)
 
 
 def settle(page: Page) -> None:

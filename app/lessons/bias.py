@@ -37,6 +37,20 @@ def _sweep(percent: float, params: Params) -> Curve:
     return explorer_of(_with_unseen_share(percent)).sweep(params, "beta", rows="test")
 
 
+@cache
+def _uncorrected(percent: float, params: Params) -> dict[str, float]:
+    """The facts that hold at any α and β: the bias, the temperature, and H with no correction."""
+    explorer = explorer_of(_with_unseen_share(percent))
+    study = explorer.correction(params)
+    priors = study.to_frame().set_index("group")
+    return {
+        "share": 100 * study.unseen_share,
+        "believed": priors.loc["unseen", "model %"].sum(),
+        "before": explorer.evaluate(params).harmonic,
+        "temperature": float(np.mean(study.temperatures)),
+    }
+
+
 class Bias(Lesson):
     """The prior correction on digits, as the share of unseen rows changes."""
 
@@ -76,15 +90,8 @@ class Bias(Lesson):
 
     def facts(self) -> Mapping[str, Any]:
         """The bias, and H before and after the correction."""
-        study = self.explorer.correction(self.params)
-        priors = study.to_frame().set_index("group")
-        return {
-            "share": 100 * study.unseen_share,
-            "believed": priors.loc["unseen", "model %"].sum(),
-            "before": self.explorer.evaluate(_BASE).harmonic,
-            "after": self.explorer.evaluate(self.params).harmonic,
-            "temperature": np.mean(study.temperatures),
-        }
+        before = _uncorrected(self.state["share"], self.params.replace(alpha=0, beta=0))
+        return before | {"after": self.explorer.evaluate(self.params).harmonic}
 
     def destination(self) -> tuple[str, Mapping[str, str]]:
         """The page on the correction."""

@@ -1,0 +1,170 @@
+"""What a handout and the course hold, against the core, and what their command refuses."""
+
+import base64
+import gzip
+import itertools
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+import bzsl_app
+from bzsl_app.cli import handout as command
+from bzsl_app.cli import main
+from bzsl_app.lessons import LESSONS
+from bzsl_app.lessons.controls import Slider
+from bzsl_app.viewer.course import course_files, scenes
+from bzsl_app.viewer.frames import PartList
+from bzsl_app.viewer.grid import Prose, tabulate
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.data import Examples
+from bzsl_core.metrics import by_letter
+from bzsl_core.support import no_progress
+from tests.samples import toy
+
+
+@pytest.fixture(scope="module")
+def explorer():
+    return Explorer(toy())
+
+
+def data_in(page):
+    (packed,) = re.findall(rb'<script id="frames" type="text/plain">(.*?)<', page)
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
+def frames_of(data, name, scene=0, along=0):
+    """A display's frames, by the sliders' values."""
+    scene = data["scenes"][scene]
+    (display,) = (each for each in scene["displays"] if each["name"] == name)
+    settings = itertools.product(*(slider["stops"] for slider in scene["sliders"]))
+    frames = ([data["parts"][place] for place in frame] for frame in display["frames"][along])
+    return dict(zip(settings, frames, strict=True))
+
+
+def test_every_combination_holds_the_cores_scores_and_marks(explorer, tmp_path):
+    params, shares = Params(kappa1=4.25), []
+    path = bzsl_app.write_handout(
+        explorer, tmp_path / "h.html", params, sliders=" Alpha, K", progress=shares.append
+    )
+    data = data_in(path.read_bytes())
+    assert [slider["name"] for slider in data["scenes"][0]["sliders"]] == ["alpha", "n_neighbors"]
+    scores, curves = frames_of(data, "scores"), frames_of(data, "curves", along=1)
+    stops = explorer.stops(params, "n_neighbors", "validation")
+    assert len(scores) == len(shares) == 21 * len(stops)
+    assert shares[-1] == 1
+    for (alpha, k), (frame,) in scores.items():
+        result = explorer.validate(params.replace(alpha=alpha, n_neighbors=k))
+        assert json.loads(frame)["values"] == list(by_letter(result).values())
+        assert ("Not strictly zero-shot" in frame) == (alpha > 0)
+        assert json.loads(curves[alpha, k][5])["y"][stops.index(k)] == result.harmonic
+    provenance = frames_of(data, "provenance")
+    assert "given by hand" in provenance[0, 2][0]
+    assert "chosen by hand on validation" in provenance[0, 1][0]
+    assert "κ1 = 4.25" in path.read_text("utf-8")
+
+
+class Sentences:
+    kind = "text"
+
+    def text(self, row):
+        return f"secret {row}"
+
+
+@pytest.mark.parametrize("examples", [True, False])
+def test_only_the_examples_drawn_are_revealed_and_they_can_be_left_out(tmp_path, examples):
+    data = toy()
+    data = replace(data, examples=Examples(Sentences(), range(len(data.labels))))
+    path = tmp_path / "h.html"
+    bzsl_app.write_handout(Explorer(data), path, sliders="K", examples=examples)
+    held = data_in(path.read_bytes())
+    traces = [json.loads(t) for frame in frames_of(held, "meta-class").values() for t in frame[3:]]
+    drawn = {row for trace in traces for row in trace.get("customdata", [])}
+    assert bool(drawn) == examples
+    assert held["tooltips"] == {str(row): f"secret {row}" for row in drawn}
+    markers = [len(trace["x"]) for trace in traces if trace["mode"] == "markers"]
+    assert (max(markers) > 1) == examples
+    assert ("with its text" in path.read_text("utf-8")) == examples
+
+
+def test_a_baseline_has_its_own_sliders_and_no_meta_class(explorer, tmp_path):
+    path, params = tmp_path / "h.html", Params(covariance_type="eszsl")
+    bzsl_app.write_handout(explorer, path, params, sliders="feature-ridge", rows="test")
+    names = [display["name"] for display in data_in(path.read_bytes())["scenes"][0]["displays"]]
+    assert names == ["scores", "curves", "confusion", "provenance"]
+
+
+def test_a_setting_that_the_model_refuses_has_no_frame():
+    def contents_at(values):
+        if values["k"] == 2:
+            raise InputError("No.")
+        return {"words": [Prose("same")]}
+
+    (display,) = tabulate([Slider("k", "K", (1, 2, 3), 1)], contents_at, PartList(), no_progress)
+    assert display["frames"] == [[[0], None, [0]]]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("digits h.html --sliders kappa0,kappa1,beta", "25 × 25 × 41 = 25,625 combinations"),
+        ("digits h.html --sliders s,K,alpha,beta", "1 to 3 sliders, not 4"),
+        ("digits h.html --sliders kapa1", "no slider 'kapa1'. Use: "),
+        ("digits h.html --sliders m_ratio --m 100", "no slider 'm_ratio'"),
+        ("digits h.html --class 33", "There is no class '33'"),
+        ("digits h.pdf", "End its name with .html"),
+        ("digits nowhere/h.html", "Name a file in a folder that exists"),
+        ("lessons course --kappa1 3", "Leave out the flags"),
+    ],
+)
+def test_what_cannot_be_made_is_refused_before_any_scoring(
+    words, message, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Explorer, "evaluate", None)
+    assert main(["handout", *words.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert not list(tmp_path.glob("h.*"))
+
+
+def test_the_command_takes_evals_flags_and_says_what_the_file_reveals(tmp_path, capsys, built_in):
+    path = tmp_path / "h.html"
+    flags = ["--sliders=K", "--kappa1=3", "--pca=8", "--class=6", "--rows=test"]
+    assert main(["handout", "digits", str(path), *flags]) == 0
+    assert "reveals each example that it draws" in capsys.readouterr().err
+    data = data_in(path.read_bytes())
+    result = Explorer(built_in("digits"), 8).evaluate(Params(kappa1=3, n_neighbors=5))
+    scores = json.loads(frames_of(data, "scores")[(5,)][0])["values"]
+    assert scores == pytest.approx(list(by_letter(result).values()))
+    assert "meta-class of 6" in frames_of(data, "meta-class")[(5,)][0]
+
+
+def test_the_course_holds_each_scene_of_a_lesson_with_its_own_answer():
+    data = data_in(course_files(lessons={"zero-shot": LESSONS["zero-shot"]})["zero-shot.html"])
+    whale, cat, _ = (frames_of(data, "answer", scene)[()][0] for scene in range(3))
+    assert "<strong>humpback whale and killer whale</strong>" in whale
+    assert "whale and" not in cat
+    formula = frames_of(data, "formula")[()][0]
+    assert 'display="block"' in formula
+    assert not re.search(r"\\[a-zA-Z]|\$", formula)
+
+
+def test_a_lessons_scenes_begin_at_its_defaults_and_follow_its_choices():
+    assert all(next(scenes(kind)).state == kind.scene().state for kind in LESSONS.values())
+    assert [list(scene.state) for scene in scenes(LESSONS["fooling"])] == [
+        ["trap", "tried", "rows"],
+        ["trap"],
+    ]
+
+
+def test_the_course_is_written_again_without_harm_to_an_edited_page(tmp_path, monkeypatch, capsys):
+    files = course_files(lessons={"zero-shot": LESSONS["zero-shot"]})
+    monkeypatch.setattr(command, "course_files", lambda progress: files)
+    words, index = ["handout", "lessons", str(tmp_path / "new")], tmp_path / "new" / "index.html"
+    assert main(words) == main(words) == 0
+    links = set(re.findall(r'href="([\w.-]+)"', index.read_text("utf-8")))
+    assert links == {page.name for page in index.parent.glob("*.html")}
+    index.write_text("mine")
+    assert main(words) == 2
+    assert index.read_text() == "mine"
