@@ -31,5 +31,6 @@ class Table:
 
 
 def _cell(cell: Cell) -> str:
-    """One cell as HTML."""
-    return f'<td dir="auto" style="color:{_COLORS[cell.tone]}">{escape(cell.text)}</td>'
+    """One cell as HTML. A text that is too long for its line can be read in its tooltip."""
+    text = escape(cell.text)
+    return f'<td dir="auto" title="{text}" style="color:{_COLORS[cell.tone]}">{text}</td>'

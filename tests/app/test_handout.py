@@ -18,7 +18,6 @@ from bzsl_app.viewer.course import course_files, scenes
 from bzsl_app.viewer.frames import PartList
 from bzsl_app.viewer.grid import Prose, tabulate
 from bzsl_core import Explorer, InputError, Params
-from bzsl_core.data import Examples
 from bzsl_core.metrics import by_letter
 from bzsl_core.support import no_progress
 from tests.samples import toy
@@ -75,7 +74,7 @@ class Sentences:
 @pytest.mark.parametrize("examples", [True, False])
 def test_only_the_examples_drawn_are_revealed_and_they_can_be_left_out(tmp_path, examples):
     data = toy()
-    data = replace(data, examples=Examples(Sentences(), range(len(data.labels))))
+    data = replace(data, examples=Sentences())
     path = tmp_path / "h.html"
     bzsl_app.write_handout(Explorer(data), path, sliders="K", examples=examples)
     held = data_in(path.read_bytes())
