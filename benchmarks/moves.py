@@ -14,35 +14,41 @@ from .shapes import SHAPES, simulate
 
 _MOVES = 41  # as many as the longest slider has stops
 _MODEL = ("kappa0", "kappa1", "m_ratio", "s")
+_steps = count(1)
+
+
+def drag(explorer: Explorer, base: Params, field: str) -> list[float]:
+    """The seconds of moves over a whole slider, each just short of a stop, which no cache holds."""
+    explorer.evaluate(base)
+    stops = islice(cycle(PARAMETERS[field].stops[1:]), _MOVES)
+    values = [stop - next(_steps) / 1e7 for stop in stops]
+    return [seconds(explorer.evaluate, base.replace(**{field: value})) for value in values]
 
 
 def measure_moves(name: str) -> dict[str, float]:
-    explorer, steps = Explorer(simulate(SHAPES[name]), None), count(1)
+    explorer = Explorer(simulate(SHAPES[name]), None)
     times = {"cold start": seconds(explorer.evaluate)}
     times["second setting"] = seconds(explorer.evaluate, Params(kappa1=3))
 
-    def drag(base: Params, field: str) -> list[float]:
-        """Moves over the whole slider, each just short of a stop so that no cache holds it."""
-        explorer.evaluate(base)
-        stops = islice(cycle(PARAMETERS[field].stops[1:]), _MOVES)
-        values = [stop - next(steps) / 1e7 for stop in stops]
-        return [seconds(explorer.evaluate, base.replace(**{field: value})) for value in values]
-
     def move(base: Params, field: str) -> float:
-        return float(np.median(drag(base, field)))
+        return float(np.median(drag(explorer, base, field)))
 
     def curve(field: str) -> float:
         """A stop of a whole curve, with everything that its first stop has to prepare."""
         stops = PARAMETERS[field].stops
-        bases = [Params(kappa0=1 + next(steps) / 500, s=3 + next(steps) / 500) for _ in range(5)]
+        bases = [Params(kappa0=1 + next(_steps) / 500, s=3 + next(_steps) / 500) for _ in range(5)]
         sweep = partial(explorer.sweep, name=field, rows="test")
         return float(np.median([seconds(sweep, base) for base in bases])) / len(stops)
 
     corrected = Params(alpha=1, beta=1)
     for base in (Params(), corrected):
-        drag(base, "s")  # Until the caches are full, each move also pays for fresh memory.
+        drag(
+            explorer, base, "s"
+        )  # Until the caches are full, each move also pays for fresh memory.
     times |= {field: move(Params(), field) for field in _MODEL}
-    times["m_ratio, 90th percentile"] = float(np.percentile(drag(Params(), "m_ratio"), 90))
+    times["m_ratio, 90th percentile"] = float(
+        np.percentile(drag(explorer, Params(), "m_ratio"), 90)
+    )
     times["prototype_weight"] = move(Params(prototype_weight=0.3), "prototype_weight")
     times |= {f"{field}, corrected": move(corrected, field) for field in _MODEL}
     times |= {field: move(corrected, field) for field in ("alpha", "beta")}
