@@ -73,6 +73,12 @@ class Predictives:
             local_means *= self.prior_shares[:, None]
         return np.subtract(self.pools.anchors, local_means, out=local_means)
 
+    @property
+    def offsets_key(self) -> Hashable:
+        """The settings that δ depends on, for given pools and no unlabelled rows."""
+        params = self.params
+        return (params.kappa0, params.kappa1, params.prototype_weight, self.offset_basis_key)
+
     def offset_basis(self) -> Floats:
         """(C, J, D): a less each member's mean, a less μ0, and a less the prototype if ρ > 0.
 

@@ -6,8 +6,11 @@ gives
     Mahalanobis      q + 2tb + t²d − r(b + td)²/(1 + rd)
     log-determinant  log|B| + log(1 + rd)
 
-b takes one N × D × C matrix product. But δ is a weighted sum of J vectors v that no κ changes (see
-`Predictives.offset_basis`), so while λ stays put their `Products` are kept, and only reweighted.
+b takes one N × D × C matrix product. But while one slider moves, u stays a weighted sum of a few
+fixed vectors, so their `Products` with the rows are kept, and only reweighted:
+
+    along κ or ρ    u = Σ_j share_j·B⁻¹v_j, for the vectors v of `Predictives.offset_basis`
+    along m or s    u = Σ_j f_j(λ)·g_j(scatter)·δ, by the table's expansion of 1/(λ + e)
 """
 
 from collections.abc import Hashable
@@ -50,11 +53,11 @@ class ClassTerms(NamedTuple):
 
 @dataclass(frozen=True)
 class Products:
-    """Products under B⁻¹, at one λ, with the J vectors v of each class."""
+    """Products with the J fixed vectors w of each class, of which u is a weighted sum."""
 
-    with_rows: Floats  # (C, J, N) x·B⁻¹v
-    with_anchors: Floats  # (C, J) a·B⁻¹v
-    with_each_other: Floats  # (C, J, J) v·B⁻¹v
+    with_rows: Floats  # (C, J, N) x·w
+    with_anchors: Floats  # (C, J) a·w
+    with_basis: Floats  # (C, I, J) v·w, for the I vectors v of which δ is a weighted sum
 
 
 def scores_from_table(
@@ -66,16 +69,25 @@ def scores_from_table(
         return None
     q = cache.get((table.key, scale), lambda: table.distances(scale))
     if are_worth_keeping(table, predictives, cache) and are_in_use(table, predictives, cache):
-        return _from_kept_products(table, predictives, q, kept_products(table, predictives, cache))
+        kept, shares = kept_products(table, predictives, cache), predictives.offset_coefficients
+        d = np.einsum("cj,cjk,ck->c", shares, kept.with_basis, shares)
+        return _from_kept_products(table, predictives, q, kept, shares, d)
+    if along_scale := _products_along_scale(table, predictives, cache):
+        shares = np.tile(table.resolvent.of_scale(scale), (len(q), 1))
+        d = np.vecdot(along_scale.with_basis[:, 0], shares)
+        return _from_kept_products(table, predictives, q, along_scale, shares, d)
     return _from_new_product(table, predictives, q)
 
 
 def _from_kept_products(
-    table: DistanceTable, predictives: Predictives, q: Floats, kept: Products
+    table: DistanceTable,
+    predictives: Predictives,
+    q: Floats,
+    kept: Products,
+    shares: Floats,
+    d: Floats,
 ) -> Floats:
-    """(N, C) log-densities, with no work that grows with D."""
-    shares = predictives.offset_coefficients
-    d = np.einsum("cj,cjk,ck->c", shares, kept.with_each_other, shares)
+    """(N, C) log-densities, given the (C, J) `shares` of u. No work here grows with D."""
     terms, weights = class_terms(table, predictives, d), shares.astype(q.dtype)
     at_anchor, scores = (shares * kept.with_anchors).sum(axis=1).astype(q.dtype), np.empty_like(q)
 
@@ -159,9 +171,33 @@ def _key(table: DistanceTable, predictives: Predictives) -> tuple[Hashable, ...]
     return (table.key, "products", predictives.scale, predictives.offset_basis_key)
 
 
+def _products_along_scale(
+    table: DistanceTable, predictives: Predictives, cache: ByteCache
+) -> Products | None:
+    """The products that serve this setting's δ at any λ, if it is m or s that is moving.
+
+    They are as large as the table, and cost about eight moves.
+    """
+    if table.terms is None or predictives.statistics.unlabelled:
+        return None
+    would_fit = 2 * table.terms.nbytes < cache.budget
+    would_pay = _COST_OF_A_READ * len(table.resolvent) < predictives.statistics.dimension
+    key = (table.key, "products along λ", predictives.offsets_key)
+    if not (would_fit and would_pay and is_in_use(key, predictives, cache)):
+        return None
+
+    def make() -> Products:
+        """Expand δ, and multiply."""
+        offsets = predictives.offsets[:, None]
+        expansion = table.spectra.apply(table.resolvent.of_eigenvalues, offsets)
+        return multiply_out(table, offsets, expansion[:, :, 0])
+
+    return cache.get(key, make)
+
+
 def multiply_out(table: DistanceTable, basis: Floats, solved: Floats) -> Products:
-    """The products of a (C, J, D) basis v, given B⁻¹v."""
-    n_classes, n_vectors, dimension = basis.shape
+    """The Products for a (C, I, D) basis v of δ, and the (C, J, D) vectors w that make up u."""
+    n_classes, n_vectors, dimension = solved.shape
     vectors, rows = solved.reshape(-1, dimension), table.rows
     with_rows = np.empty((len(vectors), len(rows)), rows.dtype)
 

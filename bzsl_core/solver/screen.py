@@ -100,7 +100,7 @@ class Reference:
         f = table.resolvent.of_scale(scales)
         shares = np.stack([each.offset_coefficients for each in settings], axis=1)
         d = np.vecdot(f @ self.with_basis, _outer(shares, shares))
-        d0 = np.vecdot(shares @ self.products.with_each_other, shares)
+        d0 = np.vecdot(shares @ self.products.with_basis, shares)
         stiffness = d0 + (scales - self.scale) * np.vecdot(shares @ self.lengths, shares)
         gains = np.divide(d0, stiffness, out=np.zeros_like(d0), where=stiffness > 0)
         errors = np.sqrt(np.abs(d - gains * d0) + _ROUNDING * np.abs(d))

@@ -79,6 +79,15 @@ def test_real_features_stay_within_tolerance(real):
         np.testing.assert_allclose(explorer.log_likelihood(params)[::25], expected, 1e-6, 0.02)
 
 
+def test_a_drag_of_m_and_s_on_real_features_stays_within_tolerance(real):
+    data = real("animals39")
+    explorer, some = Explorer(data, 500), replace(data, test_rows=data.test_rows[::25])
+    for m_ratio, s in [(50, 3), (5, 3), (1, 20), (1000, 0.1)]:
+        params = Params(m_ratio=m_ratio, s=s)
+        found = explorer.log_likelihood(params)[::25]
+        np.testing.assert_allclose(found, oracles.log_likelihood(some, params, 500), 1e-6, 0.02)
+
+
 @pytest.mark.parametrize("options", [{"m": 7, "s": 1e3}, {"m": 1e9}, {"m": 40.5}])
 def test_an_explicit_m_even_outside_the_tables_range(options):
     data, params = toy(), Params(**options)
@@ -149,6 +158,23 @@ def test_moves_that_reuse_kept_products(monkeypatch, rho):
         expected = oracles.log_likelihood(data, params)
         np.testing.assert_allclose(explorer.log_likelihood(params), expected, rtol=1e-8)
     assert len(made) == 1
+
+
+@pytest.mark.parametrize("sizes", [(9, 30, 1, 14, 60, 25), (6,) * 18])
+@pytest.mark.parametrize("rho", [0, 0.6])
+def test_moves_of_m_and_s_reuse_products_until_another_slider_moves(monkeypatch, rho, sizes):
+    made, multiply = [], move.multiply_out
+    monkeypatch.setattr(move, "multiply_out", lambda *a: made.append(1) or multiply(*a))
+    monkeypatch.setattr(move, "_COST_OF_A_READ", 0)
+    data = toy(sizes=sizes, features=40)
+    explorer, base = Explorer(data, None), Params(prototype_weight=rho)
+    others = [{}, {"kappa0": 30}, {"kappa1": 0.2}, {"prototype_weight": 1}]
+    for number, changes in enumerate(others, 1):
+        for m_ratio, s in [(50, 3), (1, 20), (1000, 0.1), (2, 1)]:
+            params = base.replace(m_ratio=m_ratio, s=s, **changes)
+            expected = oracles.log_likelihood(data, params)
+            np.testing.assert_allclose(explorer.log_likelihood(params), expected, rtol=1e-8)
+        assert len(made) == number
 
 
 def test_a_features_unit_changes_no_prediction():
