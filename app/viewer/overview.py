@@ -97,7 +97,8 @@ class Overview:
 
     def meta_class(self, params: Params) -> Chart:
         """The class's meta-class among its members."""
-        chart = meta_class_chart(self.explorer.meta_class(params, self.class_name), compact=True)
+        record = self.explorer.meta_class(params, self.class_name)
+        chart = meta_class_chart(record, reveal=self.examples, compact=True)
         if self.examples:
             return chart
         traces = [trace for trace in chart.spec["data"] if trace.get("meta") != CLICKABLE]
