@@ -24,7 +24,7 @@ class SliderWidget(anywidget.AnyWidget):
     """The sliders, scores and charts of one `Explorer`. See `bzsl_app.widget`."""
 
     params = traitlets.Instance(Params)
-    meta_class = traitlets.Any()
+    meta_class = traitlets.CUnicode()
 
     _esm = script(FOLDER / "notebook.js")
     _css = style("panel.css")
@@ -38,7 +38,7 @@ class SliderWidget(anywidget.AnyWidget):
         self._along, self._heard, self._problem = "kappa1", 0, ""
         self._sources: dict[str, Source] = {}
         super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))
-        self.params, self.meta_class = params, meta_class
+        self.params, self.meta_class = params, class_named(explorer.data, meta_class)
         self._publish()
         self.observe(self._publish, ["params", "meta_class"])
         self.on_msg(self._hear)
