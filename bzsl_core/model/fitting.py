@@ -109,10 +109,9 @@ def whitened(
     sphere = None
     if statistics.form.scatter == "none":
         whitener, sphere = spaces.along_axes_of_sphere(whitener, covariance)
-    notices = []
-    if constant and space.basis is None:
-        notices.append(spaces.dropped_columns_notice(constant, feature_names))
-    if whitener.shape[1] < statistics.dimension:
+    named = constant if space.basis is None else []
+    notices = [spaces.dropped_columns_notice(named, feature_names)] if named else []
+    if whitener.shape[1] < statistics.dimension - len(named):
         notices.append(
             f"Kept {whitener.shape[1]} of {statistics.dimension} dimensions: "
             "in the others no seen class varies."

@@ -16,7 +16,7 @@ from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder, written_atomically
 from ..support.types import Progress, no_progress
 from .plan import GRID, Plan, Search, Trial
-from .tuning import REVISION, Validator, tune
+from .tuning import REUSED_REVISIONS, REVISION, Validator, tune
 
 FORMAT_VERSION = 2
 MAX_BYTES = 64 * 2**20
@@ -57,7 +57,7 @@ class SearchStore:
             if entry["version"] > FORMAT_VERSION or entry["checksum"] != _hash(entry["trials"]):
                 return None
             # Version 1 does not say which search made it, but there had been only one.
-            if entry.get("revision", 1) != REVISION:
+            if entry.get("revision", 1) not in REUSED_REVISIONS:
                 return None
             trials = [
                 Trial(Params(**fields), n_components, Result(*scores))

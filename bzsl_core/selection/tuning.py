@@ -4,6 +4,7 @@ A coarse grid runs first, with the slowest setting outermost, so that each table
 for once. Then each setting in turn is tried along its whole range, from the best so far.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -11,7 +12,9 @@ from typing import Any
 
 from ..calibration.stacking import best_gamma, seen_unseen_curve
 from ..data.dataset import Dataset
+from ..data.splits import stratified_sample
 from ..evaluation.caches import Caches
+from ..evaluation.evaluator import Evaluator
 from ..evaluation.tasks import Validation
 from ..families.registry import effective, family_of
 from ..families.scoring import bias_unit
@@ -20,8 +23,10 @@ from ..params import ADAPT_STEPS, PARAMETERS, Params
 from ..support.types import Components, Progress, no_progress
 from .plan import GRID, Plan, Search, Trial
 
-#: Raise this when a change makes any plan try other settings, so that no stored search is reused.
-REVISION = 1
+#: Raise this when a change makes any plan try other settings.
+REVISION = 2
+#: Stored searches of these revisions are reused. Revision 1 differs only in dropping no transform.
+REUSED_REVISIONS = (1, REVISION)
 
 PCA_GRID = (16, 32, 64, 128, 256)
 _TIED_GRID: dict[str, tuple[Any, ...]] = {
@@ -52,6 +57,8 @@ _EXTENDED_LINES = (
 )  # fmt: skip
 _ADAPTATION_SHARE = 0.1  # of the work before it
 _REFINEMENT_ROUNDS = 2
+_PILOT_ROWS, _PILOT_ROWS_A_CLASS = 600, 10  # the least that a pilot trains on
+_PILOT_MARGIN = 2  # points of H by which a transform may trail in the pilot, and stay in
 
 Validator = Callable[[Dataset, Components, Caches], Validation]
 
@@ -87,6 +94,31 @@ def _dimensions(data: Dataset, plan: Plan, caches: Caches) -> list[Components]:
     return [plan.n_components, *(size for size in reversed(PCA_GRID) if size < largest)]
 
 
+def _is_sound(params: Params) -> bool:
+    """Whether a setting is worth a trial. A square root distorts a shared space."""
+    return not (params.shared_weight and params.feature_transform == "sqrt")
+
+
+def _trailing_transforms(fold: Evaluator, grid: Sequence[Params]) -> set[str | None]:
+    """The feature transforms that clearly lose a pilot of the grid, on a sample of one fold.
+
+    Each transform costs a PCA of every fold, which is most of a search on many wide rows. Where it
+    is not, or where a chosen PCA dimension might be too many for the sample, there is no pilot.
+    """
+    data = fold.data
+    n_rows = max(_PILOT_ROWS, _PILOT_ROWS_A_CLASS * int(data.seen.sum()))
+    is_costly = min(len(data.train_rows), data.features.shape[1]) >= 2 * n_rows
+    if not is_costly or fold.n_components != "auto":
+        return set()
+    sample = stratified_sample(data, n_rows / len(data.train_rows))
+    pilot = Evaluator(replace(data, train_rows=sample.train_rows), "auto", fold.caches)
+    best: dict[str | None, float] = defaultdict(float)
+    for params in filter(_is_sound, grid):
+        transform = params.feature_transform
+        best[transform] = max(best[transform], pilot.evaluate(params).harmonic)
+    return {each for each in best if best[each] < max(best.values()) - _PILOT_MARGIN}
+
+
 class _Tuner:
     """Carries out a plan. Each step's `share` is its part of one unit of progress."""
 
@@ -101,6 +133,7 @@ class _Tuner:
         """Search at one PCA dimension."""
         self._validation, self._n_components = validation, n_components
         self._tried: dict[Params, Trial] = {}
+        self._dropped_transforms: set[str | None] = set()
         best = self._extended() if self._plan.extended else self._plain()
         if self._plan.transductive:
             # Tuning γ and η again here did worse in nested validation, so they are kept.
@@ -123,7 +156,9 @@ class _Tuner:
         """
         start, tied = self._plan.start, None
         if "tied" not in self._left_out:
-            tied = self._grid(start.replace(covariance_type="tied", kappa1=1), _TIED_GRID, 0.5)
+            grid = self._combinations(start.replace(covariance_type="tied", kappa1=1), _TIED_GRID)
+            self._dropped_transforms = _trailing_transforms(self._validation.folds[0], grid)
+            tied = self._best_of(grid, 0.5)
             tied = self._refined(tied, ["prototype_kernel"], 0)
             if start.covariance_type == "tied":
                 return tied
@@ -136,12 +171,16 @@ class _Tuner:
 
     def _grid(self, start: Params, axes: Mapping[str, Sequence[Any]], share: float) -> Trial:
         """The best of every combination of the values in `axes`."""
+        return self._best_of(self._combinations(start, axes), share)
+
+    def _combinations(self, start: Params, axes: Mapping[str, Sequence[Any]]) -> list[Params]:
+        """Every combination of the values in `axes`, the first axis outermost."""
         axes = {name: axes[name] for name in self._usable(start, list(axes))}
         if "n_neighbors" in axes:
             axes["n_neighbors"] = axes["n_neighbors"][: self._validation.max_neighbors]
         start = start.replace(n_neighbors=min(start.n_neighbors, self._most_neighbors(start)))
         combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-        return self._best_of([start.replace(**changes) for changes in combinations], share)
+        return [start.replace(**changes) for changes in combinations]
 
     def _most_neighbors(self, params: Params) -> int:
         """The largest K that may be chosen."""
@@ -173,8 +212,8 @@ class _Tuner:
 
     def _best_of(self, settings: Sequence[Params], share: float) -> Trial:
         """The best of some settings, and the first of equals. Only new ones are evaluated."""
-        # A square root distorts the space that rows and class vectors share.
-        settings = [p for p in settings if not (p.shared_weight and p.feature_transform == "sqrt")]
+        dropped = self._dropped_transforms
+        settings = [p for p in settings if _is_sound(p) and p.feature_transform not in dropped]
         if self._plan.stacking:
             settings = [self._with_best_bias(params) for params in settings]
         new = {effective(p): p for p in settings if effective(p) not in self._tried}

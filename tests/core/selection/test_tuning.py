@@ -10,7 +10,7 @@ from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import validation_tasks
 from bzsl_core.io.builtin import BUILT_IN, opening_params
 from bzsl_core.metrics import Result
-from bzsl_core.selection import Plan, Search, Trial
+from bzsl_core.selection import Plan, Search, Trial, tuning
 from bzsl_core.selection.store import SearchStore
 from bzsl_core.selection.tuning import tune
 from tests.samples import toy
@@ -60,6 +60,33 @@ def test_an_extended_search_can_leave_out_an_addition(addition):
     assert {name for name in used if not used[name]} == {addition, "shared_weight"}
 
 
+def with_telling_lengths():
+    """Classes that differ in the length of their rows alone, which both transforms erase."""
+    data = toy(sizes=(40,) * 9, features=200, attributes=np.arange(12.0)[:, None])
+    noise = np.random.default_rng(0).normal(size=data.features.shape)
+    return replace(data, features=(1 + noise / 50) * (20 + data.labels[:, None]))
+
+
+def test_a_pilot_drops_losing_transforms_blindly_and_changes_no_other_trial(monkeypatch):
+    data, plan = with_telling_lengths(), Plan(Params(covariance_type="tied"), extended=True)
+    whole = tune(data, plan)
+    monkeypatch.setattr(tuning, "_PILOT_ROWS", 0)
+    piloted = tune(data, plan)
+    assert len({trial.params.feature_transform for trial in whole.trials}) == 3
+    assert piloted.trials == [t for t in whole.trials if t.params.feature_transform is None]
+    assert piloted.best == whole.best
+    assert tune(with_noise_for_test_rows(data), plan).trials == piloted.trials
+    monkeypatch.setattr(tuning, "_PILOT_MARGIN", 100)
+    assert tune(data, plan).trials == whole.trials
+
+
+def test_a_search_prints_as_a_summary():
+    search = tune(toy(), FLAT)
+    assert repr(search).startswith(f"Search: {len(search.trials)} trials on validation; the best")
+    assert len(repr(search)) < 1000
+    assert repr(Search()) == "Search: 0 trials on validation, unfinished"
+
+
 def test_a_choice_at_the_end_of_its_range_is_pointed_out():
     def search(best):
         settings = (best, Params(kappa1=1, n_neighbors=3))
@@ -82,7 +109,7 @@ def test_a_search_stored_by_the_first_release_is_reused_and_is_what_runs_today(t
 
 def test_a_stored_search_is_not_reused_once_the_search_has_changed(monkeypatch):
     SearchStore().tuned(toy(), QUICK)
-    monkeypatch.setattr("bzsl_core.selection.store.REVISION", 2)
+    monkeypatch.setattr("bzsl_core.selection.store.REUSED_REVISIONS", (3,))
     assert SearchStore().load(toy(), QUICK) is None
 
 
@@ -133,7 +160,7 @@ def test_a_search_comes_back_by_content():
     [
         lambda text: text[:100],
         lambda text: "[]",
-        lambda text: text.replace('"revision": 1', '"revision": 0'),
+        lambda text: text.replace('"revision": 2', '"revision": 0'),
         lambda text: text.replace('"version": 2', '"version": 3'),
         lambda text: json.dumps(json.loads(text) | {"trials": json.loads(text)["trials"][1:]}),
     ],
