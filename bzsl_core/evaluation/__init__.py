@@ -4,7 +4,6 @@ from .caches import DEFAULT_BUDGET, Caches, bytes_needed, search_budget, share_t
 from .evaluator import Evaluator
 from .provenance import NOT_ZERO_SHOT, ORIGINS, ZERO_SHOT, Provenance, describe_data
 from .tasks import Validation, warm_around
-from .warm import Warmer
 
 __all__ = [
     "DEFAULT_BUDGET",
@@ -15,7 +14,6 @@ __all__ = [
     "Evaluator",
     "Provenance",
     "Validation",
-    "Warmer",
     "bytes_needed",
     "describe_data",
     "search_budget",

@@ -40,9 +40,6 @@ class Task:
         """The setting that the folds are scored at: `params`, unless they have too few classes."""
         return params
 
-    def adapted(self, params: Params) -> Params:  # MOVED: Task.nearest_valid
-        return self.nearest_valid(params)
-
     def evaluate(self, params: Params) -> Result:
         """U, S, H and A, as means over the folds."""
         params = self.nearest_valid(params)

@@ -1,1 +1,0 @@
-from .scoring import soft_counts  # noqa: F401  # MOVED: bzsl_core.families.scoring
