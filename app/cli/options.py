@@ -9,7 +9,7 @@ from pathlib import Path
 from bzsl_core import Params
 from bzsl_core.families import family_of
 from bzsl_core.model import parse_components
-from bzsl_core.params import DEFAULTS, SETTING_NAMES, as_text, declaration_of
+from bzsl_core.params import DEFAULTS, PARAMETERS, SETTING_NAMES, as_text
 from bzsl_core.support import Components
 
 from ..export.reproduce import for_powershell
@@ -21,7 +21,7 @@ def add_parameters(
 ) -> None:
     """Add the flags of these settings, by default of all, and --pca."""
     group = parser.add_argument_group("settings")
-    for parameter in map(declaration_of, dict.fromkeys(names)):
+    for parameter in (PARAMETERS[name] for name in names):
         default = "" if parameter.default is None else f" (default: {as_text(parameter.default)})"
         group.add_argument(
             parameter.flag,
@@ -37,7 +37,7 @@ def params_from(arguments: Namespace, base: Params = DEFAULTS) -> Params:
     """`base`, with the settings that the flags give."""
     given = {
         parameter.name: parameter.parse(text, called=parameter.flag)
-        for parameter in map(declaration_of, SETTING_NAMES)
+        for parameter in PARAMETERS.values()
         if (text := getattr(arguments, parameter.name, None)) is not None
     }
     params = base.replace(**given)

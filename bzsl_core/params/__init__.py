@@ -375,7 +375,6 @@ PARAMETERS: dict[str, Parameter] = {
     each.name: replace(each.metadata["parameter"], name=each.name) for each in fields(Params)
 }
 SETTING_NAMES = tuple(PARAMETERS)
-_TARGET_PRIOR = PARAMETERS.pop("target_prior")
 
 #: The prior correction's strengths. They act on any model, and take labels of unseen classes.
 STRENGTHS = ("alpha", "beta")
@@ -385,14 +384,9 @@ ESTIMATOR_SETTINGS = tuple(name for name in PARAMETERS if name not in (*STRENGTH
 MODEL_SETTINGS = ("covariance_type", "ablation", "b0", "ties")
 
 
-def declaration_of(name: str) -> Parameter:
-    """The declaration of any field."""
-    return PARAMETERS.get(name, _TARGET_PRIOR)
-
-
 def _checked(values: dict[str, Any]) -> dict[str, Any]:
     """Some fields' values as plain Python objects, or an InputError."""
-    return {name: declaration_of(name).checked(value, name) for name, value in values.items()}
+    return {name: PARAMETERS[name].checked(value, name) for name, value in values.items()}
 
 
 DEFAULTS = Params()
@@ -416,7 +410,7 @@ def max_neighbors(n_seen: int) -> int:
 
 def moved(params: Params, name: str, value: Any) -> Params:
     """`params` after a move of one control. m/D takes over from an explicit m."""
-    parameter = declaration_of(name)
+    parameter = PARAMETERS[name]
     change = {name: parameter.checked(value, parameter.symbol)}
     return params.replace(**change, m=None) if name == "m_ratio" else params.replace(**change)
 
@@ -435,7 +429,7 @@ def written_fields(params: Params, also: tuple[str, ...] = ()) -> dict[str, Any]
 def as_flags(params: Params) -> list[str]:
     """The flags that give `params`, such as "--neighbors=2"."""
     written = written_fields(params).items()
-    return [f"{declaration_of(name).flag}={as_text(value)}" for name, value in written]
+    return [f"{PARAMETERS[name].flag}={as_text(value)}" for name, value in written]
 
 
 def as_text(value: Any) -> str:
@@ -447,8 +441,4 @@ def as_text(value: Any) -> str:
 
 def parse_setting(name: str, text: str) -> Any:
     """Read a field's value from a link. An error names the setting as its control does."""
-    return declaration_of(name).parse(text)
-
-
-parse_target_prior = _TARGET_PRIOR.parse  # MOVED: parse_setting("target_prior", text)
-checked_target_prior = lambda target: _TARGET_PRIOR.checked(target, "target_prior")  # noqa: E731  # MOVED: Params(target_prior=...)
+    return PARAMETERS[name].parse(text)
