@@ -5,20 +5,15 @@ from .evaluation import SHARD_VALUES, count_hits, results_folder, run_name
 from .imagenet import is_imagenet, open_imagenet
 from .result import PROTOCOLS, ImageNetResult, read_imagenet_result
 
-Report = ImageNetResult  # MOVED: bzsl_core.scale.ImageNetResult
-read_report = read_imagenet_result  # MOVED: bzsl_core.scale.read_imagenet_result
-
 __all__ = [
     "PROTOCOLS",
     "SHARD_VALUES",
     "ClusterValidation",
     "ImageNetResult",
-    "Report",
     "count_hits",
     "is_imagenet",
     "open_imagenet",
     "read_imagenet_result",
-    "read_report",
     "results_folder",
     "run_name",
     "runner_at",

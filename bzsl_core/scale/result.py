@@ -13,9 +13,11 @@ from ..data.published import IMAGENET_SETTINGS, IMAGENET_TABLE
 from ..evaluation.provenance import ORIGINS, ZERO_SHOT
 from ..families.registry import describe, effective, family_of
 from ..metrics import Result, harmonic_mean, json_scores, mean_of_known, percent
+from ..model.space import checked_components
 from ..params import Params
 from ..support.errors import InputError
 from ..support.files import reading
+from ..support.types import Components
 from .evaluation import TOP, Tally
 from .imagenet import SPLITS, ImageNet
 
@@ -37,9 +39,17 @@ class ImageNetResult:
     splits: dict[str, dict[str, list[float]]]  # split → protocol → top-1, top-5 and top-10
     simulated: bool
     notices: tuple[str, ...]
+    n_components: Components = "auto"
 
     @classmethod
-    def of(cls, name: str, files: ImageNet, params: Params, tally: Tally) -> Self:
+    def of(
+        cls,
+        name: str,
+        files: ImageNet,
+        params: Params,
+        tally: Tally,
+        n_components: Components = "auto",
+    ) -> Self:
         """The result of a finished count."""
         splits = {}
         for search, (split, classes) in enumerate(zip(SPLITS, files.splits, strict=True), 1):
@@ -51,12 +61,15 @@ class ImageNetResult:
         scores = mean_of_known(accuracy[~seen]), mean_of_known(accuracy[seen])
         per_row = float(100 * tally.hits[0, 0].sum() / tally.rows.sum())
         result = Result(*scores, harmonic_mean(*scores), per_row)
-        return cls(name, params, result, splits, files.simulated, files.notices)
+        return cls(name, params, result, splits, files.simulated, files.notices, n_components)
 
     @property
     def origin(self) -> str:
         """Where the settings came from: the authors', the defaults, or else given by hand."""
         kind = self.params.covariance_type
+        # The authors kept 500 components for the full model, and took no PCA for the diagonal one.
+        if self.n_components not in ("auto", None if kind == "diag" else 500):
+            return "given"
         known = {"published": IMAGENET_SETTINGS.get(kind), "defaults": Params(covariance_type=kind)}
         for origin, params in known.items():
             if params and effective(params) == effective(self.params):
@@ -67,7 +80,8 @@ class ImageNetResult:
     def title(self) -> str:
         """The data, the model and its settings, in a line."""
         data = f"{self.name} (simulated)" if self.simulated else self.name
-        return f"{data}, {family_of(self.params).label}: {describe(self.params)}"
+        pca = "" if self.n_components == "auto" else f", PCA = {self.n_components or 'none'}"
+        return f"{data}, {family_of(self.params).label}: {describe(self.params)}{pca}"
 
     @property
     def provenance(self) -> str:
@@ -96,6 +110,7 @@ class ImageNetResult:
             "data": self.name,
             **json_scores(self.result),
             "params": asdict(self.params),
+            "pca": self.n_components,
             "splits": splits,
             "simulated": self.simulated,
             "notices": self.notices,
@@ -131,4 +146,5 @@ def read_imagenet_result(path: Path) -> ImageNetResult:
             splits,
             bool(saved["simulated"]),
             tuple(map(str, saved["notices"])),
+            checked_components(saved.get("pca", "auto")),  # Older files do not say.
         )

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ import pytest
 from benchmarks.driver import running, unused_port
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_core import Dataset, InputError, Params
+from bzsl_core.data import IMAGENET_PARAMS
 from bzsl_core.scale.cluster import Runner, runner_at
 from bzsl_core.scale.evaluation import count_hits, results_folder, run_name
 from bzsl_core.scale.fitting import Moments
@@ -173,3 +175,12 @@ def test_a_truncated_shard_is_found_before_the_run(folder, tmp_path):
     shard.write_bytes(shard.read_bytes()[:-8])
     with pytest.raises(InputError, match=r"40.bin cannot be read"):
         open_imagenet(tmp_path / "copy")
+
+
+def test_a_result_at_another_pca_dimension_says_so_and_is_not_the_published_one(tmp_path):
+    older = read_imagenet_result(RELEASED / "imagenet_result.json")
+    published = replace(older, params=IMAGENET_PARAMS)
+    (tmp_path / "run.json").write_text(json.dumps(replace(published, n_components=8).as_json()))
+    reduced = read_imagenet_result(tmp_path / "run.json")
+    assert (published.origin, reduced.origin) == ("published", "given")
+    assert reduced.title == f"{published.title}, PCA = 8"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, Literal, NamedTuple, Self
 
-from ..support.errors import InputError
+from .support.errors import InputError
 
 #: The steps of adaptation that "transductive" stands for.
 ADAPT_STEPS = 10

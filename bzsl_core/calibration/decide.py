@@ -1,1 +1,0 @@
-from .scores import *  # noqa: F403  # MOVED: bzsl_core.calibration.scores
