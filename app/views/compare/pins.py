@@ -40,8 +40,9 @@ def show(view: View) -> None:
         change = after.change_from(before)["H"]
     gain = after.result.harmonic - before.result.harmonic
     hidden = ["Zero-shot", "Marks"] if (table["Marks"] == "").all() else ["Zero-shot"]
-    show_reading_table("pins", table.drop(columns=hidden))
-    st.markdown(f"**From {first} to {second}:** {gain_text(gain, change)}")
+    with st.container(key="reading-pins"):  # It is dimmed while a slider is away from its value.
+        show_reading_table("settings", table.drop(columns=hidden))
+        st.markdown(f"**From {first} to {second}:** {gain_text(gain, change)}")
     _show_classes(views[first], views[second])
 
     for column, value in {"H gain": gain, **interval_columns("H gain", change)}.items():

@@ -170,6 +170,12 @@ def test_logistic_regression_is_scikit_learn_s_at_the_strength_that_held_out_row
         assert row.result.unseen == row.result.harmonic == 0
 
 
+@pytest.mark.slow
+def test_logistic_regression_on_real_requests_knows_the_seen_classes_and_no_other(built_in):
+    (row,) = Explorer(built_in("intents")).compare("logistic").rows
+    assert (row.result.unseen, row.result.seen) == (0, pytest.approx(92.5, abs=1))
+
+
 def test_a_stopped_comparison_keeps_its_rows_and_says_so():
     def stop(row):
         raise KeyboardInterrupt
