@@ -116,6 +116,3 @@ def _names_in(entry: str, offered: Sequence[Candidate]) -> list[str]:
             )
         names.append(known[word.casefold()])
     return names
-
-
-candidates = candidates_for  # MOVED: bzsl_core.selection.candidates.candidates_for

@@ -538,6 +538,3 @@ def _scored(data: Dataset, predicted: Ints, scores: Floats | None = None) -> dic
 def _scored_rows(data: Dataset) -> ClassSplit:
     """What a comparison keeps of a split."""
     return ClassSplit(data.test_labels, data.seen, tuple(compress(data.class_names, ~data.seen)))
-
-
-Contest = ComparisonRun  # MOVED: bzsl_core.selection.comparison.ComparisonRun

@@ -37,7 +37,7 @@ def logistic_baseline(data: Dataset, progress: Progress = no_progress) -> Logist
     """
     rows, labels = data.X_train, data.train_labels
     held = hold_out(labels, np.random.default_rng(SEED))
-    scores = []
+    scores: list[float] = []
     for inverse_strength in C_GRID:
         progress(len(scores) / (len(C_GRID) + 1))
         found = _answers(rows[~held], labels[~held], rows[held], inverse_strength, data.standardize)

@@ -14,11 +14,12 @@ from bzsl_core.metrics import Result
 from bzsl_core.params import PARAMETERS, as_text
 
 from ...export.tables import scores_provenance, terms_text
+from ...figures.scores import Mark
 from ...state.view import View
+from ...viewer.frames import LiveView, Values
 from ...widgets import controls
 from ...widgets.export_menu import ask
-from ...widgets.live import LiveView, Values
-from ...widgets.scores import Mark, show_result
+from ...widgets.scores import show_result
 from ...widgets.slider import link_slider
 from ...widgets.text import literal
 from ..score_files import STRENGTH_KEYS, Choices, CorrectedFile, Roles, ask_for_scores
