@@ -1,30 +1,19 @@
 """One run of the dashboard: read the URL, draw the sidebar and a page, and write the URL."""
 
-from collections.abc import Callable
+from importlib import import_module
 from importlib.resources import files
+from types import ModuleType
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bzsl_core import InputError
+from bzsl_core import Dataset, InputError
 
 from .hosting.host import Host
 from .hosting.scheduler import SCHEDULER
 from .hosting.server import Site, visitor_of
-from .lessons import lesson_data
 from .state.session import Session
 from .state.view import View
-from .views import (
-    classify,
-    compare,
-    confusion,
-    correction,
-    data,
-    explore,
-    learn,
-    meta_classes,
-    tune,
-)
 from .widgets import loading, sidebar
 from .widgets.controls import Pages, current_session
 from .widgets.homework import HOMEWORK_PAGES, show_homework
@@ -32,16 +21,16 @@ from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
 
-#: By path. The first is also the site's root.
-PAGES: dict[str, tuple[str, Callable[[View], None]]] = {
-    "explore": ("Explore", explore.show),
-    "confusion": ("Confusion", confusion.show),
-    "meta-classes": ("Meta-classes", meta_classes.show),
-    "tune": ("Tune", tune.show),
-    "correction": ("Prior correction", correction.show),
-    "compare": ("Compare", compare.show),
-    "classify": ("Classify", classify.show),
-    "data": ("Data", data.show),
+#: The title of each page that rests on the open data, by path. The first is also the site's root.
+PAGES = {
+    "explore": "Explore",
+    "confusion": "Confusion",
+    "meta-classes": "Meta-classes",
+    "tune": "Tune",
+    "correction": "Prior correction",
+    "compare": "Compare",
+    "classify": "Classify",
+    "data": "Data",
 }
 _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf-8')}</style>"
 
@@ -57,14 +46,14 @@ def _draw(host: Host) -> None:
     st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
     if "session" not in st.session_state:
-        st.session_state["session"] = Session(host, visitor_of(st.context.cookies), lesson_data)
+        st.session_state["session"] = Session(host, visitor_of(st.context.cookies), _lesson_data)
     session = current_session()
     session.follow(st.query_params.to_dict())
     if not st.query_params:
         # A change of page has emptied the query. Put back before the browser learns the page's
         # path, it makes one entry in the history with it. Put back after, it makes a second.
         st.query_params.from_dict(session.address())
-    titles = {path: title for path, (title, _) in PAGES.items()} | {"learn": "Learn"}
+    titles = PAGES | {"learn": "Learn"}
     # The pages only route. A widget drawn inside one would be a new widget on every other page,
     # and the sidebar would remount and could drop a move.
     pages = session.state(Pages)
@@ -82,7 +71,7 @@ def _draw(host: Host) -> None:
             if path in PAGES:
                 _with_sidebar(session, path, messages)
             else:
-                learn.show(session)
+                _page(path).show(session)
         except InputError as error:
             show_error(message_of(error))
         except MemoryError:
@@ -104,7 +93,7 @@ def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None
         has_failed = loading.fails_to_load(session)
     if has_failed:
         if path == "data":
-            data.show_without_data(session)
+            _page(path).show_without_data(session)
         return
     view = View.of(session)
     sidebar.choose_setting(view)
@@ -112,7 +101,19 @@ def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None
     if session.in_homework and path not in HOMEWORK_PAGES:
         st.info("This page opens once you have handed in the homework.")
     elif path == "data" or not loading.offers_sample(view):
-        PAGES[path][1](view)
+        _page(path).show(view)
+
+
+def _page(path: str) -> ModuleType:
+    """A page's module. It is imported at the first visit, so that the server starts sooner."""
+    return import_module(f".views.{path.replace('-', '_')}", __package__)
+
+
+def _lesson_data(spec: str) -> Dataset:
+    """The data of a lesson, whose modules likewise wait until a link needs them."""
+    from .lessons import lesson_data
+
+    return lesson_data(spec)
 
 
 SITE = Site(show, root_page=next(iter(PAGES)), routes=ROUTES)

@@ -1,5 +1,6 @@
 """Open the dashboard."""
 
+import threading
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
@@ -7,8 +8,9 @@ from bzsl_core import InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET
 from bzsl_core.io import Request, known_source
 
-from ..hosting.host import Host, is_loopback
+from ..hosting.host import Host, free_port, is_loopback
 from ..hosting.store import Quota
+from ..state.view import prepare_first_view
 from . import data_options, output
 
 _FIRST_DATA = "intents"  # what `bzsl` opens with no argument
@@ -43,9 +45,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Load the data, so that a fault shows here and not in the browser, and then serve it."""
-    from ..dashboard import SITE  # `--help` is quicker without Streamlit.
-    from ..hosting.server import free_port, serve
-
     _require_megabytes("--memory", arguments.memory)
     _require_megabytes("--quota", arguments.quota)
     _require_megabytes("--total-quota", arguments.total_quota)
@@ -60,6 +59,11 @@ def run(arguments: Namespace) -> None:
     with output.progress_bar("Encoding") as progress:
         host = Host(request, is_local, arguments.memory * 2**20, quota, progress, implied)
     output.say_notices(host.served.data.notices)
+    # Linear algebra releases the interpreter's lock, so it overlaps the import of Streamlit.
+    threading.Thread(target=prepare_first_view, args=[host], daemon=True).start()
+    from ..dashboard import SITE
+    from ..hosting.server import serve
+
     serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=SITE)
 
 

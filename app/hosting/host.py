@@ -1,6 +1,8 @@
 """The data sets that a server offers, and the memory, store and job queue behind them."""
 
 import ipaddress
+import os
+import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
@@ -22,6 +24,7 @@ from bzsl_core.support import ByteCache, Components, Progress, no_progress
 from .jobs import JobQueue
 from .store import Quota, Store, data_folder
 
+_USUAL_PORTS = range(8501, 8601)
 _EXPLORERS_BYTES = 2**14  # They share the data's rows, so this holds a handful.
 
 
@@ -62,6 +65,21 @@ def is_loopback(address: str) -> bool:
         return ipaddress.ip_address(address).is_loopback
     except ValueError:
         return address == "localhost"
+
+
+def free_port(address: str, wanted: int | None) -> int:
+    """`wanted` if it can be listened on, or without it the first of the usual ports that can."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    if wanted is not None and not 0 < wanted < 2**16:
+        raise InputError(f"--port is {wanted}. Use a number from 1 to 65535.")
+    for port in _USUAL_PORTS if wanted is None else [wanted]:
+        try:
+            socket.create_server((address, port), family=family).close()
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
+        else:
+            return port
+    raise InputError(f"Cannot listen on {address}:{port}: {reason}. Use another --port or --host.")
 
 
 class Host:

@@ -5,7 +5,6 @@ import math
 import os
 import re
 import secrets
-import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -23,13 +22,11 @@ from starlette.responses import FileResponse, RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bzsl_core import InputError
 from bzsl_core.io import MAX_UPLOAD_MB
 
 from .host import Host
 
-_USUAL_PORTS = range(8501, 8601)
-_BROWSER_DELAY_SECONDS = 0.5
+_BROWSER_DELAY_SECONDS = 0.1
 
 #: By this cookie a browser is known again after a reload. It never appears in a link.
 _COOKIE = "bzsl_visitor"
@@ -62,21 +59,6 @@ class Site:
     show: Callable[[Host], None]
     root_page: str
     routes: Sequence[Route] = ()  # what the pages' components ask for over plain HTTP
-
-
-def free_port(address: str, wanted: int | None) -> int:
-    """`wanted` if it can be listened on, or without it the first of the usual ports that can."""
-    family = socket.AF_INET6 if ":" in address else socket.AF_INET
-    if wanted is not None and not 0 < wanted < 2**16:
-        raise InputError(f"--port is {wanted}. Use a number from 1 to 65535.")
-    for port in _USUAL_PORTS if wanted is None else [wanted]:
-        try:
-            socket.create_server((address, port), family=family).close()
-        except OSError as error:
-            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
-        else:
-            return port
-    raise InputError(f"Cannot listen on {address}:{port}: {reason}. Use another --port or --host.")
 
 
 def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -> None:

@@ -128,6 +128,18 @@ class RecordFolder:
                 self._remove_unused_folders(name)
         return self.files(name)
 
+    def copy_from(self, other: "RecordFolder") -> None:
+        """Take each value and set of files that this lacks, from a folder that is about to go."""
+        for record in filter(None, map(_read, other.folder.glob("*.json"))):
+            name = record["name"]
+            if self._record(name).exists():
+                continue
+            if paths := other.files(name):
+                files = {path.name: path.read_bytes() for path in paths}
+                self.put_files(name, files, freed=size_of(paths))
+            else:
+                self.put(name, other.get(name))
+
     def remove(self, name: str) -> None:
         """Delete a value or a set of files, if it is there."""
         with self._room(0):

@@ -187,7 +187,7 @@ class Session:
             link = changed(link, {"tables": None, "attributes": None})
         return link
 
-    def link_to(self, name: str, **keys: str | None) -> Link:
+    def link_to(self, name: str, /, **keys: str | None) -> Link:
         """The link that takes up a data set where it was left, with `keys` set or removed."""
         own = self.link if name == self.link["data"] else self.kept_link(name)
         # Someone who is keeping their eyes off the test rows is not shown a new set's.
@@ -198,7 +198,10 @@ class Session:
 
     def open_data(self, name: str, **keys: str | None) -> None:
         """Go back to a data set's own split, setting and pins."""
-        link = self.link_to(name, **keys)
+        self._open(self.link_to(name, **keys), keys)
+
+    def _open(self, link: Link, keys: Iterable[str]) -> None:
+        """Go to a kept link, without its data options but `keys` if they no longer suit."""
         try:
             self.switch(link)
         except InputError as error:
@@ -277,8 +280,18 @@ class Session:
         if self.draft.preview().examples:
             self.load_in_background(name, **keys)
         else:
+            self._open_pending(name, keys)
+
+    def _open_pending(self, name: str, keys: dict[str, str | None]) -> None:
+        """Open the draft. If it replaces files of a data set, it takes that set's place."""
+        old = getattr(self.draft, "replaces", None)  # MOVED: self.draft.replaces
+        # Files that have been open before have work of their own, so then both sets stay.
+        if old and self._is_new(name):
+            self._open(self.link_to(old, data=name, **keys), keys)
+            self.sources.hand_over(old, name)
+        else:
             self.open_data(name, **keys)
-            self.draft.discard()
+        self.draft.discard()
 
     def load_in_background(self, name: str, **keys: str | None) -> None:
         """Start a job that loads what `open_data` would. Only this may download a model."""
@@ -292,10 +305,10 @@ class Session:
         job = self.jobs.latest("load")
         if job and job.ended.is_set():
             self.jobs.forget("load")
-            if job.finished:
+            if job.finished and self.draft.name == job.subject:
+                self._open_pending(str(job.subject), job.output)
+            elif job.finished:
                 self.open_data(str(job.subject), **job.output)
-                if self.draft.name == job.subject:
-                    self.draft.discard()
         return job
 
     # The setting

@@ -124,6 +124,14 @@ class Sources:
             records.put_files("source", {file: files[file] for file in in_order}, freed)
         return name
 
+    def hand_over(self, old: str, new: str) -> None:
+        """Give one upload the work that is kept on another, which then goes."""
+        records = self.records(old)
+        self.records(new).copy_from(records)
+        records.remove("link")
+        if not self.is_in_use(old):
+            records.delete()
+
     def files(self, name: str) -> tuple[Path, ...]:
         """The files of an upload, or none if this visitor does not have it."""
         return self.store.records(name).files("source")

@@ -1,13 +1,14 @@
 """Everything that a page draws from: the data, the setting, and the rows being scored."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
-from bzsl_core import Dataset, Explorer, Params
-from bzsl_core.evaluation import warm_around
+from bzsl_core import Dataset, Explorer, InputError, Params
+from bzsl_core.evaluation import bytes_needed, warm_around
 from bzsl_core.io import Request
 
-from ..hosting.host import Workspace
+from ..hosting.host import Host, Workspace
 from ..hosting.scheduler import SCHEDULER
 from .link import Setting
 from .session import Session
@@ -81,3 +82,15 @@ class View:
         request, shown = self.workspace.request, self.session.sources.shown_path
         paths, tables = tuple(map(shown, request.paths)), tuple(map(shown, request.tables))
         return replace(request, paths=paths, tables=tables)
+
+
+def prepare_first_view(host: Host) -> None:
+    """Fill the caches with what a first visit will ask for, while the server and browser start."""
+    session = Session(host)
+    session.follow({})
+    with suppress(InputError):  # The visitor will meet the same error, and be told.
+        is_served = session.sources.request(session.link) == host.served.request
+        if is_served and bytes_needed(host.served.data) <= host.served.caches.fits.budget:
+            view = View.of(session)
+            view.explorer.evaluate(view.params, view.rows)
+            view.explorer.meta_class(view.params, view.data.class_names[0])

@@ -29,7 +29,6 @@ class PagePython:
         page = view.session.state(cls)
         if page.view is not view:
             page.view, page.calls, page.slot = view, {}, None
-        view.session.kept["python"] = page  # MOVED: session.state(PagePython)
         return page
 
     def draw(self) -> None:

@@ -107,3 +107,11 @@ def test_every_open_page_is_the_same_when_the_test_rows_are_noise(tmp_path):
         return found
 
     assert shown(data, "clean") == shown(replace(data, features=features), "noisy")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", ["bias", "hierarchy"])
+def test_a_lesson_on_the_homeworks_data_waits_and_no_lesson_leaves_the_homework(lesson):
+    app = visit(digits(), "learn", **LINK, lesson=lesson)
+    assert bool(charts_of(app)) == (lesson == "hierarchy")
+    assert all(each.disabled for each in app.button if each.label.startswith("Open"))

@@ -161,6 +161,24 @@ def test_the_same_content_under_other_names_leaves_the_open_data_alone(start):
     assert session.workspace().data.digest == before
 
 
+def test_an_upload_with_a_replaced_file_takes_the_old_ones_place_and_work(start, monkeypatch):
+    session = Session(start())
+    session.open_data(old := session.sources.add_files(FILES))
+    _, setting, pins, _ = choose(session)
+    unseen = session.link["unseen"]
+    session.saved.put("corrections", [1])
+    session.saved.put_files("pile", {"pile.csv": b"1"})
+    shorter = b"".join(FILES["samples.csv"].splitlines(keepends=True)[:-1])
+    session.draft.add_files(FILES | {"samples.csv": shorter})
+    monkeypatch.setattr(type(session.draft), "replaces", old, raising=False)
+    session.open_draft()
+    assert session.sources.files(session.link["data"])[0].read_bytes() == shorter
+    assert (session.link["unseen"], session.setting().params) == (unseen, setting.params)
+    assert (session.pins(), session.saved.get("corrections")) == (pins, [1])
+    assert session.saved.files("pile")[0].read_bytes() == b"1"
+    assert [entry.name for entry in session.sources.kept()] == [session.link["data"]]
+
+
 def test_a_path_is_listed_for_one_browser_and_its_link_outlives_a_restart(start, tmp_path):
     data = toy(seed=3)
     opener = Session(start(), "a")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.driver import place_of
 from bzsl_app.figures.confusion import matrix_order
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.inspection import typical_rows
@@ -9,18 +10,13 @@ from tests.stand_in import use_stand_in, write_colours, write_photos
 
 pytestmark = pytest.mark.browser
 
-_PLACE_OF = """(plot, [x, y]) => {
-    const { xaxis, yaxis } = plot._fullLayout;
-    return { x: xaxis._offset + xaxis.l2p(x), y: yaxis._offset + yaxis.l2p(y) };
-}"""
-
 
 def photos_in(locator):
     return locator.locator("img").evaluate_all("images => images.map((image) => image.alt)")
 
 
 def tooltip_at(visitor, x, y):
-    visitor.chart.hover(position=visitor.chart.evaluate(_PLACE_OF, [x, y]))
+    visitor.chart.hover(position=place_of(visitor.chart, x, y))
     tooltip = visitor.page.locator(".bzsl-tooltip:visible")
     assert tooltip.locator("img").get_attribute("src").startswith("data:image/jpeg")
     return tooltip.inner_text()

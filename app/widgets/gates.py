@@ -1,5 +1,0 @@
-"""Moved."""
-
-from .loading import contents  # MOVED: widgets.loading
-
-__all__ = ["contents"]
