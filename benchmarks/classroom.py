@@ -2,14 +2,15 @@
 
 Visitors speak Streamlit's own protocol on loopback, since thirty browsers would starve the server.
 Like a browser, each also asks, while idle, for the scores and charts at every stop that it lacks.
-Every score that they are shown after a move is checked against the core afterwards.
+Every score that they are shown after a move is checked against the core afterwards. The server's
+memory has levelled off if its peak in the last third of the moves is within 5% of the peak before.
 """
 
 import asyncio
 import json
 import os
-import sys
 import time
+from argparse import ArgumentParser
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bzsl_app.state.link import Setting, setting_link
 from bzsl_core import Explorer, Params, load_dataset
+from bzsl_core.evaluation import DEFAULT_BUDGET
 from bzsl_core.metrics import by_letter
 
 from .driver import dashboard
@@ -37,6 +39,7 @@ _MOST_NEIGHBORS = 5  # Each K has a table of its own, and a class keeps to the f
 _SECONDS_BETWEEN_MOVES = 6  # on average
 _CHANCE_OF_ANOTHER_SLIDER = 0.2
 _SEARCHES = ("", "prototypes=1", "search_pca=1")
+_LEVEL = 1.05
 _HTTP = build_opener(ProxyHandler({}))
 
 Page = dict[str, list[Any]]  # a run's elements, by kind
@@ -190,11 +193,19 @@ async def run_class(url: str, pid: int, visitors: int, moves: int) -> Log:
     return log
 
 
-def main(source: str, visitors: int = 30, moves: int = 34) -> None:
+def memory_bound(memory: int) -> int:
+    """The megabytes that docs/dashboard.md allows a class on the served data, from `--memory`."""
+    return 2 * memory + 1000
+
+
+def main(source: str, visitors: int, moves: int, memory: int) -> None:
     """Hold the class on a shared server, and print the figures."""
     with TemporaryDirectory() as folder:
         own = {"BZSL_CACHE_DIR": f"{folder}/cache", "BZSL_DATA_DIR": f"{folder}/kept"}
-        with dashboard(source, "--hosted", env=os.environ | own) as (url, pid):
+        with dashboard(source, "--hosted", f"--memory={memory}", env=os.environ | own) as (
+            url,
+            pid,
+        ):
             log = asyncio.run(run_class(url, pid, visitors, moves))
     evaluate = Explorer(load_dataset(source)).evaluate
     wrong = sum(
@@ -205,11 +216,20 @@ def main(source: str, visitors: int = 30, moves: int = 34) -> None:
     figures |= {"searches finished": log.searches, "stops filled": log.stops}
     figures["moves to a stop that had arrived"] = log.ready
     figures |= {f"delay p{q}, s": np.percentile(log.delays, q) for q in (50, 95)}
-    for number, fifth in enumerate(np.array_split(log.megabytes, min(5, len(log.megabytes))), 1):
-        figures[f"MB, fifth {number}"] = fifth.max()
+    peaks = [part.max() for part in np.array_split(log.megabytes, min(6, len(log.megabytes)))]
+    figures |= {f"MB, sixth {number}": peak for number, peak in enumerate(peaks, 1)}
     show({"classroom": figures})
+    has_levelled = max(peaks[-2:]) <= _LEVEL * max(peaks[:-2], default=0)
+    bound = memory_bound(memory)
+    print(f"Memory {'levelled off' if has_levelled else 'was still growing'}.")
+    print(f"Its peak is {'within' if max(peaks) <= bound else 'over'} the bound of {bound:,} MB.")
     print(*sorted(log.places), *set(log.errors), sep="\n")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], *map(int, sys.argv[2:]))
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("source", metavar="DATA")
+    parser.add_argument("visitors", nargs="?", type=int, default=30)
+    parser.add_argument("moves", nargs="?", type=int, default=102, help="of each visitor")
+    parser.add_argument("--memory", type=int, default=DEFAULT_BUDGET // 2**20, metavar="MB")
+    main(**vars(parser.parse_args()))

@@ -1,6 +1,5 @@
 """Open the dashboard."""
 
-import threading
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
@@ -60,7 +59,7 @@ def run(arguments: Namespace) -> None:
         host = Host(request, is_local, arguments.memory * 2**20, quota, progress, implied)
     output.say_notices(host.served.data.notices)
     # Linear algebra releases the interpreter's lock, so it overlaps the import of Streamlit.
-    threading.Thread(target=prepare_first_view, args=[host], daemon=True).start()
+    prepare_first_view(host)
     from ..dashboard import SITE
     from ..hosting.server import serve
 

@@ -1,10 +1,10 @@
 """Everything that a page draws from: the data, the setting, and the rows being scored."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from bzsl_core import Dataset, Explorer, InputError, Params
+from bzsl_core import Dataset, Explorer, Params
 from bzsl_core.evaluation import bytes_needed, warm_around
 from bzsl_core.io import Request
 
@@ -85,12 +85,16 @@ class View:
 
 
 def prepare_first_view(host: Host) -> None:
-    """Fill the caches with what a first visit will ask for, while the server and browser start."""
-    session = Session(host)
-    session.follow({})
-    with suppress(InputError):  # The visitor will meet the same error, and be told.
+    """Start computing what a first visit will ask for, while the server and the browser start."""
+
+    def steps() -> Iterator[None]:
+        session = Session(host)
+        session.follow({})
         is_served = session.sources.request(session.link) == host.served.request
         if is_served and bytes_needed(host.served.data) <= host.served.caches.fits.budget:
             view = View.of(session)
             view.explorer.evaluate(view.params, view.rows)
+            yield
             view.explorer.meta_class(view.params, view.data.class_names[0])
+
+    SCHEDULER.warm(steps(), is_awaited=lambda: True)

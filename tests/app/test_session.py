@@ -9,9 +9,10 @@ from bzsl_app.export.files import template_files
 from bzsl_app.hosting import server
 from bzsl_app.hosting.host import Host, is_loopback
 from bzsl_app.hosting.jobs import Job, JobQueue
+from bzsl_app.hosting.scheduler import SCHEDULER
 from bzsl_app.state.link import Setting, read_setting, setting_link
 from bzsl_app.state.session import Session
-from bzsl_app.state.view import View
+from bzsl_app.state.view import View, prepare_first_view
 from bzsl_core import InputError, Params
 from bzsl_core.io.load import Request
 from tests.samples import as_tables, toy, write_tables
@@ -164,9 +165,21 @@ def test_only_a_bare_command_and_a_link_that_sets_nothing_open_intents(
     monkeypatch, words, served, implied
 ):
     hosts = []
+    monkeypatch.setattr(SCHEDULER, "warm", lambda steps, is_awaited: None)
     monkeypatch.setattr(server, "serve", lambda host, *rest, **more: hosts.append(host))
     assert main(words and ["serve", *words]) == 0
     for query, name in (({}, served), ({"lesson": "bias"}, served), ({"s": "2"}, implied)):
         session = Session(hosts[0])
         session.follow(query)
         assert session.link["data"] == name
+
+
+def test_the_first_visit_finds_its_scores_computed(monkeypatch):
+    host = Host(Request(("animals",)), is_local=True)
+    monkeypatch.setattr(SCHEDULER, "warm", lambda steps, is_awaited: list(steps))
+    prepare_first_view(host)
+    session, caches = Session(host), vars(host.served.caches).values()
+    session.follow({})
+    view, before = View.of(session), [cache.used for cache in caches]
+    view.explorer.evaluate(view.params, view.rows)
+    assert [cache.used for cache in caches] == before != [0] * len(before)
