@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
             return bars.enter_context(output.progress_bar(name))
 
         tally = count_hits(files, params, n_components, runner, stage, SHARD_VALUES)
-    report = ImageNetResult.of(folder.resolve().name, files, params, tally)
+    report = ImageNetResult.of(folder.resolve().name, files, params, tally, n_components)
     name = run_name(files, params, n_components, SHARD_VALUES)
     output.write_file(results_folder() / f"{name}.json", json.dumps(report.as_json()))
     if arguments.json:

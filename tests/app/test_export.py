@@ -50,7 +50,7 @@ def test_generated_code_and_command_give_the_scores(bzsl, capsys, odd_request, r
     [
         Call("sweep", ("kappa1", (1, 10)), {"progress": abs}),
         Call("confusion", keywords={"rows": "test"}),
-        Call("meta_class", (ODD.strip(),), {"all_rows": True}),
+        Call("meta_class", (ODD.strip(),), {"all_rows": True, "rows": "test"}),
         Call("correction"),
     ],
     ids=lambda call: call.method,
@@ -81,7 +81,7 @@ def test_the_code_for_a_lesson_rebuilds_its_data():
 def test_a_call_takes_the_page_s_rows_unless_it_names_its_own():
     assert "(params, rows='validation')" in Call("confusion").code("validation")
     assert "(params, rows='test')" in Call("confusion", (), {"rows": "test"}).code("validation")
-    assert "(params, 'R')" in Call("meta_class", ("R",)).code("validation")
+    assert "(params, 'R')" in Call("deciding_attributes", ("R",)).code("validation")
 
 
 def test_a_caption_names_every_option_that_changed_the_task(bzsl):

@@ -166,5 +166,8 @@ def test_imagenet_starts_each_model_from_its_own_settings(bzsl, tmp_path):
     moved = bzsl.json("eval", tmp_path, "--covariance", "diag", "--s", 2)
     assert moved["params"]["b0"] is None
     assert "given by hand" in moved["provenance"]
+    assert (
+        "PCA = 4; settings given by hand" in bzsl.json("eval", tmp_path, "--pca", 4)["provenance"]
+    )
     assert "settings at their defaults" in bzsl("eval", tmp_path, "--covariance", "tied")
     assert "no figures are published" in bzsl.err
