@@ -6,7 +6,7 @@ from typing import Any
 from bzsl_core import Dataset
 from bzsl_core.io import BUILT_IN, DATA_OPTIONS, Request
 
-from .output import progress_bar, protect, say_notices
+from .output import progress_bar, protect, say, say_notices
 
 
 def add_data(parser: ArgumentParser, required: bool = True) -> None:
@@ -39,22 +39,19 @@ def add_options(parser: _ActionsContainer, *names: str) -> None:
         parser.add_argument(option.flag, dest=name, help=option.help, **how)
 
 
-def add_unseen(parser: _ActionsContainer) -> None:
-    """Add --unseen alone."""
-    add_options(parser, "unseen")
-
-
 def request_from(arguments: Namespace) -> Request:
     """The request that DATA and the flags make."""
     return Request.of(arguments.data, **{name: getattr(arguments, name) for name in DATA_OPTIONS})
 
 
 def data_from(arguments: Namespace) -> Dataset:
-    """Load the data set, and print its notices."""
+    """Load the data set, and print the account of it and its notices."""
     with progress_bar("Encoding") as progress:
         data = request_from(arguments).load(progress)
     protect(data.files)
+    for sentence in data.account:
+        say(sentence)
     if data.simulated:
         say_notices(["This data set is simulated."])
-    say_notices(data.notices)
+    say_notices(notice for notice in data.notices if notice not in data.account)
     return data

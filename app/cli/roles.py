@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    """Print the roles. If the data would be refused, say why afterwards."""
+    """Print the roles. If a question is open, ask it afterwards."""
     preview = data_options.request_from(arguments).preview()
     rows = [("name", "role", "values")]
     for _, alike in groupby(preview.parts, lambda part: (part.address[:-1], part.kind, part.role)):

@@ -1,27 +1,34 @@
 """The files that a visitor is about to open, and how they are to be read."""
 
+import filecmp
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
-from bzsl_core.io import DATA_OPTIONS, Preview, Request
+from bzsl_core.io import DATA_OPTIONS, Request, RoleMap
 
 from ..hosting.store import plain_name, size_of
 from .link import Link, changed
 from .sources import Sources
 
 #: The options that decide whether files can be read at all.
-READING_KEYS = ("roles", "encoding", "fill_gaps", "encoder")
+READING_KEYS = ("roles", "encoding", "fill_gaps", "encoder", "prefix", "caption", "long_texts")
 
 _ROLES = DATA_OPTIONS["roles"]
 
 
-class Draft:
+def without_part(roles: Mapping[str, str], part: str) -> dict[str, str]:
+    """Roles, without that of a part and those of the parts inside it."""
+    return {name: role for name, role in roles.items() if not f"{name}:".startswith(f"{part}:")}
+
+
+class PendingData:
     """A data set that is not open yet. It is kept, so a refusal or a reload loses nothing."""
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._previewed: tuple[Request, Preview] | None = None
+        self._previewed: tuple[Request, RoleMap] | None = None
 
     @property
     def name(self) -> str | None:
@@ -39,10 +46,56 @@ class Draft:
         """The uploaded files, if it is an upload."""
         return self._sources.files(self.name) if self.name else ()
 
-    def add_files(self, files: Mapping[str, bytes]) -> None:
-        """Add uploads. One with the name of an earlier file takes its place."""
+    @property
+    def roles(self) -> dict[str, str]:
+        """The roles that the visitor has set, by the parts' names."""
+        return dict(_ROLES.parse(self.options.get("roles", "{}")))
+
+    @property
+    def origin(self) -> str | None:
+        """The open upload of which these files are another version, if any."""
+        origin = self._state().get("origin")
+        return origin if origin and origin != self.name and self._sources.has(origin) else None
+
+    @property
+    def replaces(self) -> str | None:
+        """The upload whose place these files take when they are opened, if any.
+
+        By default a set is replaced if one of its files is kept, or it has just one:
+        all new files under the usual names are likelier to be another data set.
+        """
+        if not self.origin:
+            return None
+        old = self._sources.files(self.origin)
+        is_kept = any(filecmp.cmp(a, b, shallow=False) for a in old for b in self.files)
+        is_likely = "1" if is_kept or len(old) == 1 else "0"
+        return self.origin if self._state().get("replaces", is_likely) == "1" else None
+
+    def set_replacing(self, is_on: bool) -> None:
+        """Say whether these files replace their `origin`."""
+        self._save(self._state() | {"replaces": str(int(is_on))})
+
+    def add_files(self, files: Mapping[str, bytes], open_link: Link | None = None) -> None:
+        """Add uploads. One with the name of an earlier file takes its place.
+
+        If there is no draft, and the open upload has such a file, its other files are kept too.
+        """
         added = {plain_name(name): content for name, content in files.items()}
+        if open_link and not self.name:
+            held = {path.name for path in self._sources.files(open_link["data"])}
+            if added.keys() <= held:
+                self.use(open_link)
+        replaced = [path.name for path in self.files if path.name in added]
         self._use_files({path.name: path.read_bytes() for path in self.files} | added)
+        if replaced and self.roles and self.preview().problem:
+            self._drop_outdated_roles(replaced)
+
+    def _drop_outdated_roles(self, files: list[str]) -> None:
+        """Drop the roles set in these files: all if that is enough, or else those of no part."""
+        roles, parts = self.roles, {part.name for part in self.preview().parts}
+        self.set_roles(others := reduce(without_part, files, roles))
+        if self.preview().problem:
+            self.set_roles({n: role for n, role in roles.items() if n in others or n in parts})
 
     def remove_file(self, name: str) -> None:
         """Take one file out, with the roles that were set in it."""
@@ -50,7 +103,7 @@ class Draft:
         if not rest:
             self.discard()
             return
-        self.set_role(name, None)
+        self.set_roles(without_part(self.roles, name))
         self._use_files(rest)
 
     def use_path(self, text: str) -> None:
@@ -60,22 +113,19 @@ class Draft:
     def use(self, link: Link) -> None:
         """Make the data of a link the draft, to be read in another way."""
         self.discard()
-        self._save({"data": link["data"]} | _reading_options(self._sources.request(link)))
+        origin = {"origin": link["data"]} if self._sources.files(link["data"]) else {}
+        self._save({"data": link["data"]} | origin | _reading_options(self._sources.request(link)))
 
     def set_option(self, key: str, text: str | None) -> None:
         """Set one of `READING_KEYS`, or with None unset it."""
         self._save(changed(self._state(), {key: text}))
 
-    def set_role(self, part: str, role: str | None) -> None:
-        """Set a part's role. The parts inside it go back to the roles that bzsl proposes."""
-        pairs = _ROLES.parse(self.options.get("roles", "{}"))
-        roles = [pair for pair in pairs if not f"{pair[0]}:".startswith(f"{part}:")]
-        if role is not None:
-            roles.append((part, role))
-        self.set_option("roles", _ROLES.as_text(roles) if roles else None)
+    def set_roles(self, roles: Mapping[str, str]) -> None:
+        """Set these roles, and no others."""
+        self.set_option("roles", _ROLES.as_text(roles.items()) if roles else None)
 
-    def preview(self) -> Preview:
-        """The role of every file, sheet, array and column, and what would refuse them."""
+    def preview(self) -> RoleMap:
+        """The role of every file, sheet, array and column, and any open question."""
         request = self._sources.request(self._state())
         request = replace(request, encoder=None)  # It plays no part, so a change costs nothing.
         if self._previewed is None or self._previewed[0] != request:
@@ -99,9 +149,10 @@ class Draft:
             return
         drawer = self._sources.drawer(name)
         known = {key: text for key, text in drawer.get("link", {}).items() if key in READING_KEYS}
-        options = self.options
+        options = {key: text for key, text in self._state().items() if key != "data"}
         if self.name and not (self.files and self._sources.files(name)):
-            options.pop("roles", None)  # They name parts of other files.
+            for key in ("roles", "origin", "replaces"):  # They are about other files.
+                options.pop(key, None)
         self._release()
         self._save({"data": name} | known | options)
 
@@ -122,6 +173,9 @@ class Draft:
     def _save(self, state: Link) -> None:
         """Keep the draft."""
         self._sources.keep_for_browser("draft", state)
+
+
+Draft = PendingData  # MOVED: PendingData
 
 
 def _reading_options(request: Request) -> Link:

@@ -8,7 +8,7 @@ from ..data.names import listed
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
 from . import limits
-from .formats import matlab, numpy_files
+from .formats import numpy_files
 from .formats.named_array import NamedArray, StoredArray
 
 
@@ -57,4 +57,6 @@ def read_npz(path: Path) -> Arrays:
 
 def read_mat(path: Path, keys: tuple[str, ...]) -> Arrays:
     """Those of `keys` that a MATLAB file has."""
+    from .formats import matlab
+
     return Arrays(path.name, [array for array in matlab.arrays(path) if array.key in keys])

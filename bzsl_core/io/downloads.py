@@ -9,15 +9,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pooch
-
 from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder
 from ..support.types import Progress, no_progress
 from . import banking77, limits
-from .assembly import assemble
-from .layout import FEATURES_FILE, SPLITS_FILE, SourceFiles
-from .roles import Reading
+from .builders import answered, build_data_set
+from .formats.text import Decoding
+from .propose import Wanted, propose
+from .roles import GivenRoles
+from .scan import FEATURES_FILE, SPLITS_FILE, scanned
 
 ORIGIN = "https://datasets.d2.mpi-inf.mpg.de/xian/"
 RETRIES = 2
@@ -86,6 +86,8 @@ def _download(
     origin: str, mirror: str | None, path: Path, sha256: str | None, progress: Progress
 ) -> None:
     """Fetch a file unless it is there with the right checksum. A failed transfer is tried again."""
+    import pooch
+
     folder_url = f"{(mirror or origin).rstrip('/')}/"
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(_Meter(progress), chunk_size=2**20, timeout=30)
@@ -111,7 +113,9 @@ def _download(
 def _staged(target: Path) -> Iterator[Path]:
     """Yield an empty folder, which becomes `target` only if all goes well."""
     try:
-        with TemporaryDirectory(dir=make_folder(target.parent)) as staging:
+        for left in make_folder(target.parent).glob(f".{target.name}-*"):
+            shutil.rmtree(left, ignore_errors=True)  # A fetch that was killed left it.
+        with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as staging:
             folder = make_folder(Path(staging) / target.name)
             yield folder
             if not target.exists():
@@ -142,7 +146,8 @@ def _unpack(archive: Path, inner: str, folder: Path, is_new: bool) -> None:
         raise InputError(
             f"{archive.name} has no folder {inner}. {_by_hand(ORIGIN, archive)}"
         ) from None
-    assemble(SourceFiles(archive.name, files), Reading())
+    with scanned(files, Decoding()) as scan:
+        build_data_set(answered(scan, propose(scan, GivenRoles(), Wanted())))
 
 
 class _Meter:

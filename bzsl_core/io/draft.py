@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..data import names
+from ..data import LeftOut, names
 from ..data.checks import ALL_ALIKE, are_all_alike
 from ..data.dataset import Dataset
 from ..data.diagnostics import uninformative_attributes
@@ -40,11 +40,17 @@ class Draft:
     descriptions: list[str] | None = None  # one a class; "" for a class that has none
     files: list[Path] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     @property
     def classes(self) -> pd.Index:
         """The classes, in their order."""
         return next(iter(self.attributes.values())).index
+
+    def leave_out(self, n_rows: int, sentence: str) -> None:
+        """Enter rows that are dropped in the account. Such a loss is a notice too."""
+        self.left_out.append(LeftOut("rows", n_rows, sentence))
+        self.notices.append(sentence)
 
     def keep_rows(self, kept: Bools) -> None:
         """Drop the other rows. Those that stay keep their ids and examples."""
@@ -108,6 +114,7 @@ class Draft:
             notices=tuple(dict.fromkeys(notices)),
             choices=tuple(dict.fromkeys(choices)),
             files=tuple(dict.fromkeys(self.files)),
+            left_out=tuple(dict.fromkeys(self.left_out)),
             row_ids=self.ids,
             examples=self.examples,
             descriptions=None if self.descriptions is None else tuple(self.descriptions),
@@ -150,6 +157,17 @@ class Draft:
             )
             return seen[:0]
         return classes
+
+
+def left_out(
+    kind: Literal["files", "columns", "rows", "lines"], what: str, which: Sequence[str], why: str
+) -> LeftOut:
+    """An entry of the account. `what` is a plural, and `why` a clause about one of them."""
+    shown = names.listed([names.clipped(name, 80) for name in which[:5]], 5)
+    more = f" and {len(which) - 5:,} more" if len(which) > 5 else ""
+    return LeftOut(
+        kind, len(which), f"Left out {what} ({len(which):,}): {shown}{more}. Why: {why}."
+    )
 
 
 def normalized(table: pd.DataFrame, how: str | None) -> pd.DataFrame:

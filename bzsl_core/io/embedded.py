@@ -16,9 +16,8 @@ from .arrays import Arrays
 from .draft import Draft
 from .examples import Texts
 
-VERSION = 1
-#: The arrays that only this format has. `about` is JSON, as UTF-8 bytes.
-KEYS = ("about", "ids", "validation")
+#: Version 2 adds the encoder's options for texts, and is written only where one is set.
+VERSION = 2
 
 
 def write_embedded(data: Dataset, path: Path) -> None:
@@ -26,9 +25,11 @@ def write_embedded(data: Dataset, path: Path) -> None:
     rows = np.union1d(data.train_rows, data.test_rows)
     examples = data.examples
     has_texts = examples is not None and examples.kind == "text"
+    record = data.encoder
+    has_options = record and (record.prefix or record.caption or record.long_texts != "start")
     about = {
         "format": "bzsl features",
-        "version": VERSION,
+        "version": VERSION if has_options else 1,
         "encoder": None if data.encoder is None else asdict(data.encoder),
         "shares_space": data.shares_space,
         "standardize": data.standardize,
@@ -58,7 +59,7 @@ def restore(file: Arrays, draft: Draft) -> None:
     about = _about(file)
     if about is None:
         return
-    if about.get("version") != VERSION:
+    if about.get("version") not in range(1, VERSION + 1):
         raise InputError(f"{file.file} was written by a newer bzsl. Upgrade bzsl to open it.")
     n_rows, n_classes = len(draft.labels), len(draft.classes)
     try:

@@ -10,15 +10,14 @@ import pandas as pd
 from ..data import names
 from ..data.dataset import Dataset
 from ..data.examples import EncoderRecord
-from ..encoders import Encoded, Encoder
-from ..encoders.choice import SENTENCE_MODEL, default_encoder
-from ..encoders.encoder import class_vectors
+from ..encoders import SENTENCE_MODEL, Encoded, Encoder, TextOptions, class_vectors, default_encoder
 from ..support.errors import InputError
 from ..support.types import Progress, no_progress
 from . import limits
 from .draft import Draft
 from .examples import Photos, Texts
 from .photo_files import leaves_folder
+from .vocabulary import is_code
 
 NAMES, DESCRIPTIONS = "names", "descriptions"  # the tables of side information made from words
 MAX_TEXTS = 500_000
@@ -31,6 +30,7 @@ def encode_draft(
     chosen: str | None,
     *,
     encoder: str | None = None,
+    options: TextOptions | None = None,
     new_classes: Sequence[tuple[str, str]] = (),
     progress: Progress = no_progress,
     may_download: bool = True,
@@ -40,13 +40,15 @@ def encode_draft(
 
     chosen        The name of the side information that was asked for, if any.
     encoder       A hub name or a folder. It reads the examples, and the classes' words if it can.
+    options       How the encoder is given texts and the classes' words.
     new_classes   (name, description) pairs to add as unseen classes.
     may_download  Whether a model may be fetched.
     confined      Whether the files are a visitor's, and so may name nothing outside themselves.
     """
     pending = draft.examples if draft.features.shape[1] == 0 else None
+    options = options or TextOptions()
     if confined and isinstance(pending, Photos):
-        _refuse_outside_paths(pending)
+        refuse_outside_paths(pending)
     if new_classes:
         _add_classes(draft, new_classes)
     words = _words_to_use(draft, chosen, bool(new_classes))
@@ -54,16 +56,20 @@ def encode_draft(
     describer = None
     if isinstance(pending, Photos | Texts):
         name = encoder or default_encoder(pending.kind, words is not None)
-        model = Encoder.named(name, may_download)
+        model = Encoder.named(name, may_download, options)
         _encode_rows(draft, pending, model, progress)
-        record = EncoderRecord(model.checkpoint.name, model.checkpoint.revision, pending.kind)
+        record = model.record(pending.kind)
         describer = model if model.reads("text") else None
     elif words is None:
         if encoder:
             draft.notices.append("The encoder was not used, as the data set holds only numbers.")
         return chosen
     if words is not None and describer is None:
-        describer = _describer(record, None if pending else encoder, may_download, confined)
+        if record is not None and record.text_model:
+            describer = Encoder.for_classes(record, may_download, confined)
+        else:
+            name = SENTENCE_MODEL if pending or not encoder else encoder
+            describer = Encoder.named(name, may_download, options)
 
     draft.attributes = {name: draft.attributes[name] for name in _numeric(draft)}
     if describer is not None:
@@ -71,6 +77,12 @@ def encode_draft(
     draft.details["encoder"] = record
     if words is not None:
         draft.notices.append(f"The side information is the classes' {words}, encoded as text.")
+    codes = [str(name) for name in classes if is_code(str(name))]
+    if words == NAMES and 2 * len(codes) > len(classes):
+        draft.notices.append(
+            f"The classes are bare codes ({names.listed(codes, 3)}), which tell the encoder little "
+            "or nothing. Add a list of each code with its name, or a table with descriptions."
+        )
     return words or chosen
 
 
@@ -105,7 +117,7 @@ def with_twins_reported(data: Dataset) -> Dataset:
     return replace(data, notices=(*data.notices, notice))
 
 
-def _refuse_outside_paths(photos: Photos) -> None:
+def refuse_outside_paths(photos: Photos) -> None:
     """Refuse paths that leave the table's folder, before anything is looked up at them."""
     # Inside a zip, a path can only ever name another member.
     if photos.root.is_dir() and (outside := next(filter(leaves_folder, photos.names), None)):
@@ -185,24 +197,19 @@ def _encode_rows(
         )
     if skipped:
         count = f"{len(skipped):,} of {len(examples):,}"
-        draft.notices.append(f"Skipped {what} ({count}): {names.listed(skipped, _MOST_NAMED)}.")
+        sentence = f"Skipped {what} ({count}): {names.listed(skipped, _MOST_NAMED)}."
+        draft.leave_out(len(skipped), sentence)
     if encoded.n_cut:
         draft.notices.append(
-            f"Texts that are too long for the encoder ({encoded.n_cut:,}) were read only in part."
+            f"Texts that are too long for the encoder ({encoded.n_cut:,}) were read only in part. "
+            "For the mean over their pieces, set --long-texts mean, or Long texts on the Data page."
         )
+    if encoded.n_averaged:
+        draft.notices.append(f"Long texts ({encoded.n_averaged:,}) got the mean over their pieces.")
     draft.keep_rows(encoded.kept)
     draft.features = encoded.features
     # An encoder's features already have one unit, and its geometry is what carries the meaning.
     draft.details |= {"standardize": False, "feature_names": None}
-
-
-def _describer(
-    record: EncoderRecord | None, name: str | None, may_download: bool, confined: bool
-) -> Encoder:
-    """The model for the classes' words, where the examples' encoder is absent or reads no text."""
-    if record is not None and record.text_model and record.text_revision:
-        return Encoder.pinned(record.text_model, record.text_revision, may_download, confined)
-    return Encoder.named(name or SENTENCE_MODEL, may_download)
 
 
 def _describe_classes(
@@ -219,7 +226,7 @@ def _describe_classes(
         draft.attributes[name] = pd.DataFrame(vectors, classes, columns)
     model = describer.checkpoint
     if record is None:
-        record = EncoderRecord(model.name, model.revision, "numbers")
+        record = describer.record("numbers")
     if record.kind != "numbers" and record.revision == model.revision:
         shared = draft.details.get("shared_space_tables", frozenset())
         draft.details["shared_space_tables"] = shared | frozenset(made)

@@ -14,6 +14,8 @@ MAX_COLUMNS = 20_000  # features, or attributes
 MAX_CLASSES = 50_000
 MAX_VALUES = 500_000_000  # in one array
 MAX_CELLS = 150_000_000  # in one text table or workbook, which cost far more a value
+MAX_CELL = 2**24  # characters in one cell of a text table
+MAX_LINE = 2**30  # characters; a JSON array may be a single line
 _OTHER_COLUMNS = 100
 
 

@@ -1,25 +1,37 @@
 """`load_dataset`: one way in for built-in sets, benchmarks and users' files."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from ..data import names
+from ..data import LeftOut, names
 from ..data.dataset import Dataset
 from ..data.published import benchmark_of
+from ..data.skill import chance_warning
 from ..data.splits import stratified_sample
+from ..encoders import TextOptions
 from ..support.errors import InputError
 from ..support.types import Progress, no_progress
+from . import banking77, downloads
+from .builders import add_side_files, answered, build_data_set, unused_parts
+from .builders.classes import ClassList
+from .builtin import BUILT_IN
 from .draft import Draft
 from .encoding import encode_draft, with_twins_reported
-from .errors import OptionError
+from .formats.text import Decoding
 from .options import DATA_OPTIONS, Pairs
-from .roles import Preview, Reading
-from .sources import Source, read_source
+from .propose import SIDE_FILES, Wanted, propose
+from .roles import GivenRoles, RoleMap
+from .scan import Scan, is_named_as_data, scanned
+
+Source: TypeAlias = str | os.PathLike[str]
+
+KNOWN_PREFIX = "bzsl:"
 
 
 def load_dataset(
@@ -37,26 +49,59 @@ def load_dataset(
     encoder: Source | None = None,
     text_column: str | None = None,
     new_classes: Mapping[str, str] | None = None,
+    prefix: str = "",
+    caption: str = "",
+    long_texts: str = "start",
     progress: Progress = no_progress,
 ) -> Dataset:
     """Load a built-in or fetched set by name, or a folder, a zip, a file or several files.
 
-    attributes   Other side information: a file, or a key in the data set. Of several files, the
-                 first is used.
-    normalize    "l2" or "zscore", for the attributes.
-    unseen       The names of the unseen classes, in place of the file's.
-    standardize  Whether models scale features on the training rows. By default, for tables only.
-    fill_gaps    Fill missing values with means instead of refusing them.
-    seed         For whatever part of the split the file leaves open.
-    sample       The share of each class's rows to keep, for a set that is too large.
-    roles        What files, sheets, arrays and columns are for, such as {"fold": "split"}.
-    encoding     Of text files that are not UTF-8, UTF-16 or Windows-1252.
-    encoder      The pretrained model for photos or texts: a hub name or a local folder.
-    text_column  The column of texts to encode, if it is not called "text".
-    new_classes  Unseen classes to add to photos or texts, as {name: description}.
-    progress     Told the share of the encoding that is done.
+    Parameters
+    ----------
+    source : str, path, or a sequence of them
+        A name such as "letters", or what docs/formats.md describes. Every file named is used.
+    attributes : str, path, or a sequence of them, optional
+        Other side information: a file, or a key in the data set. Of several, the first is used.
+    normalize : {"l2", "zscore"}, optional
+        How to normalise the attributes.
+    unseen : sequence of str, optional
+        The names of the unseen classes, in place of the file's.
+    standardize : bool, optional
+        Whether models scale features on the training rows. By default, for tables only.
+    fill_gaps : bool
+        Fill missing values with means instead of refusing them.
+    seed : int
+        For whatever part of the split the file leaves open.
+    sample : float
+        The share of each class's rows to keep, for a set that is too large.
+    roles : mapping, optional
+        What files, sheets, arrays, columns and folder levels are for, as in {"fold": "split"}.
+    encoding : str, optional
+        Of text files that are not UTF-8, UTF-16 or Windows-1252.
+    encoder : str or path, optional
+        The pretrained model for photos or texts: a hub name or a local folder.
+    text_column : str, optional
+        The column of texts to encode, if its header does not show it.
+    new_classes : mapping, optional
+        Unseen classes to add to photos or texts, as {name: description}.
+    prefix : str
+        Put before every text and class name, such as "query: " for E5.
+    caption : str
+        How a class is put in words, with {} for its name.
+    long_texts : {"start", "mean"}
+        Of a text too long for the encoder, read the start or take the mean over its pieces.
+    progress : callable
+        Told the share of the encoding that is done.
 
-    The result's `notices` say what was assumed or repaired.
+    Returns
+    -------
+    Dataset
+        Its `account` says what was read and left out, and its `notices` what was assumed.
+
+    Examples
+    --------
+    >>> load_dataset("digits").account[0]
+    'Read 1,797 rows: ... for training and ... for testing.'
     """
     arguments = locals()
     return Request.of(source, **{name: arguments[name] for name in DATA_OPTIONS}).load(progress)
@@ -84,6 +129,9 @@ class Request:
     encoder: str | None = None
     text_column: str | None = None
     new_classes: Pairs = ()
+    prefix: str = ""
+    caption: str = ""
+    long_texts: str = "start"
 
     @classmethod
     def of(cls, source: Source | Sequence[Source], **options: Any) -> Self:
@@ -138,12 +186,12 @@ class Request:
             raise InputError(f"The seed is {self.seed!r}. Use a whole number of at least 0.")
         if not 0 < self.sample <= 1:
             raise InputError(f"The sample is {self.sample!r}. Use a share above 0, up to 1.")
-        reading = self._reading()
-        draft = self._draft(reading)
+        draft = self._draft()
         chosen = encode_draft(
             draft,
             self.attributes or next(iter(self.named_tables()), None),
             encoder=self.encoder,
+            options=TextOptions(self.prefix, self.caption, self.long_texts),
             new_classes=self.new_classes,
             progress=progress,
             may_download=may_download,
@@ -164,7 +212,14 @@ class Request:
         if benchmark := benchmark_of(data):
             data = replace(data, credit=benchmark.credit)
         data = with_twins_reported(data)
-        return data if self.sample == 1 else stratified_sample(data, self.sample)
+        if warning := chance_warning(data):
+            data = replace(data, notices=(*data.notices, warning))
+        if self.sample == 1:
+            return data
+        sample = stratified_sample(data, self.sample)
+        count = len(data.labels) - len(sample.train_rows) - len(sample.test_rows)
+        rest = LeftOut("rows", count, f"Left out rows ({count:,}) that are not in the sample.")
+        return replace(sample, left_out=(*sample.left_out, rest))
 
     def _choices(self, side_information: str) -> list[str]:
         """A phrase for each option that is not at its default, but for those that add their own."""
@@ -176,39 +231,97 @@ class Request:
             "gaps filled with means": self.fill_gaps,
             f"roles set: {roles}": self.roles,
             f"texts from column {self.text_column}": self.text_column,
+            f"prefix {self.prefix!r}": self.prefix,
+            f"caption {self.caption!r}": self.caption,
+            "long texts averaged": self.long_texts == "mean",
             f"read as {self.encoding}": self.encoding,
         }
         return [phrase for phrase, applies in phrases.items() if applies]
 
-    def preview(self) -> Preview:
-        """The role of each file, sheet, array and column, even if the data would be refused.
-
-        It reads the files, but encodes nothing.
-        """
-        reading = Reading()
+    def preview(self) -> RoleMap:
+        """The role of each part, and any open question. Nothing is built or encoded."""
         try:
-            reading = self._reading()
-            draft = self._draft(reading)
+            with self._proposed() as (_, roles, _):
+                return roles
         except InputError as problem:
-            return Preview(reading.roles.parts, problem)
-        pending = None if draft.features.shape[1] else draft.examples
-        return Preview(reading.roles.parts, None, None if pending is None else pending.kind)
+            return RoleMap(questions=(problem,))
 
-    def _reading(self) -> Reading:
-        """A fresh reading with this request's options."""
-        roles = self.roles + (((self.text_column, "text"),) if self.text_column else ())
-        return Reading.of(roles, self.encoding, self.fill_gaps)
+    @contextmanager
+    def _proposed(self) -> Iterator[tuple[Scan, RoleMap, Draft | str]]:
+        """Steps 1 and 2: the scan, its roles, and the data set's name or else a built-in set."""
+        if not self.paths or not str(self.paths[0]).strip():
+            raise InputError(
+                f"No data set was named. Give a path, or one of: {', '.join(BUILT_IN)}."
+            )
+        decoding = Decoding(self.encoding)
+        name = self._known_name(decoding.notices)
+        own, paths, wanted = None, [], Wanted(side_information=self.attributes)
+        if name in BUILT_IN:
+            own = BUILT_IN[name]()
+            own.details["name"] = name
+            wanted = Wanted(SIDE_FILES, classes=list(map(str, own.classes)))
+        else:
+            paths = [downloads.installed_folder(name)] if name else list(map(_existing, self.paths))
+        given = GivenRoles(self.roles, text=self.text_column)
+        with scanned(paths, decoding, list(map(Path, self.named_tables().values()))) as scan:
+            yield scan, propose(scan, given, wanted), own or name or paths[0].resolve().name
 
-    def _draft(self, reading: Reading) -> Draft:
-        """What the files hold, with all the notices so far."""
-        side_files = {name: Path(table) for name, table in self.named_tables().items()}
-        try:
-            draft = read_source(self.paths, side_files, self.attributes, reading)
-        except OptionError:
-            reading.roles.require_fitting()  # A mistyped role is the likelier cause.
-            raise
-        draft.notices = reading.report()
+    def _draft(self) -> Draft:
+        """Step 3: what the files hold, with all the notices so far."""
+        with self._proposed() as (scan, roles, known):
+            parts = answered(scan, roles, self.fill_gaps)
+            if isinstance(known, Draft):
+                draft, classes = known, list(map(str, known.classes))
+                add_side_files(parts, draft, ClassList(classes, "the data set", parts.notices))
+                draft.files += [file.path for file in parts.files]
+                draft.left_out += unused_parts(parts)
+            else:
+                draft = build_data_set(parts)
+                draft.details["name"] = known
+                if scan.label == str(downloads.installed_folder("banking77")):
+                    draft.details["credit"] = banking77.CREDIT
+        draft.notices = [*roles.notices(), *parts.notices, *draft.notices]
         return draft
+
+    def _known_name(self, notices: list[str]) -> str | None:
+        """The built-in or fetched set that is named, unless a folder here with its name is data."""
+        given = self.paths[0] if len(self.paths) == 1 and isinstance(self.paths[0], str) else ""
+        name, folder = given.lower().removeprefix(KNOWN_PREFIX), Path(given)
+        if name not in (*BUILT_IN, *downloads.installed()):
+            return None
+        if not folder.is_dir():
+            return name
+        # It may just as well hold results, such as the models that were tuned on that set.
+        if (
+            is_named_as_data(folder)
+            or not replace(self, paths=(folder,), tables=()).preview().problem
+        ):
+            notices.append(
+                f"{folder} is a folder here, and was read. For bzsl's own data set of that name, "
+                f"write {KNOWN_PREFIX}{folder}."
+            )
+            return None
+        notices.append(
+            f"The folder {folder} here does not load as a data set, so bzsl's own set of that "
+            f"name was read. For the folder, write .{os.sep}{folder}."
+        )
+        return name
+
+
+def known_source(name: str) -> str:
+    """How to name a built-in or fetched set here: with `bzsl:` if a folder has its name."""
+    return KNOWN_PREFIX + name if Path(name).is_dir() else name
+
+
+def _existing(source: Source) -> Path:
+    """A path that the user gave, with `~` spelled out."""
+    path = Path(os.path.expanduser(source))  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110  pathlib raises on an overlong name.
+        remedy = f"Check the path, or use a built-in set: {', '.join(BUILT_IN)}."
+        if (name := str(source).lower()) in downloads.DOWNLOADS:
+            remedy = f"Download it first, with `bzsl fetch {name}`."
+        raise InputError(f"There is no file or folder at {path}. {remedy}")
+    return path
 
 
 def stamp(files: Iterable[Path]) -> int:

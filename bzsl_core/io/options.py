@@ -138,6 +138,27 @@ _OPTIONS = (
         metavar="MODEL",
         in_link=False,
     ),
+    DataOption(
+        "prefix",
+        "--prefix",
+        "put before every text and class name, such as query: for E5",
+        default="",
+        metavar="TEXT",
+    ),
+    DataOption(
+        "caption",
+        "--caption",
+        "how a class is put in words, with {} for its name, such as 'a photo of a {}, a bird.'",
+        default="",
+        metavar="TEXT",
+    ),
+    DataOption(
+        "long_texts",
+        "--long-texts",
+        "of a text too long for the encoder, read the start or take the mean over its pieces",
+        default="start",
+        choices=("start", "mean"),
+    ),
     DataOption("text_column", "--text-column", "the column of texts to encode", metavar="NAME"),
     DataOption(
         "new_classes",

@@ -1,14 +1,14 @@
 """The files in a folder or a zip of photos. A zip is read in place, and never unpacked."""
 
+import io
 import os
 import posixpath
 import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..encoders.pictures import Unusable
 from ..support.errors import InputError
 from ..support.files import reading
 from . import limits
@@ -19,7 +19,7 @@ PHOTO_SUFFIXES = (*_READ, ".heic", ".heif", ".avif")
 MAX_FILES = 200_000
 MAX_PHOTO_BYTES = 100 * 2**20
 
-_DEEPEST = 8
+_DEEPEST = 32
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r")
 _TOO_LARGE = f"it is larger than {MAX_PHOTO_BYTES // 2**20} MB"
 
@@ -58,7 +58,7 @@ class Folder:
         files: list[str] = []
         folders: list[str] = []
         for here, subfolders, names in self._walk():
-            files += [(here / name).as_posix() for name in names if not _is_litter(name)]
+            files += [(here / name).as_posix() for name in names if not is_litter(name)]
             folders += [(here / name).as_posix() for name in subfolders]
             limits.require_at_most(len(files) + len(folders), MAX_FILES, "files", self._path.name)
         return Listing(sorted(files), sorted(folders))
@@ -68,12 +68,12 @@ class Folder:
         path = self._path / plain(name)
         try:
             if not path.is_file():
-                raise Unusable("there is no such file")
+                raise _unusable("there is no such file")
             if path.stat().st_size > MAX_PHOTO_BYTES:
-                raise Unusable(_TOO_LARGE)
+                raise _unusable(_TOO_LARGE)
             return path.read_bytes()
         except OSError as error:
-            raise Unusable(f"it cannot be opened: {error.strerror}") from None
+            raise _unusable(f"it cannot be opened: {error.strerror}") from None
 
     def _walk(self) -> Iterator[tuple[Path, list[str], list[str]]]:
         """Each folder with its subfolders and files. Links are followed, but not in circles."""
@@ -83,10 +83,34 @@ class Folder:
             subfolders[:] = [
                 name
                 for name in subfolders
-                if not _is_litter(name) and len(here.parts) < _DEEPEST
+                if not is_litter(name) and len(here.parts) < _DEEPEST
                 if not real.is_relative_to((real / name).resolve())
             ]
             yield here, subfolders, files
+
+
+class _ClosedFile(io.RawIOBase):
+    """A file that is open only during each read, since Windows cannot delete an open file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._position = path, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        start = (0, self._position, self._path.stat().st_size)[whence]
+        if start + offset < 0:
+            raise OSError("The position is before the start of the file.")
+        self._position = start + offset
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            count = file.readinto(buffer)
+        self._position += count
+        return count
 
 
 class Archive:
@@ -95,9 +119,9 @@ class Archive:
     def __init__(self, path: Path) -> None:
         with reading(path, "a zip archive"):
             try:  # macOS and Linux write UTF-8 names without saying so.
-                self._zip = zipfile.ZipFile(path, metadata_encoding="utf-8")
+                self._zip = zipfile.ZipFile(_ClosedFile(path), metadata_encoding="utf-8")
             except UnicodeDecodeError:
-                self._zip = zipfile.ZipFile(path)
+                self._zip = zipfile.ZipFile(_ClosedFile(path))
         members = [member for member in self._zip.infolist() if not member.is_dir()]
         self._members = {_key(m.filename): m for m in members if _is_visible(_key(m.filename))}
         limits.require_at_most(len(self._members), MAX_FILES, "files", path.name)
@@ -113,14 +137,14 @@ class Archive:
         """A file's content, or Unusable with the reason."""
         member = self._members.get(_key(name))
         if member is None:
-            raise Unusable("there is no such file")
+            raise _unusable("there is no such file")
         if member.file_size > MAX_PHOTO_BYTES:
-            raise Unusable(_TOO_LARGE)
+            raise _unusable(_TOO_LARGE)
         try:
             with self._zip.open(member) as stream:
                 return stream.read(member.file_size)  # A header may understate the size.
         except Exception as error:  # Each compression method fails in its own way.
-            raise Unusable("it is damaged or locked in the zip") from error
+            raise _unusable("it is damaged or locked in the zip") from error
 
 
 def files_in(path: Path) -> Folder | Archive:
@@ -132,6 +156,13 @@ def files_in(path: Path) -> Folder | Archive:
     return Archive(path)
 
 
+def _unusable(reason: str) -> InputError:
+    """The error by which an encoder knows to skip a photo."""
+    from ..encoders.pictures import Unusable
+
+    return Unusable(reason)
+
+
 def _key(name: str) -> str:
     """A path in a zip, spelt one way."""
     return unicodedata.normalize("NFC", plain(name)).lstrip("/")
@@ -139,9 +170,9 @@ def _key(name: str) -> str:
 
 def _is_visible(path: str) -> bool:
     """Whether a path in a zip stays inside it, and has no part that is litter."""
-    return not leaves_folder(path) and not any(map(_is_litter, path.split("/")))
+    return not leaves_folder(path) and not any(map(is_litter, path.split("/")))
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     """Whether a file or folder is hidden, or was left by the operating system."""
     return name.startswith((".", "~$")) or name.lower() in _LITTER

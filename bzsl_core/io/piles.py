@@ -2,29 +2,30 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.examples import ChosenExamples
+from ..data.examples import EncoderRecord
 from ..data.names import listed
-from ..encoders import Encoder
 from ..prediction.pile import Pile
 from ..prediction.predictor import Predictor
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Progress, no_progress
-from .encoding import encode_photos
-from .example_tables import example_rows
-from .examples import Photos, Texts
-from .new_rows import NewRows, iter_new_rows, read_new_rows
+from .builders import answered
+from .builders.classes import listed_classes
+from .builders.new_rows import build_labelled_rows, build_new_rows, some_of
+from .examples import Photos, Texts, list_photos
+from .formats.text import Decoding
 from .options import Pairs
 from .photo_files import is_photo
-from .photos import list_photos
-from .roles import Reading
+from .propose import CLASS_LIST, LABELLED_ROWS, NEW_ROWS, Wanted, propose
+from .roles import GivenRoles
+from .scan import scanned
 
 _PHOTOS_AT_ONCE = 256
 _ROWS_AT_ONCE = 10_000
@@ -41,12 +42,33 @@ def is_source(X: Any) -> bool:
     return any(isinstance(each, str | os.PathLike) for each in X)
 
 
+def read_new_rows(
+    path: Path, wanted: Wanted, given: GivenRoles, encoding: str | None = None, stream: bool = False
+) -> Iterator[Pile]:
+    """The rows of a file, with texts and photos not yet encoded. Each notice comes once.
+
+    With `stream`, they come in runs, and memory does not grow with the length of a table or an
+    .npy file. A fault is raised when its row is reached.
+    """
+    with scanned([path], Decoding(encoding), alone=True, stream=stream) as scan:
+        roles = propose(scan, given, wanted)
+        parts, told = answered(scan, roles), set[str]()
+        is_folder = wanted.what == LABELLED_ROWS
+        for pile in [build_labelled_rows(parts)] if is_folder else build_new_rows(parts, wanted):
+            notices = [
+                n for n in dict.fromkeys([*roles.notices(), *parts.notices]) if n not in told
+            ]
+            told.update(notices)
+            yield replace(pile, notices=tuple(notices))
+
+
 @dataclass(frozen=True, kw_only=True)
 class PileReader:
     """Reads examples for one model. With `stream`, they come in batches of bounded size."""
 
-    predictor: Predictor
+    predictor: Predictor | None  # None reads texts or photos, and leaves them unencoded
     stream: bool = False
+    labelled: bool = False  # whether each row's class is read too, into `Pile.labels`
     text_column: str | None = None
     roles: Mapping[str, str] | Pairs | None = None
     encoding: str | None = None
@@ -56,19 +78,44 @@ class PileReader:
 
     def piles(self, source: Any) -> Iterator[Pile]:
         """The examples of anything that passes `is_source`. Without `stream`, in one Pile."""
+        for run in self._runs(source):
+            if self.predictor is None:
+                yield run
+                continue
+            size = min(_ROWS_AT_ONCE, max(1, _SCORES_AT_ONCE // len(self.predictor.classes)))
+            size = _PHOTOS_AT_ONCE if isinstance(run.examples, Photos) else size
+            for rows in blocks(len(run), size if self.stream else max(1, len(run))):
+                pile = some_of(run, np.arange(len(run))[rows]) if self.stream else run
+                pile = replace(pile, notices=() if rows.start else run.notices)
+                share = rows.start / len(run), len(pile) / len(run)
+                yield pile if run.examples is None else self._encoded(pile, *share)
+
+    @property
+    def _kinds(self) -> tuple[str, ...]:
+        """The kinds of example that the model can encode."""
+        if self.predictor is None:
+            return "text", "photo"
+        record = self.predictor.encoder
+        return (record.kind,) if record and record.kind != "numbers" else ()
+
+    def _runs(self, source: Any) -> Iterator[Pile]:
+        """The rows of a source, with texts and photos not yet encoded."""
         if isinstance(source, str | os.PathLike):
             return self._from_path(Path(source))
         has_paths = any(isinstance(each, os.PathLike) for each in source)
-        if not has_paths and self._kind == "text":
-            return iter([self._from_texts(source)])
+        if not has_paths and "text" in self._kinds:
+            cells = tuple("" if pd.isna(text) else str(text) for text in source)
+            ids = source.index if isinstance(source, pd.Series) else pd.RangeIndex(len(cells))
+            return self._unlabelled(Texts(cells), pd.DataFrame({"text": cells}, index=ids))
         # What a stranger types is never opened as a path.
-        if not has_paths and (self._kind != "photo" or self.confined):
-            wanted = "photos" if self._kind == "photo" else "rows of numbers"
+        if not has_paths and (not self._kinds or self.confined):
+            wanted = "photos" if self._kinds else "rows of numbers"
             raise InputError(f"This model cannot read texts. Give {wanted}, as it was trained on.")
         paths = [Path(each) for each in source]
         if all(is_photo(path.name) for path in paths):
             names = [path.name for path in paths] if has_paths else list(source)
-            return self._from_photos(list_photos(paths), names)
+            self._require_photos(names[0])
+            return self._unlabelled(list_photos(paths), pd.DataFrame(index=pd.Index(names)))
         if len(paths) > 1:
             raise InputError(
                 f"There are {len(paths)} files, not all of them photos. Give photos, or one table, "
@@ -76,124 +123,132 @@ class PileReader:
             )
         return self._from_path(paths[0])
 
-    @property
-    def _kind(self) -> str:
-        """What the model was trained on: "photo", "text" or "numbers"."""
-        return self.predictor.encoder.kind if self.predictor.encoder else "numbers"
-
-    @property
-    def _batch_rows(self) -> int:
-        """How many rows to classify at once."""
-        return max(1, min(_ROWS_AT_ONCE, _SCORES_AT_ONCE // len(self.predictor.classes)))
+    def _unlabelled(self, examples: Texts | Photos, extra: pd.DataFrame) -> Iterator[Pile]:
+        """Examples that come with no classes."""
+        if self.labelled:
+            raise InputError(
+                "These examples have no classes. Give a table with a class column, or a folder "
+                "with one subfolder of photos a class."
+            )
+        yield Pile(np.zeros((len(extra), 0)), extra, examples)
 
     def _from_path(self, path: Path) -> Iterator[Pile]:
-        """A photo, a folder or zip of photos, a table, or a file of arrays."""
+        """A photo, a folder or zip, a table, or a file of arrays."""
         if not os.path.exists(path):  # noqa: PTH110  pathlib raises on a long sentence.
-            remedy = "Check the path, or give texts in a list" if self._kind == "text" else None
+            remedy = "Check the path, or give texts in a list" if "text" in self._kinds else None
             raise InputError(f"There is no file at {path}. {remedy or 'Check the path'}.")
-        if path.is_dir() or path.suffix.lower() == ".zip" or is_photo(path.name):
+        is_folder = path.is_dir() or path.suffix.lower() == ".zip"
+        if is_photo(path.name) or (is_folder and not self.labelled):
             self._require_photos(path.name)
             photos = list_photos(path)
-            yield from self._from_photos(photos, photos.names)
+            yield from self._unlabelled(photos, pd.DataFrame(index=pd.Index(photos.names)))
             return
-        has_examples = False
-        if self._kind != "numbers":
-            for pile in self._from_table_of_examples(path):
-                has_examples = True
-                yield pile
-        elif self.text_column:
+        if self.text_column and not self._kinds:
             raise InputError("This model was trained on numbers. Leave out the text column.")
-        if not has_examples:
-            yield from map(_of_numbers, self._numbers(path))
-
-    def _numbers(self, path: Path) -> Iterator[NewRows]:
-        """Rows of features."""
-        arguments = (path, self.predictor.feature_names, self.predictor.n_features)
-        options: dict[str, Any] = {"roles": self.roles, "encoding": self.encoding}
-        if self.stream:
-            return iter_new_rows(*arguments, **options, chunk_rows=self._batch_rows)
-        return iter([read_new_rows(*arguments, **options)])
-
-    def _from_table_of_examples(self, path: Path) -> Iterator[Pile]:
-        """A table's texts or photos. It gives nothing if the file holds features instead."""
-        reading = Reading.of(self.roles, self.encoding)
-        tables = example_rows(
-            path, self._kind, self.text_column, self.predictor.n_features, reading, self.stream
-        )
-        for cells, extra, notices in tables:
-            for rows in blocks(len(cells), self._batch_rows if self.stream else len(cells)):
-                some = tuple(cells[rows])
-                examples = Texts(some) if self._kind == "text" else self._named_photos(path, some)
-                yield self._encoded(examples, extra.iloc[rows], [] if rows.start else notices)
-
-    def _named_photos(self, table: Path, names: tuple[str, ...]) -> Photos:
-        """The photos that a table names, from its own folder."""
-        if self.confined:
-            raise InputError(
-                f"{table.name} names photos, which an upload cannot reach. Give the photos "
-                "themselves, or a zip of them."
-            )
-        return Photos(table.parent, names)
+        wanted = Wanted(LABELLED_ROWS if is_folder else NEW_ROWS, is_labelled=self.labelled)
+        wanted = replace(wanted, examples=self._kinds)
+        if (model := self.predictor) and not is_folder:
+            wanted = replace(wanted, feature_names=model.feature_names, n_features=model.n_features)
+        given = GivenRoles(self.roles, **dict.fromkeys(self._kinds[:1], self.text_column))
+        for pile in read_new_rows(
+            path, wanted, given, self.encoding, self.stream and not is_folder
+        ):
+            photos = pile.examples if isinstance(pile.examples, Photos) else None
+            if self.confined and photos and photos.root.is_dir() and not photos.are_all_stored:
+                raise InputError(
+                    f"{path.name} names photos, which an upload cannot reach. Give the photos "
+                    "themselves, or a zip of them."
+                )
+            if pile.examples and pile.examples.kind not in self._kinds:
+                raise InputError(
+                    f"This model was not trained on {pile.examples.kind}s, as {path.name} holds."
+                )
+            yield pile
 
     def _require_photos(self, name: str) -> None:
         """Refuse photos for a model of anything else."""
-        if self._kind != "photo":
-            wanted = "texts" if self._kind == "text" else "features"
+        if "photo" not in self._kinds:
             raise InputError(
                 f"This model was not trained on photos, so it cannot read {name}. Give a table of "
-                f"{wanted}."
+                f"{'texts' if self._kinds else 'features'}."
             )
 
-    def _from_photos(self, photos: Photos, ids: Sequence[str]) -> Iterator[Pile]:
-        """Photos, under these ids."""
-        self._require_photos(ids[0])
-        for rows in blocks(len(photos), _PHOTOS_AT_ONCE if self.stream else len(photos)):
-            extra = pd.DataFrame(index=pd.Index(ids[rows]))
-            share = (rows.start / len(photos), rows.stop / len(photos))
-            yield self._encoded(photos.take(rows), extra, [], share)
+    def _encoded(self, pile: Pile, done: float, share: float) -> Pile:
+        """Encode a pile that is this `share` of the work, after so much is `done`."""
+        from ..encoders import Encoder
 
-    def _from_texts(self, texts: Any) -> Pile:
-        """Texts in memory. A Series keeps its index."""
-        cells = tuple("" if pd.isna(text) else str(text) for text in texts)
-        ids = texts.index if isinstance(texts, pd.Series) else pd.RangeIndex(len(cells))
-        return self._encoded(Texts(cells), pd.DataFrame({"text": cells}, index=ids), [])
-
-    def _encoded(
-        self,
-        examples: Texts | Photos,
-        extra: pd.DataFrame,
-        notices: Sequence[str],
-        share: tuple[float, float] = (0, 1),
-    ) -> Pile:
-        """Encode examples, which are this `share` of the work. Unusable ones are left out."""
-        assert self.predictor.encoder is not None
-        confined = self.confined and self.predictor.from_file
+        assert self.predictor is not None and self.predictor.encoder is not None  # noqa: PT018
+        confined, n_features = self.confined and self.predictor.from_file, self.predictor.n_features
         encoder = Encoder.from_record(self.predictor.encoder, self.may_download, confined)
-
-        def progress(done: float) -> None:
-            """Report the share of the whole work."""
-            self.progress(share[0] + done * (share[1] - share[0]))
-
-        if isinstance(examples, Texts):
-            encoded = encoder.encode_texts(examples.texts, progress)
-        else:
-            encoded = encode_photos(encoder, examples, progress)
-        notices = list(notices)
-        if encoded.problems:
-            skipped = [f"{extra.index[row]} ({why})" for row, why in encoded.problems.items()]
-            notices.append(f"Skipped, and so not answered: {listed(skipped, _MOST_LISTED)}.")
-        if encoded.n_cut:
-            notices.append(f"Texts so long that only their start was read: {encoded.n_cut:,}.")
-        kept = np.flatnonzero(encoded.kept)
-        features = encoded.features if len(kept) else np.zeros((0, self.predictor.n_features))
-        if features.shape[1] != self.predictor.n_features:
+        pile = _encode(pile, encoder, lambda part: self.progress(done + part * share))
+        if len(pile) and pile.features.shape[1] != n_features:
             raise InputError(
-                f"The encoder gives {features.shape[1]} features, but the model was trained on "
-                f"{self.predictor.n_features}. Fit and save the model again."
+                f"The encoder gives {pile.features.shape[1]} features, but the model was trained "
+                f"on {n_features}. Fit and save the model again."
             )
-        return Pile(features, extra.iloc[kept], ChosenExamples(examples, kept), tuple(notices))
+        return pile if len(pile) else replace(pile, features=np.zeros((0, n_features)))
 
 
-def _of_numbers(rows: NewRows) -> Pile:
-    """Rows of features as a Pile."""
-    return Pile(rows.features, rows.extra.set_axis(rows.ids), None, tuple(rows.notices))
+def _encode(pile: Pile, encoder: Any, progress: Progress) -> Pile:
+    """A pile with the features of its texts or photos. Unusable ones are left out."""
+    examples, notices = pile.examples, list(pile.notices)
+    if isinstance(examples, Photos):
+        encoded = encoder.encode_photos(len(examples), examples.content, progress)
+    else:
+        assert isinstance(examples, Texts)
+        encoded = encoder.encode_texts(examples.texts, progress)
+    if encoded.problems:
+        skipped = [f"{pile.ids[row]} ({why})" for row, why in encoded.problems.items()]
+        notices.append(f"Skipped, and so not answered: {listed(skipped, _MOST_LISTED)}.")
+    if encoded.n_cut:
+        notices.append(f"Texts so long that only their start was read: {encoded.n_cut:,}.")
+    kept = pile.take(np.flatnonzero(encoded.kept))
+    return replace(kept, features=encoded.features, notices=tuple(notices))
+
+
+def read_class_names(path: str | os.PathLike[str], encoding: str | None = None) -> dict[str, str]:
+    """Each class's description, or "", by its name: from a list, or a table with a class column."""
+    with scanned([Path(path)], Decoding(encoding), alone=True) as scan:
+        parts = answered(scan, propose(scan, GivenRoles(), Wanted(CLASS_LIST)))
+        (item,) = parts.items("class-names")
+        if not ((columns := parts.columns(item)) and (classes := columns.classes())):
+            return dict.fromkeys(listed_classes(parts, item, as_spelled=True).names, "")
+        described = [array.texts() for array, _ in columns.arrays("description")]
+        descriptions = described[0] if described else [""] * len(columns.table)
+        return {n: text for n, text in zip(classes.texts(), descriptions, strict=True) if n}
+
+
+def read_names_and_pile(
+    names: str | os.PathLike[str] | Sequence[str] | Mapping[str, str],
+    pile: Any,
+    *,
+    encoder: str | None = None,
+    **options: Any,
+) -> tuple[pd.DataFrame, EncoderRecord, Pile]:
+    """Classes' vectors by name, the encoder, and unlabelled texts or photos in the same space.
+
+    `options` are PileReader's.
+    """
+    from ..encoders import Encoder, class_vectors, default_encoder
+
+    reader = PileReader(predictor=None, **options)
+    if isinstance(names, str | os.PathLike):
+        names = read_class_names(names, reader.encoding)
+    classes = dict(names) if isinstance(names, Mapping) else dict.fromkeys(map(str, names), "")
+    rows = next(reader.piles(pile))
+    if rows.examples is None:
+        raise InputError("Class names can be matched only to texts or photos. Give some of those.")
+    kind = rows.examples.kind
+    model = Encoder.named(encoder or default_encoder(kind, True), reader.may_download)
+    if not model.reads("text"):
+        raise InputError(f"{encoder} cannot read the class names. Choose an image–text model.")
+    descriptions = list(classes.values()) if any(classes.values()) else None
+    vectors = class_vectors(model, list(classes), descriptions)
+    columns = [f"dimension {d + 1}" for d in range(vectors.shape[1])]
+    record = model.record(kind)
+    record = replace(record, text_model=record.name, text_revision=record.revision)
+    return (
+        pd.DataFrame(vectors, list(classes), columns),
+        record,
+        _encode(rows, model, reader.progress),
+    )

@@ -1,38 +1,44 @@
-"""Roles: what each file, sheet, array and column is for.
-
-A reader proposes a role for each part of the data, and asks `Roles` whether the user has set
-another. `Roles` also keeps the outcome, for the notice and the preview.
-"""
+"""Roles: what each part of the data is for. A RoleMap is what Propose hands to Build."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import combinations
-from pathlib import Path, PurePath
-from typing import Self
+from pathlib import PurePath
 
 import pandas as pd
 
 from ..data.names import listed, suggestion
 from ..support.errors import InputError
-from .errors import OptionError, role_error
+from .errors import role_error
+from .formats.cell_table import Address
 from .options import DATA_OPTIONS, Pairs
 
-#: Where a part is: its file, then its sheet, array or column.
-Address = tuple[str, ...]
+IGNORED, UNDECIDED = "ignored", "undecided"
 
-IGNORED = "ignored"
+SPLIT_ROLES = ("split", "is-train", "is-test")
+MARK_ROLES = ("role", "is-seen", "is-unseen", "is-validation")
+TEST_LIST_ROLES = ("test-rows", "test-seen-rows", "test-unseen-rows")
+ROW_LIST_ROLES = ("trainval-rows", "train-rows", "val-rows", *TEST_LIST_ROLES)
+#: The roles in which a file or array says which classes are unseen.
+CLASS_PART_ROLES = (*MARK_ROLES[:3], "seen-classes", "validation-classes", "unseen-classes")
+
+#: The addresses of the parts that are no file, nor inside one.
+PHOTOS, LAST_FOLDER = ("photos",), ("last folder",)
+SEVERAL_CLASSES, NO_CLASS = ("several classes",), ("no class",)
 
 
 @dataclass(frozen=True)
 class Part:
-    """A file, sheet, array, column or first row, with its role."""
+    """A file, sheet, array, column, first row, level of folders or kind of row, with its role."""
 
     address: Address
     kind: str
-    role: str
     choices: tuple[str, ...]  # the roles that it may take
     values: str = ""  # a few of its values, or its shape
+    role: str = UNDECIDED
+    reason: str = ""  # that of the rule which gave the role
     is_set: bool = False  # by the user
     is_evident: bool = False  # from its name, so that the notice need not mention it
 
@@ -43,12 +49,45 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Preview:
-    """The roles of a data set's parts, and the error that reading them raised, if any."""
+class RoleMap:
+    """The role of every part, and the questions that must be answered before it can be built."""
 
-    parts: tuple[Part, ...]
-    problem: InputError | None
-    examples: str | None = None  # "photo" or "text" if loading would encode such examples
+    by_address: Mapping[Address, Part] = field(default_factory=dict)  # in the order of the rules
+    questions: tuple[InputError, ...] = ()
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """The parts by file, each followed by the parts inside it."""
+        order = {address: position for position, address in enumerate(self.by_address)}
+
+        def lineage(part: Part) -> tuple[str, list[int]]:
+            depths = range(2, len(part.address) + 1)
+            return part.address[0], [order[part.address[:depth]] for depth in depths]
+
+        return tuple(sorted(self.by_address.values(), key=lineage))
+
+    @property
+    def problem(self) -> InputError | None:
+        """The first open question, if any."""
+        return next(iter(self.questions), None)
+
+    @property
+    def examples(self) -> str | None:
+        """The kind of example that loading would encode: "photo", "text" or None."""
+        return next((part.role for part in self.parts if part.role in ("photo", "text")), None)
+
+    @property
+    def lacks_labels(self) -> bool:
+        """Whether the files seem to be texts or photos that nothing gives a class."""
+        has_examples = self.examples or any(part.name.endswith(".txt") for part in self.parts)
+        return bool(has_examples) and NO_LABELS in str(self.problem)
+
+    def notices(self) -> list[str]:
+        """A line with the roles that bzsl proposed and that the names do not make evident."""
+        proposed = [part for part in self.parts if not (part.is_set or part.is_evident)]
+        settings = listed([f"{part.name}={part.role}" for part in proposed])
+        notice = f"Read with these roles: {settings}. Change any with --role or on the Data page."
+        return [notice] if proposed else []
 
     def to_frame(self) -> pd.DataFrame:
         """One row a part: its name, kind, role and a few values."""
@@ -56,110 +95,66 @@ class Preview:
         return pd.DataFrame(rows, columns=["name", "kind", "role", "values"])
 
 
-class Roles:
-    """The roles that the user set, as (name, role) pairs, and those that the parts ended up with.
+#: Said where texts or photos have no classes.
+NO_LABELS = "With no labels at all, start from class names: `bzsl start`, or Classify."
+
+
+class GivenRoles:
+    """The roles that the user set, as (name, role) pairs, and any as `role=name`.
 
     A name is a part's address, with colons between its steps. Leading steps may be left out, letter
     case is ignored, and `*` stands for any text.
     """
 
-    def __init__(self, given: Pairs = ()) -> None:
-        self._given = given
+    def __init__(
+        self, given: Mapping[str, str] | Pairs | None = None, **columns: str | None
+    ) -> None:
+        named = [(name, role) for role, name in columns.items() if name]
+        self._given: Pairs = (*DATA_OPTIONS["roles"].normalized(given), *named)
         self._used: set[str] = set()
         self._misfits: dict[str, Sequence[str]] = {}  # a name, and the roles that it could take
-        self._parts: dict[Address, Part] = {}
 
-    def set_for(self, address: Address, choices: Sequence[str]) -> str | None:
+    def of(self, address: Address, choices: Sequence[str]) -> str | None:
         """The role that the user set for this part. The most exact name wins."""
         matches = []
         for name, role in self._given:
-            if closeness := _closeness(name, address):
-                fitting = [choice for choice in choices if _same_role(choice, role)]
-                if fitting:
+            in_any_folder = (address[0].rpartition("/")[2], *address[1:])
+            if closeness := _closeness(name, address) or _closeness(name, in_any_folder):
+                if fitting := [choice for choice in choices if _same_role(choice, role)]:
                     self._used.add(name)
                     matches.append((closeness, fitting[0]))
                 else:
                     self._misfits[name] = choices
         return max(matches)[1] if matches else None
 
-    def record(self, part: Part) -> None:
-        """Keep a part's role, in place of any earlier one."""
-        self._parts[part.address] = part
+    def has(self, role: str) -> bool:
+        """Whether the user gave any part this role."""
+        return any(typed == role for _, typed in self._given)
 
-    @property
-    def parts(self) -> tuple[Part, ...]:
-        """Every part met so far, each followed by the parts inside it."""
-        order = {address: position for position, address in enumerate(self._parts)}
+    def misfits(self) -> list[InputError]:
+        """A question for each role that its part cannot take."""
+        return [
+            role_error(
+                f"{name!r} cannot have the role {role!r}. Choose from: "
+                + ", ".join(self._misfits[name]),
+                name,
+            )
+            for name, role in self._given
+            if name in self._misfits.keys() - self._used
+        ]
 
-        def lineage(part: Part) -> list[int]:
-            """The order in which a part, and each part that holds it, was met."""
-            steps = [part.address[:length] for length in range(1, len(part.address) + 1)]
-            return [order[step] for step in steps if step in order]
-
-        return tuple(sorted(self._parts.values(), key=lineage))
-
-    def require_fitting(self) -> None:
-        """Refuse a role that its part cannot take."""
-        for name, role in self._given:
-            if name in self._misfits and name not in self._used:
-                raise role_error(
-                    f"{name!r} cannot have the role {role!r}. Choose from: "
-                    + ", ".join(self._misfits[name]),
-                    name,
-                )
-
-    def require_used(self) -> None:
-        """Refuse a role that reached no part, since the user would believe that it had."""
-        self.require_fitting()
-        known = list(dict.fromkeys(address[-1] for address in self._parts))
-        for name, role in self._given:
-            if name not in self._used:
-                raise role_error(
-                    f"No file, sheet, array or column that was read is called {name!r}."
-                    f"{suggestion(name, known)} Use one of these names: {listed(known) or 'none'}",
-                    role=role or "ROLE",
-                )
-
-    def notices(self) -> list[str]:
-        """A line with the roles that bzsl proposed and that the names do not make evident."""
-        proposed = [part for part in self.parts if not (part.is_set or part.is_evident)]
-        if not proposed:
-            return []
-        settings = listed([f"{part.name}={part.role}" for part in proposed])
-        return [f"Read with these roles: {settings}. Change any with --role or on the Data page."]
-
-
-@dataclass
-class Reading:
-    """The options for one reading of some files, and what it has to report."""
-
-    roles: Roles = field(default_factory=Roles)
-    encoding: str | None = None
-    fill_gaps: bool = False
-    notices: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
-    column_names: Sequence[str] = ()  # that a header is expected to hold
-    _reported: set[str] = field(default_factory=set)
-
-    @classmethod
-    def of(
-        cls, roles: Mapping[str, str] | Pairs | None, encoding: str | None, fill_gaps: bool = False
-    ) -> Self:
-        """A reading with these data options, once they are checked."""
-        try:
-            "text".encode(encoding or "utf-8")
-        except (LookupError, ValueError):
-            advice = f"There is no encoding {encoding!r}. Use a name such as cp1251 or shift_jis"
-            raise OptionError(advice, "encoding", "--encoding") from None
-        return cls(Roles(DATA_OPTIONS["roles"].normalized(roles)), encoding, fill_gaps)
-
-    def report(self) -> list[str]:
-        """The notices not yet reported, once it is clear that every role the user set was used."""
-        self.roles.require_used()
-        notices = dict.fromkeys([*self.roles.notices(), *self.notices])
-        new = [notice for notice in notices if notice not in self._reported]
-        self._reported.update(new)
-        return new
+    def strays(self, addresses: Sequence[Address]) -> list[InputError]:
+        """A question for each role that reached no part, since the user would believe it had."""
+        known = list(dict.fromkeys(address[-1] for address in addresses))
+        return [
+            role_error(
+                f"No file, sheet, array or column that was read is called {name!r}."
+                f"{suggestion(name, known)} Use one of these names: {listed(known) or 'none'}",
+                role=role or "ROLE",
+            )
+            for name, role in self._given
+            if name not in self._used
+        ]
 
 
 def _closeness(name: str, address: Address) -> tuple[int, int] | None:

@@ -1,6 +1,10 @@
 """The words from which roles are proposed. Everything that bzsl infers from a name is here."""
 
+import ast
 import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from ..data.names import loose
 
@@ -10,8 +14,18 @@ CLASS_HEADERS = ("class", "class name", "classname", "label", "labels", "classes
 OTHER_CLASS_HEADERS = ("category", "intent", "target", "class id", "label id", "class idx", "y")
 #: Words in the header of a column that may give the classes again, as numbers.
 CLASS_WORDS = frozenset(("class", "label", "species", "category", "target", "y"))
+#: The header of a column that may give the classes at some level.
+LEVEL_HEADERS = re.compile(
+    ".*(class|label|categor|intent|topic|species|taxon).*"
+    "|kingdom|phylum|order|(sub|super)?family|tribe|(sub)?genus"
+)
 NOTE_HEADERS = ("notes", "remark", "remarks", "comment", "comments")
 TEXT_HEADERS = ("text", "sentence", "utterance")
+#: Headers of sentences that are read together with the text.
+PROSE_HEADERS = re.compile(
+    r"(.* )?(title|subject|headline|heading|summary|abstract|body|content|message|question|text)"
+    "|description"
+)
 DESCRIPTION_HEADERS = ("description", "descriptions", "definition")
 SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "average", "mean")
 
@@ -44,26 +58,13 @@ _IDENTIFIER = re.compile(
     r"|(image )?(file|path)( ?name)?"
 )
 # Words that add nothing to the name of a flag, as in "is_training_image".
-_FILLERS = frozenset(
-    [
-        "is",
-        "in",
-        "for",
-        "use",
-        "used",
-        "as",
-        "set",
-        "split",
-        "flag",
-        "mask",
-        "image",
-        "img",
-        "row",
-        "sample",
-        "example",
-        "data",
-        "class",
-    ]
+_FILLERS = re.compile(
+    "is|in|for|used?|as|set|split|flag|mask|image|img|row|sample|example|data|class"
+)
+_SHARD = re.compile(r"[-_. ](\d+[-_]of[-_]\d+(-[0-9a-f]+)?|(part|shard|chunk)[-_ ]?\d+)$", re.I)
+#: The name of a file that gives the names of codes.
+CODES_FILE = re.compile(
+    r".*(label|class|cat|synset)\w* ?(map|index|codes|to (name|id)).*|id ?2 ?label|label ?2 ?id"
 )
 _FLAGS = {
     **dict.fromkeys(_TRAIN, "train"),
@@ -92,6 +93,7 @@ _NAMED_ROLES = {
         r"|glove\b.*|semantics?|signatures?"
     ),
     "class-names": "classes|all ?classes( names)?|class ?names|label names|target names",
+    "class-codes": "class codes",
     "seen-classes": "(trainval|train|training|seen) ?(classes|class (names|ids))|seen",
     "validation-classes": "(val|valid|validation) ?classes( ?1)?",
     "unseen-classes": "(test|unseen|novel) ?(classes|class (names|ids))|unseen",
@@ -122,26 +124,9 @@ TABLE_ROLES = ("samples", "train", "test")
 ARRAY_ROLES = (*sorted(set(_NAMED_ROLES) - {*TABLE_ROLES, "ignored"}), "ignored")
 
 #: The names that the manual gives. They outrank others for the same role, and need no notice.
-STANDARD_NAMES = frozenset(
-    [
-        "samples",
-        "attributes",
-        "features",
-        "labels",
-        "class_names",
-        "unseen",
-        "is_test",
-        "att",
-        "original_att",
-        "image_files",
-        "allclasses_names",
-        "trainval_loc",
-        "train_loc",
-        "val_loc",
-        "test_seen_loc",
-        "test_unseen_loc",
-        "predicates",
-    ]
+STANDARD_NAMES = re.compile(
+    "samples|attributes|features|labels|class_names|unseen|is_test|(original_)?att|image_files"
+    "|allclasses_names|(trainval|train|val|test_seen|test_unseen)_loc|predicates"
 )
 
 
@@ -163,11 +148,54 @@ def subject_of(name: str) -> str:
     return " ".join(word for word in words(name).split() if word not in dropped)
 
 
+def without_shard(stem: str) -> str:
+    """A file's stem without its shard: `train-00000-of-00002` and `train_1` are `train`."""
+    plain = re.sub(r"[-_. ]\d+$", "", _SHARD.sub("", stem))
+    return plain if role_by_name(plain) in TABLE_ROLES else _SHARD.sub("", stem) or stem
+
+
+def split_named(folder: str) -> str | None:
+    """The split that a name such as `Testing`, `seg_train` or `val2017` mentions, if just one."""
+    spelled = re.sub(r"(?<=\D)\d+|(?<=[a-z]{3})(set|data)\b", "", words(folder)).split()
+    meanings = SPLIT_WORDS | dict.fromkeys(("eval", "evaluation", "holdout", "heldout"), "test")
+    found = {meanings[word] for word in spelled if word in meanings}
+    return found.pop() if len(found) == 1 else None
+
+
+def are_splits(folders: Collection[str]) -> bool:
+    """Whether folders are splits. One "train" among others is a class, as is "test tube"."""
+    exact = [name for name in folders if loose(name) in SPLIT_WORDS]
+    named = [name for name in folders if split_named(name)]
+    return len(exact) > 1 or (len(named) > 1 and 2 * len(named) >= len(folders))
+
+
+def classes_in(cells: Collection[str]) -> dict[str, list[str]]:
+    """The classes in each distinct cell: one, or several as in `a;b` and `["a", "b"]`, or none."""
+    pieces = {cell: [p.strip() for p in re.split("[;|,]", cell) if p.strip()] for cell in cells}
+    uses = Counter(loose(piece) for each in pieces.values() for piece in set(each))
+    found = {}
+    for cell, each in pieces.items():
+        # "tench, Tinca tinca" is one class, since its pieces stand in no other cell.
+        recur = [uses[loose(piece)] > 1 for piece in each]
+        alone = [piece in pieces for piece in each]
+        is_several = len(each) > 1 and (any(recur) if re.search("[;|]", cell) else all(alone))
+        found[cell] = each if is_several or not cell else [cell]
+        if re.fullmatch(r"\[([\d'\"].{0,9999})?\]", cell):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                found[cell] = [str(entry).strip() for entry in ast.literal_eval(cell)]
+    return found
+
+
+def is_code(name: str) -> bool:
+    """Whether a class's name is a bare code, such as `3`, `c07` or `n01440764`."""
+    return bool(re.fullmatch(r"([a-z]{0,3}|class|label)[ _-]?\d+(\.0)?", name, re.I))
+
+
 def flag_meaning(name: str) -> str | None:
     """What "yes" means under this name: train, test, validation, seen, unseen, or unclear."""
     spelled = re.sub(r"^is(?=train|test|val|seen|unseen)", "", words(name))
     parts = re.sub(r"(train|training|test)set", r"\1", spelled).split()
-    telling = " ".join(word for word in parts if word not in _FILLERS)
+    telling = " ".join(word for word in parts if not _FILLERS.fullmatch(word))
     if spelled == "set" or (not telling and "split" in parts):
         return "unclear"
     return _FLAGS.get(telling)
@@ -178,9 +206,29 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, a list of numbers, a truth value or a gap."""
+    word = cell.strip().lower()
+    is_worded = word in ("true", "false", "yes", "no", "+", *GAPS)
+    return is_worded or is_number(word) or bool(re.match(NUMBER_LIST, word))
+
+
 def is_class_header(header: str) -> bool:
     """Whether a header names the class column, with or without NumPy's comment mark."""
     return len(header) < 40 and loose(header.removeprefix("# ")) in CLASS_HEADERS
+
+
+def headed(headers: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """The positions of the first of the wanted headers that is present."""
+    spelled = [loose(header) for header in headers]
+    best = next((header for header in wanted if header in spelled), None)
+    return [position for position, header in enumerate(spelled) if header == best]
+
+
+def class_prefix(headers: Sequence[str]) -> str:
+    """What the headers of one-hot columns all start with, such as `label_`, or ""."""
+    match = re.match(r"(class|label|species|category|target)[_ =:.]+", headers[0], re.I)
+    return match[0] if match and all(each.startswith(match[0]) for each in headers) else ""
 
 
 def is_unnamed(header: str) -> bool:

@@ -13,7 +13,7 @@ from ..data import names
 from ..data.dataset import Dataset
 from ..support.files import written_atomically
 from ..support.types import Ints
-from .layout import FEATURES_FILE, NAME_FILES, SPLITS_FILE
+from .scan import FEATURES_FILE, NAME_FILES, SPLITS_FILE
 
 #: Stored as `bzsl_format`. It tells bzsl's reader that the names are spelled as they were meant.
 FORMAT_VERSION = 1

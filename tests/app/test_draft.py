@@ -7,6 +7,7 @@ import pytest
 
 from bzsl_app.hosting.host import Host
 from bzsl_app.hosting.store import Quota
+from bzsl_app.state.draft import without_part
 from bzsl_app.state.session import Session
 from bzsl_core import InputError
 from bzsl_core.encoders import SUGGESTED
@@ -69,15 +70,46 @@ def test_discarding_deletes_new_files_but_never_those_of_a_data_set(visitor):
 def test_a_role_is_set_in_the_preview_and_is_in_the_link(visitor):
     visitor.draft.add_files({"samples.csv": SAMPLES, "attributes.csv": ATTRIBUTES})
     assert roles_of(visitor.draft)["samples.csv:f0"] == "feature"
-    visitor.draft.set_role("samples.csv:f0", "ignored")
+    visitor.draft.set_roles({"samples.csv:f0": "ignored"})
     visitor.open_draft()
     again = Session(visitor.host, "a")
     again.follow(visitor.address())
     assert (again.workspace().data.features == toy().features[:, 1:]).all()
     again.draft.use(again.link)
     assert roles_of(again.draft)["samples.csv:f0"] == "ignored"
-    again.draft.set_role("samples.csv", "samples")
+    again.draft.set_roles(without_part(again.draft.roles, "samples.csv"))
     assert roles_of(again.draft)["samples.csv:f0"] == "feature"
+
+
+def test_a_role_set_for_a_faulty_file_does_not_block_the_mended_one(visitor):
+    faulty = SAMPLES.replace(b"class", b"Kind", 1)
+    visitor.draft.add_files({"samples.csv": faulty, "attributes.csv": ATTRIBUTES})
+    visitor.draft.set_roles({"samples.csv:Kind": "class", "attributes.csv:trait 0": "ignored"})
+    visitor.draft.add_files({"samples.csv": SAMPLES})
+    assert visitor.draft.roles == {"attributes.csv:trait 0": "ignored"}
+    assert visitor.draft.preview().problem is None
+
+
+def test_one_file_of_an_open_data_set_is_replaced_in_place(visitor):
+    visitor.draft.add_files({"samples.csv": SAMPLES, "attributes.csv": ATTRIBUTES})
+    visitor.open_draft()
+    visitor.change_data(unseen='["kind a"]')
+    visitor.draft.add_files({"attributes.csv": ATTRIBUTES.replace(b"trait", b"mark")}, visitor.link)
+    assert visitor.draft.replaces == visitor.link["data"]
+    visitor.open_draft()
+    data = visitor.workspace().data
+    assert (data.attributes.columns[0], data.seen[0]) == ("mark 0", False)
+    assert [entry.name for entry in visitor.sources.kept()] == [visitor.link["data"]]
+
+
+def test_all_new_files_under_the_same_names_are_another_data_set(visitor):
+    visitor.draft.add_files({"samples.csv": SAMPLES, "attributes.csv": ATTRIBUTES})
+    visitor.open_draft()
+    visitor.draft.add_files({"samples.csv": SAMPLES + b"\n"}, visitor.link)
+    visitor.draft.add_files({"attributes.csv": ATTRIBUTES + b"\n"}, visitor.link)
+    assert (visitor.draft.origin, visitor.draft.replaces) == (visitor.link["data"], None)
+    visitor.draft.set_replacing(True)
+    assert visitor.draft.replaces == visitor.link["data"]
 
 
 def test_a_zip_of_photos_is_encoded_as_a_job(visitor, stand_in, tmp_path):

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
-from . import attributes, benchmarks, kept, options, overview, own
+from . import current, own, stored
 
 _ABOUT_THE_OPEN_DATA: dict[str, tuple[str, Callable[[View], None]]] = {
-    "overview": ("Overview", overview.show),
-    "attributes": ("Attributes", attributes.show),
-    "options": ("Split and scaling", options.show),
+    "overview": ("Overview", current.show_overview),
+    "attributes": ("Attributes", current.show_attributes),
+    "options": ("Split and scaling", current.show_options),
 }
 _ABOUT_OTHER_DATA: dict[str, tuple[str, Callable[[Session], None]]] = {
     "open": ("Open your own", own.show),
-    "kept": ("Kept work", kept.show),
-    "benchmarks": ("Benchmarks", benchmarks.show),
+    "kept": ("Kept work", stored.show_kept),
+    "benchmarks": ("Benchmarks", stored.show_benchmarks),
 }
 
 

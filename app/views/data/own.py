@@ -1,30 +1,48 @@
 """Uploads, and paths on this machine: see how they would be read, put that right, and open them."""
 
+import re
+from typing import Any
+
 import streamlit as st
 
 from bzsl_core import InputError
-from bzsl_core.io import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
+from bzsl_core.io import (
+    DATA_OPTIONS,
+    MAX_CLASSES,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+    MAX_UPLOAD_MB,
+)
 
 from ...export.files import template_files
 from ...state.session import Session
 from ...widgets import controls
-from ...widgets.loading import contents
+from ...widgets.loading import take_uploads
 from ...widgets.text import CONTROLS, download, literal, message_of, show_error
 from .encoders import choose_encoder
-from .kept import who_sees
-from .roles import show_roles
+from .roles import choose_roles
+from .stored import who_sees
 
 _ENCODINGS = ("utf-8", "cp1250", "cp1251", "cp1252", "shift_jis", "gb18030", "big5", "euc_kr")
+_LONG_TEXTS = {"start": "Read the start", "mean": "Take the mean over their pieces"}
+_NAMES_FILE = re.compile("class|name|label|intent|categor", re.I)
 
 
 def show(session: Session) -> None:
     """Draw the tab for one's own data."""
     st.markdown(
-        "Upload **samples** and **attributes** as tables (CSV, xlsx, Parquet) or arrays (`.npz`, "
-        "`.npy`, `.mat`), a zip of **photos** with one folder a class, or a table of **texts** "
-        f"with `class` and `text` columns. {who_sees(session)}"
+        "Upload **samples** and **attributes** as tables (CSV, JSON, xlsx, Parquet) or arrays "
+        "(`.npz`, `.npy`, `.mat`), a zip of **photos** with one folder a class, or a table of "
+        f"**texts** with `class` and `text` columns. {who_sees(session)}"
     )
-    _take_uploads(session)
+    take_uploads(
+        "Data files",
+        "data",
+        lambda files, _: session.draft.add_files(files, session.link),
+        accept_multiple_files=True,
+        label_visibility="collapsed",
+    )
     if session.host.is_local:
         _take_path(session)
     if session.draft.name:
@@ -39,25 +57,6 @@ def show(session: Session) -> None:
     st.caption(
         f"Limits: {most:,g} MB a file, {MAX_UNPACKED_BYTES // 2**30} GB unpacked, "
         f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} features and {MAX_CLASSES:,} classes."
-    )
-
-
-def _take_uploads(session: Session) -> None:
-    """An uploader that hands its files to the draft at once, and is then empty again."""
-    number = session.kept.get("uploads", 0)
-    key = f"uploader-{number}"
-
-    def take() -> None:
-        session.kept["uploads"] = number + 1
-        if files := st.session_state[key]:
-            session.draft.add_files(contents(files))
-
-    st.file_uploader(
-        "Data files",
-        accept_multiple_files=True,
-        key=key,
-        on_change=controls.guarded(take),
-        label_visibility="collapsed",
     )
 
 
@@ -97,10 +96,15 @@ def _show_draft(session: Session) -> None:
             lambda is_on: draft.set_option("fill_gaps", "1" if is_on else None),
         )
         st.checkbox(CONTROLS["fill_gaps"], **binding)
+    if preview.examples:
+        _choose_text_options(session)
+    _offer_replacing(session)
     with st.container(horizontal=True):
         is_pressed = st.button("Open the files", type="primary")
+        if preview.lacks_labels and draft.files and st.button("Start from class names"):
+            _start_from_names(session)
         st.button("Discard", on_click=controls.guarded(draft.discard))
-    show_roles(draft, preview)
+    choose_roles(preview, draft.roles, draft.set_roles, "role")
     problem = preview.problem
     if is_pressed:
         try:
@@ -147,3 +151,48 @@ def _choose_encoding(session: Session) -> None:
             "draft-encoding", current, lambda name: session.draft.set_option("encoding", name)
         ),
     )
+
+
+def _choose_text_options(session: Session) -> None:
+    """How the encoder is given texts and the classes' words."""
+    draft = session.draft
+
+    def bound(key: str) -> dict[str, Any]:
+        default = DATA_OPTIONS[key].default
+        return controls.bound(
+            f"draft-{key}",
+            draft.options.get(key, default),
+            lambda text: draft.set_option(key, None if text == default else text),
+        ) | {"help": DATA_OPTIONS[key].help}
+
+    with st.expander("How the encoder reads words"), st.container(horizontal=True):
+        st.text_input("Prefix", max_chars=200, **bound("prefix"))
+        st.text_input("Caption", max_chars=200, **bound("caption"))
+        st.selectbox(
+            "Long texts",
+            list(_LONG_TEXTS),
+            format_func=_LONG_TEXTS.__getitem__,
+            **bound("long_texts"),
+        )
+
+
+def _offer_replacing(session: Session) -> None:
+    """If the files are a new version of an open data set, ask whether they take its place."""
+    draft = session.draft
+    if draft.origin and (label := session.data_sets().get(draft.origin)):
+        st.checkbox(
+            f"Replace {literal(label)}, and keep its unseen classes, settings and labels",
+            **controls.bound("draft-replaces", bool(draft.replaces), draft.set_replacing),
+        )
+
+
+def _start_from_names(session: Session) -> None:
+    """Hand unlabelled files, and any list of classes among them, to the Classify page."""
+    files = {path.name: path.read_bytes() for path in session.draft.files}
+    lists = [name for name in files if len(files) > 1 and _NAMES_FILE.search(name)]
+    if lists:
+        session.saved.put_files("names", {lists[0]: files.pop(lists[0])})
+    session.saved.put_files("pile", files)
+    session.draft.discard()
+    session.put("model_from", "names")
+    controls.go_to("classify")

@@ -1,15 +1,15 @@
-"""The role of each file, sheet, array and column, with a box to set another."""
+"""The role of each part of some files, with a box to set another."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
-from bzsl_core.io import Part, Preview
+from bzsl_core.io import Part, RoleMap
 
-from ...state.draft import Draft
+from ...state.draft import without_part
 from ...widgets import controls
 from ...widgets.text import CONTROLS, literal, show_notes
 
@@ -19,16 +19,25 @@ _MOST_ROWS = 40
 _MARKUP = re.compile(r"[^\w.:-]+")
 
 
-def show_roles(draft: Draft, preview: Preview) -> None:
-    """List the parts. Of thousands of features, a few are shown and any can be found by name."""
-    if not preview.parts and "roles" not in draft.options:
+def choose_roles(
+    preview: RoleMap, roles: dict[str, str], change: Callable[[dict[str, str]], object], key: str
+) -> None:
+    """List the parts, and call `change` with the user's `roles` when one is set.
+
+    Of thousands of features, a few are shown and any can be found by name.
+    """
+    if not preview.parts and not roles:
         return
+
+    def set_role(part: Part, role: str) -> None:
+        change(without_part(roles, part.name) | {part.name: role})
+
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{CONTROLS['roles']}**", width="content")
         hint = "Find a column by name"
         wanted = st.text_input(hint, placeholder=hint, label_visibility="collapsed", width=240)
-        if "roles" in draft.options:
-            reset = controls.guarded(lambda: draft.set_option("roles", None))
+        if roles:
+            reset = controls.guarded(lambda: change({}))
             st.button("Go back to the proposed roles", type="tertiary", on_click=reset)
     if wanted := wanted.strip().casefold():
         found = [part for part in preview.parts if wanted in part.name.casefold()]
@@ -38,7 +47,7 @@ def show_roles(draft: Draft, preview: Preview) -> None:
         shown = _notable(found)[:_MOST_ROWS]
     with st.container(gap="xsmall"):
         for part in shown:
-            _show_part(draft, part)
+            _show_part(part, partial(set_role, part), key)
     left_out = Counter(map(_group, found)) - Counter(map(_group, shown))
     show_notes(
         f"Not listed: {count:,} more in {where or 'the data'} with the role {role}."
@@ -59,12 +68,16 @@ def _notable(parts: Sequence[Part]) -> list[Part]:
     notable = []
     for part in parts:
         met[_group(part)] += 1
-        if part.kind == "file" or part.is_set or met[_group(part)] <= _MOST_ALIKE:
+        if (
+            part.kind in ("file", "rows", "folders")
+            or part.is_set
+            or met[_group(part)] <= _MOST_ALIKE
+        ):
             notable.append(part)
     return notable
 
 
-def _show_part(draft: Draft, part: Part) -> None:
+def _show_part(part: Part, set_role: Callable[[str], None], key: str) -> None:
     """One row: the part's name, its role, and a few of its values."""
     name, role, values = st.columns([3, 2, 4], vertical_alignment="center")
     own_name, indent = literal(part.address[-1]), "&emsp;" * (len(part.address) - 1)
@@ -74,6 +87,7 @@ def _show_part(draft: Draft, part: Part) -> None:
         f"Role of {_MARKUP.sub(' ', part.name)}",
         list(dict.fromkeys([*part.choices, part.role])),
         label_visibility="collapsed",
-        **controls.bound(f"role-{part.name}", part.role, partial(draft.set_role, part.name)),
+        **controls.bound(f"{key}-{part.name}", part.role, set_role),
     )
-    values.caption(literal(f"{part.kind}: {part.values}" if part.values else part.kind))
+    shown = f"{part.kind}: {part.values}" if part.values else part.kind
+    values.caption(literal(shown), help=literal(f"Why {part.role}: {part.reason}."))

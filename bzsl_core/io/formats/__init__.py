@@ -1,45 +1,57 @@
-"""One module a file format. Each gives tables of cells or named arrays, and no meaning to them."""
+"""One module a file format. Each gives tables of cells or named arrays, and no meaning to them.
+
+A format's library is imported when a file of that format is met, so that reading a CSV is quick.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from ...support.errors import InputError
-from ...support.files import reading as blaming
-from .. import limits
-from ..roles import Reading
-from . import delimited, hdf5, matlab, numpy_files, parquet, workbook
-from .cell_table import CellTable, joined
+from ...support.files import reading
+from . import delimited, numpy_files, records
+from .cell_table import CellTable
+from .header import Grid
 from .named_array import StoredArray
+from .text import Decoding
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".vec")
-TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".parquet")
-ARRAY_SUFFIXES = (".mat", ".npz", ".npy", ".h5", ".hdf5")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, *JSON_SUFFIXES, ".xlsx", ".parquet")
+CONTAINER_SUFFIXES = (".mat", ".npz", ".h5", ".hdf5")
+ARRAY_SUFFIXES = (*CONTAINER_SUFFIXES, ".npy")
 
 
-def read_table(path: Path, reading: Reading, sheet: str | None = None) -> CellTable:
-    """A whole table. `sheet` is needed for a workbook."""
-    return joined(table_chunks(path, reading, sheet))
+def split_name(path: Path) -> tuple[str, str]:
+    """A file's stem and its lower-case ending. Those of `a.csv.gz` are `a` and `.csv`."""
+    inner = Path(path.stem)
+    is_packed = path.suffix.lower() == ".gz"
+    if is_packed and inner.suffix.lower() in (*TEXT_SUFFIXES, *JSON_SUFFIXES):
+        return inner.stem, inner.suffix.lower()
+    return path.stem, path.suffix.lower()
 
 
-def table_chunks(
-    path: Path, reading: Reading, sheet: str | None = None, stream: bool = False
-) -> Iterator[CellTable]:
-    """A table in runs of rows. With `stream`, a file of any length is read in bounded memory."""
-    suffix = path.suffix.lower()
-    with blaming(path, "a table"):
-        if suffix not in TABLE_SUFFIXES:
-            raise InputError(
-                f"{path.name} is not a table that bzsl reads. Save it as CSV, TSV, xlsx or Parquet."
-            )
-        if not stream:
-            size = path.stat().st_size
-            limits.require_at_most(size, limits.MAX_UNPACKED_BYTES, "bytes", path.name)
-        if sheet is not None:
-            yield from workbook.chunks(path, sheet, reading)
-        elif suffix == ".parquet":
-            yield from parquet.chunks(path, stream)
-        else:
-            yield from delimited.chunks(path, reading, stream)
+def open_table(
+    path: Path, address: tuple[str, ...], decoding: Decoding, stream: bool
+) -> Grid | Iterator[CellTable]:
+    """A table in runs of rows, or as a Grid if its format does not say what its header is."""
+    suffix = split_name(path)[1]
+    if suffix not in TABLE_SUFFIXES:
+        raise InputError(
+            f"{path.name} is not a table that bzsl reads. Save it as CSV, TSV, JSON Lines, xlsx "
+            "or Parquet."
+        )
+    if suffix in JSON_SUFFIXES:
+        return records.runs(path, address, decoding, stream)
+    if suffix == ".parquet":
+        from . import parquet
+
+        return parquet.runs(path, address, stream)
+    if suffix == ".xlsx":
+        from . import workbook
+
+        return Grid(address, workbook.lines(path, address[1]))
+    with reading(path, "a table"):
+        return delimited.grid(path, address, decoding, stream)
 
 
 def list_arrays(path: Path) -> list[StoredArray]:
@@ -49,4 +61,6 @@ def list_arrays(path: Path) -> list[StoredArray]:
         return [numpy_files.npy_array(path)]
     if suffix == ".npz":
         return numpy_files.npz_arrays(path)
+    from . import hdf5, matlab
+
     return matlab.arrays(path) if suffix == ".mat" else hdf5.arrays(path, "numpy")

@@ -1,7 +1,7 @@
 """A table as its cells, before any column has a meaning."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +11,13 @@ from ...data.names import clipped
 from ...support.errors import InputError
 from ...support.types import Ints
 from .. import limits
-from ..roles import Address
 from .named_array import NamedArray
 
 #: Stands in a workbook's cell whose formula was never calculated.
 UNCALCULATED = "=(formula)"
+
+Address = tuple[str, ...]  # where a part is: its file, then its sheet, array or column
+Line = tuple[int, list[str]]  # a row's number in the file, and its cells
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,10 @@ class CellTable:
     columns: list[pa.ChunkedArray]  # text, or Parquet's own types
     row_numbers: Ints  # as the user sees them in the file
     has_header: bool = True
-    separator: str = ""  # of a text file
+    separator: str = ""  # of a text file, or ":" for the keys and values of a JSON object
+    titles: tuple[int, ...] = ()  # the numbers of the lines that are titles, or repeat the header
+    photos: Mapping[int, pa.ChunkedArray] = field(default_factory=dict)  # bytes, by column
+    codes: Mapping[int, dict[str, str]] = field(default_factory=dict)  # their names, by column
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -81,19 +86,44 @@ def label_of(address: Address) -> str:
     return address[0] if len(address) == 1 else f"{address[0]}, sheet {address[1]!r}"
 
 
-def joined(chunks: Iterable[CellTable]) -> CellTable:
+def from_rows(
+    address: Address, header: list[str], lines: list[Line], has_header: bool = True
+) -> CellTable:
+    """Rows of text cells as a table. Short rows end in gaps."""
+    flat, width = [], len(header)
+    for number, cells in lines:
+        if len(cells) > width:
+            raise InputError(
+                f"{label_of(address)}, row {number} has {len(cells)} cells, but the table has "
+                f"{width} columns. Name every column, and quote cells that hold the separator."
+            )
+        flat += cells + [""] * (width - len(cells))
+    by_column = np.arange(len(flat)).reshape(-1, width).T.ravel()
+    stacked = pa.chunked_array([pa.array(flat, pa.large_string()).take(by_column)])
+    columns = [stacked.slice(column * len(lines), len(lines)) for column in range(width)]
+    numbers = np.array([number for number, _ in lines])
+    return CellTable(address, header, columns, numbers, has_header)
+
+
+def joined(runs: Iterable[CellTable]) -> CellTable:
     """Runs of rows as one table. It is refused as soon as it passes a limit."""
     tables: list[CellTable] = []
-    for table in chunks:
+    for table in runs:
         tables.append(table)
         n_rows = sum(map(len, tables))
         limits.require_at_most(n_rows, limits.MAX_ROWS, "rows", table.label)
         if not table.address[0].lower().endswith(".parquet"):
             n_cells = n_rows * len(table.header)
             limits.require_at_most(n_cells, limits.MAX_CELLS, "cells", table.label)
-    columns = [
-        pa.chunked_array([piece for part in parts for piece in part.chunks], parts[0].type)
-        for parts in zip(*(table.columns for table in tables), strict=True)
-    ]
-    row_numbers = np.concatenate([table.row_numbers for table in tables])
-    return replace(tables[0], columns=columns, row_numbers=row_numbers)
+    return replace(
+        tables[0],
+        columns=[chained(parts) for parts in zip(*(t.columns for t in tables), strict=True)],
+        row_numbers=np.concatenate([table.row_numbers for table in tables]),
+        titles=tuple(number for table in tables for number in table.titles),
+        photos={c: chained([table.photos[c] for table in tables]) for c in tables[0].photos},
+    )
+
+
+def chained(parts: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Columns of one type, end to end, with nothing copied."""
+    return pa.chunked_array([piece for part in parts for piece in part.chunks])

@@ -2,46 +2,44 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from ...support.errors import InputError
 from .. import limits
-from ..roles import Reading
 from ..vocabulary import is_number
-from .cell_table import CellTable
-from .header import ROWS_TO_INSPECT, Line, chunks_of, filled, names_a_class
-from .text import read_lines
+from .cell_table import Address, Line
+from .header import ROWS_TO_INSPECT, Grid, filled, names_a_class
+from .text import Decoding, read_lines
 
-_LONGEST_CELL = 2**24
 _OTHER_LINES = 100
 _SEPARATORS = "\t;|,"
 # A lone quotation mark is a word like any other in files of word vectors.
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 
 
-def chunks(path: Path, reading: Reading, stream: bool = False) -> Iterator[CellTable]:
-    """The table in runs of rows."""
-    lines = read_lines(path, reading)
+def grid(path: Path, address: Address, decoding: Decoding, stream: bool) -> Grid:
+    """A file's rows. With `stream`, a file of any length is read in bounded memory."""
+    lines = read_lines(path, decoding, stream)
     if not stream:
         # Counting lines is far quicker than parsing them. A few may be titles, or empty.
         whole = list(islice(lines, limits.MAX_ROWS + _OTHER_LINES + 1))
         limits.require_at_most(len(whole) - _OTHER_LINES, limits.MAX_ROWS, "rows", path.name)
         lines = iter(whole)
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL))
     first: list[str] = []
     for line in lines:
         first.append(line)
         if line.strip() and len(first) >= ROWS_TO_INSPECT:
             break
-    separator = _separator([line for line in first if line.strip()])
+    separator = _separator([line[: limits.MAX_CELL] for line in first if line.strip()])
     if separator == " ":
         rows: Iterable[Line] = enumerate(map(_words, chain(first, lines)), 1)
     else:
-        rows = _records(path.name, chain(first, lines), separator)
-    return chunks_of((path.name,), filled(rows), reading, separator)
+        rows = _records(address[0], chain(first, lines), separator, decoding.notices)
+    return Grid(address, filled(rows), separator)
 
 
 def _words(line: str) -> list[str]:
@@ -73,27 +71,60 @@ def _separator(lines: list[str]) -> str:
     return " " if is_quoted or 2 * len(with_values) >= len(lines) else best
 
 
-def _records(file: str, lines: Iterable[str], separator: str) -> Iterator[Line]:
-    """Each row with the number of its first line. A quoted cell may span lines."""
-    consumed: list[str] = []
+def _records(file: str, lines: Iterator[str], separator: str, notices: list[str]) -> Iterator[Line]:
+    """Each row with the number of its first line. A quoted cell may span lines.
 
-    def noted() -> Iterator[str]:
-        """The lines, each kept in `consumed` as the reader takes it."""
-        for line in lines:
-            consumed.append(line)
+    Tab-separated files are often written with no quoting, so there a stray quotation mark is text.
+    """
+    taken: list[str] = []  # the lines of the row that is being read
+    returned: deque[str] = deque()  # lines that a stray quotation mark had swallowed
+
+    def feed() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, ""):
+            taken.append(line)
             yield line
 
-    number = 1
+    reader, number = csv.reader(feed(), delimiter=separator, skipinitialspace=True), 1
+    before: list[str] = []
+    while True:
+        try:
+            if (cells := next(reader, None)) is None:
+                return
+        except csv.Error:
+            if len(taken) == 1 or separator != "\t":
+                raise InputError(
+                    f"{file}, row {number} has a cell of more than {limits.MAX_CELL:,} characters, "
+                    "which is the limit. Shorten it, or close its quotation mark."
+                ) from None
+            cells = []
+        if _has_stray_quote(taken, separator, before):
+            if separator != "\t":
+                raise InputError(
+                    f'{file}, row {number} has a quotation mark (") that is not closed in its own '
+                    "row. Remove it, or close it at the end of its cell."
+                )
+            notices.append(f"{file} has quotation marks that close no cell, and were kept as text.")
+            cells = taken[0].rstrip("\n").split("\t")
+            returned.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True)
+        yield number, cells
+        number, before = number + len(taken), cells or before
+        taken.clear()
+
+
+def _has_stray_quote(lines: list[str], separator: str, before: list[str]) -> bool:
+    """Whether one row's lines hold a quote that never closes, or that swallows other rows."""
+    if len(lines) == 1 and not lines[0].count('"') % 2:
+        return False
     try:
-        for cells in csv.reader(noted(), delimiter=separator, skipinitialspace=True):
-            if len(consumed) > 1 or consumed[0].count('"') % 2:
-                # The lenient reader lets an unclosed quote swallow the rows below it.
-                list(csv.reader(consumed, delimiter=separator, skipinitialspace=True, strict=True))
-            yield number, cells
-            number += len(consumed)
-            consumed.clear()
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
-        raise InputError(
-            f'{file}, row {number} has a quotation mark (") that is never closed. Remove it, or '
-            "close it at the end of its cell."
-        ) from None
+        return True
+    rows = [line.rstrip("\n").split(separator) for line in lines if line.strip()]
+    if len(rows) < 2 or len(before) < 2 or any(len(row) < len(before) for row in rows):
+        return False
+    # Prose has commas too, but its lines do not repeat cells of other rows in their columns.
+    known = {cell for row in (before, rows[0]) for cell in enumerate(row) if cell[1].strip()}
+    n_alike = sum(not known.isdisjoint(enumerate(row)) for row in rows[1:])
+    return separator == "\t" or 2 * n_alike >= len(rows) - 1 or n_alike > 2

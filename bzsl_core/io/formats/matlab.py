@@ -71,13 +71,15 @@ def _variable_in(piece: Any) -> tuple[str, tuple[int, ...], str, bool]:
         key, shape, kind = io.whosmat(piece)[0]
         return key, shape, kind, False
     except TypeError:
-        (value,) = (v for v in io.loadmat(piece).values() if isinstance(v, MatlabOpaque))
-        return _object_field(value, 0), (), _object_field(value, 2), True
+        ((key, value),) = (v for v in io.loadmat(piece).items() if isinstance(v[1], MatlabOpaque))
+        # Before SciPy 1.18 the object is under the key "None", and holds its own name.
+        name = value["s0"][0].decode("latin-1") if "s0" in value.dtype.names else key
+        return name, (), _class_of(value), True
 
 
-def _object_field(value: Any, position: int) -> str:
-    """An object's variable name (0) or its class (2)."""
-    return bytes(value[0][position]).decode("latin-1")
+def _class_of(value: Any) -> str:
+    """An object's class, from the field that SciPy has for it since 1.18 or had before."""
+    return value["_Class"][0] if "_Class" in value.dtype.names else value["s2"][0].decode("latin-1")
 
 
 def _variable(path: Path, key: str, shape: tuple[int, ...]) -> Any:
@@ -104,7 +106,7 @@ def _loaded(path: Path, key: str, get: Callable[[], Any]) -> NamedArray:
         value = value.toarray()
     for inner in value.flat if value.dtype == object else [value]:
         if isinstance(inner, MatlabOpaque):
-            _refuse(path, key, _object_field(inner, 2))
+            _refuse(path, key, _class_of(inner))
     return NamedArray(path.name, key, np.asarray(value), "matlab")
 
 

@@ -1,14 +1,14 @@
 """One array of a file, which can say where it came from when a value is wrong."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...data.checks import LARGEST_VALUE
-from ...data.names import clipped
+from ...data.names import clipped, positions
 from ...support.errors import InputError
 from ...support.types import Floats, Ints
 from ..errors import gap_error
@@ -109,6 +109,12 @@ class NamedArray:
             raise InputError(f"{self.place(int(bad[0]))} is {numbers[bad[0]]}. Use whole numbers.")
         return numbers.astype(np.intp)
 
+    def renamed(self, new_names: Mapping[str, str]) -> "NamedArray":
+        """The vector as text, with these entries replaced. It stays as it is if none changes."""
+        texts = self.texts()
+        values = [new_names.get(text, text) for text in texts]
+        return self if values == texts else replace(self, values=np.array(values, dtype=object))
+
     def texts(self) -> list[str]:
         """The vector as strings. It may be a cell array, a character matrix or numbers."""
         texts = []
@@ -146,6 +152,62 @@ class StoredArray:
 def is_turned(shape: tuple[int, ...], n_rows: int, by_column: bool) -> bool:
     """Whether a matrix must be transposed to have `n_rows` rows. `by_column` settles a square."""
     return shape[1] == n_rows and (by_column or shape[0] != n_rows)
+
+
+def count_classes(shape: tuple[int, ...], needed: int, label: str, by_column: bool) -> int:
+    """The side of a bare matrix that counts the classes, given that the labels need so many."""
+    usual = shape[1] if by_column else shape[0]
+    is_documented = label.endswith(".npz: attributes") and usual >= needed
+    return needed if needed in shape and not is_documented else usual
+
+
+def first_number(
+    numbers: Ints, count: int, array: NamedArray, what: str, notices: list[str]
+) -> int:
+    """Whether numbers for `count` things start at 0 or 1: by their range, or else by habit."""
+    habit = 0 if array.style == "numpy" else 1
+    is_shown = 0 in numbers or count in numbers
+    first = int(0 not in numbers) if is_shown else habit
+    if first != habit:
+        notices.append(f"The {what} in {array.file} start at {first}, and were read so.")
+    elif not is_shown and array.style != "matlab" and len(numbers):
+        notices.append(f"The {what} in {array.file} were taken to start at {first}.")
+    return first
+
+
+def order_by_id(
+    label: str, ids: Sequence[str] | None, wanted: Sequence[str] | None, notices: list[str]
+) -> Ints | slice:
+    """The index that puts the rows of `label`, which have `ids`, in the order of `wanted`.
+
+    Rows stay in their order unless both have ids, and some that they share are out of step.
+    """
+    as_they_are = slice(None)
+    if not ids or not wanted or list(ids) == list(wanted):
+        return as_they_are
+    found = positions(wanted, ids)
+    if len(set(found[found >= 0])) == len(ids):
+        notices.append(f"The rows of {label} were matched by their ids, not by their order.")
+        return found
+    if counts_rows(ids) and counts_rows(wanted):  # one from 0, and one from 1
+        return as_they_are
+    if ((found >= 0) & (found != np.arange(len(found)))).any():
+        odd = ids[np.setdiff1d(np.arange(len(ids)), found)[0]]
+        raise InputError(
+            f"{label} has its rows in another order than the other file, and its id "
+            f"{clipped(odd)!r} is repeated or is not there. Give both the same ids, each "
+            "once, or remove the ids from one."
+        )
+    notices.append(
+        f"The ids in {label} are not those of the other file, so rows go by their order."
+    )
+    return as_they_are
+
+
+def counts_rows(ids: Sequence[str]) -> bool:
+    """Whether ids run 0, 1, 2… or 1, 2, 3…, as the index that pandas or R adds does."""
+    first = 0 if ids[0] == "0" else 1
+    return all(name == str(number) for number, name in enumerate(ids, first))
 
 
 def matlab_object_error(file: str, key: str, kind: str) -> InputError:

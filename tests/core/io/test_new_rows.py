@@ -9,10 +9,23 @@ import pytest
 from scipy import io
 
 from bzsl_core import InputError
-from bzsl_core.io import iter_new_rows, read_new_rows
+from bzsl_core.io import piles
+from bzsl_core.io.propose import NEW_ROWS, Wanted
+from bzsl_core.io.roles import GivenRoles
 
 ROWS = np.random.default_rng(0).normal(size=(6, 3)).round(3)
 NAMES = ("a", "b", "c")
+
+
+def iter_new_rows(path, names, n_features, roles=None, encoding=None, stream=True):
+    wanted = Wanted(NEW_ROWS, feature_names=names, n_features=n_features)
+    return piles.read_new_rows(path, wanted, GivenRoles(roles), encoding, stream)
+
+
+def read_new_rows(*arguments, **options):
+    (pile,) = iter_new_rows(*arguments, **options, stream=False)
+    return pile
+
 
 SAVED = {
     "bare.csv": lambda path: np.savetxt(path, ROWS, delimiter=","),
@@ -20,6 +33,10 @@ SAVED = {
     "bare.xlsx": lambda path: pd.DataFrame(ROWS).to_excel(path, header=False, index=False),
     "named.csv": lambda path: pd.DataFrame(ROWS, columns=NAMES).to_csv(path),
     "named.parquet": lambda path: pd.DataFrame(ROWS, columns=NAMES).to_parquet(path),
+    "named.jsonl": lambda path: pd.DataFrame(ROWS, columns=NAMES).to_json(
+        path, orient="records", lines=True
+    ),
+    "named.csv.gz": lambda path: pd.DataFrame(ROWS, columns=NAMES).to_csv(path),
     "rows.npy": lambda path: np.save(path, ROWS),
     "columns.npy": lambda path: np.save(path, np.asfortranarray(ROWS)),
     "rows.npz": lambda path: np.savez(path, ROWS),
@@ -29,13 +46,17 @@ SAVED = {
 
 @pytest.mark.parametrize("names", [NAMES, None])
 @pytest.mark.parametrize("file", SAVED)
-def test_every_row_is_read_whole_or_in_runs(tmp_path, file, names):
+def test_every_row_is_read_whole_or_in_runs(tmp_path, monkeypatch, file, names):
+    for module in ("formats.header", "formats.parquet", "formats.records", "builders.new_rows"):
+        monkeypatch.setattr(f"bzsl_core.io.{module}._ROWS_AT_ONCE", 4)
     SAVED[file](tmp_path / file)
     whole = read_new_rows(tmp_path / file, names, 3)
     np.testing.assert_array_equal(whole.features, ROWS)
-    first, second = iter_new_rows(tmp_path / file, names, 3, chunk_rows=4)
-    np.testing.assert_array_equal(np.vstack([first.features, second.features]), ROWS)
-    assert (first.ids + second.ids, first.notices, second.notices) == (whole.ids, whole.notices, [])
+    first, *others = runs = list(iter_new_rows(tmp_path / file, names, 3))
+    np.testing.assert_array_equal(np.vstack([run.features for run in runs]), ROWS)
+    assert [name for run in runs for name in run.ids] == list(whole.ids)
+    assert (first.notices, any(run.notices for run in others)) == (whole.notices, False)
+    assert len(others) == (file not in ("rows.npz", "rows.mat"))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +76,7 @@ def test_every_row_is_read_whole_or_in_runs(tmp_path, file, names):
 def test_a_first_row_of_values_is_kept(tmp_path, text, ids):
     (tmp_path / "new.csv").write_text(text)
     found = read_new_rows(tmp_path / "new.csv", None, 3)
-    assert (found.ids, found.features[0].tolist()) == (ids, [1, 2, 3])
+    assert (list(found.ids), found.features[0].tolist()) == (ids, [1, 2, 3])
 
 
 @pytest.mark.parametrize(
@@ -133,7 +154,7 @@ def test_a_long_file_is_read_in_any_encoding(
 def test_ids_and_other_columns_are_kept(tmp_path):
     (tmp_path / "new.csv").write_text('c,site,ID,a,b,depth\n3,"north, far",007,1,2,1.50\n')
     found = read_new_rows(tmp_path / "new.csv", NAMES, 3)
-    assert (found.ids, found.features.tolist()) == (["007"], [[1, 2, 3]])
+    assert (list(found.ids), found.features.tolist()) == (["007"], [[1, 2, 3]])
     assert found.extra.to_dict("list") == {"site": ["north, far"], "depth": ["1.50"]}
 
 
@@ -147,7 +168,7 @@ def test_a_column_of_embeddings_is_matched_by_name(tmp_path):
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "npy"])
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr("bzsl_core.io.formats.text._BLOCK_BYTES", 4096)
-    for module in ("formats.header", "formats.parquet", "new_rows"):
+    for module in ("formats.header", "formats.parquet", "builders.new_rows"):
         monkeypatch.setattr(f"bzsl_core.io.{module}._ROWS_AT_ONCE", 500)
 
     def peak(n_rows):

@@ -39,7 +39,7 @@ def test_with_no_table_the_names_are_the_side_information(folder, stand_in):
     data = load_dataset(folder)
     assert (data.attribute_name, data.shares_space) == ("names", True)
     assert (data.encoder.name, data.encoder.kind) == (choice.SENTENCE_MODEL, "text")
-    names = stand_in.texts([name.replace("_", " ") for name in data.class_names])[0]
+    names = stand_in.texts([name.replace("_", " ") for name in data.class_names])
     np.testing.assert_allclose(data.attributes, names, atol=1e-6)
     assert load_dataset(folder / "samples.csv").digest == data.digest
     assert not load_dataset(folder, normalize="zscore").shares_space
@@ -143,7 +143,7 @@ def test_embed_refuses_a_bad_place_before_encoding(folder, tmp_path, bzsl, stand
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"version": 2}, "newer bzsl"), ({"texts": ["one"]}, "is damaged")]
+    ("change", "message"), [({"version": 3}, "newer bzsl"), ({"texts": ["one"]}, "is damaged")]
 )
 def test_a_newer_or_damaged_file_of_features_is_refused(folder, tmp_path, bzsl, change, message):
     bzsl("embed", folder, tmp_path / "out.npz")

@@ -1,6 +1,8 @@
-"""Marks as people write them: train or test for a row, and seen or unseen for a class."""
+"""The split as people write it: train or test for a row, and seen or unseen for a class."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,21 +10,17 @@ from ...data import names
 from ...support.errors import InputError
 from ...support.types import Bools, Ints
 from .. import vocabulary as known
+from ..draft import Draft
 from ..errors import role_error
-from ..formats.named_array import NamedArray
-from .class_list import ClassList
-from .inventory import Inventory
-from .joining import order_by_id
+from ..formats.named_array import NamedArray, first_number, order_by_id
+from ..parts import Parts
+from ..roles import CLASS_PART_ROLES, ROW_LIST_ROLES, SPLIT_ROLES, TEST_LIST_ROLES
 
-#: The roles of a file or array that lists classes, and what it makes of them.
-CLASS_LIST_ROLES = {
-    "seen-classes": "seen",
-    "validation-classes": "validation",
-    "unseen-classes": "unseen",
-}
-#: All the roles in which a file or array says which classes are unseen.
-CLASS_PART_ROLES = ("role", "is-seen", "is-unseen", *CLASS_LIST_ROLES)
+if TYPE_CHECKING:
+    from .classes import ClassList
+    from .rows import Rows
 
+_CLASS_LISTS = {f"{mark}-classes": mark for mark in ("seen", "validation", "unseen")}
 _FLAGS = {
     **dict.fromkeys((*known.YES, *known.TICKS, "x", "1"), "yes"),
     **dict.fromkeys((*known.NO, *known.DASHES, "", "0"), "no"),
@@ -103,11 +101,6 @@ class ClassMarks:
         self._marked: dict[str, Bools] = {}
 
     @property
-    def says_unseen(self) -> bool:
-        """Whether the marks so far make some class unseen."""
-        return self.unseen() is not None
-
-    @property
     def validation(self) -> Bools:
         """The classes that are marked for validation."""
         return self._marked.get("validation", np.zeros(len(self._classes), dtype=bool))
@@ -145,14 +138,14 @@ class ClassMarks:
         for mark, entries in marked.items():
             self.add(mark, np.isin(every_class, labels[entries]), array.label)
 
-    def add_listed(self, inventory: Inventory, classes: ClassList) -> None:
+    def add_listed(self, parts: Parts, classes: "ClassList") -> None:
         """Add the files and arrays that list the classes of one role, or give each class a mark."""
         every_class = np.arange(len(self._classes))
         for role in CLASS_PART_ROLES:
-            for array in map(inventory.vector, inventory.take(role)):
-                if role in CLASS_LIST_ROLES and not is_mask(array, len(every_class)):
+            for array in map(parts.vector, parts.items(role)):
+                if role in _CLASS_LISTS and not is_mask(array, len(every_class)):
                     is_listed = np.isin(every_class, classes.positions(array))
-                    self.add(CLASS_LIST_ROLES[role], is_listed, array.label)
+                    self.add(_CLASS_LISTS[role], is_listed, array.label)
                 else:
                     array.require_length(len(every_class), "classes")
                     is_numbered = all(map(known.is_number, array.ids or ()))
@@ -163,7 +156,7 @@ class ClassMarks:
     def _read(self, array: NamedArray, role: str) -> dict[str, Bools]:
         """The entries of an array that carry each mark."""
         if _holds_flags(array):
-            mark = CLASS_LIST_ROLES.get(role, role.removeprefix("is-"))
+            mark = _CLASS_LISTS.get(role, role.removeprefix("is-"))
             if role == "role":
                 mark = known.ROLE_WORDS.get(known.flag_meaning(array.key) or "", "")
             if not mark:
@@ -180,3 +173,102 @@ class ClassMarks:
             self._notices.append(f"{place} is blank ({blank.sum()} in all), which counts as seen.")
         is_seen = blank | (meanings == "seen")
         return {"seen": is_seen, **{mark: meanings == mark for mark in ("validation", "unseen")}}
+
+
+def apply_row_split(parts: Parts, draft: Draft, rows: "Rows") -> None:
+    """Apply a split that stands apart from the rows: lists of row numbers, or one mark a row."""
+    if parts.items(*ROW_LIST_ROLES):
+        _apply_lists(parts, draft, rows)
+    found = []
+    for item in parts.items(*SPLIT_ROLES):
+        array = parts.vector(item)
+        if (length := len(array.vector())) != len(draft.labels):
+            raise role_error(
+                f"{array.label} has {length} entries for {len(draft.labels)} examples. Give one "
+                "for each, or ignore it if it is not the split",
+                item.name,
+                "ignored",
+            )
+        order = order_by_id(array.label, array.ids, rows.labels[0].ids, draft.notices)
+        numbers = None if array.row_numbers is None else array.row_numbers[order]
+        array = replace(array, values=array.vector()[order], row_numbers=numbers)
+        found.append((array, str(parts.role(item.address))))
+    draft.is_test = rows_for_testing(found) if found else draft.is_test
+
+
+def _apply_lists(parts: Parts, draft: Draft, rows: "Rows") -> None:
+    """Lists of rows, such as the five of Xian et al., give the split and the classes' roles."""
+    labels, every_class = draft.labels, np.arange(len(draft.classes))
+    lists = {role: list(map(parts.vector, parts.items(role))) for role in ROW_LIST_ROLES}
+    file = next(array.file for arrays in lists.values() for array in arrays)
+    masks = _row_masks(lists, len(labels), draft.notices)
+    nothing = np.zeros(len(labels), dtype=bool)
+    test = np.any([masks.get(role, nothing) for role in TEST_LIST_ROLES], axis=0)
+    named = masks.get("train-rows", nothing) | masks.get("val-rows", nothing)
+    if "trainval-rows" in masks:
+        train = masks["trainval-rows"]
+    else:
+        train = (named if "train-rows" in masks else ~nothing) & ~test
+    if not masks.keys() & set(TEST_LIST_ROLES):
+        test = ~train
+    elif not masks.keys() & {"test-rows", "test-unseen-rows"} and not (train | test).all():
+        advice = f"{file}: found no test_unseen_loc. Add it, or say which part holds those rows"
+        raise role_error(advice, role="test-unseen-rows")
+    is_repairable = "test-rows" not in masks or "trainval-rows" in masks
+    if len(shared := np.flatnonzero((train if is_repairable else named) & test)):
+        source = (lists["trainval-rows"] or lists["train-rows"] or lists["val-rows"])[0]
+        raise InputError(
+            f"{file}: {len(shared)} examples, such as number {shared[0] + 1}, are in both "
+            f"{source.key or source.file} and a test list. Put each example in one of them."
+        )
+    unseen_labels = labels[masks.get("test-unseen-rows", nothing)]
+    if len(trained := np.intersect1d(labels[train], unseen_labels)):
+        raise InputError(
+            f"{file}: class {draft.classes[trained[0]]!r} is in test_unseen_loc but also has "
+            "training rows. Move its rows, and check that row numbers start at 1."
+        )
+    if leaked := np.count_nonzero(named & test):
+        draft.notices.append(
+            f"train_loc and val_loc in {file} include {leaked:,} test rows, as in the "
+            "benchmark's older files. Repaired: validation uses rows of trainval_loc only."
+        )
+    # Some home-made files split rows, not classes; such a list names no validation class.
+    validating = masks.get("val-rows", nothing) & train
+    fitting = masks.get("train-rows", ~validating) & train
+    draft.validation = np.isin(every_class, np.setdiff1d(labels[validating], labels[fitting]))
+    draft.is_test = test if test.any() else None
+    if "test-unseen-rows" in masks:
+        draft.unseen = ~np.isin(every_class, labels[train])
+    if unlisted := int(np.count_nonzero(rows.kept & ~(train | test))):
+        draft.leave_out(
+            unlisted, f"{unlisted:,} examples are in no list of {file}, and are left out."
+        )
+    rows.kept &= train | test
+
+
+def _row_masks(
+    lists: dict[str, list[NamedArray]], n_rows: int, notices: list[str]
+) -> dict[str, Bools]:
+    """The rows in each role's lists. All lists are taken to count from the same number."""
+    masks: dict[str, Bools] = {}
+    numbered = []
+    for role, arrays in lists.items():
+        for array in arrays:
+            if is_mask(array, n_rows):
+                array.require_length(n_rows, "examples")
+                masks[role] = masks.get(role, False) | array.whole_numbers().astype(bool)
+            else:
+                numbered.append((role, array, array.whole_numbers()))
+    if not numbered:
+        return masks
+    everything = np.concatenate([numbers for _, _, numbers in numbered])
+    first = first_number(everything, n_rows, numbered[0][1], "row numbers", notices)
+    for role, array, numbers in numbered:
+        if len(outside := np.flatnonzero((numbers < first) | (numbers >= n_rows + first))):
+            raise InputError(
+                f"{array.place(int(outside[0]))} is {numbers[outside[0]]}, but there are {n_rows} "
+                f"examples. Use numbers from {first} to {n_rows + first - 1}, and check that the "
+                "files belong together."
+            )
+        masks[role] = masks.get(role, False) | (np.bincount(numbers - first, minlength=n_rows) > 0)
+    return masks

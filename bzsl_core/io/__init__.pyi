@@ -1,0 +1,53 @@
+from .builtin import BUILT_IN, opening_params
+from .downloads import DOWNLOADS, fetch, installed, is_installed
+from .embedded import write_embedded
+from .encoding import encode_photos
+from .errors import OptionError
+from .examples import Photos, Texts, list_photos
+from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
+from .load import Request, known_source, stamp
+from .model_file import read_model
+from .options import DATA_OPTIONS, DataOption
+from .piles import PileReader, read_class_names, read_names_and_pile
+from .roles import Part, RoleMap
+from .scan import FEATURES_FILE, IMAGENET_SPLITS, NAME_FILES, SPLITS_FILE
+from .score_files import preview_scores, read_scores
+from .xlsa17 import write_xlsa17
+
+__all__ = [
+    "BUILT_IN",
+    "DATA_OPTIONS",
+    "DOWNLOADS",
+    "FEATURES_FILE",
+    "IMAGENET_SPLITS",
+    "MAX_CLASSES",
+    "MAX_COLUMNS",
+    "MAX_ROWS",
+    "MAX_UNPACKED_BYTES",
+    "MAX_UPLOAD_MB",
+    "NAME_FILES",
+    "SPLITS_FILE",
+    "DataOption",
+    "OptionError",
+    "Part",
+    "Photos",
+    "PileReader",
+    "Request",
+    "RoleMap",
+    "Texts",
+    "encode_photos",
+    "fetch",
+    "installed",
+    "is_installed",
+    "known_source",
+    "list_photos",
+    "opening_params",
+    "preview_scores",
+    "read_class_names",
+    "read_model",
+    "read_names_and_pile",
+    "read_scores",
+    "stamp",
+    "write_embedded",
+    "write_xlsa17",
+]

@@ -1,0 +1,202 @@
+"""Step 2, Propose: every part gets its role from the first rule in these lists that applies to it.
+
+A role that the user set comes before any rule. When a table gets its role, the rules for columns
+follow at once, so that later rules can read its classes. docs/formats.md lists the reasons.
+"""
+
+from dataclasses import replace
+from types import MappingProxyType
+
+from ...data import names
+from ...support.errors import InputError
+from .. import vocabulary as known
+from ..parts import column_addresses
+from ..roles import IGNORED, SPLIT_ROLES, UNDECIDED, GivenRoles, Part, RoleMap
+from ..scan import Item, Scan
+from . import column_rules as columns
+from . import file_rules as files
+from .column_rules import CLASSES, FEATURES, SAMPLES, Table, each
+from .proposal import (
+    CLASS_LIST,
+    DATA_SET,
+    FILE_ROLES,
+    LABELLED_ROWS,
+    NEW_ROWS,
+    SCORES,
+    SIDE_FILES,
+    Proposal,
+    Rule,
+    Wanted,
+)
+
+__all__ = ["CLASS_LIST", "LABELLED_ROWS", "NEW_ROWS", "SCORES", "SIDE_FILES", "Wanted", "propose"]
+
+_ROWS = (DATA_SET, LABELLED_ROWS)
+_ALL = (*_ROWS, SIDE_FILES, NEW_ROWS, SCORES, CLASS_LIST)
+
+FILE_RULES = (
+    Rule(
+        "a pair of files with the standard names is all that is needed",
+        files.beside_standard_pair,
+        _ALL,
+    ),
+    Rule("its ending or name says so, or it is a saved model", files.containers, _ALL),
+    Rule("it is the table whose classes repeat", files.samples_by_content, _ROWS),
+    Rule("its name, or its folder's, says that it holds examples", files.named_examples, _ROWS),
+    Rule("one level of folders is the split, and one other the class", files.photo_folders, _ROWS),
+    Rule("a row needs exactly one class", files.required_examples, _ROWS),
+    Rule("it holds one text a line", files.texts_by_line, (NEW_ROWS,)),
+    Rule("it is the table, or the matrix that fits the model", files.new_rows, (NEW_ROWS,)),
+    Rule("it holds the scores or their classes", files.scores, (SCORES,)),
+    Rule("it was given as a list of classes", files.class_list, (CLASS_LIST,)),
+    Rule(
+        "it is named as features, or is the only matrix that fits the labels", files.features, _ROWS
+    ),
+    Rule("its file is another data set", files.other_data_sets, _ROWS),
+    Rule("it is named as ids, and has one for each example", files.ids, (*_ROWS, NEW_ROWS, SCORES)),
+    Rule("it is named as attributes, or is the only other part that fits", files.side_information),
+    Rule("it was given as side information", files.side_files, (DATA_SET, SIDE_FILES)),
+    Rule("it gives a name to every label's code", files.class_codes, _ROWS),
+    Rule("it lists the classes, which the attributes do not name", files.class_names, _ROWS),
+    Rule("it lies beside the attributes, with one row a class", files.further_side_information),
+    Rule("it has one name for each attribute", files.attribute_names),
+    Rule("it gives the split, which the rows do not", files.row_split, (*_ROWS, NEW_ROWS)),
+    Rule("it says which classes are unseen", files.class_roles, (DATA_SET, SCORES)),
+    Rule("nothing needs it", files.unused, _ALL),
+)
+
+_EXAMPLES = (SAMPLES, FEATURES, NEW_ROWS, SCORES)
+_ENCODED = (SAMPLES, NEW_ROWS)
+_ANY = (*_EXAMPLES, CLASSES)
+
+COLUMN_RULES = (
+    Rule("the model has a feature of that name", columns.model_features, (NEW_ROWS,)),
+    Rule("most rows have a single 1 among these columns", columns.one_hot, _ENCODED),
+    Rule("its header names the class, or its words alone repeat", columns.sample_class, _EXAMPLES),
+    Rule("it names the classes of the examples", columns.side_class, (CLASSES,)),
+    Rule("a row has it as its class", columns.score_columns, (SCORES,)),
+    Rule("it gives the class's code a name", columns.class_name, (*_ENCODED, CLASSES)),
+    Rule("it holds the codes that the examples use", columns.side_code, (CLASSES,)),
+    Rule("the model needs so many features", columns.needed_flags, (NEW_ROWS,)),
+    Rule("it says train and test, or seen and unseen", columns.flags, _ANY),
+    Rule("it gives the classes again, or at another level", columns.restated_class, _ANY),
+    Rule("it is empty", each(IGNORED, lambda c: known.is_unnamed(c.header) and not c.first), _ANY),
+    Rule("it holds photos or their paths", columns.photos, _ENCODED),
+    Rule("it holds the text, or its title or subject", columns.texts, _ENCODED),
+    Rule(
+        "its header marks it as notes", each(IGNORED, lambda c: c.word in known.NOTE_HEADERS), _ANY
+    ),
+    Rule("a column of values needs a header", columns.missing_header, _ANY),
+    Rule("it names or counts the rows, and one such column is the id", columns.ids, _ANY),
+    Rule("it is not what the model is given", columns.beside_examples, _ENCODED),
+    Rule("it is left, so it is a feature", columns.features, _EXAMPLES),
+    Rule(
+        "it holds numbers, or yes and no",
+        each("attribute", lambda c: not c.holds_words),
+        (CLASSES,),
+    ),
+    Rule(
+        "its header says description",
+        each("description", lambda c: c.word in (*known.DESCRIPTION_HEADERS, "text")),
+        (CLASSES,),
+    ),
+    Rule(
+        "its words repeat", each("category", lambda c: max(c.word_counts.values()) > 1), (CLASSES,)
+    ),
+    Rule("its words never repeat", each(IGNORED, lambda c: True), (CLASSES,)),
+    Rule("a table needs its class column, and only one", columns.required_columns, _ANY),
+)
+
+
+def propose(scan: Scan, given: GivenRoles, wanted: Wanted) -> RoleMap:
+    """The roles of a scan's parts. A question about a file ends the search; it is in the result."""
+    p = Proposal(scan, given, wanted)
+    try:
+        for rule in FILE_RULES:
+            for part, role in rule.find(p) if wanted.what in rule.applies_to else ():
+                if isinstance(part, Part):
+                    p.settle(part, role, rule.reason)
+                else:
+                    _settle_item(p, part, role, rule.reason)
+    except InputError as question:
+        p.questions.append(question)
+    for item in scan.item_at.values():
+        p.settle(_item_part(item), UNDECIDED, "a question is open")
+    for file in scan.files:
+        if file.suffix != ".xlsx":
+            p.settle(files.file_part(file), UNDECIDED, "a question is open")
+    questions = (*given.misfits(), *p.questions, *given.strays(list(p.by_address)))
+    return RoleMap(MappingProxyType(p.by_address), questions)
+
+
+def _item_part(item: Item) -> Part:
+    kind = "file" if len(item.address) == 1 else "sheet" if item.sheet else "array"
+    choices = known.ARRAY_ROLES if item.stored else FILE_ROLES
+    return Part(item.address, kind, choices, item.stored.summary if item.stored else "")
+
+
+def _settle_item(p: Proposal, item: Item, role: str, reason: str) -> None:
+    """Give an item its role, and then its first row and its columns theirs."""
+    offer, kind = p.offer(item), _kind_of_table(p, item, role)
+    if role == IGNORED:
+        # An unused array may be a split under a name that bzsl does not know.
+        is_evident = offer.role == IGNORED or (offer.role is None and not item.stored)
+    else:
+        is_alone = not item.file.is_source or p.wanted.what in (NEW_ROWS, SCORES)
+        is_evident = offer.is_standard or item.own_name.startswith("att_") or is_alone
+    part = replace(_item_part(item), is_evident=is_evident)
+    if kind:
+        table = p.table(item)
+        part = replace(part, values=f"{len(table):,} rows, {len(table.header):,} columns")
+    p.settle(part, role, reason)
+    if role not in (IGNORED, "texts", "class-codes"):
+        row, question = p.first_row(item, not kind, p.lengths.get(item))
+        p.by_address.update({row.address: row} if row else {})
+        p.questions += [question] if question else []
+    if kind:
+        _settle_columns(Table(p, item, kind, p.columns(item)))
+
+
+def _kind_of_table(p: Proposal, item: Item, role: str) -> str | None:
+    """Which rules apply to an item's columns, or None if it is an array or a list."""
+    if item.stored:
+        return None
+    if role == "attributes" or (role == "class-names" and p.is_classed_table(item)):
+        return CLASSES
+    if role not in known.TABLE_ROLES and not role.endswith("features"):
+        return None
+    if p.wanted.what in (NEW_ROWS, SCORES):
+        return p.wanted.what
+    return SAMPLES if role in known.TABLE_ROLES else FEATURES
+
+
+def _settle_columns(table: Table) -> None:
+    """Give each column the user's role, or else that of the first rule that applies to it."""
+    p, cells = table.proposal, table.cells
+    choices = columns.SIDE_ROLES if table.kind == CLASSES else columns.SAMPLE_ROLES
+    reasons, taken = {}, set()
+    for column in table.columns:
+        spellings = (f"column {column.position + 1}", column.name)
+        given = (p.given.of((*cells.address, name), choices) for name in spellings)
+        if role := next(filter(None, given), None):
+            table.roles[column], reasons[column] = role, "you set it"
+            taken |= (
+                set(SPLIT_ROLES) if role in SPLIT_ROLES else {role} & {*columns.ONE_COLUMN_ROLES}
+            )
+    by_user = set(table.roles)
+    for rule in COLUMN_RULES:
+        try:
+            for column, role in rule.find(table) if table.kind in rule.applies_to else ():
+                if column not in table.roles:
+                    table.roles[column] = IGNORED if role in taken else role
+                    reasons[column] = "you gave another its role" if role in taken else rule.reason
+        except InputError as question:
+            p.questions.append(question)
+    for column, address in zip(table.columns, column_addresses(cells), strict=True):
+        role, first = table.roles[column], cells.texts(column.position, 3)
+        values = ", ".join(names.clipped(cell, 24) for cell in first)
+        is_evident = role in (choices[0], column.word, "one-hot") or not (
+            column.header or any(first)
+        )
+        part = Part(address, "column", choices, values, role, reasons[column], column in by_user)
+        p.by_address[address] = replace(part, is_evident=is_evident)

@@ -1,0 +1,389 @@
+"""The rules for columns that take more than a line. `propose.COLUMN_RULES` gives their order."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import NoReturn
+
+from ...data import names
+from .. import vocabulary as known
+from ..errors import role_error
+from ..formats.cell_table import CellTable
+from ..parts import count_among, heads_classes, named_features
+from ..photo_files import is_photo, plain
+from ..roles import IGNORED, MARK_ROLES, NO_LABELS, SPLIT_ROLES
+from ..scan import Item
+from .column import Column, class_columns, headed, one_hot_columns
+from .proposal import NEW_ROWS, SCORES, Proposal
+
+#: Kinds of table, beside those of new rows and of scores.
+SAMPLES, FEATURES, CLASSES = "samples", "features", "classes"
+
+SAMPLE_ROLES = (
+    *("feature", "class", "class-name", "one-hot", "id"),
+    *(*SPLIT_ROLES, *MARK_ROLES, "text", "photo", IGNORED),
+)
+SIDE_ROLES = (
+    "attribute",
+    "category",
+    "class",
+    "class-name",
+    "id",
+    *MARK_ROLES,
+    "description",
+    IGNORED,
+)
+ONE_COLUMN_ROLES = ("class", "class-name", "id", "photo", "description")
+
+_FEW_FEATURES = 8  # Beside a text, so few numbers are notes about it, not its features.
+_SAMPLE_FLAGS = {"validation": IGNORED, "unclear": "split"}
+_SIDE_FLAGS = {"train": "is-seen", "test": "is-unseen", "unclear": "role"}
+
+Found = Iterator[tuple[Column, str]]
+
+
+@dataclass
+class Table:
+    """A table whose columns are being given their roles."""
+
+    proposal: Proposal
+    item: Item
+    kind: str
+    columns: list[Column]
+    roles: dict[Column, str] = field(default_factory=dict)
+
+    @property
+    def cells(self) -> CellTable:
+        """The table itself."""
+        return self.columns[0].table
+
+    @property
+    def free(self) -> list[Column]:
+        """The columns that have no role yet."""
+        return [column for column in self.columns if column not in self.roles]
+
+    def having(self, *roles: str) -> list[Column]:
+        """The columns that have one of these roles."""
+        return [column for column in self.columns if self.roles.get(column) in roles]
+
+    @property
+    def numbers(self) -> list[Column]:
+        """The columns that are features or attributes, or will be if no rule says otherwise."""
+        free = [c for c in self.free if not (c.holds_words or c.is_headed_as_id or c.counts_rows)]
+        notes = (*known.CLASS_HEADERS, *known.NOTE_HEADERS)
+        return self.having("feature", "attribute") + [c for c in free if c.word not in notes]
+
+    @property
+    def needs_class(self) -> bool:
+        """Whether its rows must have classes, and no column gives them yet."""
+        is_needed = self.kind in (SAMPLES, SCORES) or self.proposal.wanted.is_labelled
+        return is_needed and not self.having("class", "one-hot")
+
+    @property
+    def has_many_numbers(self) -> bool:
+        """Whether its numbers are surely the features."""
+        numbers = self.numbers
+        return len(numbers) > _FEW_FEATURES or any(column.holds_lists for column in numbers)
+
+    def seeks(self, kind: str) -> bool:
+        """Whether its examples may be of this kind, "text" or "photo", and are not yet found."""
+        if self.having("text", "photo"):
+            return False
+        if self.kind == NEW_ROWS:
+            return kind in self.proposal.wanted.examples
+        return not (self.proposal.offers("features") or self.has_many_numbers)
+
+    def ask_which(self, what: str, role: str, candidates: list[Column], more: str = "") -> NoReturn:
+        """Ask which of some columns has a role."""
+        which = names.listed([f"{c.name!r} ({len(c.distinct):,} values)" for c in candidates], 8)
+        advice = f"{self.cells.label}: more than one column could be {what}: {which}. Say which"
+        raise role_error(advice + more, candidates[-1].name, role)
+
+
+def each(role: str, test: Callable[[Column], object]) -> Callable[[Table], Found]:
+    """The function of a rule that gives a role to every free column that passes a test."""
+    return lambda table: ((column, role) for column in table.free if test(column))
+
+
+def model_features(table: Table) -> Found:
+    """The columns with the model's feature names."""
+    wanted = table.proposal.wanted
+    could_be_examples = wanted.examples and len(table.columns) < wanted.n_features
+    if wanted.feature_names and table.cells.has_header and not could_be_examples:
+        for position in named_features(table.cells, list(wanted.feature_names)):
+            yield table.columns[position], "feature"
+
+
+def one_hot(table: Table) -> Found:
+    """Columns of 0 and 1, where no header names a class column."""
+    if not table.needs_class or any(c.is_headed_as_class for c in table.free):
+        return
+    group, rivals = one_hot_columns(table.free), class_columns(table.free)
+    rivals = [column for column in rivals if column not in group]
+    has_examples = any(c.holds_photos or c.word in known.TEXT_HEADERS for c in table.columns)
+    if group and rivals and not known.class_prefix([column.header for column in group]):
+        if has_examples:
+            more = f", or give {group[0].name!r} and the other flags the role one-hot"
+            table.ask_which("the class", "class", [group[0], *rivals], more)
+    else:
+        yield from ((column, "one-hot") for column in group)
+
+
+def sample_class(table: Table) -> Found:
+    """The class column. A finer level of it is a rival, unless a table of classes decides."""
+    if table.having("class", "one-hot"):
+        return
+    if not table.needs_class:
+        yield from ((column, "class") for column in headed(table.free, known.CLASS_HEADERS))
+        return
+    found = class_columns(table.free)
+    if len(found) == 1:
+        levels = [c for c in table.free if c.is_headed_as_level and (c.holds_words or c.is_whole)]
+        finer = [c for c in levels if len(found[0].distinct) < len(c.distinct) <= len(c.table) / 2]
+        found += [column for column in finer if column.determines(found[0])]
+    if len(found) > 1 and len({column.word for column in found}) > 1:
+        listed = [column for column in found if table.proposal.is_listed(column.distinct)]
+        are_alike = all(column.restates(found[0]) for column in found)
+        found = listed[:1] or (found[:1] if are_alike else found)
+    if len(found) > 1:
+        table.ask_which("the class", "class", found)
+    yield from ((column, "class") for column in found)
+
+
+def side_class(table: Table) -> Found:
+    """The column that names the classes: by header, or else by holding the expected names."""
+    classes, free = table.proposal.classes, table.free
+    if table.having("class"):
+        return
+    if (found := headed(free, known.CLASS_HEADERS)) or heads_classes(table.cells, classes):
+        yield from ((column, "class") for column in found)
+        return
+    worded = [column for column in free if column.holds_words and not column.keyword_role]
+    unnamed = [c for c in free if table.cells.has_header and known.is_unnamed(c.header)]
+    for column in dict.fromkeys([*unnamed, *worded, *free[:1]]):
+        texts = column.texts
+        could_name = column in (*unnamed, *worded) or not column.repeats
+        # Row numbers name the classes only if every label is among them.
+        needed = len(classes) if texts[0] in ("0", "1") else len(classes) // 2 + 1
+        if could_name and count_among(classes, texts) >= needed:
+            yield column, "class"
+            return
+    yield from ((column, "class") for column in [c for c in worded if not c.repeats][:1])
+
+
+def score_columns(table: Table) -> Found:
+    """A class may well be called "index" or "test"; if a row has that label, it is a class."""
+    for column in table.having("class")[:1]:
+        used = set(names.positions(list(column.distinct), table.cells.header).tolist())
+        yield from ((other, "feature") for other in table.free if other.position in used)
+
+
+def class_name(table: Table) -> Found:
+    """A column of words that sorts the rows as the class column does."""
+    for code in table.having("class")[:1]:
+        is_coded = all(map(known.is_code, code.distinct))
+        for column in table.free:
+            is_named_so = column.word.endswith(("name", "text")) and column.is_headed_as_level
+            is_named_so = is_named_so or (is_coded and column.word.endswith("name"))
+            is_by_example = is_coded and table.kind != CLASSES and code.repeats
+            if is_named_so or is_by_example or (is_coded and column.is_headed_as_level):
+                is_name = column.holds_words and not column.keyword_role
+                if (
+                    is_name
+                    and column.word not in known.DESCRIPTION_HEADERS
+                    and column.restates(code)
+                ):
+                    yield column, "class-name"
+                    return
+
+
+def side_code(table: Table) -> Found:
+    """The column that holds the labels, where the class column does not."""
+    classes = table.proposal.classes
+    if not any(count_among(classes, column.texts) for column in table.having("class")):
+        found = [c for c in table.free[:3] if c.holds_words and c.distinct >= set(classes)]
+        yield from ((column, "id") for column in found[:1] if table.having("class"))
+
+
+def needed_flags(table: Table) -> Found:
+    """A feature of 0 and 1 may be called "novel" or "test". The model's width shows if it is."""
+    numbers = [] if table.having("feature") else table.numbers
+    if len(numbers) == table.proposal.wanted.n_features:
+        yield from ((c, "feature") for c in numbers if c.flag and c.flag != "unclear")
+
+
+def flags(table: Table) -> Found:
+    """Columns of train and test, or seen and unseen: as words, or as flags under such a header."""
+    is_side = table.kind == CLASSES
+    for column in table.free:
+        words = known.words(column.header).split()
+        if column.keyword_role or column.word == ("role" if is_side else "split"):
+            yield column, "role" if is_side else column.keyword_role or "split"
+        elif column.flag:
+            is_marked = "unseen" in words if is_side else "fold" in words and column.is_whole
+            if is_marked or column.holds_flags:
+                special = _SIDE_FLAGS if is_side else _SAMPLE_FLAGS
+                yield column, special.get(column.flag, f"is-{column.flag}")
+
+
+def restated_class(table: Table) -> Found:
+    """Columns that give the classes again, or at another level."""
+    for column in table.free:
+        is_id = column.is_headed_as_id and known.words(column.header).startswith(("class", "label"))
+        is_other = column.word in known.CLASS_HEADERS or (is_id and table.kind != CLASSES)
+        for classes in table.having("class")[:1] if table.kind != CLASSES else ():
+            if not is_other and set(known.words(column.header).split()) & known.CLASS_WORDS:
+                is_other = column.is_whole and column.repeats and column.restates(classes)
+            if not is_other and column.is_headed_as_level and column.holds_words:
+                is_other = column.repeats and (
+                    column.determines(classes) or classes.determines(column)
+                )
+        if is_other:
+            yield column, IGNORED
+
+
+def photos(table: Table) -> Found:
+    """Photos' bytes or paths. Beside a text or numbers, paths need the photos to be at hand."""
+    if not table.seeks("photo"):
+        return
+    proposal, free = table.proposal, table.free
+    tree = proposal.scan.tree_of(table.item.file.path)
+    has_text = table.kind != NEW_ROWS and bool(headed(free, known.TEXT_HEADERS))
+    has_numbers = table.kind != NEW_ROWS and bool(table.numbers)
+    is_about_photos = table.item.file.stem.lower() == "metadata" or not (
+        has_text or (has_numbers and proposal.class_tables)
+    )
+    for column in sorted(free, key=lambda column: not column.holds_photos):
+        is_plain = column.holds_photos and not (has_text or has_numbers or is_photo(column.header))
+        if is_plain or column.position in table.cells.photos:
+            yield column, "photo"
+            return
+        may_name = column.holds_words or column.is_headed_as_id
+        if tree and is_about_photos and may_name:
+            at_hand = tree.by_name
+            if at_hand and column.most(
+                lambda c, known=at_hand: plain(c).rpartition("/")[2] in known
+            ):
+                yield column, "photo"
+                return
+
+
+def texts(table: Table) -> Found:
+    """The text, with its title or subject; or else, beside no numbers, the only sentences."""
+    if not table.seeks("text"):
+        return
+    worded = [column for column in table.free if column.holds_words]
+    found = headed(worded, known.TEXT_HEADERS)[:1]
+    # Above new texts, a header with spaces may be the first of them.
+    sentences = [c for c in worded if c.holds_sentences and c not in found]
+    sentences = [
+        c
+        for c in sentences
+        if table.kind != NEW_ROWS or len(c.header.split()) < 2 or c.word.endswith(("text", "title"))
+    ]
+    if not found and table.kind != NEW_ROWS and table.numbers and table.proposal.class_tables:
+        return
+    # What is the same throughout a class describes the class, and would give it away.
+    by_class = [
+        c for c in sentences for k in table.having("class") if k.repeats and k.determines(c)
+    ]
+    sentences = [column for column in sentences if column not in by_class]
+    found += [column for column in sentences if known.PROSE_HEADERS.fullmatch(column.word)]
+    others = [c for c in sentences if c not in found and c.word not in known.NOTE_HEADERS]
+    prose = [column for column in others if column.is_prose]
+    if not found:
+        found, prose = (prose or others or sentences)[:1], (prose or others)[1:]
+    if prose and (table.kind != NEW_ROWS or len(found) + len(prose) == len(others)):
+        more = ", or give several the role text to read them together"
+        table.ask_which("the text", "text", [*found, *prose], more)
+    yield from ((column, "text") for column in found)
+
+
+def missing_header(table: Table) -> Found:
+    """A column with no header, after columns of values, is a question."""
+    cells, is_named = table.cells, table.kind == NEW_ROWS and table.proposal.wanted.feature_names
+    if cells.separator and cells.has_header and not is_named:
+        start = min((column.position for column in table.numbers), default=len(table.columns))
+        for column in table.free:
+            if not column.header and column.position > start:
+                advice = f"{cells.label}: {column.name} has no header. Name it, or give it a role"
+                raise role_error(advice, column.name)
+    yield from ()
+
+
+def ids(table: Table) -> Found:
+    """Of the columns that could name the rows, the likeliest. The others are left out."""
+    found = [column for column in table.free if column.is_headed_as_id]
+    if table.kind == CLASSES:
+        # Further right, a run of 0, 1, 2… is likelier to be a rank or a count than an index.
+        numbers = set(table.numbers)
+        leading = takewhile(lambda column: column not in numbers, table.columns)
+        found += [c for c in leading if c not in table.roles and c.counts_rows]
+    elif table.kind != NEW_ROWS or not table.having("text", "photo"):
+        unique = [c for c in table.free if c.holds_words and not c.repeats]
+        found += [column for column in unique if len(table.cells) > 1 or column.position == 0]
+        found += [column for column in table.free if column.counts_rows]
+    found.sort(key=lambda c: (c.word != "id", not c.is_headed_as_id, c.repeats, c.position))
+    yield from ((column, IGNORED if rank else "id") for rank, column in enumerate(found))
+
+
+def beside_examples(table: Table) -> Found:
+    """What is left beside texts, photos or the model's features, and words beside a matrix."""
+    is_named = table.kind == NEW_ROWS and table.proposal.wanted.feature_names
+    is_all = table.having("text", "photo") or (is_named and table.cells.has_header)
+    has_matrix = table.kind == NEW_ROWS or (
+        table.kind == SAMPLES and table.proposal.offers("features")
+    )
+    for column in table.free:
+        is_note = column.word in known.TEXT_HEADERS or column.holds_photos or has_matrix
+        if is_all or (is_note and column.holds_words):
+            yield column, IGNORED
+
+
+def features(table: Table) -> Found:
+    """All that is left. Words among it are a question."""
+    free = table.free
+    yield from ((column, "feature") for column in free)
+    for column in free if len(table.cells) > 1 and not table.needs_class else ():
+        if column.holds_words and not any(map(known.is_value, column.first)):
+            place = table.cells.place(0, column.position)
+            raise role_error(
+                f"{place} holds {names.clipped(column.texts[0])!r}, "
+                "and no cell of that column is a number. Write plain numbers, or give the column "
+                "another role",
+                column.name,
+                IGNORED,
+            )
+
+
+def required_columns(table: Table) -> Found:
+    """Ask for a column that the table must have, or has twice."""
+    label, wanted = table.cells.label, table.proposal.wanted
+    shown = names.listed([repr(names.clipped(column.name)) for column in table.columns], 6)
+    for role in ONE_COLUMN_ROLES:
+        if len(found := table.having(role)) > 1:
+            raise role_error(
+                f"{label} has more than one {role} column: "
+                f"{names.listed([repr(column.name) for column in found], 6)}. Rename all but one, "
+                "or ignore them",
+                f"column {found[-1].position + 1}",
+                IGNORED,
+            )
+    is_bare = table.having("attribute", "category") and not table.having(*MARK_ROLES)
+    if table.needs_class or (table.kind == CLASSES and not (is_bare or table.having("class"))):
+        hint = f"{NO_LABELS} Otherwise name" if table.having("text", "photo") else "Name"
+        raise role_error(
+            f"{label} has no class column; its columns are {shown}. {hint} the column of classes "
+            "'class', or give it that role",
+            role="class",
+        )
+    if table.kind == NEW_ROWS and wanted.examples and not table.having("text", "photo"):
+        has_room = len(table.columns) >= wanted.n_features > 0
+        if not (has_room or any(column.holds_lists for column in table.columns)):
+            kind = wanted.examples[0]
+            raise role_error(
+                f"{label} has no column of {kind}s; its first row is {shown}. Give it a header row "
+                f"that names that column {kind!r}, or give the column that role",
+                role=kind,
+            )
+    yield from ()

@@ -1,0 +1,665 @@
+"""The rules for files, sheets, arrays and folders. `propose.FILE_RULES` gives their order."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from ...data import names
+from ...support.errors import InputError
+from .. import formats
+from .. import vocabulary as known
+from ..errors import role_error
+from ..formats.named_array import count_classes
+from ..parts import code_names, count_among, heads_classes, is_word_vectors
+from ..roles import (
+    CLASS_PART_ROLES,
+    IGNORED,
+    LAST_FOLDER,
+    NO_CLASS,
+    NO_LABELS,
+    PHOTOS,
+    ROW_LIST_ROLES,
+    SEVERAL_CLASSES,
+    SPLIT_ROLES,
+    UNDECIDED,
+    Part,
+)
+from ..scan import FEATURES_FILE, SPLITS_FILE, File, Item
+from .proposal import BESIDE, FILE_ROLES, Proposal
+
+_ROW_ROLES = (*known.TABLE_ROLES, "labels", "train-labels", "test-labels")
+_HINTS_OF_SIDE_INFORMATION = ("attr", "class", "trait")
+_NEARLY_ALL = 0.8  # With this share of distinct classes, a repeat is a slip in the attributes.
+_SCORE_KEYS = ("scores", "logits", "probabilities")
+
+Found = Iterator[tuple[Item | Part, str]]
+
+
+def file_part(file: File) -> Part:
+    """A whole file as a part."""
+    is_container = file.suffix in formats.CONTAINER_SUFFIXES
+    is_evident = is_container or known.role_by_name(file.stem) in (None, IGNORED)
+    choices = ("arrays", IGNORED) if is_container else FILE_ROLES
+    return Part((file.name,), "file", choices, is_evident=is_evident)
+
+
+def _given(p: Proposal, file: File) -> str | None:
+    """The role that the user set for a whole file."""
+    return p.given.of((file.name,), file_part(file).choices)
+
+
+def beside_standard_pair(p: Proposal) -> Found:
+    """Beside two files with the manual's names, only lists that add to them are opened."""
+    files = [file for file in p.scan.files if file.is_source]
+    roles = {file: known.role_by_name(file.stem) or "" for file in files}
+    tables = [file for file in files if file.path.suffix.lower() in formats.TABLE_SUFFIXES]
+    pair = [
+        file for file in tables if file.stem.lower() == roles[file] in ("samples", "attributes")
+    ]
+    kept = files
+    if len(xlsa := [f for f in files if f.name.lower() in (FEATURES_FILE, SPLITS_FILE)]) == 2:
+        lists = [f for f in files if roles[f] == "attribute-names" or f.name == "attributes.txt"]
+        kept = [*xlsa, *lists]
+    elif len({roles[file] for file in pair}) == 2:
+        adding = r"split|role|is-.*|.*-classes|.*-rows"
+        kept = [*pair, *(file for file in tables if re.fullmatch(adding, roles[file]))]
+        kept += [
+            f
+            for f in files
+            if f.suffix == ".npy" or known.CODES_FILE.fullmatch(known.words(f.stem))
+        ]
+        kept += [
+            f for f in files if f.suffix == ".txt" and re.fullmatch(".*-names|features", roles[f])
+        ]
+    for file in p.scan.files:
+        given = _given(p, file)
+        if given == IGNORED or not (given or file in kept or file.is_side):
+            yield file_part(file), IGNORED
+
+
+def containers(p: Proposal) -> Found:
+    """Files of arrays. A saved model has none that is data."""
+    for file in p.scan.files:
+        if file.suffix in formats.CONTAINER_SUFFIXES:
+            yield file_part(file), "arrays" if any(i.file == file for i in p.all_items) else IGNORED
+    yield from ((item, IGNORED) for item in p.all_items if p.offer(item).role == IGNORED)
+
+
+# The examples
+
+
+def _has_rows(p: Proposal) -> bool:
+    return bool(p.parts.items(*_ROW_ROLES)) or PHOTOS in p.by_address
+
+
+def _has_classes(p: Proposal, item: Item) -> bool:
+    """Whether a table has classes, or names photos that lie in no class's folder."""
+    with suppress(InputError):
+        has_photos = any(column.holds_photos for column in p.columns(item))
+        return p.class_share(item) is not None or (has_photos and not _levels(p)[1])
+    return False
+
+
+def _split_tables(p: Proposal) -> tuple[list[Item], list[Item]]:
+    """The tables of training rows and of test rows. A competition's test.csv has no classes."""
+    usable = [i for i in p.free if not i.stored and p.offer(i).role in ("train", "test")]
+    usable = [
+        i for i in usable if p.is_set(i) or not _is_doubtful(i, ".json") or _has_classes(p, i)
+    ]
+    train, test = p.offers("train", usable), p.offers("test", usable)
+    if any(map(p.is_set, test)) and not any(map(p.is_set, train)):
+        train = p.offers("samples") or train
+    if train and p.is_classed_table(train[0]):
+        test = [item for item in test if p.is_set(item) or p.is_classed_table(item)]
+    is_split = (train and test) or len(train) > 1 or any(map(p.is_set, [*train, *test]))
+    return (train, test) if is_split or any(item.file.folder for item in train) else ([], [])
+
+
+def _is_doubtful(item: Item, *suffixes: str) -> bool:
+    """Whether a file is of a kind that often holds no data, or lies in a folder below."""
+    return bool(item.file.folder) or item.file.path.suffix.lower() in (*suffixes, ".gz", ".jsonl")
+
+
+def _best_rows(p: Proposal) -> tuple[str | None, list[Item]]:
+    """The best offer of examples that a name makes: its role, and the items that make it."""
+    train, test = _split_tables(p)
+    offered = {"samples": p.offers("samples"), "train": train, "test": test}
+    if p.offers("features") or p.offers("train-features") or not _levels(p)[1]:
+        offered |= {role: p.offers(role) for role in ("labels", "train-labels")}
+    ranks = {role: p.offer(items[0]).rank[:2] for role, items in offered.items() if items}
+    best = min(ranks, key=ranks.__getitem__, default=None)
+    return best, offered[best] if best else []
+
+
+def _unnamed_tables(p: Proposal) -> list[Item]:
+    """The tables that nothing has given a role, without text files and sheets of prose."""
+    train, test = _split_tables(p)
+    is_split = train or test or p.parts.items("train", "test")
+    has_train = p.offers("train") or any(
+        known.split_named(i.file.stem) for i in p.parts.items("samples")
+    )
+    roles = (None,) if is_split else (None, "train") if has_train else (None, "train", "test")
+    found = [i for i in p.free if not (i.stored or i.file.folder) and p.offer(i).role in roles]
+    found = [item for item in found if not item.file.is_side]
+    is_pair = len(p.all_items) == 2 and not any(item.stored for item in p.all_items)
+
+    is_alone = len(p.all_items) == 1 and not p.scan.trees
+
+    def is_table(item: Item) -> bool:
+        if item.file.suffix not in (".txt", ".xlsx", ".json") or is_alone:
+            return True
+        with suppress(InputError):
+            if p.table(item).separator == ":":  # settings, or the names of codes
+                return p.columns(item)[0].holds_photos
+            has_numbers = any(known.is_number(column.texts[0]) for column in p.columns(item))
+            return is_pair or (len(p.table(item)) > 1 and (has_numbers or _has_classes(p, item)))
+        return False
+
+    return list(filter(is_table, found))
+
+
+def _surest(items: list[Item]) -> list[Item]:
+    """The items that are not doubtful, if there are any."""
+    return [item for item in items if not _is_doubtful(item, ".txt", ".json")] or items
+
+
+def _shards(p: Proposal, items: Sequence[Item], role: str) -> list[Item]:
+    """The items, if they are the shards of one table. Otherwise there must be just one."""
+    stems = {known.without_shard(item.file.stem) for item in items}
+    are_shards = len(stems) == 1 and stems.isdisjoint(item.file.stem for item in items)
+    return list(items) if are_shards or all(map(p.is_set, items)) else [p.sole(items, role)]
+
+
+def samples_by_content(p: Proposal) -> Found:
+    """Where no name offers examples, the table whose classes repeat."""
+    best, offered = _best_rows(p)
+    if best and p.offer(offered[0]).rank[0] != BESIDE:
+        return
+    tables = _unnamed_tables(p)
+    if _levels(p)[1]:
+        tables = [i for i in tables if not _is_doubtful(i, ".json") or p.names_photos(i)]
+    shares = {item: share for item in tables if (share := p.class_share(item)) is not None}
+    repeating = [item for item, share in shares.items() if share < 1]
+    found = _surest([item for item in repeating if shares[item] < _NEARLY_ALL] or repeating)
+    if not (found or best or _levels(p)[1]) and len(found := _surest(tables)) == 2:
+        # With one example a class, only the names and lengths can tell two tables apart.
+        def unlikeliness(item: Item) -> tuple[object, ...]:
+            title = known.words(item.sheet or item.file.stem)
+            hints = [hint in title for hint in _HINTS_OF_SIDE_INFORMATION]
+            return (*hints, item in shares, -len(p.table(item)))
+
+        found = [min(found, key=unlikeliness)]
+    yield from ((item, "samples") for item in (_shards(p, found, "samples") if found else ()))
+
+
+def named_examples(p: Proposal) -> Found:
+    """The tables or the labels that make the best offer."""
+    best, offered = (None, []) if _has_rows(p) else _best_rows(p)
+    if best in ("train", "test"):
+        for role, items in zip(("train", "test"), _split_tables(p), strict=True):
+            titles = [i.sheet or known.without_shard(i.file.stem) for i in items if not p.is_set(i)]
+            if len(set(map(known.subject_of, titles))) > 1:
+                p.sole(items, role)
+            yield from ((item, role) for item in items)
+    elif best == "train-labels":
+        for split in ("train", "test"):
+            roles = (f"{split}-labels", f"{split}-features")
+            labels, features = (sorted(p.offers(role), key=_split_words) for role in roles)
+            if len(labels) != len(features):
+                raise p.missing(roles[len(labels) > len(features)])
+            for role, items in zip(roles, (labels, features), strict=True):
+                yield from ((item, role) for item in items)
+    elif best:
+        items = _shards(p, offered, best) if best == "samples" else [p.sole(offered, best)]
+        yield from ((item, best) for item in items)
+
+
+def _split_words(item: Item) -> list[str]:
+    """The words of a name that say which split it is, by which arrays are paired."""
+    name = f"{item.file.folder} {item.own_name}"
+    return sorted(set(known.words(name).split()) - set(known.subject_of(name).split()))
+
+
+def _levels(p: Proposal) -> tuple[int | None, list[int]]:
+    """The level of the photos' folders that is the split, and those that could be the class."""
+    folders = [steps[:-1] for steps in p.scan.photos.below_top] if p.scan.photos else []
+    levels = range(max(map(len, folders), default=0))
+    named = [{each[at] for each in folders if len(each) > at} for at in levels]
+    split = next((at for at in levels if known.are_splits(named[at])), None)
+    if split is not None:
+        folders = [f for f in folders if len(f) > split and known.split_named(f[split])]
+    found: list[int] = []
+    for at in levels:
+        deep = [each for each in folders if len(each) > at]
+        # A level at which no folder branches, as in `cat/images/`, tells no photos apart.
+        branches = len({f[: at + 1] for f in deep}) > len({f[:at] for f in deep})
+        is_usual = not found or 2 * len(deep) > sum(len(f) > found[0] for f in folders)
+        if at != split and branches and is_usual and len(named[at]) > 1:
+            found.append(at)
+    return split, found
+
+
+def photo_folders(p: Proposal) -> Found:
+    """The levels of folders. Of several that could be the class, a table of classes may decide."""
+    if _has_rows(p) or p.scan.photos is None:
+        return
+    folders = [steps[:-1] for steps in p.scan.photos.below_top if len(steps) > 1]
+    depths, (split, candidates) = set(map(len, folders)), _levels(p)
+    named = {at: {f[at] for f in folders if len(f) > at} for at in range(max(depths, default=0))}
+    if len(depths) > 1:
+        named[-1] = {each[-1] for each in folders}
+    parts = {
+        at: Part(
+            LAST_FOLDER if at < 0 else (f"folder level {at + 1}",),
+            "folders",
+            ("class", "split", IGNORED),
+            names.listed(sorted(each), 3),
+            is_evident=len(candidates) == 1,
+        )
+        for at, each in named.items()
+    }
+    given = {at: p.given.of(part.address, part.choices) for at, part in parts.items()}
+    candidates = [] if "class" in given.values() else [at for at in candidates if not given[at]]
+    if len(candidates) > 1:
+        candidates += [-1] * (-1 in parts)
+        candidates = [at for at in candidates if p.is_listed(named[at])][:1] or candidates
+    yield (
+        Part(PHOTOS, "photos", (), f"{len(p.scan.photos.photos):,} files", is_evident=True),
+        "photo",
+    )
+    for at, part in parts.items():
+        is_split = at == split and "split" not in given.values()
+        as_class = "class" if len(candidates) == 1 else UNDECIDED
+        yield part, "split" if is_split else as_class if at in candidates else IGNORED
+    if len(candidates) > 1:
+        which = "; ".join(f"{parts[at].name} ({parts[at].values})" for at in candidates)
+        advice = f"{p.scan.label}: more than one level of folders could be the class: {which}"
+        raise role_error(f"{advice}. Say which", parts[candidates[-1]].name, "class")
+
+
+def required_examples(p: Proposal) -> Found:
+    """Ask for examples if none were found, and what to do with rows that have not one class."""
+    if not (p.parts.items(*_ROW_ROLES) or p.parts.photos_in_classes()):
+        has_arrays = any(item.stored or p.offer(item).role == "features" for item in p.all_items)
+        raise p.missing("labels" if has_arrays else "samples", hint="" if has_arrays else NO_LABELS)
+    arrays = [array for array in p.parts.labels() if array.row_numbers is not None]
+    classes = known.classes_in({text for array in arrays for text in array.texts()})
+    several = {cell for cell, found in classes.items() if len(found) > 1}
+    tables = filter(None, map(p.parts.columns, p.parts.items(*known.TABLE_ROLES)))
+    blank = {code for table in tables for code, name in table.codes().items() if not name}
+    blank |= {cell for cell, found in classes.items() if not found}
+    kinds = (
+        (SEVERAL_CLASSES, set() if several and p.is_listed(several) else several),
+        (NO_CLASS, blank),
+    )
+    for address, cells in kinds:
+        choices = (
+            (IGNORED, "first-class", "one-class") if address == SEVERAL_CLASSES else (IGNORED,)
+        )
+        rows = [(a, n, t) for a in arrays for n, t in enumerate(a.texts()) if t in cells]
+        is_given = p.given.of(address, choices)
+        if rows or is_given:
+            yield Part(address, "rows", choices, f"{len(rows):,} rows"), UNDECIDED
+        if rows and not is_given:
+            array, row, cell = rows[0]
+            fault = (
+                f"holds several classes, {names.clipped(cell)!r}"
+                if len(choices) > 1
+                else "has no value"
+            )
+            remedy = "Give each a class, or leave them out with the role ignored"
+            if len(choices) > 1:
+                remedy = (
+                    "bzsl gives a row one class. Leave such rows out (the role ignored), take the "
+                    "first class (first-class), or take the cell as one name (one-class)"
+                )
+            advice = f"{array.place(row)} {fault} ({len(rows):,} such rows in all). {remedy}"
+            p.questions.append(role_error(advice, address[0], IGNORED))
+
+
+def features(p: Proposal) -> Found:
+    """For labels with no values beside them: the named features, or the only matrix that fits."""
+    for near in p.parts.items("labels", *known.TABLE_ROLES)[:1]:
+        columns, n_rows = p.parts.columns(near), len(p.labels)
+        if p.questions or (columns and columns.all("feature", "text", "photo")):
+            return
+        found = _nearest(p.offers("features"), near)
+        if not found:
+            found = [item for item in p.matrices(n_rows) if p.offer(item).role is None]
+            if not (near.stored or columns):
+                found += [item for item in _unnamed_tables(p) if len(p.table(item)) == n_rows]
+            pictured = {"img", "image", "images", "visual"}
+            found = [i for i in found if pictured & set(known.words(i.own_name).split())] or found
+        if not found and columns:
+            raise role_error(
+                f"{columns.table.label} has no columns of values. Add some, or say which column "
+                "holds the features or the texts",
+                role="feature",
+            )
+        if not found:
+            raise p.missing("features", f"features for {n_rows} labels")
+        yield p.sole(found, "features"), "features"
+
+
+def _nearest(items: list[Item], near: Item | None) -> list[Item]:
+    """The items in the same file as `near`, or else all."""
+    return [item for item in items if near and item.file == near.file] or items
+
+
+def other_data_sets(p: Proposal) -> Found:
+    """Files of arrays that have rows of their own, none of which are read."""
+    files = {i.file for i in p.free if i.stored and p.offer(i).role in ("features", "labels")}
+    files -= {
+        i.file for i in p.all_items if p.is_set(i) or p.parts.role(i.address) not in (None, IGNORED)
+    }
+    yield from ((item, IGNORED) for item in p.free if item.file in files and not item.file.is_side)
+
+
+def _fitting(p: Proposal, role: str, lengths: Sequence[int]) -> Found:
+    """The best list with one of these lengths. One that the user set is taken whatever it has."""
+    offers = [item for item in p.free if p.offer(item).role == role]
+    for item in sorted(offers, key=lambda item: p.offer(item).rank):
+        for length in lengths:
+            with suppress(InputError):
+                if p.is_set(item) or len(p.vector(item, length).vector()) == length:
+                    p.lengths[item] = length
+                    yield item, role
+                    return
+
+
+def ids(p: Proposal) -> Found:
+    """A list of ids, for examples that are not in a table."""
+    for item in p.parts.items("features")[:1] if p.wanted.n_features else ():
+        sides = [side for side in item.shape if side != p.wanted.n_features] or item.shape[:1]
+        yield from _fitting(p, "id", sides)
+    if not p.wanted.n_features and (p.parts.items("labels") or PHOTOS in p.by_address):
+        yield from _fitting(p, "id", [len(p.labels)])
+
+
+# The classes
+
+
+def _has_examples(p: Proposal) -> bool:
+    return any(part.role in ("text", "photo") for part in p.by_address.values())
+
+
+def _names_codes(p: Proposal, item: Item) -> bool:
+    """Whether an item is a list that gives every label a name."""
+    is_named = p.offer(item).role == "class-names"
+    is_named = is_named or bool(known.CODES_FILE.fullmatch(known.words(item.own_name)))
+    if item.stored or not (is_named or all(map(known.is_code, p.classes))):
+        return False
+    with suppress(InputError):
+        is_narrow = p.scan.is_list(item) or item.file.suffix == ".json" or len(p.columns(item)) == 2
+        is_side = not p.scan.is_list(item) and any(
+            column.word in (*known.DESCRIPTION_HEADERS, "role") for column in p.columns(item)
+        )
+        codes = code_names(p.scan, item, p.classes) if is_narrow and not is_side else {}
+        return len({codes.get(label) for label in p.classes} - {None}) == len(p.classes) > 0
+    return False
+
+
+def side_information(p: Proposal) -> Found:
+    """The part that is named so, or else the only other matrix or table that could be."""
+    chosen, has_side_file = p.wanted.side_information, any(f.is_side for f in p.scan.files)
+    found = p.offers("attributes") or _unnamed_side_information(p)
+    if has_side_file:
+        found = [item for item in found if item.stored or item.file.given or item.file.is_side]
+    found = [i for i in found if i.own_name == chosen and not p.offer(i).is_standard] or found
+    if len(found) > 1 and has_side_file and not any(p.offer(i).is_standard for i in found):
+        return
+    if all(p.is_set(item) or (item.stored and p.offer(item).is_standard) for item in found):
+        yield from ((item, "attributes") for item in found[:1])
+    else:
+        yield p.sole(found, "attributes"), "attributes"
+    if not (found or has_side_file or _has_examples(p) or chosen == "names"):
+        raise p.missing("attributes")
+
+
+def _unnamed_side_information(p: Proposal) -> list[Item]:
+    n_rows, classes = len(p.labels), p.classes
+    counts = {len(classes), *(max(i.shape) for i in p.offers("class-names") if i.shape)}
+    matrices = [item for item in p.matrices(*counts) if not item.file.is_side]
+    if found := [item for item in matrices if n_rows not in item.shape or n_rows in counts]:
+        return found
+
+    def fits(item: Item) -> bool:
+        lists = [p.table(item).header, *(column.texts for column in p.columns(item)[:2])]
+        has_classes = any(2 * count_among(classes, texts) > len(classes) for texts in lists)
+        is_matrix = len(classes) in (len(p.table(item)), len(p.columns(item)))
+        return has_classes or (is_matrix and not any(c.holds_words for c in p.columns(item)))
+
+    tables = [item for item in _unnamed_tables(p) if not _names_codes(p, item)]
+    if _has_examples(p):  # They need no side information, so it takes more to count as that.
+        tables = [item for item in tables if not any(c.holds_photos for c in p.columns(item)[:1])]
+        tables = [item for item in tables if not _is_doubtful(item, ".txt", ".json") or fits(item)]
+    tables = _surest(tables)
+    found = [item for item in tables if (p.class_share(item) or 1) >= _NEARLY_ALL] or tables
+    return found or [item for item in p.offers("class-names") if p.is_classed_table(item)]
+
+
+def side_files(p: Proposal) -> Found:
+    """The one table or matrix in each file that was given as side information, and its classes."""
+    for file in p.scan.files:
+        inside = [item for item in p.all_items if item.file == file and file.is_side]
+        free = [item for item in inside if item.address not in p.by_address]
+        if free and not any(p.parts.role(item.address) == "attributes" for item in inside):
+            matrices = p.matrices(len(p.classes), among=free) or p.matrices(among=free)
+            tables = [item for item in free if not item.stored]
+            yield (
+                p.sole(p.offers("attributes", free) or matrices or tables, "attributes"),
+                "attributes",
+            )
+            if matrices and (lists := p.offers("class-names", free)):
+                yield p.sole(lists, "class-names"), "class-names"
+
+
+def _main(p: Proposal) -> tuple[Item | None, list[str] | None]:
+    """The first side information, and the classes that it names, if it does."""
+    for item in p.parts.items("attributes", of_source=False)[:1]:
+        columns = p.parts.columns(item)
+        if columns is None or is_word_vectors(columns, len(p.classes)):
+            return item, None
+        if named := columns.classes():
+            return item, [*named.texts(), *(named.ids or ())]
+        return item, columns.table.header if heads_classes(columns.table, p.classes) else None
+    return None, None
+
+
+def class_codes(p: Proposal) -> Found:
+    """A list of codes with their names, unless the attributes go by the codes."""
+    main, named = _main(p)
+    columns = p.parts.columns(main) if main else None
+    has_numbers = main and (columns is None or columns.all("attribute", "category"))
+    found = [item for item in p.free if p.offer(item).role == "class-codes"]
+    if not found and not (has_numbers and (named is None or count_among(p.classes, named))):
+        # A numbered list of classes, such as AwA's, gives their order too.
+        is_numbered = all(map(str.isdigit, p.classes))
+        lists = [
+            i
+            for i in p.free
+            if not is_numbered or i.file.suffix in formats.JSON_SUFFIXES or p.offer(i).role is None
+        ]
+        found = [
+            i for i in lists if p.offer(i).role in (None, "class-names") and _names_codes(p, i)
+        ]
+    yield from ((p.sole(found, "class-codes"), "class-codes") for _ in found[:1])
+
+
+def class_names(p: Proposal) -> Found:
+    """A list of the classes, where the side information does not name them as the labels do."""
+    main, named = _main(p)
+    found = _nearest(p.offers("class-names"), main)
+    is_needed = not (p.parts.items("class-codes") or (named and count_among(p.classes, named)))
+    if found and (is_needed or p.is_set(found[0])):
+        yield p.sole(found, "class-names"), "class-names"
+
+
+def further_side_information(p: Proposal) -> Found:
+    """What else the user called so, and the other matrices beside it with one row a class."""
+    yield from ((item, "attributes") for item in p.offers("attributes") if p.is_set(item))
+    main, _ = _main(p)
+    count, n_rows = _n_classes(p), len(p.labels)
+    by_column = main is not None and main.file.suffix == ".mat"
+    for item in p.matrices() if main and main.file.is_source else ():
+        fits = main and item.file == main.file and count in item.shape[: 1 + by_column]
+        if fits and (n_rows == count or n_rows not in item.shape):
+            yield item, "attributes"
+
+
+def _n_classes(p: Proposal) -> int:
+    """The number of classes, as far as it matters beside a bare matrix."""
+    for item in p.parts.items("class-names"):
+        return len(p.parts.vector(item).vector())
+    main, _ = _main(p)
+    if not (main and main.stored and main.stored.is_matrix and all(map(str.isdigit, p.classes))):
+        return len(p.classes)
+    needed = max(map(int, p.classes), default=0) + ("0" in p.classes)
+    needed = needed if needed <= max(main.shape) else len(p.classes)
+    return count_classes(main.shape, needed, ": ".join(main.address), main.file.suffix == ".mat")
+
+
+def attribute_names(p: Proposal) -> Found:
+    """A list with one name for each attribute of a bare matrix."""
+    sides = []
+    for item in p.parts.items("attributes") if p.offers("attribute-names") else ():
+        columns, shape = p.parts.columns(item), list(item.shape)
+        if columns and not (columns.table.has_header and columns.all("class")):
+            shape = [len(columns.table), len(columns.all("attribute"))]
+        sides += [side for side in reversed(shape) if side != _n_classes(p)] or shape
+    yield from _fitting(p, "attribute-names", sides)
+
+
+# The split
+
+
+def _split_offer(p: Proposal, item: Item) -> str | None:
+    """An item's offer, or that of an array that is named like a flag or says train and test."""
+    role, stored = p.offer(item).role, item.stored
+    if role or stored is None or stored.is_matrix:
+        return role
+    meaning = known.flag_meaning(item.own_name)
+    if meaning in ("train", "test", "validation") and stored.holds == "numbers":
+        return f"{meaning.removesuffix('idation')}-rows"
+    if stored.holds == "text" and len(p.labels) in stored.shape:
+        with suppress(InputError):  # It is not needed, so it need not be readable.
+            said = {known.SPLIT_WORDS.get(names.loose(t)) for t in set(p.scan.array(item).texts())}
+            return "split" if said == {"train", "test"} else None
+    return None
+
+
+def row_split(p: Proposal) -> Found:
+    """Lists of rows, or one mark a row, unless the rows came with a split."""
+    if not _has_rows(p):
+        return
+    roles = {item: _split_offer(p, item) for item in p.free}
+    found = [item for item, role in roles.items() if role in (*SPLIT_ROLES, *ROW_LIST_ROLES)]
+    found.sort(key=lambda i: (p.offer(i).rank[:2], roles[i] in ROW_LIST_ROLES, p.offer(i).rank))
+    has_split = any(
+        part.role in (*SPLIT_ROLES, "test", "test-labels") for part in p.by_address.values()
+    )
+    if not found or (has_split and not p.is_set(found[0])):
+        return
+    for item in found:
+        is_list = roles[item] in ROW_LIST_ROLES
+        best = next(other for other in found if not is_list or roles[other] == roles[item])
+        if (
+            is_list == (roles[found[0]] in ROW_LIST_ROLES)
+            and p.offer(item).rank == p.offer(best).rank
+        ):
+            yield item, str(roles[item])
+
+
+def class_roles(p: Proposal) -> Found:
+    """Lists of classes, or one mark a class, unless columns or lists of rows say the same."""
+    found = [(item, role) for role in CLASS_PART_ROLES for item in p.offers(role)]
+    items = p.parts.items(*known.TABLE_ROLES, "attributes", "class-names", of_source=False)
+    tables = filter(None, map(p.parts.columns, items))
+    marks = [array for table in tables for array, _ in table.arrays(*CLASS_PART_ROLES[:3])]
+    meanings = [{known.ROLE_WORDS.get(names.loose(t), t) for t in set(a.texts())} for a in marks]
+    is_said = any(
+        len(each - {"validation", ""}) > 1 or each - {"seen", "validation", ""} for each in meanings
+    )
+    if any(p.is_set(item) for item, _ in found) or not (
+        is_said or p.parts.items("test-unseen-rows")
+    ):
+        yield from found
+
+
+# New rows and scores
+
+
+def texts_by_line(p: Proposal) -> Found:
+    """A .txt file whose first line is no header."""
+    for item in p.free:
+        if p.offer(item).role == "texts":
+            yield item, "texts"
+        elif "text" in p.wanted.examples and item.file.suffix == ".txt" and not p.is_set(item):
+            for _, line in islice(p.scan.lines(item), 1):
+                cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", line)]
+                is_header = any(
+                    known.PROSE_HEADERS.fullmatch(names.loose(c)) and " " not in c for c in cells
+                )
+                is_header = is_header or names.loose(line) in known.TEXT_HEADERS or "\t" in line
+                is_values = all(map(known.is_number, re.split(r"[\s,;]+", line)))
+                if not (is_header or is_values or p.given.has("text")):
+                    yield item, "texts"
+
+
+def new_rows(p: Proposal) -> Found:
+    """The table, or the only matrix that fits the model; and its labels if they are wanted."""
+    if not p.parts.items("texts"):
+        found = p.offers("features") or p.offers("samples") or p.matrices(p.wanted.n_features)
+        yield (item := p.sole(found, "features")), "features"
+    if p.wanted.is_labelled and (p.parts.items("texts") or item.stored):
+        yield p.sole(p.offers("labels"), "labels"), "labels"
+        yield from ((listed, "class-names") for listed in p.offers("class-names")[:1])
+
+
+def class_list(p: Proposal) -> Found:
+    """The file's one list or table, or the one that is named as class names."""
+    yield p.sole(p.offers("class-names") or p.free, "class-names"), "class-names"
+
+
+def scores(p: Proposal) -> Found:
+    """The table of scores, or their matrix with its labels and the classes' names."""
+    is_set = any(map(p.is_set, p.offers("samples") + p.offers("features")))
+    if not any(item.stored for item in p.free):
+        titled = [item for item in p.free if names.loose(item.address[-1]) == "scores"]
+        yield p.sole(titled if titled and not is_set else p.offers("samples"), "samples"), "samples"
+        return
+    named = [item for key in _SCORE_KEYS for item in p.free if item.own_name == key]
+    if not (found := (p.offers("features") if is_set else named[:1]) or p.matrices()):
+        raise p.missing("features", "scores")
+    yield p.sole(found, "features"), "features"
+    yield p.sole(p.offers("labels"), "labels"), "labels"
+    if found := p.offers("class-names"):
+        yield p.sole(found, "class-names"), "class-names"
+
+
+# What is left
+
+
+def unused(p: Proposal) -> Found:
+    """The rest. But what the user named, or gave a role, is used or refused."""
+    left = [item for item in p.all_items if item.address not in p.by_address]
+    yield from ((item, IGNORED) for item in left if not p.is_set(item))
+    for item in filter(p.is_set, left):
+        advice = f"{item.name} has the role {p.offer(item).role}, but other parts of the data"
+        raise role_error(f"{advice} already say that. Ignore it or them", item.name, IGNORED)
+    used = {i.file.given for i in p.all_items if p.is_set(i) or p.parts.role(i.address) != IGNORED}
+    used |= {file.given for file in p.scan.files if _given(p, file) or file.is_side}
+    used |= {p.scan.photos.origin} if p.scan.photos and PHOTOS in p.by_address else set()
+    for file in p.scan.files:
+        if file.given == file.path and file.given not in used:
+            is_model = "format_version" in p.scan.own_arrays.get(file, ())
+            cause = "is a saved model, not data" if is_model else "holds nothing that is needed"
+            advice = f"{file.name} was named, but {cause}. Leave it out, or give it a role"
+            raise role_error(advice, file.name, IGNORED)
+    for tree in p.scan.trees[1:]:
+        if tree.origin not in used:
+            raise InputError(
+                f"{tree.origin} was named, but holds nothing that is needed. Leave it out, or name "
+                "the one folder that holds all of the data."
+            )
