@@ -9,7 +9,7 @@ from pathlib import Path
 from bzsl_core import Explorer, InputError
 from bzsl_core.calibration import LabelledScores
 from bzsl_core.data import unused
-from bzsl_core.io import read_scores
+from bzsl_core.io import OptionError, read_scores
 from bzsl_core.metrics import by_letter
 from bzsl_core.selection import Comparison, Row, candidates_for, chosen
 
@@ -126,7 +126,10 @@ def _read_scores(paths: list[Path]) -> dict[str, LabelledScores]:
     """Each file's scores, under the file's name."""
     supplied: dict[str, LabelledScores] = {}
     for path in paths:
-        supplied[unused(path.stem, supplied)], notices = read_scores(path)
+        try:
+            supplied[unused(path.stem, supplied)], notices = read_scores(path)
+        except OptionError as error:
+            raise InputError(f"{error} Here flags act on DATA alone, so edit the file.") from None
         output.say_notices(f"{path.name}: {notice}" for notice in notices)
     return supplied
 

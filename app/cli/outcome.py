@@ -17,6 +17,8 @@ from bzsl_core.params import is_corrected
 from ..export.tables import score_text
 from . import output
 
+_SEARCHED = "α and β were searched on the test rows, cross-fitted, and are the two folds' means."
+
 
 def check_saving(arguments: Namespace) -> None:
     """Refuse, before any work, a model that could not be saved as asked."""
@@ -50,7 +52,9 @@ def report(
 
     intervals = output.known_intervals(predictions.intervals()) if summary.n_rows else {}
     unseen_only = explorer.unseen_only(params)
-    note = explorer.provenance(params, origin=origin, unseen_labels=arguments.prior_correction)
+    rows, corrects = "test" if summary.n_rows else None, arguments.prior_correction
+    provenance = explorer.provenance(params, rows, origin=origin, unseen_labels=corrects)
+    note = f"{provenance} {_SEARCHED}" if corrects else str(provenance)
     if arguments.json:
         output.print_json(
             {
@@ -61,10 +65,10 @@ def report(
                 **{other: json_scores(result) for other, result in others.items()},
                 "unseen_only": None if math.isnan(unseen_only) else unseen_only,
                 "intervals": intervals,
-                "strictly_zero_shot": note.strictly_zero_shot,
+                "strictly_zero_shot": provenance.strictly_zero_shot,
                 "transductive": is_transductive(params),
-                "simulated": note.simulated,
-                "provenance": str(note),
+                "simulated": provenance.simulated,
+                "provenance": note,
                 **details,
             }
         )

@@ -181,7 +181,7 @@ def _is_numeric(column: pd.Series) -> bool:
 
 def scores_provenance(file: str, corrected: Corrected, params: Params) -> str:
     """The note under another model's corrected scores. `Explorer.provenance` gives all others."""
-    settings = ", ".join(filter(None, [corrected.describe(), terms_text(params)]))
+    settings = "; ".join(filter(None, [corrected.describe(), terms_text(params)]))
     return f"Scores: {file}. {settings}; cross-fitted on two folds, seed {SEED}. {NOT_ZERO_SHOT}"
 
 

@@ -61,7 +61,7 @@ def own_scores(view: View, **shown: str) -> ScoreSource:
 
     def provenance(corrected: Corrected) -> str:
         plain = view.at(replace(view.setting, params=params.replace(alpha=0, beta=0)))
-        settings = ", ".join(filter(None, [corrected.describe(), terms_text(params)]))
+        settings = "; ".join(filter(None, [corrected.describe(), terms_text(params)]))
         return f"{plain.provenance(unseen_labels=True)} Corrected with {settings}."
 
     def penalty() -> float:

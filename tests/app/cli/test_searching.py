@@ -45,6 +45,11 @@ def test_eval_at_the_defaults_names_the_search(bzsl, folder):
     assert "defaults" not in bzsl.err
 
 
+def test_eval_s_note_has_the_dimension_and_the_origin_of_a_searched_correction(bzsl, folder):
+    note = bzsl.json("eval", folder, "--pca", 3, "--prior-correction")["provenance"]
+    assert "D = 3. α and β were searched on the test rows" in note
+
+
 def test_a_transductive_eval_is_marked(bzsl, folder):
     found = bzsl.json("eval", folder, "--transductive")
     expected = Explorer(load_dataset(folder)).evaluate(Params(adapt_steps=ADAPT_STEPS))
@@ -153,6 +158,8 @@ def test_compare_with_a_file_of_scores(bzsl, folder, tmp_path):
     assert "Not strictly zero-shot" in corrected["Marks"]
     scores[::-1].to_csv(tmp_path / "mine.csv", index=False)
     assert "mine: The true class differs" in bzsl.error(*words)
+    scores.drop(columns="class").to_csv(tmp_path / "mine.csv", index=False)
+    assert "so edit the file" in bzsl.error(*words)
 
 
 @pytest.mark.slow
