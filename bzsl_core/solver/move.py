@@ -24,8 +24,7 @@ from ..model.predictives import Predictives, form_predictives, log_normalizer, w
 from ..model.statistics import ClassStatistics
 from ..params import Params
 from ..support.cache import ByteCache
-from ..support.compiled import compiled
-from ..support.elementary import below_log1p, log1p
+from ..support.compiled import below_log1p, compiled, log1p
 from ..support.parallel import blocks, even_blocks, for_each
 from ..support.types import Floats
 from .table import DistanceTable
