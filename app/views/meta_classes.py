@@ -60,7 +60,7 @@ def show(view: View) -> None:
         show_scores(view)
 
     in_plane = {"all_rows": True} if all_rows else {}
-    record: MetaClass = ask(view, "meta_class", name, figure="contours", **in_plane)
+    record: MetaClass = ask(view, "meta_class", name, figure="contours", rows="test", **in_plane)
     with membership:
         _show_membership(record)
     with right:
