@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 from scipy import io
 
-from bzsl_core.io.layout import IMAGENET_SPLITS
+from bzsl_core.io.scan import IMAGENET_SPLITS
 from bzsl_core.scale.imagenet import (
     SIMULATED_MARK,
     SPLITS,

@@ -14,7 +14,7 @@ import numpy as np
 from ..data.checks import as_matrix
 from ..data.published import IMAGENET_TABLE
 from ..io.arrays import Arrays, read_mat
-from ..io.layout import IMAGENET_SPLITS
+from ..io.scan import IMAGENET_SPLITS
 from ..support.errors import InputError
 from ..support.files import reading
 from ..support.types import Bools, Floats, Ints

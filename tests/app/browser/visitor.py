@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from benchmarks.driver import place_of, scores, settle, slider
-from bzsl_core.metrics.scores import by_letter
+from bzsl_core.metrics import by_letter
 
 
 def as_shown(result):
