@@ -45,6 +45,7 @@ def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
     columns = min(_COLUMNS, len(curves))
     grid = {"rows": -(-len(curves) // columns), "columns": columns, "pattern": "independent"}
     figure = new_figure(traces, 440, grid=grid | {"ygap": 0.32, "xgap": 0.22}, **axes)
+    figure["layout"]["legend"]["y"] = 1.03  # It runs over the second panel, whose ticks lie below.
     description = " ".join(map(_describe, curves))
     return Chart(figure, lambda: pd.concat(map(Curve.to_frame, curves)), description)
 

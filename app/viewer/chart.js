@@ -51,7 +51,7 @@ export class Chart {
   size = { width: 0, height: 0 };
   /** @type {Parts | null} The frame on show, whether drawn or sketched. */
   shown = null;
-  /** @type {{ parts: Parts, figure: Figure } | null} The frame that Plotly has drawn. */
+  /** @type {Parts | null} The frame that Plotly has drawn. */
   drawn = null;
   /** @type {Plotly | undefined} */
   Plotly;
@@ -124,13 +124,14 @@ export class Chart {
     this.shown = parts;
     this.plot.ariaLabel = parts[0];
     Object.assign(this.plot, { shownTraces: parts.slice(3) }); // for whoever checks what is on show
-    const { drawn } = this;
-    if (drawn?.parts.length === parts.length && drawn.parts.every((part, at) => part === parts[at])) {
-      this.sketch.show(null);
+    const { drawn, sketch } = this;
+    if (drawn?.length === parts.length && drawn.every((part, at) => part === parts[at])) {
+      sketch.show(null);
       return;
     }
     const figure = figureOf(parts, this.size.width);
-    if (drawn && parts !== this.data.parts && canSketch(drawn.figure, figure)) this.sketch.show(figure);
+    const isPassing = drawn && parts !== this.data.parts; // What is to stay, Plotly draws.
+    if (isPassing && sketch.drawn && canSketch(sketch.drawn, figure)) sketch.show(figure);
     else this.draw(this.Plotly, parts, figure);
   }
 
@@ -141,7 +142,8 @@ export class Chart {
    */
   draw(Plotly, parts, figure) {
     this.sketch.show(null);
-    this.drawn = { parts, figure };
+    this.drawn = parts;
+    this.sketch.drawn = figure;
     const { layout, annotations, traces } = structuredClone(figure); // Plotly writes to what it is given.
     const { color, fontFamily } = getComputedStyle(this.plot);
     Object.assign(layout, this.size, { annotations, template: template(color, fontFamily, "rgba(0,0,0,0)") });

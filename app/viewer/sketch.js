@@ -48,6 +48,11 @@ function hasBareAxes({ xaxis, yaxis }) {
   return [xaxis, yaxis].every((axis) => axis?.showticklabels === false && axis.showgrid === false);
 }
 
+/** @param {Figure | null} figure */
+function rangesOf(figure) {
+  return JSON.stringify([figure?.layout.xaxis?.range, figure?.layout.yaxis?.range]);
+}
+
 /** @param {Spec} trace */
 function legendEntry(trace) {
   return trace.legendgroup ?? trace.name;
@@ -55,8 +60,10 @@ function legendEntry(trace) {
 
 export class Sketch {
   canvas = element("canvas", { ariaHidden: "true", width: 0, height: 0 });
-  /** @type {Figure | null} */
+  /** @type {Figure | null} What is painted. */
   figure = null;
+  /** @type {Figure | null} What Plotly has drawn beneath it. */
+  drawn = null;
 
   /** @param {Plot} plot */
   constructor(plot) {
@@ -77,8 +84,8 @@ export class Sketch {
   repaint() {
     const { plot, figure } = this;
     const pen = this.clearedPen();
-    // A figure of the same revision keeps the reader's zoom, as it does in Plotly.
-    const layout = figure && figure.layout.uirevision !== plot.layout.uirevision ? figure.layout : plot.layout;
+    // The plot's own layout holds the reader's zoom, which lasts while the ranges stay as they were sent.
+    const layout = figure && rangesOf(figure) !== rangesOf(this.drawn) ? figure.layout : plot.layout;
     for (const letter of hasBareAxes(layout) ? "xy" : "") {
       const title = plot.querySelector(`.${letter}title`);
       if (title) setText(title, (figure?.layout ?? layout)[`${letter}axis`].title.text);
