@@ -6,7 +6,6 @@ from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits
 
 from ..data.examples import EncoderRecord
 from ..data.generative import draw_world
@@ -90,6 +89,8 @@ def _letters() -> Draft:
 
 def _digits() -> Draft:
     """Handwritten digits, described by the segments of a display, with 3 and 6 unseen."""
+    from sklearn.datasets import load_digits  # It is slow to import, and only this set needs it.
+
     digits, attributes = load_digits(), _table("digits_attributes.csv")
     unseen = attributes.index.isin(["3", "6"])
     credit = (
