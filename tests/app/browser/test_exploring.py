@@ -1,8 +1,12 @@
+import re
+
 import pytest
 
+from benchmarks.driver import await_stops, drag_to, hold
 from bzsl_app.dashboard import PAGES
 from bzsl_app.lessons import LESSONS
 from bzsl_core import Explorer
+from bzsl_core.encoders import Encoder, has_extra
 from bzsl_core.inspection.sweeps import sliders_of, stops
 from bzsl_core.io.builtin import BUILT_IN, opening_params
 from tests.app.browser.visitor import as_shown
@@ -11,12 +15,81 @@ from tests.samples import as_tables, toy, write_tables
 pytestmark = pytest.mark.browser
 
 
+def answers_in(visitor):
+    return [row.split("\t") for row in visitor.page.locator(".bzsl-prose tr").all_inner_texts()]
+
+
+def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(own_server, built_in):
+    data, params = built_in("intents"), opening_params("intents")
+    explorer = Explorer(data)
+    visitor = own_server().visit(viewport={"width": 1440, "height": 900})
+    assert visitor.scores == as_shown(explorer.validate(params))
+    assert "transport taxi, transport traffic" in visitor.page.locator(
+        ".bzsl-plot"
+    ).last.get_attribute("aria-label").replace("_", " ")
+    assert "test rows" not in visitor.text
+    assert visitor.pixels_to_scroll == 0
+
+    def assert_answers_are_the_cores(setting):
+        found = explorer.confusion(setting, "validation")
+        own = found.labels == found.class_names.index("transport_ticket")
+        texts = map(data.examples.text, found.positions[own])
+        expected = dict(zip(texts, found.predicted[own], strict=True))
+        (_, count), *rows = answers_in(visitor)
+        assert f" {(found.predicted == found.labels)[own].sum()} of {own.sum()} " in count
+        assert len(rows) == 5
+        for text, answer in rows:
+            assert found.class_names[expected[text]].replace("_", " ") in answer
+        return rows
+
+    before = assert_answers_are_the_cores(params)
+    await_stops(visitor.page, "kappa1")
+    hold(visitor.page, "kappa1")
+    drag_to(visitor.page, "kappa1", explorer.stops(params, "kappa1").index(100))
+    visitor.page.get_by_text("✗").nth(3).wait_for()
+    assert assert_answers_are_the_cores(params.replace(kappa1=100)) != before
+    assert visitor.query["kappa1"] == "10"  # The mouse is still down.
+
+
+@pytest.mark.skipif(not has_extra(), reason="needs bzsl[encode]")
+def test_a_typed_sentence_gets_the_fitted_models_answer(visit, built_in):
+    data, text = built_in("intents"), "what is the weather like in leeds"
+    features = Encoder.from_record(data.encoder).encode_texts([text]).features
+    assert Explorer(data).fit(opening_params("intents")).predict(features) == ["weather_query"]
+    visitor = visit("/?data=intents&rows=validation", viewport={"width": 1440, "height": 900})
+    visitor.type("Your own sentence", text).page.get_by_text("Among all 64").wait_for()
+    assert answers_in(visitor)[-1] == ["weather query (unseen)"]
+    assert visitor.settle().pixels_to_scroll == 0
+
+
+def test_the_introduction_counts_the_classes_that_the_footer_counts(visit):
+    visitor = visit("/?data=letters&rows=validation")
+    (seen,) = re.findall(r"letters: (\d+) seen", visitor.text)
+    assert int(seen) < 20
+    assert f"learns {seen} seen" in visitor.text
+    assert "from their attributes alone" in visitor.text
+    assert "learns 20 seen" in visitor.click("Test", "radio").text
+
+
+def test_a_homework_does_not_offer_the_blue_whale(visit):
+    text = visit("/?data=digits&homework=first").text
+    assert "Drag any slider" in text
+    assert "blue whale" not in text
+
+
+def test_the_blue_whale_offers_hand_set_sliders_back_on_data_that_has_one(visit):
+    visitor = visit("/?data=animals").press("kappa1")
+    moved = visitor.query["kappa1"]
+    assert visitor.click("See the blue whale").query["kappa1"] != moved
+    assert visitor.click("Bring mine back").query["kappa1"] == moved
+
+
 def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_in):
     visitor = visit(viewport={"width": 1440, "height": 900})
     assert visitor.scores == as_shown(
         Explorer(built_in("letters")).validate(opening_params("letters"))
     )
-    for words in ("bzsl", "20 seen classes of letters", "right on unseen classes", "Drag any"):
+    for words in ("bzsl", "seen classes of letters", "right on unseen classes", "Drag any"):
         assert words in visitor.text
     assert "".join(visitor.page.locator(".bzsl-scores small").all_inner_texts()) == ""
     boxes = [plot.bounding_box() for plot in visitor.page.locator(".bzsl-plot").all()]
@@ -57,7 +130,7 @@ def test_each_slider_moves_the_scores_and_the_chart(visit, built_in):
 def test_every_page_and_lesson_then_a_copied_link(visit, name):
     visitor = visit(f"/?data={name}").press("kappa1").press("alpha")
     scores = visitor.scores
-    for title in [*(title for title, _ in PAGES.values()), "Learn"]:
+    for title in [*PAGES.values(), "Learn"]:
         tabs = visitor.open_page(title).page.get_by_role("tab")
         for tab in tabs.all_inner_texts()[1:]:
             assert visitor.click(tab, "tab").errors == []
