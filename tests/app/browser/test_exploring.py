@@ -24,9 +24,8 @@ def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(own_serv
     explorer = Explorer(data)
     visitor = own_server().visit(viewport={"width": 1440, "height": 900})
     assert visitor.scores == as_shown(explorer.validate(params))
-    assert "transport taxi, transport traffic" in visitor.page.locator(
-        ".bzsl-plot"
-    ).last.get_attribute("aria-label").replace("_", " ")
+    picture = visitor.page.locator(".bzsl-plot").last.get_attribute("aria-label")
+    assert "ticket, built from transport traffic, transport taxi" in picture.replace("_", " ")
     assert "test rows" not in visitor.text
     assert visitor.pixels_to_scroll == 0
 
@@ -53,12 +52,12 @@ def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(own_serv
 
 @pytest.mark.skipif(not has_extra(), reason="needs bzsl[encode]")
 def test_a_typed_sentence_gets_the_fitted_models_answer(visit, built_in):
-    data, text = built_in("intents"), "what is the weather like in leeds"
+    data, text = built_in("intents"), "shall we play a game of chess"
     features = Encoder.from_record(data.encoder).encode_texts([text]).features
-    assert Explorer(data).fit(opening_params("intents")).predict(features) == ["weather_query"]
+    assert Explorer(data).fit(opening_params("intents")).predict(features) == ["play_game"]
     visitor = visit("/?data=intents&rows=validation", viewport={"width": 1440, "height": 900})
     visitor.type("Your own sentence", text).page.get_by_text("Among all 64").wait_for()
-    assert answers_in(visitor)[-1] == ["weather query (unseen)"]
+    assert answers_in(visitor)[-1] == ["play game (unseen)"]
     assert visitor.settle().pixels_to_scroll == 0
 
 
