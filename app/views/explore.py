@@ -117,13 +117,12 @@ def _meta_class(view: View, name: str, rows: str) -> None:
     if family_of(view.params).is_baseline:
         st.info(NO_META_CLASSES)
         return
+    mention(view, "meta_class", name, figure="contours", rows=rows)
     fill = room_for_notes(view)
-    if rows == "validation":
-        # Meta-classes, and the exported figure, show the model of all the training rows instead.
+    if rows == "validation":  # Meta-classes explains only the model of all the training rows.
         show_meta_class(view, name, True, fill=fill, rows=rows, compact=True)
         return
     session = view.session
-    mention(view, "meta_class", name, figure="contours")
     reveal = not session.in_homework
     click = session.state(_ExampleClick)
     if click.is_pending:

@@ -122,11 +122,6 @@ class Encoder:
         return cls(checkpoint.on_hub(name, revision or None, may_download), options)
 
     @classmethod
-    def pinned(cls, name: str, revision: str, may_download: bool, confined: bool) -> Self:
-        """MOVED."""  # MOVED: Encoder.for_classes
-        return cls(checkpoint.at_revision(name, revision, may_download, confined))
-
-    @classmethod
     def from_record(
         cls, record: EncoderRecord, may_download: bool = True, confined: bool = False
     ) -> Self:

@@ -164,7 +164,7 @@ def test_u_peaks_in_kappa1_and_is_flat_in_kappa0():
 
 
 @pytest.mark.slow
-def test_better_words_lift_the_whole_curve_and_no_kappa_makes_up_for_wrong_ones():
+def test_better_words_raise_u_for_free_and_no_kappa_makes_up_for_wrong_ones():
     found = facts("names")
     names, described = found["names"], found["descriptions"]
     assert found["best_shuffled"] < 15 < 50 < found["best_names"] < found["best_descriptions"] - 4
