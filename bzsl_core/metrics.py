@@ -13,8 +13,8 @@ from typing import Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..support.records import Record, as_html
-from ..support.types import Bools, Floats, Ints
+from .support.records import Record, as_html
+from .support.types import Bools, Floats, Ints
 
 RESAMPLES = 2000
 LEVEL = 95
