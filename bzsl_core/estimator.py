@@ -17,19 +17,18 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from . import io
 from .data import checks
 from .data.dataset import Dataset
 from .data.examples import EncoderRecord
 from .data.names import listed, loose, readable, suggestion
-from .encoders.classes import encode_classes
+from .encoders import encode_classes
 from .evaluation.evaluator import Evaluator
 from .evaluation.provenance import Provenance, describe_data
 from .families.scoring import scorer_of
 from .inspection.explanation import Explanation
 from .io.model_file import model_bytes, read_model
 from .io.options import Pairs
-from .io.piles import PileReader, is_source
+from .io.piles import PileReader, is_source, read_names_and_pile
 from .params import DEFAULTS, ESTIMATOR_SETTINGS, Params
 from .prediction.answers import Answers, allowed_classes, answers_of
 from .prediction.build import build_predictor, start_predictor
@@ -225,7 +224,7 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
         >>> data = load_dataset("digits")
         >>> Explorer(data).fit().save("model.npz")
         >>> from pathlib import Path
-        >>> from bzsl_core.io.model_file import read_model
+        >>> from bzsl_core.io import read_model
         >>> predictor = read_model(Path("model.npz"))[0]
         >>> len(BZSLClassifier.from_predictor(predictor).classes)
         10
@@ -290,7 +289,7 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
         True
         """
         if is_source(pile):
-            vectors, record, examples = io.read_names_and_pile(
+            vectors, record, examples = read_names_and_pile(
                 names,
                 pile,
                 encoder=encoder,
@@ -1086,6 +1085,7 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
             return self._pile(source)
         reader = PileReader(
             predictor=self._predictor,
+            labelled=labelled,
             text_column=text_column,
             roles=roles,
             encoding=encoding,

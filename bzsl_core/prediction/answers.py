@@ -139,6 +139,7 @@ class Acceptance:
     def notices(self) -> list[str]:
         """The rate and its basis, with the error of unseen answers beside the overall one."""
         rate, guarantee = rate_text(self.error_rate), self.guarantee
+        wrong: Floats | Ints
         if guarantee:
             step = guarantee.step_for(self.error_rate)
             basis = (
@@ -259,7 +260,8 @@ def answers_of(
         "none_of_these": rows.is_none,
         "labelled": rows.given != UNLABELLED,
     }
-    lengths, acceptance = np.ones(len(pile), dtype=np.intp), None
+    lengths: Ints = np.ones(len(pile), dtype=np.intp)
+    acceptance = None
     if error_rate is not None:
         lengths, acceptance = decisions(predictor, rows, error_rate)
         details["decision"] = np.select(
@@ -315,16 +317,14 @@ def scored_rows(
 
 def _is_unlisted(predictor: Predictor, features: Floats, scores: Floats, allowed: Bools) -> Bools:
     """(N,): "none of these" by the validation's rules, or by likeness to rows so labelled."""
-    shots = predictor.shots
-    is_taught = shots is not None and UNLISTED in shots.classes
-    if not (is_taught or any(predictor.novelty)):
-        return np.zeros(len(features), dtype=bool)
-    if predictor.is_adapted:
-        scores = np.where(allowed, predictor.unadapted.scores(features), -np.inf)
-    fits = np.where(allowed, predictor.directions.fits(features), -np.inf)
-    is_unlisted = is_novel(predictor.novelty, scores, fits, predictor.seen)
-    if shots and is_taught:
-        is_unlisted |= is_like_unlisted(predictor.directions, shots, features, fits)
+    is_unlisted, shots = np.zeros(len(features), dtype=bool), predictor.shots
+    if any(predictor.novelty):
+        if predictor.is_adapted:
+            scores = np.where(allowed, predictor.unadapted.scores(features), -np.inf)
+        fits = np.where(allowed, predictor.directions.fits(features), -np.inf)
+        is_unlisted |= is_novel(predictor.novelty, scores, fits, predictor.seen)
+    if shots and UNLISTED in shots.classes:
+        is_unlisted |= is_like_unlisted(predictor.directions, shots, features)
     return is_unlisted
 
 

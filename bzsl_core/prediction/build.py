@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..calibration.terms import fit_terms
+from ..calibration.correction import fit_terms
 from ..data.dataset import Dataset
 from ..data.examples import EncoderRecord
 from ..data.splits import (
@@ -235,7 +235,7 @@ def _far_below(final: Evaluator, task: Dataset, params: Params) -> float:
     measured on rows that both models were trained on.
     """
     basis = final.fit(params).statistics.space.basis
-    fold = Evaluator(task, None if basis is None else basis.shape[1])
+    fold = Evaluator(task, None if basis is None else basis.shape[1], final.caches)
     smaller = params.replace(n_neighbors=min(params.n_neighbors, int(task.seen.sum()) - 1))
     shared, held_out = _thinned(task, task.train_rows), _thinned(task, task.test_rows)
     best = _scores(fold, smaller, np.vstack([shared, held_out])).max(axis=1)

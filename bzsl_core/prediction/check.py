@@ -211,7 +211,7 @@ def _suspects(
         "probability": 100 * probabilities[rows, best[rows]],
     }
     if pile.examples is not None:
-        table[pile.examples.kind] = np.array([pile.examples.text(row) for row in rows], object)
+        table[pile.examples.kind] = np.array([*map(pile.examples.text, rows.tolist())], object)
     return pd.DataFrame(table, index=pile.ids[rows].rename("id"))
 
 

@@ -56,7 +56,8 @@ def named_statistics(
 ) -> ClassStatistics:
     """The statistics from (C, F) name vectors, a (N, F) pile, and any added classes and labels."""
     names = np.vstack([names, *(edit.attributes for edit in edits if isinstance(edit, NewClass))])
-    labelled, labels = pile[:0], np.zeros(0, dtype=np.intp)
+    labelled = pile[:0]
+    labels: Ints = np.zeros(0, dtype=np.intp)
     if shots := joined(shots_in_force(edits)):
         keys = set(row_keys(shots.features))
         pile = pile[np.array([key not in keys for key in row_keys(pile)], dtype=bool)]

@@ -3,11 +3,11 @@
 A row's fit to class c is a cosine about μ0, the mean of the seen classes' means, in a space where a
 typical class is round:
 
-    fit = cos(x − μ0, μ_c − μ0) / √(|μ_c − μ0| / the seen classes' mean of that length)
+    fit = cos(x − μ0, μ_c − μ0) · √(|x − μ0| / |μ_c − μ0|)
 
-A class near μ0, as one with a guessed mean is, has low cosines even with its own rows, and the
-divisor makes up for that. A row is none of these if its best fit is below a threshold, which is set
-on validation. There a row of an unseen class counts twice: as a known row, and with its own class
+The root, which was chosen on validation, makes up for a class near μ0: as one with a guessed mean
+is, it has low cosines even with its own rows. A row is none of these if its best fit is below a
+threshold. On validation a row of an unseen class counts twice: as a known row, and with its class
 withheld, as an unlisted one.
 """
 
@@ -32,7 +32,7 @@ COSINE = "cosine"
 LOST = 0.11
 #: A row is none of these if this share of its cosine with a row so labelled beats every class.
 _TAUGHT_WEIGHT = 0.9
-_SHORTEST_LENGTH = 0.25  # A class at μ0 must not fit every row.
+_SHORTEST_LENGTH = 0.25  # of a seen class's, since a class at μ0 must not fit every row
 _STANDARD_ERRORS = 2.0
 _FEWEST_CLASSES = 3
 
@@ -74,11 +74,20 @@ class Directions:
 
     def fits(self, features: Floats) -> Floats:
         """(N, F) rows → (N, C) fits, by the module's formula."""
-        offsets = self._offsets(self.statistics.means if self.means is None else self.means)
-        lengths = np.linalg.norm(offsets, axis=1)
-        lengths /= lengths[self.statistics.neighbors.seen].mean() or 1.0
-        cosines = self.of(features) @ transformed(offsets, "l2").T
-        return cosines / np.sqrt(np.maximum(lengths, _SHORTEST_LENGTH))
+        rows = self._offsets(self.statistics.space.transform(features))
+        lengths = np.linalg.norm(self._classes, axis=1)
+        shortest = _SHORTEST_LENGTH * lengths[self.statistics.neighbors.seen].mean() or 1.0
+        ratios = np.linalg.norm(rows, axis=1, keepdims=True) / np.maximum(lengths, shortest)
+        return self.class_cosines(transformed(rows, "l2")) * np.sqrt(ratios)
+
+    def class_cosines(self, directions: Floats) -> Floats:
+        """(N, D) unit vectors → (N, C) cosines with the classes' means."""
+        return directions @ transformed(self._classes, "l2").T
+
+    @cached_property
+    def _classes(self) -> Floats:
+        """(C, D) The classes' means, from μ0 and rounded."""
+        return self._offsets(self.statistics.means if self.means is None else self.means)
 
     @cached_property
     def means(self) -> Floats | None:
@@ -114,12 +123,12 @@ def _score_measures(scores: Floats) -> dict[str, Floats]:
     }
 
 
-def is_like_unlisted(directions: Directions, shots: Shots, features: Floats, fits: Floats) -> Bools:
+def is_like_unlisted(directions: Directions, shots: Shots, features: Floats) -> Bools:
     """(N,): whether a row labelled "none of these" is nearer than any class or other label."""
-    cosines = _TAUGHT_WEIGHT * directions.of(features) @ directions.of(shots.features).T
-    is_unlisted = shots.classes == UNLISTED
-    listed = np.maximum(fits.max(axis=1), cosines[:, ~is_unlisted].max(axis=1, initial=-1))
-    return cosines[:, is_unlisted].max(axis=1, initial=-1) > listed
+    rows, is_unlisted = directions.of(features), shots.classes == UNLISTED
+    cosines = _TAUGHT_WEIGHT * rows @ directions.of(shots.features).T
+    listed = np.hstack([directions.class_cosines(rows), cosines[:, ~is_unlisted]])
+    return cosines[:, is_unlisted].max(axis=1) > listed.max(axis=1)
 
 
 @dataclass(frozen=True)

@@ -256,7 +256,7 @@ class Predictor:
         """(N,): each label's class, in any spelling; or UNLABELLED, UNLISTED or UNKNOWN."""
         found = positions(labels, self.class_names)
         others = {"": UNLABELLED, NONE_OF_THESE: UNLISTED}
-        for row in np.flatnonzero(found < 0):
+        for row in np.flatnonzero(found < 0).tolist():
             found[row] = others.get(loose(labels[row]), UNKNOWN)
         return found
 

@@ -85,7 +85,8 @@ def test_the_fit_is_the_formula():
     typical = np.mean([np.linalg.norm(mean) for mean in means[data.seen]])
     for mean, fit in zip(means, directions.fits(data.X_test[:1])[0], strict=True):
         cosine = x @ mean / np.linalg.norm(x) / np.linalg.norm(mean)
-        assert fit == pytest.approx(cosine / np.sqrt(max(np.linalg.norm(mean) / typical, 0.25)))
+        length = max(np.linalg.norm(mean), typical / 4)
+        assert fit == pytest.approx(cosine * np.sqrt(np.linalg.norm(x) / length))
 
 
 def test_sentences_of_unlisted_topics_are_caught(texts):
