@@ -1,25 +1,34 @@
 """How far a model's answers can be trusted: python -m benchmarks.trusting DATA [FIGURE ...]
 
-The figures are calibration, error-rate, queue and none-of-these; by default, all. Settings come
-from the extended search on validation, and every figure is then taken on the test rows.
+The figures are calibration, error-rate, guarantee, queue, none-of-these and, where the names share
+the features' space, names; by default, all. `--off-topic DATA` adds another set's test rows to
+none-of-these. Settings come from the extended search on validation, and every figure is then taken
+on the test rows.
 """
 
 import copy
-import sys
+import warnings
+from argparse import ArgumentParser
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 
 from bzsl_core import BZSLClassifier, Dataset, Explorer, harmonic_scorer, load_dataset
 from bzsl_core.data.splits import rank_within_class
+from bzsl_core.metrics import class_accuracy
+from bzsl_core.prediction import NONE_OF_THESE
+from bzsl_core.prediction.answers import scored_rows
 from bzsl_core.prediction.trust import calibration_error, reliability_of
 
 ERROR_RATES = (0.01, 0.05, 0.1, 0.2)
 LABELS, LABELS_A_ROUND, HALVINGS = 50, 10, 10
 WITHHELD = 0.2
+SAMPLE, DRAWS = 300, 300
+LABEL_COUNTS, LABEL_DRAWS = (0, 50, 200, 1000), 5
 
 
 def tuned(data: Dataset) -> BZSLClassifier:
@@ -66,13 +75,66 @@ def error_rates(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
             lists = answers["answer"].str.split(" | ", regex=False)
             missed = pd.Series([str(y) not in c for y, c in zip(data.y_test, lists, strict=True)])
             accepted, listed = (answers["decision"] == word for word in ("accept", "shortlist"))
+            is_unseen = answers["group_1"] == "unseen"
             table[name, 100 * rate] = {
                 "accepted": accepted.mean(),
                 "wrong": missed[accepted].mean(),
+                "unseen answers wrong": missed[accepted & is_unseen].mean(),
+                "expected": answers["doubt"][accepted & is_unseen].mean(),
                 "shortlisted": listed.mean(),
                 "missed": missed[listed].mean(),
             }
     return 100 * pd.DataFrame(table).T
+
+
+def guarantee(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
+    """What samples of the test rows guarantee, held against all the test rows.
+
+    Rows are drawn with replacement, so the test rows are the population, and its error is exact.
+    """
+    rows, rng = scored_rows(model._predictor, data.X_test), np.random.default_rng(0)
+    is_wrong, outcomes = rows.best != data.test_labels, []
+    for sample in rng.integers(len(is_wrong), size=(DRAWS, SAMPLE)):
+        # One sample's bounds hold together, so they serve every rate.
+        found = copy.copy(model).guarantee(data.X_test[sample], data.y_test[sample])
+        for rate in ERROR_RATES[1:]:
+            step = found.step_for(rate)
+            accepted = rows.log_odds > (np.inf if step is None else found.thresholds[step])
+            is_broken = is_wrong[accepted].sum() > rate * accepted.sum()
+            outcomes.append((100 * rate, step is not None, accepted.mean(), is_broken))
+    table = pd.DataFrame(outcomes, columns=["rate", "draws guaranteed", "rows accepted", "broken"])
+    return 100 * table.groupby("rate").mean()
+
+
+def names(data: Dataset) -> pd.DataFrame:
+    """Mean class accuracy of a model from names, as random rows of its pile are labelled.
+
+    The pile is the test rows, or all rows, in which the unseen classes are rare. Every method is
+    scored on the test rows that have no label.
+    """
+    X, classes, results = data.features, data.attributes.index, []
+    y = classes.to_numpy()[data.labels]
+    nearest = classes[(X @ data.attributes.to_numpy().T).argmax(axis=1)]
+    for name, pile in {"test rows": data.test_rows, "all rows": np.arange(len(X))}.items():
+        started = BZSLClassifier.start(data.attributes, X[pile])
+        for seed, count in product(range(LABEL_DRAWS), LABEL_COUNTS):
+            if count > len(pile) / 2:
+                continue
+            given = np.random.default_rng(seed).permutation(pile)[:count]
+            scored = np.setdiff1d(data.test_rows, given)
+            model = copy.copy(started).label(X[given], y[given]) if count else started
+            answers = {"from names": model.predict(X[scored]), "nearest name": nearest[scored]}
+            for strength in (1, 100) if count else ():
+                with warnings.catch_warnings(action="ignore"):  # of many classes among few rows
+                    fitted = LogisticRegression(C=strength, max_iter=1000).fit(X[given], y[given])
+                answers[f"logistic regression, C = {strength}"] = fitted.predict(X[scored])
+            results.append({"pile": name, "labels": count})
+            for method, found in answers.items():
+                right = class_accuracy(
+                    data.labels[scored], classes.get_indexer(found), len(classes)
+                )
+                results[-1][method] = np.nanmean(right)
+    return pd.DataFrame(results).groupby(["pile", "labels"]).mean()
 
 
 def queue(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
@@ -116,40 +178,62 @@ def without_some_classes(data: Dataset) -> tuple[Dataset, np.ndarray]:
 
 
 def none_of_these(model: BZSLClassifier, data: Dataset, unlisted: np.ndarray) -> pd.DataFrame:
-    """How many rows of withheld classes, and of known ones, are answered "none of these"."""
+    """The shares answered "none of these": as fitted, and after some unlisted rows are labelled."""
     print(model.trust.none_of_these().to_string(index=False, float_format="{:.2f}".format))
-    is_seen = data.seen[data.test_labels]
+    unlisted, is_seen = np.random.default_rng(0).permutation(unlisted), data.seen[data.test_labels]
+    taught = copy.copy(model).label(unlisted[:LABELS], NONE_OF_THESE)
     piles = {
-        "withheld": unlisted,
+        "unlisted": unlisted,
+        "unlisted, less those labelled": unlisted[LABELS:],
         "known": data.X_test,
         "known, seen": data.X_test[is_seen],
         "known, unseen": data.X_test[~is_seen],
     }
     table = {}
     for name, rows in piles.items():
-        answers = model.classify(rows).to_frame()
+        before, after = (each.classify(rows).to_frame() for each in (model, taught))
         table[name] = {
             "rows": len(rows),
-            "none of these": answers["none_of_these"].sum(),
-            "percent": 100 * answers["none_of_these"].mean(),
-            "far from all, percent": 100 * answers["far_from_all"].mean(),
+            "none of these": 100 * before["none_of_these"].mean(),
+            "far from all": 100 * before["far_from_all"].mean(),
+            f"after {LABELS} labels": 100 * after["none_of_these"].mean(),
         }
     return pd.DataFrame(table).T
 
 
-def main(source: str, *wanted: str) -> None:
+def show(title: str, table: pd.DataFrame) -> None:
+    print(f"\n{title}\n{table.round(1).to_string()}\n", flush=True)
+
+
+def main() -> None:
     """Print the figures asked for."""
-    figures = {"calibration": calibration, "error-rate": error_rates, "queue": queue}
-    data, wanted = load_dataset(source), wanted or (*figures, "none-of-these")
-    if on_all_classes := [name for name in wanted if name != "none-of-these"]:
+    figures = {
+        "calibration": calibration,
+        "error-rate": error_rates,
+        "guarantee": guarantee,
+        "queue": queue,
+    }
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("figures", nargs="*", default=[*figures, "none-of-these", "names"])
+    parser.add_argument("--off-topic", metavar="DATA")
+    arguments = parser.parse_args()
+    data, wanted = load_dataset(arguments.data), arguments.figures
+    if unknown := set(wanted) - {*figures, "none-of-these", "names"}:
+        parser.error(f"there is no figure {min(unknown)}")
+    if figures.keys() & wanted or arguments.off_topic:
         model = tuned(data)
-        for name in on_all_classes:
-            print(f"\n{name}\n{figures[name](model, data).round(1).to_string()}")
+        for name in (name for name in wanted if name in figures):
+            show(name, figures[name](model, data))
+        if arguments.off_topic:
+            others = load_dataset(arguments.off_topic).X_test
+            show("none-of-these: off topic", none_of_these(model, data, others))
     if "none-of-these" in wanted:
-        print("\nnone-of-these")
         listed, unlisted = without_some_classes(data)
-        print(none_of_these(tuned(listed), listed, unlisted).round(1).to_string())
+        show("none-of-these: a withheld fifth", none_of_these(tuned(listed), listed, unlisted))
+    if "names" in wanted and data.shares_space:
+        show("names", names(data))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,18 +1,20 @@
 """Classify new rows, photos or texts with a saved model, and write the top classes as CSV."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import pandas as pd
 
-from bzsl_core import BZSLClassifier, InputError, load_model
-from bzsl_core.io import DATA_OPTIONS, Photos
-from bzsl_core.prediction import Answers, ClassCounts, Pile
+from bzsl_core import InputError
+from bzsl_core.io import DATA_OPTIONS, Photos, PileReader, read_class_names, read_model
+from bzsl_core.prediction import Answers, Pile, Predictor, answers_of, rate_text
 from bzsl_core.support import Progress, written_atomically
 
 from ..export.tables import csv_text
@@ -30,6 +32,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--top-k", type=int, default=3, metavar="K", help="(default: 3)")
     parser.add_argument("--output", type=Path, metavar="CSV", help="(default: standard output)")
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="CLASSES",
+        help="answer only with these classes, between commas or in a file of names; may repeat",
+    )
     parser.add_argument(
         "--transductive", action="store_true", help="adapt to the examples before answering"
     )
@@ -58,7 +66,28 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--no-provenance", action="store_true", help="leave out the column of provenance"
     )
     parser.add_argument("--counts", type=Path, metavar="CSV", help="also write each class's count")
+    add_reading(parser)
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    """Declare the flags that say how to read a table of examples."""
     data_options.add_options(parser, "text_column", "roles", "encoding")
+
+
+def reading_from(arguments: Namespace) -> dict[str, Any]:
+    """Those flags, as the arguments of `BZSLClassifier.read`."""
+    return {
+        "text_column": arguments.text_column,
+        "roles": DATA_OPTIONS["roles"].normalized(arguments.roles),
+        "encoding": arguments.encoding,
+    }
+
+
+def protect_photos(pile: Pile) -> None:
+    """Guard each photo's file against the command's outputs, as any input is."""
+    photos = getattr(pile.examples, "source", None)
+    if isinstance(photos, Photos):
+        output.protect(photos.root / name for name in photos.names)
 
 
 def run(arguments: Namespace) -> None:
@@ -71,57 +100,72 @@ def run(arguments: Namespace) -> None:
         and arguments.counts.resolve() == arguments.output.resolve()
     ):
         raise InputError("--counts and --output name one file. Give each its own.")
-    model = _prepared(load_model(arguments.model), arguments)
+    # The estimator around the Predictor would import scikit-learn, which outlasts all the rest.
+    model, only = read_model(arguments.model)[0], _only(arguments)
+    model = _prepared(model, only, arguments)
     note = "" if arguments.no_provenance else model.provenance
-    counts: ClassCounts | None = None
+    total: Answers | None = None  # the last batch, with the counts of all
     tally: Counter[str] = Counter()
     with _destination(arguments.output) as file, output.progress_bar("Encoding") as progress:
         for pile in _batches(model, arguments, progress):
             output.say_notices(pile.notices)
-            answers = model.classify(pile, arguments.top_k, arguments.error_rate)
+            answers = answers_of(model, pile, arguments.top_k, arguments.error_rate, only)
             table = _table(answers, arguments)
-            header = "" if counts is None else csv_text(table[:0], note)
+            header = "" if total is None else csv_text(table[:0], note)
             print(csv_text(table, note).removeprefix(header), end="", file=file)
-            counts = answers.counts if counts is None else counts + answers.counts
+            total = answers if total is None else _with_counts_of(total, answers)
             tally.update(_tally(answers))
-        if counts is None or not tally["rows"]:
+        if total is None or not tally["rows"]:
             raise InputError(f"{arguments.rows.name} holds no example that can be read. Check it.")
     output.say_notices(
-        [model.provenance, *model.notices, *_summary(model, counts, tally, arguments)]
+        [model.provenance, *model.all_notices, *_summary(model, total, tally, arguments)]
     )
     if arguments.output:
         output.say(f"Wrote {arguments.output}")
     if arguments.counts:
-        output.write_file(arguments.counts, csv_text(counts.to_frame(), note))
+        output.write_file(arguments.counts, csv_text(total.counts.to_frame(), note))
 
 
-def _prepared(model: BZSLClassifier, arguments: Namespace) -> BZSLClassifier:
+def _only(arguments: Namespace) -> list[str] | None:
+    """The classes that --only names. A value that is a file stands for the names in it."""
+    if arguments.only is None:
+        return None
+    names: list[str] = []
+    for value in arguments.only:
+        if os.path.isfile(value):  # noqa: PTH113  pathlib raises on a long list of names.
+            output.protect([Path(value)])
+            names += read_class_names(Path(value))
+        else:
+            names.append(value)
+    return names
+
+
+def _prepared(model: Predictor, only: list[str] | None, arguments: Namespace) -> Predictor:
     """The model with the edits that the flags ask for."""
     if arguments.unseen_share is not None:
-        model.expect(arguments.unseen_share)
+        model = model.expecting(arguments.unseen_share)
     # Answering no rows checks the other flags before any slow work.
-    model.classify(Pile.empty(model.n_features_in_), arguments.top_k, arguments.error_rate)
+    answers_of(model, Pile.empty(model.n_features), arguments.top_k, arguments.error_rate, only)
     if arguments.transductive:
         with output.progress_bar("Encoding") as progress:
-            model.adapt(_batches(model, arguments, progress))
-    elif model.adapt_steps and not model.is_adapted:
+            model = model.adapted_to(pile.features for pile in _batches(model, arguments, progress))
+    elif model.params.adapt_steps and not model.is_adapted:
         output.say_notices(["These settings were chosen for use with --transductive."])
     return model
 
 
-def _batches(model: BZSLClassifier, arguments: Namespace, progress: Progress) -> Iterator[Pile]:
-    """The examples. Each photo's file is guarded against the outputs, as any input is."""
-    for pile in model.read_batches(
-        arguments.rows,
-        text_column=arguments.text_column,
-        roles=DATA_OPTIONS["roles"].normalized(arguments.roles),
-        encoding=arguments.encoding,
-        progress=progress,
-    ):
-        photos = getattr(pile.examples, "source", None)
-        if isinstance(photos, Photos):
-            output.protect(photos.root / name for name in photos.names)
+def _batches(model: Predictor, arguments: Namespace, progress: Progress) -> Iterator[Pile]:
+    """The examples, a batch at a time."""
+    reader = PileReader(predictor=model, stream=True, progress=progress, **reading_from(arguments))
+    for pile in reader.piles(arguments.rows):
+        protect_photos(pile)
         yield pile
+
+
+def _with_counts_of(earlier: Answers, batch: Answers) -> Answers:
+    """A batch's answers, with the earlier batches' counts added to its own."""
+    acceptance = earlier.acceptance and batch.acceptance and earlier.acceptance + batch.acceptance
+    return replace(batch, counts=earlier.counts + batch.counts, acceptance=acceptance)
 
 
 @contextmanager
@@ -158,7 +202,7 @@ def _tally(answers: Answers) -> Counter[str]:
 
 
 def _summary(
-    model: BZSLClassifier, counts: ClassCounts, tally: Counter[str], arguments: Namespace
+    model: Predictor, total: Answers, tally: Counter[str], arguments: Namespace
 ) -> list[str]:
     """What to say about the answers as a whole."""
     notices = []
@@ -172,6 +216,12 @@ def _summary(
             f"Accepted {tally['accept']}, shortlisted {tally['shortlist']} and rejected "
             f"{tally['reject']}."
         )
+    elif model.guarantee:
+        rate = model.guarantee.error_rate
+        notices.append(
+            f"Every example is answered. For the guaranteed {rate_text(rate)} errors, add "
+            f"--error-rate {rate:g}."
+        )
     if _has_details(arguments) or arguments.counts:
-        notices += counts.notices
+        notices += total.notices
     return notices

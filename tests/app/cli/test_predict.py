@@ -1,13 +1,33 @@
 import io
+import re
+import shlex
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from bzsl_core import Dataset, Explorer, InputError, Params, load_dataset, load_model
+from bzsl_core import (
+    BZSLClassifier,
+    Dataset,
+    Explorer,
+    InputError,
+    Params,
+    load_dataset,
+    load_model,
+)
 from tests.samples import toy
-from tests.stand_in import use_stand_in, write_colours, write_photos, write_table, write_texts
+from tests.stand_in import (
+    TOPICS,
+    use_stand_in,
+    write_colours,
+    write_photos,
+    write_table,
+    write_texts,
+)
 
 TOY = toy(sizes=(30,) * 6)
 NAMES = list("abcde")
@@ -93,7 +113,7 @@ def test_the_users_columns_are_kept_as_text_and_never_clash(bzsl, of_numbers):
 
 def test_a_late_fault_leaves_the_earlier_output(bzsl, of_numbers, monkeypatch, folder):
     monkeypatch.setattr("bzsl_core.io.piles._ROWS_AT_ONCE", 7)
-    monkeypatch.setattr("bzsl_core.io.new_rows._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("bzsl_core.io.builders.new_rows._ROWS_AT_ONCE", 7)
     np.save("rows.npy", np.vstack([TOY.X_test, np.full(5, np.nan)]))
     (folder / "out.csv").write_text("earlier")
     assert "row 73" in bzsl.error("predict", "model.npz", "rows.npy", "--output", "out.csv")
@@ -129,8 +149,10 @@ def test_a_model_of_texts_still_takes_their_features(bzsl, of_texts):
 
 
 def test_a_class_added_by_name_is_encoded_as_the_others_were(of_texts):
-    model = load_model("model.npz").add_class("lost card")
-    np.testing.assert_allclose(model.attributes_.iloc[-1], model.attributes_.loc["lost_card"])
+    model = load_model("model.npz").add_class("card lost")
+    np.testing.assert_allclose(*model.attributes_.loc[["card lost", "lost_card"]].to_numpy())
+    with pytest.raises(InputError, match="already a class 'lost_card'"):
+        model.add_class("Lost card")
     model.undo().add_class("wallet", description="lost wallet please")
     assert (
         model.label(SENTENCES[3:], ["wallet"]).classify(SENTENCES).details["answer"][3] == "wallet"
@@ -175,3 +197,95 @@ def test_the_wrong_kind_of_example_is_named(bzsl, of_numbers, folder):
     assert "not trained on photos" in bzsl.error("predict", "model.npz", "pile")
     with pytest.raises(InputError, match="cannot read texts"):
         of_numbers.classify(SENTENCES)
+
+
+def test_only_some_classes_by_flag_or_in_a_file(bzsl, of_numbers, folder):
+    (folder / "some.txt").write_text("kind a\nkind h\n")
+    expected = of_numbers.classify(ROWS, only=["kind a", "kind h"])
+    for flags in (["kind a, kind h"], ["kind a", "--only", "kind h"], ["some.txt"]):
+        written = table(bzsl("predict", "model.npz", "rows.csv", "--details", "--only", *flags))
+        assert_same(written, expected)
+    assert "no class 'otter'" in bzsl.error("predict", "model.npz", "rows.csv", "--only", "otter")
+
+
+@pytest.mark.slow
+def test_predicting_from_features_imports_no_heavy_library(of_numbers):
+    code = (
+        "import sys; from bzsl_app.cli import main; "
+        "status = main(['predict', 'model.npz', 'rows.csv', '--output', 'out.csv']); "
+        "print(status, *sys.modules)"
+    )
+    status, *modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = {"sklearn", "numba", "scipy.stats", "scipy.optimize"}
+    heavy |= {"streamlit", "plotly", "matplotlib", "torch", "h5py", "openpyxl", "pooch"}
+    assert (status, heavy & set(modules)) == ("0", set())
+
+
+def test_check_on_the_test_rows_prints_the_json_of_tune(bzsl, folder):
+    train = pd.DataFrame(TOY.X_train, columns=NAMES).assign(label=TOY.y_train, split="train")
+    (folder / "data").mkdir()
+    samples = pd.concat([train, ROWS.assign(label=TOY.y_test, split="test")])
+    samples.to_csv("data/samples.csv", index=False)
+    TOY.attributes.rename_axis("class").to_csv("data/attributes.csv")
+    tuned = bzsl.json("tune", "data", "--covariance", "tied", "--save", "model.npz")
+    checked = bzsl.json("check", "model.npz", "data/samples.csv", "--error-rate", 0.3)
+    shared = list(bzsl.json("eval", "data"))
+    assert {key: checked[key] for key in shared} == {key: tuned[key] for key in shared}
+    assert checked["error_rate"]["basis"] == "estimated"
+    printed = bzsl("check", "model.npz", "data/samples.csv", "--error-rate", 0.3)
+    for words in (f"{tuned['H']:.1f}", "precision", "Most confused", "estimated error rate of 30%"):
+        assert words in printed
+
+
+def test_a_drawn_sample_of_features_is_read_back_and_too_few_labels_save_nothing(
+    bzsl, of_numbers, folder
+):
+    draw = ["guarantee", "model.npz", "rows.csv", "--draw", 12, "--save", "sample.csv"]
+    bzsl(*draw)
+    assert "may hold your labels" in bzsl.error(*draw)
+    sample = pd.read_csv("sample.csv")
+    np.testing.assert_allclose(sample[NAMES], ROWS.loc[[int(row[1:]) for row in sample["id"]]])
+    sample.assign(**{"class": of_numbers.predict(sample[NAMES])}).to_csv("sample.csv", index=False)
+    command = ["guarantee", "model.npz", "sample.csv", "--error-rate", 0.05, "--save", "new.npz"]
+    assert re.search(r"12 labels cannot .* about \d+ more", bzsl(*command, status=2))
+    assert not (folder / "new.npz").exists()
+
+
+def test_the_manual_goes_from_names_and_a_pile_to_a_guaranteed_rate(bzsl, folder, monkeypatch):
+    use_stand_in(monkeypatch, folder)
+    truth = {
+        f"{topic.replace('_', ' ')} " * 2 + f"n{n}": topic for topic in TOPICS for n in range(90)
+    }
+    (folder / "names.txt").write_text("\n".join(TOPICS))
+    write_table(folder / "pile.csv", [["text"], *([text] for text in truth)])
+    write_table(folder / "labelled.csv", [["text", "class"], *list(truth.items())[::30]])
+    page = (Path(__file__).parents[3] / "docs" / "from-names.md").read_text(encoding="utf-8")
+    for line in re.findall(r"^bzsl (.*)", page, re.MULTILINE):
+        bzsl(*shlex.split(line))
+        if "--draw" in line:
+            sample = pd.read_csv("sample.csv")
+            sample.assign(**{"class": sample["text"].map(truth)}).to_csv("sample.csv", index=False)
+    assert "10% is guaranteed with 90% confidence" in bzsl.err
+    accepted = pd.read_csv("answers.csv").query("decision == 'accept'")
+    assert len(accepted) > len(truth) / 2
+    assert np.mean(accepted["answer"] != accepted["text"].map(truth)) <= 0.1
+
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert names["model"].guaranteed.share == load_model("guaranteed.npz").guaranteed.share
+
+
+def test_a_model_starts_from_photos_and_is_checked_on_folders(bzsl, folder, monkeypatch):
+    use_stand_in(monkeypatch, folder)
+    write_photos(folder / "pile", each=8, classes=("red", "green", "blue"))
+    (folder / "names.txt").write_text("red\ngreen\nblue\n")
+    bzsl("start", "names.txt", "pile", "--labels", "pile", "--save", "model.npz")
+    write_photos(folder / "new", each=3, classes=("red", "green", "blue"), seed=1)
+    assert bzsl.json("check", "model.npz", "new")["U"] == 100
+    bzsl("guarantee", "model.npz", "new", "--draw", 5, "--save", "sample.csv")
+    sample = pd.read_csv("sample.csv")
+    sample.assign(**{"class": [Path(name).parent.name for name in sample["photo"]]}).to_csv(
+        "sample.csv", index=False
+    )
+    assert bzsl.json("check", "model.npz", "sample.csv")["rows"] == 5
+    assert BZSLClassifier.start(["red", "blue"], folder / "pile").classes == ("red", "blue")
