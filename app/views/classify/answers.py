@@ -1,4 +1,4 @@
-"""The answers as a table or a gallery, and one example opened up."""
+"""The answers as a table or a gallery, their counts, and one example explained."""
 
 from typing import Any
 
@@ -13,12 +13,13 @@ from bzsl_core.support import Ints
 from ...export.tables import csv_text
 from ...figures.explanation import explanation_chart
 from ...figures.placement import placement_chart
+from ...state.classify import Classified
 from ...widgets import controls
 from ...widgets.chart import show_chart
 from ...widgets.examples import hover_data, show_example, show_gallery
 from ...widgets.text import download, literal, show_notes, show_table
-from .batch import NO_EXAMPLES, Batch
-from .corrections import choose_label
+from .corrections import NO_EXAMPLES, choose_label
+from .trust import show_acceptance
 
 _MOST_ROWS, _MOST_PHOTOS, _IN_GALLERY = 1000, 100, 48
 _ORDERS = {"file": "In the file's order", "doubt": "Most doubtful first"}
@@ -35,9 +36,9 @@ _HEADINGS = {
 }
 
 
-def show(batch: Batch) -> None:
+def show(page: Classified) -> None:
     """All the answers, their download, and the example that was clicked."""
-    pile, answers = batch.pile, batch.answers
+    pile, answers = page.pile, page.answers
     if pile is None or answers is None:
         st.info(NO_EXAMPLES)
         return
@@ -49,6 +50,7 @@ def show(batch: Batch) -> None:
         note = answers.provenance if with_provenance else ""
         download("Answers", lambda: csv_text(table, note), "answers.csv")
     st.caption(_tally(answers))
+    show_acceptance(answers.acceptance)
     positions = np.arange(len(pile))
     if order == "doubt":
         positions = np.argsort(-table["doubt"].to_numpy(), kind="stable")
@@ -63,31 +65,32 @@ def show(batch: Batch) -> None:
     options = {"": "Choose an example, or click its row"}
     options |= {str(p): f"{table['id'][p]}: {_caption(table.iloc[p])}" for p in listed.tolist()}
     if chosen := controls.select("Explain one answer", "new_example", options):
-        _show_one(batch, pile, int(chosen), "example")
+        _show_one(page, pile, int(chosen), "example")
 
 
-def show_sentence(batch: Batch, sentence: str) -> None:
+def show_sentence(page: Classified, sentence: str) -> None:
     """The answer for a typed sentence."""
     with st.spinner("Encoding…"):
-        typed = batch.desk.read([sentence])
-    row = batch.model.classify(typed, 3, batch.error_rate).to_frame().iloc[0]
+        typed = page.state.read([sentence])
+    row = page.model.classify(typed, 3, page.error_rate, only=page.only).to_frame().iloc[0]
     runners_up = [
         f"{row[f'class_{rank}']} ({row[f'probability_{rank}']:.0%})"
         for rank in (2, 3)
         if f"class_{rank}" in row
     ]
-    st.markdown(f"**{literal(_caption(row))}** Then {literal(', '.join(runners_up))}.")
+    then = f" Then {literal(', '.join(runners_up))}." if runners_up else ""
+    st.markdown(f"**{literal(_caption(row))}**{then}")
     with st.expander("Why, and correct it"):
-        _show_one(batch, typed, 0, "sentence")
+        _show_one(page, typed, 0, "sentence")
 
 
-def show_counts(batch: Batch) -> None:
+def show_counts(page: Classified) -> None:
     """How many examples each class got, and which of those counts to doubt."""
-    if batch.answers is None:
+    if page.answers is None:
         st.info(NO_EXAMPLES)
         return
-    show_table(batch.answers.counts.to_frame(), "counts", batch.answers.provenance, decimals=2)
-    show_notes(batch.answers.notices)
+    show_table(page.answers.counts.to_frame(), "counts", page.answers.provenance, decimals=2)
+    show_notes(page.answers.counts.notices)
 
 
 def _tally(answers: Answers) -> str:
@@ -141,13 +144,13 @@ def _show_rows(pile: Pile, table: pd.DataFrame, listed: Ints) -> None:
         st.caption(f"The first {len(listed):,} of {len(table):,}. The download has them all.")
 
 
-def _show_one(batch: Batch, pile: Pile, position: int, name: str) -> None:
+def _show_one(page: Classified, pile: Pile, position: int, name: str) -> None:
     """One example: itself, a way to label it, the parts of its scores, and its place."""
-    model = batch.model
+    model = page.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if pile.examples is not None:
             show_example(pile.examples, position)
-        choose_label(batch, pile, position, name)
+        choose_label(page, pile, position, name)
     try:
         explanation, placement = model.explain(pile, position), model.place(pile, position)
     except InputError as error:  # A baseline has no centres or shapes.

@@ -87,6 +87,25 @@ def test_rows_get_the_answers_of_python_and_a_refused_file_loses_nothing(visit, 
     assert visitor.page.locator(".bzsl-plot").count() == 2
 
 
+def test_a_double_click_in_the_queue_labels_once_and_one_label_is_removed(visit, tmp_path):
+    rows = pd.DataFrame(load_dataset("digits").X_test[::9]).rename(columns="f{}".format)
+    rows.set_axis(load_dataset("digits").feature_names or rows.columns, axis=1).to_csv(
+        tmp_path / "rows.csv", index=False
+    )
+    tall = {"width": 1280, "height": 1500}
+    visitor = visit("classify?data=digits&classify=queue", viewport=tall)
+    button = visitor.upload(tmp_path / "rows.csv").page.get_by_role("button", name="Label it").first
+    box = button.bounding_box()
+    button.dblclick()
+    visitor.settle().page.mouse.click(box["x"] + 10, box["y"] + 10)
+    visitor.settle().page.get_by_text("Corrections: 1").wait_for()
+    visitor.choose("Its right class", "none of these").click("Label it").click("Remove one")
+    visitor.choose("Correction to remove", visitor.options("Correction to remove")[1])
+    visitor.click("Remove it").page.get_by_text("Corrections: 1").wait_for()
+    history = load_model(visitor.download("This model")).history
+    assert history == ["Labelled an example as none of these."]
+
+
 def test_photos_that_share_a_name_are_all_classified(own_server, tmp_path):
     pytest.importorskip("transformers")
     photos = write_photos(tmp_path / "photos", each=4)
