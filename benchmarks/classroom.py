@@ -184,7 +184,8 @@ async def run_class(url: str, pid: int, visitors: int, moves: int) -> Log:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(4 * visitors))
 
     async def visit(number: int) -> None:
-        async with connect(address, max_size=None, proxy=None, ping_interval=None) as socket:
+        options = {"max_size": None, "ping_interval": None, "open_timeout": None}
+        async with connect(address, proxy=None, **options) as socket:
             if number < len(_SEARCHES):
                 await search(socket, log, _SEARCHES[number])
             await slide(socket, url, log, number, moves, pid)

@@ -11,7 +11,6 @@ Warming, which builds tables that nobody has asked for yet, goes on only once ru
 
 import asyncio
 import logging
-import math
 import threading
 import time
 from collections import Counter, defaultdict
@@ -23,6 +22,8 @@ from bzsl_core.support import giving_way
 
 _FRESH_SECONDS = 0.2
 _PATIENCE_SECONDS = 0.25  # How long a stop under a hand, or a piece of a job, waits for runs.
+# How long any other stop waits. A server cannot end while a request waits, so this has a limit.
+_IDLE_PATIENCE_SECONDS = 10.0
 _SENDING_SECONDS = 0.01  # after a run, in which its last messages go out
 _QUIET_SECONDS = 0.15  # after a run, in which the browser draws it
 _WARMING_SECONDS = 1.0  # after a run, in which another is likely
@@ -79,10 +80,11 @@ class Scheduler:
     async def turn(self, priority: str) -> AsyncIterator[None]:
         """Wait for a turn at a priority. Visitors get theirs in the order of asking."""
         self._asking[priority] += 1
+        deadline = time.monotonic() + _IDLE_PATIENCE_SECONDS
         try:
             async with self._turns[priority]:
-                patience = math.inf if priority == "idle" else _PATIENCE_SECONDS
-                deadline = time.monotonic() + patience
+                if priority != "idle":
+                    deadline = time.monotonic() + _PATIENCE_SECONDS
                 while self.must_yield(priority) and time.monotonic() < deadline:
                     await asyncio.sleep(_POLL_SECONDS)
                 yield

@@ -1,8 +1,11 @@
 """The web server: Streamlit with our own settings and routes, and the visitor's cookie."""
 
+import asyncio
+import ctypes
 import gc
 import math
 import os
+import platform
 import re
 import secrets
 import threading
@@ -27,6 +30,7 @@ from bzsl_core.io import MAX_UPLOAD_MB
 from .host import Host
 
 _BROWSER_DELAY_SECONDS = 0.1
+_SECONDS_BETWEEN_TRIMS = 20
 
 #: By this cookie a browser is known again after a reload. It never appears in a link.
 _COOKIE = "bzsl_visitor"
@@ -73,7 +77,9 @@ def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -
         print(f"bzsl is at {url} (Ctrl-C stops it)", flush=True)
         if open_browser:
             threading.Timer(_BROWSER_DELAY_SECONDS, webbrowser.open, [url]).start()
+        trimming = asyncio.create_task(_keep_trimming())
         yield
+        trimming.cancel()
         host.jobs.stop_all()
 
     def main() -> None:
@@ -96,6 +102,23 @@ def serve(host: Host, address: str, port: int, open_browser: bool, site: Site) -
     )
     with suppress(KeyboardInterrupt):
         app.run(config=config)
+
+
+def return_freed_memory() -> None:
+    """Hand freed pages back to the system.
+
+    glibc keeps a heap for each of many threads. What a cache evicts from one heap is of no use to
+    the others, so without this the process outgrows its caches.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+async def _keep_trimming() -> None:
+    """Return freed memory from time to time."""
+    while True:
+        await asyncio.sleep(_SECONDS_BETWEEN_TRIMS)
+        await asyncio.to_thread(return_freed_memory)
 
 
 def _ignore_users_configuration() -> None:

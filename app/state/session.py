@@ -1,7 +1,7 @@
 """What one browser tab has open, and every way of changing it. No Streamlit here."""
 
 import secrets
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -11,9 +11,9 @@ from bzsl_core.params import moved
 from bzsl_core.support import Progress, no_progress
 
 from ..hosting.host import Host, Workspace
-from ..hosting.jobs import Codec, Job, VisitorJobs
+from ..hosting.jobs import Job, VisitorJobs
 from ..hosting.store import RecordFolder
-from .draft import READING_KEYS, Draft
+from .draft import READING_KEYS, PendingData
 from .link import (
     DATA_KEYS,
     FORMAT_VERSION,
@@ -65,16 +65,9 @@ class Session:
         self._states: dict[type, Any] = {}
         self._remembered: dict[str, tuple[object, Any]] = {}
         self.jobs = VisitorJobs(host.jobs, visitor, lambda: self.saved)
-        self.draft = Draft(self.sources)
+        self.draft = PendingData(self.sources)
         self.kept: dict[str, Any] = {}  # MOVED: state, remembered
-        self.work, self.start = self.jobs, self.jobs.start  # MOVED: jobs, jobs.start
-
-    def job(self, kind: str, subject: Hashable, keep: Codec | None = None) -> Job | None:
-        """Moved."""
-        job = self.jobs.latest(kind)  # MOVED: jobs.latest, jobs.last_finished
-        if job and job.subject == subject:
-            return job
-        return self.jobs.last_finished(kind, subject, keep) if keep else None
+        self.work = self.jobs  # MOVED: jobs
 
     # What pages hold in memory, until the tab is reloaded
 
@@ -284,7 +277,7 @@ class Session:
 
     def _open_pending(self, name: str, keys: dict[str, str | None]) -> None:
         """Open the draft. If it replaces files of a data set, it takes that set's place."""
-        old = getattr(self.draft, "replaces", None)  # MOVED: self.draft.replaces
+        old = self.draft.replaces
         # Files that have been open before have work of their own, so then both sets stay.
         if old and self._is_new(name):
             self._open(self.link_to(old, data=name, **keys), keys)

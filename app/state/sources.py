@@ -25,6 +25,9 @@ UPLOAD_PREFIX = "upload-"
 PATH_PREFIX = "path-"
 LESSON_PREFIX = "lesson:"
 
+#: These could bring out what the server was told to ignore, or have it encode everything again.
+_REREADING_KEYS = {"roles", "text_column", "encoder", "prefix", "caption", "long_texts"}
+
 
 @dataclass(frozen=True)
 class Kept:
@@ -33,11 +36,6 @@ class Kept:
     name: str  # as a link's `data` gives it
     label: str
     records: RecordFolder
-
-    @property
-    def drawer(self) -> RecordFolder:  # MOVED: Kept.records
-        """Moved."""
-        return self.records
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
@@ -62,7 +60,7 @@ class Sources:
         self.store = host.store.of(visitor)
         self.general = self.records("", "Files that belong to no data set")
         self._browsers = self.store.records("/browsers")
-        self.shelf, self.drawer = self.store, self.records  # MOVED: store, records
+        self.drawer = self.records  # MOVED: records
         self.browser = short_hash(visitor)
 
     def of_browser(self, name: str, default: Any) -> Any:
@@ -185,8 +183,7 @@ class Sources:
             )
         if name.startswith(LESSON_PREFIX):
             return request
-        if self._host.offer(name) and link.keys() & {"roles", "text_column", "encoder"}:
-            # These could bring out what the server was told to ignore, or encode it all again.
+        if self._host.offer(name) and link.keys() & _REREADING_KEYS:
             self._host.require_local("change how the served files are read")
         if encoder := link.get("encoder"):
             if not self._is_allowed_encoder(encoder):

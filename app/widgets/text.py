@@ -29,6 +29,9 @@ CONTROLS = {
     "roles": "Roles",
     "encoding": "Text encoding",
     "encoder": "Encoder",
+    "prefix": "Prefix",
+    "caption": "Caption",
+    "long_texts": "Long texts",
     "text_column": "Roles",
     "new_classes": "New class",
 }

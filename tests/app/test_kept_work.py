@@ -161,16 +161,15 @@ def test_the_same_content_under_other_names_leaves_the_open_data_alone(start):
     assert session.workspace().data.digest == before
 
 
-def test_an_upload_with_a_replaced_file_takes_the_old_ones_place_and_work(start, monkeypatch):
+def test_an_upload_with_a_replaced_file_takes_the_old_ones_place_and_work(start):
     session = Session(start())
-    session.open_data(old := session.sources.add_files(FILES))
+    session.open_data(session.sources.add_files(FILES))
     _, setting, pins, _ = choose(session)
     unseen = session.link["unseen"]
     session.saved.put("corrections", [1])
     session.saved.put_files("pile", {"pile.csv": b"1"})
     shorter = b"".join(FILES["samples.csv"].splitlines(keepends=True)[:-1])
-    session.draft.add_files(FILES | {"samples.csv": shorter})
-    monkeypatch.setattr(type(session.draft), "replaces", old, raising=False)
+    session.draft.add_files({"samples.csv": shorter}, session.link)
     session.open_draft()
     assert session.sources.files(session.link["data"])[0].read_bytes() == shorter
     assert (session.link["unseen"], session.setting().params) == (unseen, setting.params)

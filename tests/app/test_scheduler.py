@@ -38,6 +38,22 @@ def test_only_idle_work_waits_for_a_job():
     assert not scheduler.must_yield("idle")
 
 
+def test_no_request_waits_for_the_whole_of_a_job(monkeypatch):
+    """A server that is told to end waits for its requests, and only then stops its jobs."""
+    monkeypatch.setattr(scheduling, "_IDLE_PATIENCE_SECONDS", 0.05)
+    scheduler = Scheduler()
+
+    async def work():
+        async with scheduler.turn("idle"):
+            return scheduler.must_yield("idle")
+
+    async def many():
+        return await asyncio.wait_for(asyncio.gather(*(work() for _ in range(30))), 60)
+
+    with scheduler.job():
+        assert asyncio.run(many()) == [True] * 30
+
+
 def test_a_job_pauses_for_a_run_only_while_that_is_fresh(monkeypatch):
     naps = []
     clock = SimpleNamespace(monotonic=lambda: 100 + sum(naps), sleep=naps.append)

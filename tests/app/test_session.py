@@ -1,7 +1,9 @@
 """Links, uploads and the job queue, without a browser."""
 
+import platform
 import threading
 
+import psutil
 import pytest
 
 from bzsl_app.cli import main
@@ -107,6 +109,14 @@ def test_visitors_cannot_name_the_servers_files(shared_host, tmp_path):
     assert View.of(Session(shared_host)).public_request.paths == ("private",)
 
 
+@pytest.mark.parametrize("key", ["text_column", "encoder", "prefix", "caption", "long_texts"])
+def test_visitors_cannot_have_the_served_files_read_again(shared_host, key):
+    session = Session(shared_host)
+    session.follow({key: "other"})
+    with pytest.raises(InputError, match="Visitors cannot"):
+        session.workspace()
+
+
 def test_only_loopback_counts_as_local():
     addresses = ["127.0.0.1", "::1", "localhost", "0.0.0.0", "::", "lab.example"]
     assert list(map(is_loopback, addresses)) == [True] * 3 + [False] * 3
@@ -183,3 +193,12 @@ def test_the_first_visit_finds_its_scores_computed(monkeypatch):
     view, before = View.of(session), [cache.used for cache in caches]
     view.explorer.evaluate(view.params, view.rows)
     assert [cache.used for cache in caches] == before != [0] * len(before)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators need no help")
+def test_memory_that_is_freed_amid_live_values_goes_back_to_the_system():
+    pieces = [b"x" * 100_000 + bytes([number % 256]) for number in range(2000)]
+    pieces = pieces[::50]
+    before = psutil.Process().memory_info().rss
+    server.return_freed_memory()
+    assert psutil.Process().memory_info().rss < before - 100 * 2**20
