@@ -6,27 +6,32 @@ visitor's work.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
 import streamlit as st
 
-from bzsl_core import Params
+from bzsl_core import InputError, Params
 from bzsl_core.calibration import CorrectionStudy
-from bzsl_core.io import read_scores
+from bzsl_core.io import RoleMap, preview_scores, read_scores
 from bzsl_core.params import PARAMETERS, STRENGTHS, as_text
 
+from ..hosting.store import plain_name
 from ..state.session import Session
 from ..widgets import controls
+from ..widgets.text import CONTROLS, message_of
+from .data.roles import choose_roles
 
 #: The link's key for each strength of the uploaded scores' correction.
 STRENGTH_KEYS = {name: f"their.{name}" for name in STRENGTHS}
 _FILE, _CHOICES = "scores", "scores-choices"
 
-#: The role that the visitor has set for a column or an array, by its name.
-Roles = dict[str, str]
+#: How the visitor says that a file is to be read: the `roles` and `encoding` of `read_scores`.
+Reading = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Choices:
     """What the visitor has said about the file. None leaves it to the file, or to the fit."""
 
     probabilities: bool | None = None
-    roles: Roles = field(default_factory=dict)
+    reading: Reading = field(default_factory=dict)
     unseen: list[str] | None = None
     temperature: float | None = None
     target_prior: Any = "observed"
@@ -68,7 +73,7 @@ class CorrectedFile:
     @classmethod
     def _fit(cls, path: Path, choices: Choices) -> Self:
         """Read the file, and fit the terms of its correction."""
-        scored, notices = read_scores(path, None, choices.probabilities, roles=choices.roles)
+        scored, notices = read_scores(path, None, choices.probabilities, **choices.reading)
         if choices.unseen is not None:
             scored = replace(scored, seen=~np.isin(scored.class_names, choices.unseen))
         params = choices.params
@@ -102,8 +107,39 @@ class CorrectedFile:
         session.saved_everywhere.put(_CHOICES, asdict(self.choices) | {name: value})
 
 
-def ask_for_scores(button: str, keep: Callable[[dict[str, bytes], Roles], object]) -> None:
-    """Draw an uploader of one file, and a button that hands it to `keep` with its roles."""
+class _UploadRoles(dict[str, dict[str, str]]):
+    """The roles that the visitor has set for each upload's parts, by the upload's id."""
+
+
+def ask_for_scores(button: str, keep: Callable[[dict[str, bytes], Reading], object]) -> None:
+    """Draw an uploader, a button that hands its file to `keep`, and the controls for reading it."""
+    session = controls.current_session()
     file = st.file_uploader("Scores", label_visibility="collapsed")
-    files = {file.name: file.getvalue()} if file else {}
-    st.button(button, disabled=not files, on_click=controls.guarded(keep), args=(files, {}))
+    if file is None:
+        st.button(button, disabled=True)
+        return
+    files, set_roles = {file.name: file.getvalue()}, session.state(_UploadRoles)
+    roles, upload = set_roles.get(file.file_id, {}), file.file_id
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        place = st.container(width="content")
+        encoding = st.text_input(CONTROLS["encoding"], placeholder="Detect", width=160).strip()
+    reading = {"roles": roles, "encoding": encoding or None}
+
+    def hand_over() -> None:
+        try:
+            keep(files, reading)
+        except InputError as error:
+            session.problems.append(message_of(error, "under the uploader"))
+
+    place.button(button, on_click=hand_over)
+    parts = session.remembered("score parts", (upload, reading), lambda: _preview(files, reading))
+    choose_roles(parts, roles, lambda new: set_roles.update({upload: new}), "score-role")
+
+
+def _preview(files: Mapping[str, bytes], reading: Reading) -> RoleMap:
+    """The role of each part of an upload that is not kept yet."""
+    ((name, content),) = files.items()
+    with TemporaryDirectory() as folder, suppress(OSError, ValueError):
+        (path := Path(folder, plain_name(name))).write_bytes(content)
+        return preview_scores(path, **reading)
+    return RoleMap()  # Keeping it will say what is wrong with its name.

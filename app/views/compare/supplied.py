@@ -17,9 +17,9 @@ from ...export.tables import csv_text, terms_text
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.text import download, literal, message_of, show_error
-from ..score_files import CorrectedFile, Roles, ask_for_scores
+from ..score_files import CorrectedFile, Reading, ask_for_scores
 
-_FILES, _ROLES = "compared scores", "compared scores' roles"
+_FILES, _READINGS = "compared scores", "compared scores read as"
 _CORRECT = (
     "Adds each model's scores after Algorithm 1's search. That learns from labelled rows of unseen "
     "classes, so those rows are not strictly zero-shot."
@@ -63,16 +63,16 @@ def _test_rows(view: View) -> str:
     return csv_text(pd.DataFrame({"id": data.ids[data.test_rows], "class": data.y_test}))
 
 
-def _add(view: View, files: dict[str, bytes], roles: Roles) -> None:
+def _add(view: View, files: dict[str, bytes], reading: Reading) -> None:
     """Keep an upload beside the others, in place of any of its name, if it suits the test rows."""
     saved, (name,) = view.session.saved, files
     others = {path.name: path.read_bytes() for path in saved.files(_FILES) if path.name != name}
 
     def check(paths: Sequence[Path]) -> None:
-        _rows_of_file(view, paths[-1].stem, paths[-1], roles, corrects=False)
+        _rows_of_file(view, paths[-1].stem, paths[-1], reading, corrects=False)
 
     paths = saved.put_files(_FILES, others | files, check=check)
-    saved.put(_ROLES, saved.get(_ROLES, {}) | {paths[-1].name: roles})
+    saved.put(_READINGS, saved.get(_READINGS, {}) | {paths[-1].name: reading})
 
 
 def _rows(
@@ -87,10 +87,10 @@ def _rows(
         rows = partial(compute, view, name, *inputs, corrects)
         return session.remembered(f"rows of {name}", (view.data.digest, inputs, corrects), rows)
 
-    roles = session.saved.get(_ROLES, {})
+    readings = session.saved.get(_READINGS, {})
     for path in paths:
         try:
-            found.append(remembered(path, _rows_of_file, path, roles.get(path.name, {})))
+            found.append(remembered(path, _rows_of_file, path, readings.get(path.name, {})))
         except InputError as error:  # The split has changed since it was uploaded.
             show_error(message_of(error))
     if shared:
@@ -102,9 +102,11 @@ def _rows(
     return reduce(Comparison.joined, found) if found else None
 
 
-def _rows_of_file(view: View, name: str, path: Path, roles: Roles, corrects: bool) -> Comparison:
+def _rows_of_file(
+    view: View, name: str, path: Path, reading: Reading, corrects: bool
+) -> Comparison:
     """The row of a file that was uploaded here, and perhaps its corrected row."""
-    scored, _ = read_scores(path, roles=roles)
+    scored, _ = read_scores(path, **reading)
     return view.explorer.compare([], scores={name: scored}, prior_correction=corrects)
 
 

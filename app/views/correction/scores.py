@@ -22,7 +22,7 @@ from ...widgets.export_menu import ask
 from ...widgets.scores import show_result
 from ...widgets.slider import link_slider
 from ...widgets.text import literal
-from ..score_files import STRENGTH_KEYS, Choices, CorrectedFile, Roles, ask_for_scores
+from ..score_files import STRENGTH_KEYS, Choices, CorrectedFile, Reading, ask_for_scores
 
 _KINDS = {"Detect": None, "Logits": False, "Probabilities": True}
 
@@ -133,8 +133,8 @@ def _ask_for_file(view: View, is_needed: bool) -> None:
     """Draw the uploader, which is folded away once a file has been read."""
     session = view.session
 
-    def keep(files: dict[str, bytes], roles: Roles) -> None:
-        CorrectedFile.keep(session, files, Choices(_KINDS[kind], roles))
+    def keep(files: dict[str, bytes], reading: Reading) -> None:
+        CorrectedFile.keep(session, files, Choices(_KINDS[kind], reading))
         # Older links hold the strengths of uploaded scores under the sidebar's keys.
         for name, key in STRENGTH_KEYS.items():
             session.put(key, session.link.get(key, as_text(getattr(view.params, name))))

@@ -89,3 +89,18 @@ def test_uploaded_scores_with_no_unseen_class_ask_for_one(visit, tmp_path):
     visitor.go(visitor.page.url).page.get_by_text("The file of scores").click()
     assert visitor.upload(tmp_path / "broken.npz").click("Read the scores").errors
     assert table_of(visitor) == before  # Neither a reload nor a refused file loses anything.
+
+
+def test_a_file_with_no_class_column_is_mended_by_the_roles_under_its_uploader(visit, tmp_path):
+    data = toy(test_rows=40)
+    table = pd.DataFrame(Explorer(data).log_likelihood(), columns=data.class_names)
+    table.insert(0, "verdict", data.y_test)
+    table.insert(1, "rival", data.y_test[::-1])
+    table.to_csv(tmp_path / "scores.csv", index=False)
+    visitor = visit(f"/correction?{SETTING}&scores_of=upload&correction=terms")
+    visitor.upload(tmp_path / "scores.csv").click("Read the scores")
+    assert "“Roles” under the uploader" in visitor.errors[0]
+    visitor.choose("Role of scores.csv:verdict", "class")
+    visitor.choose("Role of scores.csv:rival", "ignored").click("Read the scores")
+    assert not visitor.errors
+    assert visitor.reload().scores[3] == as_shown(Explorer(data).evaluate())[3]
