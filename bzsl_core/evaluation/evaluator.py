@@ -12,7 +12,7 @@ Each stage is cached on only what it depends on:
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -270,19 +270,27 @@ class Evaluator:
 
     def _fit(self, params: Params) -> FittedSplit:
         """Fit the class statistics, in a feature space that other families and attributes share."""
-        data, form = self.data, family_of(params).form
-        features, transform = data.X_train, effective(params).feature_transform
-        kept = fitting.dimension_to_keep(
-            data.train_counts, features.shape[1], form, self.n_components
-        )
-        space = self.caches.fits.get(
+        data, form, fits = self.data, family_of(params).form, self.caches.fits
+        transform, n_features = effective(params).feature_transform, data.features.shape[1]
+        kept = fitting.dimension_to_keep(data.train_counts, n_features, form, self.n_components)
+        space = fits.get(
             (self._training_key, kept, transform),
-            lambda: fitting.fit_space(features, kept, data.standardize, transform),
+            lambda: fitting.fit_space(data.X_train, kept, data.standardize, transform),
         )
+        if form.raw and not data.standardize:
+            space = replace(space, center=np.zeros_like(space.center))
+
+        def map_rows() -> tuple[Floats, Floats]:
+            """The training and the test rows in that space."""
+            return space.transform(data.X_train), space.transform(data.X_test)
+
+        # Projecting on principal axes is slow enough to keep for the next family.
+        train, test = fits.get((self._key, kept, transform), map_rows) if kept else map_rows()
         statistics = fitting.statistics_in(
-            space, features, data.train_labels, data.attributes.to_numpy(), form, data.feature_names
+            space, train, data.train_labels, data.attributes.to_numpy(), form, data.feature_names
         )
-        rows = statistics.space.transform(data.X_test)
+        whitener = statistics.space.whitener
+        rows = test if whitener is None else test @ whitener
         return FittedSplit(statistics, fitting.in_working_precision(statistics, rows))
 
     def _score(self, params: Params) -> Floats:

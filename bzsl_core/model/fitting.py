@@ -40,23 +40,21 @@ def fit_space(
     basis = None
     if kept is not None:
         centered = rows - center
-        centered /= scale
+        if standardize:
+            centered /= scale
         basis = spaces.principal_axes_of_rows(centered, kept)
     return FeatureSpace(center, scale, basis, row_transform=transform, standardized=standardize)
 
 
 def statistics_in(
     space: FeatureSpace,
-    features: Floats,
+    rows: Floats,
     labels: Ints,
     attributes: Floats,
     form: Form,
     feature_names: Sequence[str] | None = None,
 ) -> ClassStatistics:
-    """The class statistics of (N, F) training rows, in the space that `fit_space` gave."""
-    if form.raw and not space.standardized:
-        space = replace(space, center=np.zeros_like(space.center))
-    rows = space.transform(features)
+    """The class statistics of (N, P) training rows, which `space` has mapped."""
     counts, means, scatters = class_moments(rows, labels, len(attributes), form.scatter)
     neighbors = Neighbors(attributes, counts > 0)
     statistics = ClassStatistics(form, space, neighbors, counts, means, scatters)

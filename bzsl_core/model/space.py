@@ -206,8 +206,9 @@ def transformed(features: Floats, transform: str | None) -> Floats:
         return features
     rows = features.astype(np.float64)
     if transform == "sqrt":
-        rows = np.copysign(np.sqrt(np.abs(rows)), rows)
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+        np.sqrt(np.abs(rows, out=rows), out=rows)
+        np.copysign(rows, features, out=rows)
+    lengths = np.sqrt(np.vecdot(rows, rows))[:, None]
     rows /= np.where(lengths > 0, lengths, 1)
     return rows
 

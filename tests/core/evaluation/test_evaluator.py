@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -69,6 +70,17 @@ def test_threads_each_get_their_own_setting(covariance_type):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(Explorer(data).log_likelihood, settings))
     np.testing.assert_allclose(together, list(map(Explorer(data).log_likelihood, settings)))
+
+
+def test_families_that_share_principal_axes_each_get_their_own_scores():
+    data = toy(features=40)
+    explorer = Explorer(data, 8)
+    for covariance_type in ("full", "diag"):
+        for transform in (None, "sqrt"):
+            params = Params(covariance_type=covariance_type, feature_transform=transform)
+            by_hand = replace(data, features=oracles.transformed(data.features, transform))
+            expected = oracles.log_likelihood(by_hand, params, 8)
+            np.testing.assert_allclose(explorer.log_likelihood(params), expected, rtol=1e-6)
 
 
 def test_callers_cannot_corrupt_the_cache():
