@@ -5,7 +5,8 @@ Kernel ridge regression predicts each seen class's mean from the side informatio
     skill = 1 − that leave-one-class-out error / the error of guessing the others' average
 
 With few classes the skill is noisy, so it is judged against shuffles of the side information's
-rows. Only training rows are read.
+rows. It must also beat every shift of those rows: where similar classes are listed together, mere
+running numbers beat the shuffles. Only training rows are read.
 """
 
 from typing import NamedTuple
@@ -19,7 +20,8 @@ from .splits import SEED, rank_within_class
 # With fewer seen classes, sound side information often does no better than its shuffles. In a
 # shared space each class's own vector is evidence too, so fewer will do.
 _FEWEST_CLASSES, _FEWEST_IN_SHARED_SPACE = 12, 5
-_MARGIN = 0.01  # of skill, over the 95th percentile of the shuffles
+_FEWEST_TO_SHIFT = 20  # With fewer, a shift of sound attributes often does as well as they do.
+_MARGIN = 0.01  # of skill, over chance
 _MOST_CLASSES = 100
 _MOST_VALUES = 2**21  # of the features
 _SHUFFLES = 200
@@ -31,7 +33,7 @@ class Skill(NamedTuple):
     """The skill of a data set's side information, and the skill that chance can reach."""
 
     value: float
-    chance: float  # the 95th percentile over shuffles
+    chance: float  # the 95th percentile over shuffles, or the best shift if that is higher
 
 
 def chance_warning(data: Dataset) -> str:
@@ -43,9 +45,10 @@ def chance_warning(data: Dataset) -> str:
         return ""
     return (
         "Among the seen classes, the side information predicts the class means no better than "
-        f"chance (skill {skill.value:z.2f}; shuffles reach {skill.chance:z.2f}), so U will mean "
-        "little. The usual causes are that its rows are out of step with the classes, that the "
-        "class names are only codes, or that it describes what the features do not show."
+        f"chance (skill {skill.value:z.2f}; with its rows rearranged, "
+        f"{skill.chance:z.2f}), so U will mean little. The usual causes are that its rows are out "
+        "of step with the classes, that the class names are only codes, or that it describes "
+        "what the features do not show."
     )
 
 
@@ -58,10 +61,14 @@ def skill_of(data: Dataset) -> Skill:
     whitened = means @ whitener
     guesses = (attributes - attributes.mean(axis=0)) @ whitener if data.shares_space else None
     n = len(classes)
-    orders = np.array([np.arange(n), *(rng.permutation(n) for _ in range(_SHUFFLES))])
+    shifts = [np.roll(np.arange(n), places) for places in range(n)]  # The first is the given order.
+    orders = np.array([*shifts, *(rng.permutation(n) for _ in range(_SHUFFLES))])
     errors = _least_errors(attributes, whitened, guesses, orders)
     skills = 1 - errors / max((n / (n - 1)) ** 2 * np.square(whitened).sum(), 1e-300)
-    return Skill(float(skills[0]), float(np.percentile(skills[1:], 95)))
+    chance = np.percentile(skills[n:], 95)
+    if n >= _FEWEST_TO_SHIFT or data.shares_space:
+        chance = max(chance, skills[1:n].max())
+    return Skill(float(skills[0]), float(chance))
 
 
 def _class_means(data: Dataset, classes: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -97,3 +97,19 @@ def test_degenerate_data_gives_the_warning_and_no_error():
     data = toy(sizes=(1,) * 14)
     assert WORDS in chance_warning(replace(data, features=np.ones_like(data.features)))
     assert WORDS in chance_warning(replace(data, attributes=data.attributes * 0))
+
+
+@pytest.mark.parametrize("name", ["animals", "intents"])
+def test_rows_that_are_off_by_one_are_noticed_though_neighbours_are_alike(built_in, name):
+    data = built_in(name)
+    late = data.attributes * 0 + np.roll(data.attributes.to_numpy(), 1, axis=0)
+    assert WORDS in chance_warning(replace(data, attributes=late))
+
+
+def test_running_numbers_are_noticed_though_similar_classes_are_listed_together(built_in):
+    data = built_in("intents")
+    (tens, units), rng = divmod(np.arange(len(data.seen)), 10), np.random.default_rng(0)
+    digits = rng.normal(size=(2, 10, data.attributes.shape[1]))
+    coded = replace(data, attributes=data.attributes * 0 + digits[0, tens] + digits[1, units] / 3)
+    assert skill_of(coded).value > 0.03
+    assert WORDS in chance_warning(coded)
