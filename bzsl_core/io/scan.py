@@ -143,6 +143,10 @@ class Tree:
                 found.setdefault(name, []).append("/".join(steps))
         return found
 
+    def has_photo(self, path: str) -> bool:
+        """Whether some photo has the file name in which a path ends."""
+        return plain(path).rpartition("/")[2] in self.by_name
+
     def locate(self, cell: str, start: str, split: str | None) -> str:
         """A photo's path from `start`: as written, or else that of the only photo that ends so."""
         path, name = plain(posixpath.join(start, plain(cell))), plain(cell).rpartition("/")[2]
@@ -424,7 +428,7 @@ def _belongs_with(named: str, stem: str) -> bool:
     """Whether a file's stem makes it a part of the data set that another file was named for."""
     plain = known.without_shard(stem)
     own_role, role = known.role_by_name(named), known.role_by_name(plain)
-    if (plain != stem and plain == named) or known.CODES_FILE.fullmatch(known.words(stem)):
+    if (plain != stem and plain == named) or known.names_codes(stem):
         return True
     if role in ("train", "test") and own_role in ("train", "test"):
         return known.subject_of(plain) == known.subject_of(named) and stem != named

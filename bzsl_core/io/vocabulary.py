@@ -62,8 +62,7 @@ _FILLERS = re.compile(
     "is|in|for|used?|as|set|split|flag|mask|image|img|row|sample|example|data|class"
 )
 _SHARD = re.compile(r"[-_. ](\d+[-_]of[-_]\d+(-[0-9a-f]+)?|(part|shard|chunk)[-_ ]?\d+)$", re.I)
-#: The name of a file that gives the names of codes.
-CODES_FILE = re.compile(
+_CODES_FILE = re.compile(
     r".*(label|class|cat|synset)\w* ?(map|index|codes|to (name|id)).*|id ?2 ?label|label ?2 ?id"
 )
 _FLAGS = {
@@ -184,6 +183,11 @@ def classes_in(cells: Collection[str]) -> dict[str, list[str]]:
             with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
                 found[cell] = [str(entry).strip() for entry in ast.literal_eval(cell)]
     return found
+
+
+def names_codes(stem: str) -> bool:
+    """Whether a file's stem, such as `label_map`, says that it gives the names of codes."""
+    return bool(_CODES_FILE.fullmatch(words(stem)))
 
 
 def is_code(name: str) -> bool:

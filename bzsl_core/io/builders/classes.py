@@ -285,10 +285,10 @@ def find_classes(parts: Parts, rows: Rows, main: SideTable) -> tuple[ClassList, 
 
     They come from a list of names, or else from the side information, or else from the labels.
     """
-    codes = _name_the_codes(rows, main)
+    item = next(iter(parts.items("class-names")), None)
+    codes = {} if item else _name_the_codes(rows, main)
     is_named = main.classes is not None and not main.is_word_vectors
     described = [main] if is_named else []
-    item = next(iter(parts.items("class-names")), None)
     if item and parts.columns(item):
         listing = read_side_table(parts, item, rows.class_names)
         classes = replace(listing.class_list(parts.notices), is_ordered=True)

@@ -174,16 +174,15 @@ def _settle_columns(table: Table) -> None:
     """Give each column the user's role, or else that of the first rule that applies to it."""
     p, cells = table.proposal, table.cells
     choices = columns.SIDE_ROLES if table.kind == CLASSES else columns.SAMPLE_ROLES
-    reasons, taken = {}, set()
+    reasons = {}
     for column in table.columns:
         spellings = (f"column {column.position + 1}", column.name)
         given = (p.given.of((*cells.address, name), choices) for name in spellings)
         if role := next(filter(None, given), None):
             table.roles[column], reasons[column] = role, "you set it"
-            taken |= (
-                set(SPLIT_ROLES) if role in SPLIT_ROLES else {role} & {*columns.ONE_COLUMN_ROLES}
-            )
-    by_user = set(table.roles)
+    by_user, given_roles = set(table.roles), set(table.roles.values())
+    taken = given_roles & set(columns.ONE_COLUMN_ROLES)
+    taken |= set(SPLIT_ROLES) if given_roles & set(SPLIT_ROLES) else set()
     for rule in COLUMN_RULES:
         try:
             for column, role in rule.find(table) if table.kind in rule.applies_to else ():
@@ -195,8 +194,7 @@ def _settle_columns(table: Table) -> None:
     for column, address in zip(table.columns, column_addresses(cells), strict=True):
         role, first = table.roles[column], cells.texts(column.position, 3)
         values = ", ".join(names.clipped(cell, 24) for cell in first)
-        is_evident = role in (choices[0], column.word, "one-hot") or not (
-            column.header or any(first)
-        )
+        is_blank = not (column.header or any(first))
+        is_evident = is_blank or role in (choices[0], column.word, "one-hot")
         part = Part(address, "column", choices, values, role, reasons[column], column in by_user)
         p.by_address[address] = replace(part, is_evident=is_evident)

@@ -10,7 +10,7 @@ from .. import vocabulary as known
 from ..errors import role_error
 from ..formats.cell_table import CellTable
 from ..parts import count_among, heads_classes, named_features
-from ..photo_files import is_photo, plain
+from ..photo_files import is_photo
 from ..roles import IGNORED, MARK_ROLES, NO_LABELS, SPLIT_ROLES
 from ..scan import Item
 from .column import Column, class_columns, headed, one_hot_columns
@@ -179,22 +179,23 @@ def score_columns(table: Table) -> Found:
 
 
 def class_name(table: Table) -> Found:
-    """A column of words that sorts the rows as the class column does."""
+    """A column of words that sorts the rows as the class column does.
+
+    Beside bare codes in samples, any header will do. Otherwise it must be such as `label_name`.
+    """
     for code in table.having("class")[:1]:
-        is_coded = all(map(known.is_code, code.distinct))
+        is_coded, is_side = all(map(known.is_code, code.distinct)), table.kind == CLASSES
         for column in table.free:
-            is_named_so = column.word.endswith(("name", "text")) and column.is_headed_as_level
-            is_named_so = is_named_so or (is_coded and column.word.endswith("name"))
-            is_by_example = is_coded and table.kind != CLASSES and code.repeats
-            if is_named_so or is_by_example or (is_coded and column.is_headed_as_level):
-                is_name = column.holds_words and not column.keyword_role
-                if (
-                    is_name
-                    and column.word not in known.DESCRIPTION_HEADERS
-                    and column.restates(code)
-                ):
-                    yield column, "class-name"
-                    return
+            is_named, is_level = column.word.endswith(("name", "text")), column.is_headed_as_level
+            if is_coded:
+                is_likely = (is_named and column.word != "text") or is_level
+                is_likely = is_likely or (code.repeats and not is_side)
+            else:
+                is_likely = is_named and is_level and not is_side
+            is_other = column.word in known.DESCRIPTION_HEADERS or column.keyword_role
+            if is_likely and column.holds_words and not is_other and column.restates(code):
+                yield column, "class-name"
+                return
 
 
 def side_code(table: Table) -> Found:
@@ -246,56 +247,42 @@ def photos(table: Table) -> Found:
     """Photos' bytes or paths. Beside a text or numbers, paths need the photos to be at hand."""
     if not table.seeks("photo"):
         return
-    proposal, free = table.proposal, table.free
-    tree = proposal.scan.tree_of(table.item.file.path)
-    has_text = table.kind != NEW_ROWS and bool(headed(free, known.TEXT_HEADERS))
-    has_numbers = table.kind != NEW_ROWS and bool(table.numbers)
-    is_about_photos = table.item.file.stem.lower() == "metadata" or not (
-        has_text or (has_numbers and proposal.class_tables)
-    )
-    for column in sorted(free, key=lambda column: not column.holds_photos):
-        is_plain = column.holds_photos and not (has_text or has_numbers or is_photo(column.header))
-        if is_plain or column.position in table.cells.photos:
-            yield column, "photo"
-            return
-        may_name = column.holds_words or column.is_headed_as_id
-        if tree and is_about_photos and may_name:
-            at_hand = tree.by_name
-            if at_hand and column.most(
-                lambda c, known=at_hand: plain(c).rpartition("/")[2] in known
-            ):
-                yield column, "photo"
-                return
+    p, is_new = table.proposal, table.kind == NEW_ROWS
+    has_text = not is_new and bool(headed(table.free, known.TEXT_HEADERS))
+    has_numbers = not is_new and bool(table.numbers)
+    found = [column for column in table.free if column.position in table.cells.photos]
+    if not (has_text or has_numbers):
+        found += [c for c in table.free if c.holds_photos and not is_photo(c.header)]
+    is_rivalled = has_text or (has_numbers and p.class_tables)
+    tree = p.scan.tree_of(table.item.file.path)
+    if tree and not found and (table.item.file.stem.lower() == "metadata" or not is_rivalled):
+        candidates = [c for c in table.free if c.holds_words or c.is_headed_as_id]
+        found = [column for column in candidates if column.most(tree.has_photo)]
+    yield from ((column, "photo") for column in found[:1])
 
 
 def texts(table: Table) -> Found:
     """The text, with its title or subject; or else, beside no numbers, the only sentences."""
     if not table.seeks("text"):
         return
-    worded = [column for column in table.free if column.holds_words]
-    found = headed(worded, known.TEXT_HEADERS)[:1]
-    # Above new texts, a header with spaces may be the first of them.
-    sentences = [c for c in worded if c.holds_sentences and c not in found]
-    sentences = [
-        c
-        for c in sentences
-        if table.kind != NEW_ROWS or len(c.header.split()) < 2 or c.word.endswith(("text", "title"))
-    ]
+    found = headed([column for column in table.free if column.holds_words], known.TEXT_HEADERS)[:1]
     if not found and table.kind != NEW_ROWS and table.numbers and table.proposal.class_tables:
         return
+    sentences = [column for column in table.free if column.holds_sentences and column not in found]
     # What is the same throughout a class describes the class, and would give it away.
-    by_class = [
-        c for c in sentences for k in table.having("class") if k.repeats and k.determines(c)
-    ]
-    sentences = [column for column in sentences if column not in by_class]
-    found += [column for column in sentences if known.PROSE_HEADERS.fullmatch(column.word)]
+    for classes in table.having("class"):
+        sentences = [c for c in sentences if not (classes.repeats and classes.determines(c))]
+    found += [c for c in sentences if known.PROSE_HEADERS.fullmatch(c.word) and len(c.word) < 20]
     others = [c for c in sentences if c not in found and c.word not in known.NOTE_HEADERS]
-    prose = [column for column in others if column.is_prose]
+    if table.kind == NEW_ROWS:  # A header with spaces may be the first of the texts.
+        others = [] if found else [column for column in others if " " not in column.header]
+    rivals = [column for column in others if column.is_prose]
     if not found:
-        found, prose = (prose or others or sentences)[:1], (prose or others)[1:]
-    if prose and (table.kind != NEW_ROWS or len(found) + len(prose) == len(others)):
+        rivals = rivals or others or [c for c in sentences if c.word in known.NOTE_HEADERS]
+        found, rivals = rivals[:1], rivals[1:]
+    if rivals:
         more = ", or give several the role text to read them together"
-        table.ask_which("the text", "text", [*found, *prose], more)
+        table.ask_which("the text", "text", [*found, *rivals], more)
     yield from ((column, "text") for column in found)
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 
 from ...data import names
 from ...support.errors import InputError
@@ -31,7 +30,22 @@ from .proposal import BESIDE, FILE_ROLES, Proposal
 _ROW_ROLES = (*known.TABLE_ROLES, "labels", "train-labels", "test-labels")
 _HINTS_OF_SIDE_INFORMATION = ("attr", "class", "trait")
 _NEARLY_ALL = 0.8  # With this share of distinct classes, a repeat is a slip in the attributes.
+_PLAIN_TABLES = (*formats.TEXT_SUFFIXES, ".xlsx", ".parquet", ".jsonl")
+_ADDS_TO_A_PAIR = re.compile("split|role|is-.*|.*-classes|.*-rows")
+_LEVEL_ROLES = ("class", "split", IGNORED)
 _SCORE_KEYS = ("scores", "logits", "probabilities")
+#: The roles that rows with several classes, or none, may take, and the question about them.
+_ROW_QUESTIONS = {
+    SEVERAL_CLASSES: (
+        (IGNORED, "first-class", "one-class"),
+        "holds several classes, {!r} (rows like it: {:,}). bzsl gives a row one class: leave such "
+        "rows out (ignored), take the first (first-class), or take the cell as a name (one-class)",
+    ),
+    NO_CLASS: (
+        (IGNORED,),
+        "has no value (rows like it: {1:,}). Give each a class, or leave them out (ignored)",
+    ),
+}
 
 Found = Iterator[tuple[Item | Part, str]]
 
@@ -51,30 +65,20 @@ def _given(p: Proposal, file: File) -> str | None:
 
 def beside_standard_pair(p: Proposal) -> Found:
     """Beside two files with the manual's names, only lists that add to them are opened."""
-    files = [file for file in p.scan.files if file.is_source]
-    roles = {file: known.role_by_name(file.stem) or "" for file in files}
-    tables = [file for file in files if file.path.suffix.lower() in formats.TABLE_SUFFIXES]
-    pair = [
-        file for file in tables if file.stem.lower() == roles[file] in ("samples", "attributes")
-    ]
-    kept = files
-    if len(xlsa := [f for f in files if f.name.lower() in (FEATURES_FILE, SPLITS_FILE)]) == 2:
-        lists = [f for f in files if roles[f] == "attribute-names" or f.name == "attributes.txt"]
-        kept = [*xlsa, *lists]
-    elif len({roles[file] for file in pair}) == 2:
-        adding = r"split|role|is-.*|.*-classes|.*-rows"
-        kept = [*pair, *(file for file in tables if re.fullmatch(adding, roles[file]))]
-        kept += [
-            f
-            for f in files
-            if f.suffix == ".npy" or known.CODES_FILE.fullmatch(known.words(f.stem))
-        ]
-        kept += [
-            f for f in files if f.suffix == ".txt" and re.fullmatch(".*-names|features", roles[f])
-        ]
+    names_given = {file.name.lower() for file in p.scan.files if file.is_source}
+    tables = {name.rpartition(".")[0] for name in names_given if name.endswith(_PLAIN_TABLES)}
     for file in p.scan.files:
-        given = _given(p, file)
-        if given == IGNORED or not (given or file in kept or file.is_side):
+        name, role, is_needed = file.name.lower(), known.role_by_name(file.stem) or "", True
+        if names_given >= {FEATURES_FILE, SPLITS_FILE}:
+            is_list = role == "attribute-names" or name == "attributes.txt"
+            is_needed = is_list or name in (FEATURES_FILE, SPLITS_FILE)
+        elif tables >= {"samples", "attributes"}:
+            is_table = name.endswith(_PLAIN_TABLES)
+            is_needed = is_table and bool(_ADDS_TO_A_PAIR.fullmatch(role))
+            is_needed |= is_table and file.stem.lower() in ("samples", "attributes")
+            is_needed |= file.suffix == ".txt" and role.endswith(("-names", "features"))
+            is_needed |= file.suffix == ".npy" or known.names_codes(file.stem)
+        if (given := _given(p, file)) == IGNORED or not (given or is_needed or file.is_side):
             yield file_part(file), IGNORED
 
 
@@ -97,16 +101,14 @@ def _has_classes(p: Proposal, item: Item) -> bool:
     """Whether a table has classes, or names photos that lie in no class's folder."""
     with suppress(InputError):
         has_photos = any(column.holds_photos for column in p.columns(item))
-        return p.class_share(item) is not None or (has_photos and not _levels(p)[1])
+        return p.class_share(item) is not None or (has_photos and not p.class_levels)
     return False
 
 
 def _split_tables(p: Proposal) -> tuple[list[Item], list[Item]]:
     """The tables of training rows and of test rows. A competition's test.csv has no classes."""
     usable = [i for i in p.free if not i.stored and p.offer(i).role in ("train", "test")]
-    usable = [
-        i for i in usable if p.is_set(i) or not _is_doubtful(i, ".json") or _has_classes(p, i)
-    ]
+    usable = [i for i in usable if p.is_set(i) or _is_plain(i) or _has_classes(p, i)]
     train, test = p.offers("train", usable), p.offers("test", usable)
     if any(map(p.is_set, test)) and not any(map(p.is_set, train)):
         train = p.offers("samples") or train
@@ -116,16 +118,17 @@ def _split_tables(p: Proposal) -> tuple[list[Item], list[Item]]:
     return (train, test) if is_split or any(item.file.folder for item in train) else ([], [])
 
 
-def _is_doubtful(item: Item, *suffixes: str) -> bool:
-    """Whether a file is of a kind that often holds no data, or lies in a folder below."""
-    return bool(item.file.folder) or item.file.path.suffix.lower() in (*suffixes, ".gz", ".jsonl")
+def _is_plain(item: Item) -> bool:
+    """False for JSON, archives and the files of subfolders, which are often logs or results."""
+    suffix = item.file.path.suffix.lower()
+    return not item.file.folder and suffix not in (".gz", *formats.JSON_SUFFIXES)
 
 
 def _best_rows(p: Proposal) -> tuple[str | None, list[Item]]:
     """The best offer of examples that a name makes: its role, and the items that make it."""
     train, test = _split_tables(p)
     offered = {"samples": p.offers("samples"), "train": train, "test": test}
-    if p.offers("features") or p.offers("train-features") or not _levels(p)[1]:
+    if p.offers("features") or p.offers("train-features") or not p.class_levels:
         offered |= {role: p.offers(role) for role in ("labels", "train-labels")}
     ranks = {role: p.offer(items[0]).rank[:2] for role, items in offered.items() if items}
     best = min(ranks, key=ranks.__getitem__, default=None)
@@ -133,35 +136,32 @@ def _best_rows(p: Proposal) -> tuple[str | None, list[Item]]:
 
 
 def _unnamed_tables(p: Proposal) -> list[Item]:
-    """The tables that nothing has given a role, without text files and sheets of prose."""
-    train, test = _split_tables(p)
-    is_split = train or test or p.parts.items("train", "test")
-    has_train = p.offers("train") or any(
-        known.split_named(i.file.stem) for i in p.parts.items("samples")
-    )
-    roles = (None,) if is_split else (None, "train") if has_train else (None, "train", "test")
-    found = [i for i in p.free if not (i.stored or i.file.folder) and p.offer(i).role in roles]
-    found = [item for item in found if not item.file.is_side]
-    is_pair = len(p.all_items) == 2 and not any(item.stored for item in p.all_items)
+    """The tables that nothing has given a role. A lone train or test table is among them."""
+    roles: list[str | None] = [None]
+    if not (any(_split_tables(p)) or p.parts.items("train", "test")):
+        has_train = any(p.offer(item).role == "train" for item in p.all_items)
+        roles += ["train"] if has_train else ["test"]
+    found = [item for item in p.free if p.offer(item).role in roles and not item.stored]
+    return [i for i in found if not (i.file.folder or i.file.is_side) and _is_table(p, i)]
 
+
+def _is_table(p: Proposal, item: Item) -> bool:
+    """False for a text file or a sheet of notes, and for settings in JSON."""
     is_alone = len(p.all_items) == 1 and not p.scan.trees
-
-    def is_table(item: Item) -> bool:
-        if item.file.suffix not in (".txt", ".xlsx", ".json") or is_alone:
-            return True
-        with suppress(InputError):
-            if p.table(item).separator == ":":  # settings, or the names of codes
-                return p.columns(item)[0].holds_photos
-            has_numbers = any(known.is_number(column.texts[0]) for column in p.columns(item))
-            return is_pair or (len(p.table(item)) > 1 and (has_numbers or _has_classes(p, item)))
-        return False
-
-    return list(filter(is_table, found))
+    if is_alone or (_is_plain(item) and item.file.suffix not in (".txt", ".xlsx")):
+        return True
+    with suppress(InputError):
+        if p.table(item).separator == ":":
+            return p.columns(item)[0].holds_photos
+        is_pair = len(p.all_items) == 2 and not any(each.stored for each in p.all_items)
+        has_numbers = any(known.is_number(column.texts[0]) for column in p.columns(item))
+        return is_pair or (len(p.table(item)) > 1 and (has_numbers or _has_classes(p, item)))
+    return False
 
 
 def _surest(items: list[Item]) -> list[Item]:
-    """The items that are not doubtful, if there are any."""
-    return [item for item in items if not _is_doubtful(item, ".txt", ".json")] or items
+    """The plain tables among some, if there are any. A .txt file may be a note."""
+    return [item for item in items if _is_plain(item) and item.file.suffix != ".txt"] or items
 
 
 def _shards(p: Proposal, items: Sequence[Item], role: str) -> list[Item]:
@@ -177,12 +177,12 @@ def samples_by_content(p: Proposal) -> Found:
     if best and p.offer(offered[0]).rank[0] != BESIDE:
         return
     tables = _unnamed_tables(p)
-    if _levels(p)[1]:
-        tables = [i for i in tables if not _is_doubtful(i, ".json") or p.names_photos(i)]
+    if p.class_levels:
+        tables = [i for i in tables if _is_plain(i) or p.names_photos(i)]
     shares = {item: share for item in tables if (share := p.class_share(item)) is not None}
     repeating = [item for item, share in shares.items() if share < 1]
     found = _surest([item for item in repeating if shares[item] < _NEARLY_ALL] or repeating)
-    if not (found or best or _levels(p)[1]) and len(found := _surest(tables)) == 2:
+    if not (found or best or p.class_levels) and len(found := _surest(tables)) == 2:
         # With one example a class, only the names and lengths can tell two tables apart.
         def unlikeliness(item: Item) -> tuple[object, ...]:
             title = known.words(item.sheet or item.file.stem)
@@ -221,57 +221,31 @@ def _split_words(item: Item) -> list[str]:
     return sorted(set(known.words(name).split()) - set(known.subject_of(name).split()))
 
 
-def _levels(p: Proposal) -> tuple[int | None, list[int]]:
-    """The level of the photos' folders that is the split, and those that could be the class."""
-    folders = [steps[:-1] for steps in p.scan.photos.below_top] if p.scan.photos else []
-    levels = range(max(map(len, folders), default=0))
-    named = [{each[at] for each in folders if len(each) > at} for at in levels]
-    split = next((at for at in levels if known.are_splits(named[at])), None)
-    if split is not None:
-        folders = [f for f in folders if len(f) > split and known.split_named(f[split])]
-    found: list[int] = []
-    for at in levels:
-        deep = [each for each in folders if len(each) > at]
-        # A level at which no folder branches, as in `cat/images/`, tells no photos apart.
-        branches = len({f[: at + 1] for f in deep}) > len({f[:at] for f in deep})
-        is_usual = not found or 2 * len(deep) > sum(len(f) > found[0] for f in folders)
-        if at != split and branches and is_usual and len(named[at]) > 1:
-            found.append(at)
-    return split, found
-
-
 def photo_folders(p: Proposal) -> Found:
     """The levels of folders. Of several that could be the class, a table of classes may decide."""
     if _has_rows(p) or p.scan.photos is None:
         return
-    folders = [steps[:-1] for steps in p.scan.photos.below_top if len(steps) > 1]
-    depths, (split, candidates) = set(map(len, folders)), _levels(p)
-    named = {at: {f[at] for f in folders if len(f) > at} for at in range(max(depths, default=0))}
-    if len(depths) > 1:
-        named[-1] = {each[-1] for each in folders}
-    parts = {
-        at: Part(
-            LAST_FOLDER if at < 0 else (f"folder level {at + 1}",),
-            "folders",
-            ("class", "split", IGNORED),
-            names.listed(sorted(each), 3),
-            is_evident=len(candidates) == 1,
-        )
-        for at, each in named.items()
-    }
+    named, candidates = dict(enumerate(p.levels)), p.class_levels
+    if len(set(map(len, filter(None, p.folders)))) > 1:
+        named[-1] = {each[-1] for each in p.folders if each}
+    parts = {}
+    for at, folders in named.items():
+        address = LAST_FOLDER if at < 0 else (f"folder level {at + 1}",)
+        shown, is_evident = names.listed(sorted(folders), 3), len(candidates) == 1
+        parts[at] = Part(address, "folders", _LEVEL_ROLES, shown, is_evident=is_evident)
     given = {at: p.given.of(part.address, part.choices) for at, part in parts.items()}
     candidates = [] if "class" in given.values() else [at for at in candidates if not given[at]]
     if len(candidates) > 1:
-        candidates += [-1] * (-1 in parts)
+        candidates += [at for at in parts if at < 0]
         candidates = [at for at in candidates if p.is_listed(named[at])][:1] or candidates
-    yield (
-        Part(PHOTOS, "photos", (), f"{len(p.scan.photos.photos):,} files", is_evident=True),
-        "photo",
-    )
+    yield Part(PHOTOS, "photos", (), f"{len(p.folders):,} files", is_evident=True), "photo"
     for at, part in parts.items():
-        is_split = at == split and "split" not in given.values()
-        as_class = "class" if len(candidates) == 1 else UNDECIDED
-        yield part, "split" if is_split else as_class if at in candidates else IGNORED
+        if at == p.split_level and "split" not in given.values():
+            yield part, "split"
+        elif at in candidates:
+            yield part, "class" if len(candidates) == 1 else UNDECIDED
+        else:
+            yield part, IGNORED
     if len(candidates) > 1:
         which = "; ".join(f"{parts[at].name} ({parts[at].values})" for at in candidates)
         advice = f"{p.scan.label}: more than one level of folders could be the class: {which}"
@@ -284,37 +258,19 @@ def required_examples(p: Proposal) -> Found:
         has_arrays = any(item.stored or p.offer(item).role == "features" for item in p.all_items)
         raise p.missing("labels" if has_arrays else "samples", hint="" if has_arrays else NO_LABELS)
     arrays = [array for array in p.parts.labels() if array.row_numbers is not None]
-    classes = known.classes_in({text for array in arrays for text in array.texts()})
+    cells = [(array, row, text) for array in arrays for row, text in enumerate(array.texts())]
+    classes = known.classes_in({text for _, _, text in cells})
     several = {cell for cell, found in classes.items() if len(found) > 1}
-    tables = filter(None, map(p.parts.columns, p.parts.items(*known.TABLE_ROLES)))
-    blank = {code for table in tables for code, name in table.codes().items() if not name}
-    blank |= {cell for cell, found in classes.items() if not found}
-    kinds = (
-        (SEVERAL_CLASSES, set() if several and p.is_listed(several) else several),
-        (NO_CLASS, blank),
-    )
-    for address, cells in kinds:
-        choices = (
-            (IGNORED, "first-class", "one-class") if address == SEVERAL_CLASSES else (IGNORED,)
-        )
-        rows = [(a, n, t) for a in arrays for n, t in enumerate(a.texts()) if t in cells]
-        is_given = p.given.of(address, choices)
+    several = set() if several and p.is_listed(several) else several
+    blank = {cell for cell, found in classes.items() if not found or p.codes.get(cell) == ""}
+    for address, faulty in ((SEVERAL_CLASSES, several), (NO_CLASS, blank)):
+        choices, fault = _ROW_QUESTIONS[address]
+        rows, is_given = [c for c in cells if c[2] in faulty], p.given.of(address, choices)
         if rows or is_given:
             yield Part(address, "rows", choices, f"{len(rows):,} rows"), UNDECIDED
         if rows and not is_given:
             array, row, cell = rows[0]
-            fault = (
-                f"holds several classes, {names.clipped(cell)!r}"
-                if len(choices) > 1
-                else "has no value"
-            )
-            remedy = "Give each a class, or leave them out with the role ignored"
-            if len(choices) > 1:
-                remedy = (
-                    "bzsl gives a row one class. Leave such rows out (the role ignored), take the "
-                    "first class (first-class), or take the cell as one name (one-class)"
-                )
-            advice = f"{array.place(row)} {fault} ({len(rows):,} such rows in all). {remedy}"
+            advice = f"{array.place(row)} {fault.format(names.clipped(cell), len(rows))}"
             p.questions.append(role_error(advice, address[0], IGNORED))
 
 
@@ -385,18 +341,17 @@ def _has_examples(p: Proposal) -> bool:
 
 
 def _names_codes(p: Proposal, item: Item) -> bool:
-    """Whether an item is a list that gives every label a name."""
-    is_named = p.offer(item).role == "class-names"
-    is_named = is_named or bool(known.CODES_FILE.fullmatch(known.words(item.own_name)))
+    """Whether an item is a list, or two columns, in which every label has a name of its own."""
+    is_named = p.offer(item).role == "class-names" or known.names_codes(item.own_name)
     if item.stored or not (is_named or all(map(known.is_code, p.classes))):
         return False
     with suppress(InputError):
-        is_narrow = p.scan.is_list(item) or item.file.suffix == ".json" or len(p.columns(item)) == 2
-        is_side = not p.scan.is_list(item) and any(
-            column.word in (*known.DESCRIPTION_HEADERS, "role") for column in p.columns(item)
-        )
-        codes = code_names(p.scan, item, p.classes) if is_narrow and not is_side else {}
-        return len({codes.get(label) for label in p.classes} - {None}) == len(p.classes) > 0
+        if not p.scan.is_list(item) and item.file.suffix != ".json":
+            headers = [column.word for column in p.columns(item)]
+            if len(headers) != 2 or headers[1] in (*known.DESCRIPTION_HEADERS, "role"):
+                return False
+        codes = code_names(p.scan, item, p.classes)
+        return 2 * len({codes[label] for label in p.classes if label in codes}) > len(p.classes)
     return False
 
 
@@ -431,9 +386,10 @@ def _unnamed_side_information(p: Proposal) -> list[Item]:
         return has_classes or (is_matrix and not any(c.holds_words for c in p.columns(item)))
 
     tables = [item for item in _unnamed_tables(p) if not _names_codes(p, item)]
+    tables = [item for item in tables if _is_plain(item) or fits(item)]
     if _has_examples(p):  # They need no side information, so it takes more to count as that.
-        tables = [item for item in tables if not any(c.holds_photos for c in p.columns(item)[:1])]
-        tables = [item for item in tables if not _is_doubtful(item, ".txt", ".json") or fits(item)]
+        tables = [item for item in tables if not p.columns(item)[0].holds_photos]
+        tables = [item for item in tables if item.file.suffix != ".txt" or fits(item)]
     tables = _surest(tables)
     found = [item for item in tables if (p.class_share(item) or 1) >= _NEARLY_ALL] or tables
     return found or [item for item in p.offers("class-names") if p.is_classed_table(item)]
@@ -472,26 +428,23 @@ def class_codes(p: Proposal) -> Found:
     main, named = _main(p)
     columns = p.parts.columns(main) if main else None
     has_numbers = main and (columns is None or columns.all("attribute", "category"))
-    found = [item for item in p.free if p.offer(item).role == "class-codes"]
+    found = p.offers("class-codes")
     if not found and not (has_numbers and (named is None or count_among(p.classes, named))):
-        # A numbered list of classes, such as AwA's, gives their order too.
+        found = [item for item in p.free if p.offer(item).role is None]
+        # A numbered list of classes, such as AwA's, gives their order too, and is left for later.
         is_numbered = all(map(str.isdigit, p.classes))
-        lists = [
-            i
-            for i in p.free
-            if not is_numbered or i.file.suffix in formats.JSON_SUFFIXES or p.offer(i).role is None
-        ]
-        found = [
-            i for i in lists if p.offer(i).role in (None, "class-names") and _names_codes(p, i)
-        ]
-    yield from ((p.sole(found, "class-codes"), "class-codes") for _ in found[:1])
+        found += [i for i in p.offers("class-names") if not is_numbered or not _is_plain(i)]
+        found = [item for item in found if _names_codes(p, item)]
+    if found:
+        yield p.sole(found, "class-codes"), "class-codes"
 
 
 def class_names(p: Proposal) -> Found:
     """A list of the classes, where the side information does not name them as the labels do."""
     main, named = _main(p)
     found = _nearest(p.offers("class-names"), main)
-    is_needed = not (p.parts.items("class-codes") or (named and count_among(p.classes, named)))
+    is_matched = named and count_among([*p.classes, *p.codes], named)
+    is_needed = not (is_matched or p.parts.items("class-codes"))
     if found and (is_needed or p.is_set(found[0])):
         yield p.sole(found, "class-names"), "class-names"
 
@@ -574,16 +527,13 @@ def row_split(p: Proposal) -> Found:
 def class_roles(p: Proposal) -> Found:
     """Lists of classes, or one mark a class, unless columns or lists of rows say the same."""
     found = [(item, role) for role in CLASS_PART_ROLES for item in p.offers(role)]
-    items = p.parts.items(*known.TABLE_ROLES, "attributes", "class-names", of_source=False)
-    tables = filter(None, map(p.parts.columns, items))
-    marks = [array for table in tables for array, _ in table.arrays(*CLASS_PART_ROLES[:3])]
-    meanings = [{known.ROLE_WORDS.get(names.loose(t), t) for t in set(a.texts())} for a in marks]
-    is_said = any(
-        len(each - {"validation", ""}) > 1 or each - {"seen", "validation", ""} for each in meanings
-    )
-    if any(p.is_set(item) for item, _ in found) or not (
-        is_said or p.parts.items("test-unseen-rows")
-    ):
+    tables = [*p.parts.items(*known.TABLE_ROLES, "class-names"), *filter(None, _main(p)[:1])]
+    is_said = bool(p.parts.items("test-unseen-rows"))
+    for columns in filter(None, map(p.parts.columns, tables if found else ())):
+        for array, _ in columns.arrays("role", "is-seen", "is-unseen"):
+            said = {known.ROLE_WORDS.get(names.loose(text), text) for text in set(array.texts())}
+            is_said |= len(said) > 1 and not said <= {"seen", "validation", ""}
+    if not is_said or any(p.is_set(item) for item, _ in found):
         yield from found
 
 
@@ -591,20 +541,18 @@ def class_roles(p: Proposal) -> Found:
 
 
 def texts_by_line(p: Proposal) -> Found:
-    """A .txt file whose first line is no header."""
+    """A .txt file whose first line is neither a header nor numbers."""
     for item in p.free:
-        if p.offer(item).role == "texts":
+        is_likely = "text" in p.wanted.examples and item.file.suffix == ".txt"
+        if is_likely and not (p.is_set(item) or p.given.has("text")):
+            line = next(p.scan.lines(item), (0, ""))[1]
+            cells = [cell.strip('" ').lower() for cell in re.split("[,;|]", line)]
+            headers = [c for c in cells if " " not in c and known.PROSE_HEADERS.fullmatch(c)]
+            is_header = headers or "\t" in line or set(cells) & set(known.TEXT_HEADERS)
+            if not (is_header or all(map(known.is_number, re.split(r"[\s,;]+", line)))):
+                yield item, "texts"
+        elif p.offer(item).role == "texts":
             yield item, "texts"
-        elif "text" in p.wanted.examples and item.file.suffix == ".txt" and not p.is_set(item):
-            for _, line in islice(p.scan.lines(item), 1):
-                cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", line)]
-                is_header = any(
-                    known.PROSE_HEADERS.fullmatch(names.loose(c)) and " " not in c for c in cells
-                )
-                is_header = is_header or names.loose(line) in known.TEXT_HEADERS or "\t" in line
-                is_values = all(map(known.is_number, re.split(r"[\s,;]+", line)))
-                if not (is_header or is_values or p.given.has("text")):
-                    yield item, "texts"
 
 
 def new_rows(p: Proposal) -> Found:

@@ -18,7 +18,7 @@ from ..formats.header import Grid, names_a_class
 from ..formats.named_array import NamedArray
 from ..parts import Parts, list_lines
 from ..roles import IGNORED, GivenRoles, Part
-from ..scan import FEATURES_FILE, SPLITS_FILE, Item, Scan
+from ..scan import FEATURES_FILE, SPLITS_FILE, Item, Scan, Steps
 from .column import Column, class_columns, one_hot_columns
 
 #: What can be read. Labelled rows are a data set's rows, without its classes' side information.
@@ -314,10 +314,45 @@ class Proposal:
     def classes(self) -> list[str]:
         """The distinct labels, by their names if another part lists the classes by those."""
         written = list(self.wanted.classes or dict.fromkeys(self.labels))
+        named = [self.codes.get(label, label) for label in written]
+        return named if self.codes and self.is_listed(named) else written
+
+    @cached_property
+    def codes(self) -> dict[str, str]:
+        """The names that the tables of examples give to their labels."""
         tables = filter(None, map(self.parts.columns, self.parts.items(*known.TABLE_ROLES)))
-        codes = {code: name for columns in tables for code, name in columns.codes().items()}
-        named = [codes.get(label, label) for label in written]
-        return named if codes and self.is_listed(named) else written
+        return {code: name for columns in tables for code, name in columns.codes().items()}
+
+    @cached_property
+    def folders(self) -> list[Steps]:
+        """Each photo's folders, level by level."""
+        return [steps[:-1] for steps in self.scan.photos.below_top] if self.scan.photos else []
+
+    @cached_property
+    def levels(self) -> list[set[str]]:
+        """The names of the folders at each level."""
+        depth = max(map(len, self.folders), default=0)
+        return [{each[at] for each in self.folders if len(each) > at} for at in range(depth)]
+
+    @cached_property
+    def split_level(self) -> int | None:
+        """The first level whose folders are named as splits."""
+        return next((at for at, named in enumerate(self.levels) if known.are_splits(named)), None)
+
+    @cached_property
+    def class_levels(self) -> list[int]:
+        """The other levels at which most photos branch. `images` in `cat/images/` is none."""
+        folders, split, found = self.folders, self.split_level, list[int]()
+        if split is not None:
+            splits = set(filter(known.split_named, self.levels[split]))
+            folders = [each for each in folders if len(each) > split and each[split] in splits]
+        for at, named in enumerate(self.levels):
+            deep = [each for each in folders if len(each) > at]
+            branches = len({f[: at + 1] for f in deep}) > len({f[:at] for f in deep})
+            is_usual = not found or 2 * len(deep) > sum(len(f) > found[0] for f in folders)
+            if at != split and branches and is_usual and len(named) > 1:
+                found.append(at)
+        return found
 
     @property
     def class_tables(self) -> list[Item]:

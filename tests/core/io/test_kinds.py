@@ -166,6 +166,17 @@ def test_texts_as_they_are_published(given, layout):
     assert "dataset_info.json" in data.account[-1]
 
 
+def test_logs_and_results_beside_a_data_set_change_nothing(given):
+    samples, attributes = as_tables(toy())
+    to_csv(samples, given / "birds.csv")
+    to_csv(attributes, given / "classes.csv")
+    (given / "log.jsonl").write_text('{"step": 1, "loss": 2}\n{"step": 2, "loss": 1}\n')
+    (given / "old.csv.gz").write_text("damaged")
+    data = load_dataset(given)
+    assert data.attributes.equals(toy().attributes)
+    assert "log.jsonl, old.csv.gz" in data.account[-1]
+
+
 def test_bare_codes_are_never_encoded_without_a_word(given):
     to_csv(TEXTS.assign(**{"class": CODES}), given / "m.csv")
     assert "bare codes (0, 1, 2 and 1 more)" in str(load_dataset(given).notices)
