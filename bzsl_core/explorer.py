@@ -32,7 +32,6 @@ from .io.score_files import read_scores
 from .metrics import Predictions, Result
 from .params import DEFAULTS, STRENGTHS, Params, moved
 from .prediction.build import build_predictor
-from .scale.cluster import ClusterValidation, runner_at
 from .selection.candidates import candidates_for, chosen
 from .selection.comparison import Comparison, ComparisonRun, Row
 from .selection.plan import Plan, Search
@@ -834,6 +833,8 @@ class Explorer:
         >>> result = explorer.evaluate(search.params)  # on the test rows, once
         >>> model = explorer.fit(search.params)
         """
+        from .scale.cluster import ClusterValidation, runner_at  # Its package is slow to import.
+
         plan = Plan(base, self.n_components, prototypes, search_pca, extended, transductive)
         search = into or Search()
         try:
