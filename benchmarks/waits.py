@@ -195,7 +195,8 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         for name in chosen:
             figures |= ROWS[name](arguments.data, Path(scratch))
-    print(pd.DataFrame(figures).T.to_string(na_rep=""))
+    table = pd.DataFrame(figures, index=["wait", "yardstick", "ratio", "target"]).T
+    print(table.to_string(na_rep=""))
 
 
 if __name__ == "__main__":

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ..support.errors import InputError
 from ..support.parallel import blocks, for_each
 from ..support.types import Bools, Floats, Ints
 
+_ROUNDING = 1e-9  # of two squared lengths: more than a matrix product can lose of their distance
 _RANKED = 64  # Ranking every seen class for every class would take memory that grows as C².
 
 
@@ -50,17 +50,24 @@ class Neighbors:
     def nearest(self, classes: Ints, count: int) -> Ints:
         """(classes, up to count): the nearest seen classes, with equal distances in class order."""
         seen = np.flatnonzero(self.seen)
-        count, candidates = min(count, len(seen)), self.attributes[seen]
+        count, centered = (
+            min(count, len(seen)),
+            self.attributes - self.attributes[seen].mean(axis=0),
+        )
+        candidates, lengths = centered[seen], np.square(centered).sum(axis=1)
+        slack = _ROUNDING * (lengths + lengths[seen].max())
         nearest = np.empty((len(classes), count), dtype=np.int32)
 
         def rank(block: slice) -> None:
-            """Sort only the classes that are near enough to make the list."""
-            distances = cdist(self.attributes[classes[block]], candidates)
-            distances[classes[block, None] == seen] = np.inf
-            cutoffs = np.partition(distances, count - 1, axis=1)[:, count - 1] * (1 + 1e-9)
-            for row, own, cutoff in zip(nearest[block], distances, cutoffs, strict=True):
-                near = np.flatnonzero(own <= cutoff)
-                row[:] = seen[near[np.argsort(_snap(own[near]), kind="stable")[:count]]]
+            """Shortlist by a matrix product, and sort the shortlist by exact distances."""
+            some = classes[block]
+            rough = lengths[seen] - 2 * centered[some] @ candidates.T  # d², less a row's constant
+            rough[some[:, None] == seen] = np.inf
+            cutoffs = np.partition(rough, count - 1, axis=1)[:, count - 1] + slack[some]
+            for c, row, own, cutoff in zip(some, nearest[block], rough, cutoffs, strict=True):
+                near = seen[own <= cutoff]
+                distances = np.where(near == c, np.inf, self.distances(c, near))
+                row[:] = near[np.argsort(_snap(distances), kind="stable")[:count]]
 
         for_each(rank, blocks(len(classes), 256))
         return nearest

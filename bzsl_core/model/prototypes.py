@@ -8,7 +8,6 @@ only the rest is regressed: p = g·a + R(x̄ − g·a), and g = 0 is the plain r
 """
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from ..params import Params
 from ..support.cache import ByteCache
@@ -67,12 +66,14 @@ def kernel_matrix(attributes: Floats, seen: Bools, kernel: str) -> Floats:
     attributes as for a long embedding.
     """
     centered = attributes - attributes[seen].mean(axis=0)
-    squared = pdist(centered[seen], "sqeuclidean")
-    width = np.median(squared[squared > 0]) if squared.any() else 1.0
     products, lengths = 2 * centered @ centered[seen].T, np.square(centered).sum(axis=1)
-    if kernel == "linear":
-        return products / width
-    return np.exp(np.minimum(products - lengths[:, None] - lengths[seen], 0) / width)
+    squared = np.maximum(lengths[:, None] + lengths[seen] - products, 0)
+    # Rounding leaves equal classes a little apart, so they are found by value.
+    kinds = np.unique(centered[seen], axis=0, return_inverse=True)[1].ravel()
+    between_unequal = squared[seen][kinds[:, None] < kinds]
+    apart = between_unequal[between_unequal > 0]
+    width = np.median(apart) if len(apart) else 1.0
+    return products / width if kernel == "linear" else np.exp(-squared / width)
 
 
 def _regress(similarity: Floats, targets: Floats, seen: Bools, ridge: float) -> Floats:

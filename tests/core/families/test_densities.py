@@ -177,6 +177,14 @@ def test_moves_of_m_and_s_reuse_products_until_another_slider_moves(monkeypatch,
         assert len(made) == number
 
 
+@pytest.mark.parametrize("n_rows", [1, 9, 10])
+def test_a_few_rows_score_as_many_do(n_rows):
+    data = toy(sizes=(9, 30, 1, 14, 60, 25), features=40)
+    data = replace(data, test_rows=data.test_rows[:n_rows])
+    expected = oracles.log_likelihood(data, Params())
+    np.testing.assert_allclose(estimated(data, Params()), expected, rtol=1e-8)
+
+
 def test_a_features_unit_changes_no_prediction():
     data = toy()
     rescaled = replace(data, features=data.features * [1e-7, 1, 1, 1e6, 1])

@@ -47,3 +47,15 @@ def test_more_seen_classes_than_are_kept_ranked(K):
     seen = np.arange(160) < 90
     found = Neighbors(attributes, seen).meta_classes(K, "order").members
     assert found.tolist() == oracles.meta_classes(attributes, seen, K)
+
+
+@pytest.mark.parametrize("outlier", [0, 1e9])
+def test_the_ranking_is_that_of_exact_distances_with_ties_in_class_order(outlier):
+    attributes = np.random.default_rng(0).integers(3, size=(150, 4)) + 1e6
+    attributes[7] += outlier
+    seen = np.arange(150) % 5 > 0
+    squared = np.square(attributes[:, None] - attributes[seen]).sum(axis=2)
+    squared[np.flatnonzero(seen), np.arange(seen.sum())] = np.inf
+    expected = np.flatnonzero(seen)[np.argsort(squared, axis=1, kind="stable")[:, :64]]
+    found = Neighbors(attributes, seen).ranking
+    np.testing.assert_array_equal(np.delete(found, 7, axis=0), np.delete(expected, 7, axis=0))
