@@ -49,6 +49,7 @@ export class Chart {
   root = element("div", { className: "bzsl-chart" }, this.plot, this.sketch.canvas, this.bar);
   observer = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
   size = { width: 0, height: 0 };
+  color = ""; // of the page's text, which the figure's follows
   /** @type {Parts | null} The frame on show, whether drawn or sketched. */
   shown = null;
   /** @type {Parts | null} The frame that Plotly has drawn. */
@@ -75,9 +76,7 @@ export class Chart {
       this.bar.append(element("button", { title: `Download as ${kind}`, onclick }, kind));
     }
     // A change of theme reaches us only as a change of colour, which a transition reports.
-    this.bar.ontransitionend = (event) => {
-      if (event.target === this.bar) this.redraw();
-    };
+    this.bar.ontransitionend = () => this.refresh();
     parent.append(this.root);
     this.observer.observe(this.root);
     viewer.displays.add(this);
@@ -109,15 +108,14 @@ export class Chart {
     this.plot.style.height = `${size.height}px`;
     if (this.drawn && size.width === this.size.width && size.height === this.size.height) return;
     this.size = size;
-    this.redraw();
-  }
-
-  redraw() {
     this.drawn = this.shown = null;
     this.refresh();
   }
 
   refresh() {
+    const { color } = getComputedStyle(this.plot);
+    if (color !== this.color) this.drawn = this.shown = null;
+    this.color = color;
     const parts = this.viewer.partsOf(this.data);
     this.plot.ariaBusy = `${!parts}`;
     if (!parts || parts === this.shown || !this.Plotly || !this.size.width) return;

@@ -21,8 +21,10 @@ function render({ model, el }) {
   /** @type {Map<number, (answer: Answer) => void>} Other views of the widget hear the answers too. */
   const waiting = new Map();
   el.innerHTML = model.get("_slots");
-  // In JupyterLab the arrow keys would otherwise move between cells.
-  el.dataset.lmSuppressShortcuts = "true";
+  // JupyterLab takes the arrow keys for itself, unless the very element in focus says otherwise.
+  el.addEventListener("focusin", ({ target }) => {
+    if (target instanceof HTMLElement) target.dataset.lmSuppressShortcuts = "true";
+  });
   const panel = new Panel(el, {
     plotly: Reflect.get(window, SHARED_PLOTLY),
     source: (question) =>
@@ -46,12 +48,16 @@ function render({ model, el }) {
     waiting.get(id)?.(answer);
     waiting.delete(id);
   };
+  // A notebook's theme is written on its page's body, and a refresh has the charts take its colours.
+  const themes = new MutationObserver(() => panel.viewer.refresh());
+  themes.observe(document.body, { attributes: true });
   model.on("change:_state", show);
   model.on("msg:custom", hear);
   show();
   return () => {
     model.off("change:_state", show);
     model.off("msg:custom", hear);
+    themes.disconnect();
     panel.remove();
   };
 }

@@ -188,7 +188,7 @@ function paintText(pen, text, [x, y], { size, color, halo }) {
   pen.fillStyle = color;
   for (const [at, line] of lines.entries()) {
     const middle = y + LINE_HEIGHT * size * (at - (lines.length - 1) / 2);
-    if (halo) Object.assign(pen, { strokeStyle: halo, lineWidth: 3, lineJoin: "round" }).strokeText(line, x, middle);
+    if (halo) Object.assign(pen, { strokeStyle: halo, lineWidth: 2, lineJoin: "round" }).strokeText(line, x, middle);
     pen.fillText(line, x, middle);
   }
 }

@@ -41,7 +41,8 @@ _TEXTS = """(chart) => {
         .filter((text) => !text.closest('.hoverlayer'))
         .map((text) => {
             const { x, y, width, height } = text.getBoundingClientRect();
-            return [text.textContent, x + width / 2 - corner.x, y + height / 2 - corner.y];
+            const centre = [x + width / 2 - corner.x, y + height / 2 - corner.y];
+            return [text.textContent, ...centre, width, height];
         });
     const painted = chart.querySelector('canvas').texts ?? [];
     return [...drawn, ...painted].filter(([text]) => text.trim());
@@ -114,17 +115,21 @@ def pictures(page):
 
 def differences(held, after):
     """What tells two pictures of a chart apart."""
-    words, kept = (sorted(text for text, _, _ in picture.texts) for picture in (held, after))
+    words, kept = (sorted(text for text, *_ in picture.texts) for picture in (held, after))
     if words != kept:
         return [f"{words} became {kept}"]
     if held.pixels.shape != after.pixels.shape:  # A note has come or gone, and taken some room.
         return []
     found = [
         f"{text!r} has left {x:.0f}, {y:.0f}"
-        for text, x, y in held.texts
-        if min(np.hypot(x - u, y - v) for same, u, v in after.texts if same == text) > _TEXT_PIXELS
+        for text, x, y, *_ in held.texts
+        if min(np.hypot(x - u, y - v) for t, u, v, *_ in after.texts if t == text) > _TEXT_PIXELS
     ]
-    change = gaussian_filter(held.pixels - after.pixels, (_BLUR_PIXELS, _BLUR_PIXELS, 0))
+    change = held.pixels - after.pixels
+    rows, columns = np.ogrid[: change.shape[0], : change.shape[1]]
+    for _, x, y, width, height in after.texts:  # A canvas sets letters a little differently.
+        change[(abs(columns - x) < width / 2 + 2) & (abs(rows - y) < height / 2 + 2)] = 0
+    change = gaussian_filter(change, (_BLUR_PIXELS, _BLUR_PIXELS, 0))
     if (stray := (np.abs(change).max(axis=2) > _LEAST_CONTRAST).sum()) > _MOST_STRAY_PIXELS:
         found.append(f"{stray} pixels differ")
     return found
@@ -152,5 +157,6 @@ def drag_and_compare(page, key, settle, hand=None, charts=True):
     after = pictures(page) if held else {}
     for place, picture in held.items():
         assert not after[place].is_sketch
-        assert differences(picture, after[place]) == [], (key, place)
+        found = differences(picture, after[place])
+        assert not found, f"After dragging {key}, in chart {place}: {found}"
     return list(held.values())
