@@ -183,6 +183,18 @@ def test_a_choice_that_is_already_on_the_sliders_is_measured_from_the_defaults(h
 
 
 @pytest.mark.slow
+def test_a_file_that_no_longer_fits_leaves_the_others_and_what_was_left_out_is_told(host):
+    scores = pd.DataFrame(Explorer(DATA).log_likelihood(), columns=DATA.class_names)
+    scores = scores.assign(**{"class": DATA.y_test, "remark": "fine"})
+    files = {"stale.csv": scores[1:], "mine.csv": scores}
+    app = visit(host, "compare", compare="models", rows="test")
+    contents = {name: table.to_csv(index=False).encode() for name, table in files.items()}
+    app.session_state["session"].saved.put_files("compared scores", contents)
+    assert len(app.run().table[0].value) == len(app.error) == 1
+    assert any("Left out" in text.value and "remark" in text.value for text in app.caption)
+
+
+@pytest.mark.slow
 def test_logistic_regression_is_a_pill_that_starts_off(host):
     app = visit(host, "compare", compare="models", rows="test")
     assert "logistic" not in app.session_state["link-models"]

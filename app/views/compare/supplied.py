@@ -16,7 +16,7 @@ from bzsl_core.selection import Comparison
 from ...export.tables import csv_text, terms_text
 from ...state.view import View
 from ...widgets import controls
-from ...widgets.text import download, literal, message_of, show_error
+from ...widgets.text import download, literal, message_of, show_error, show_notes
 from ..score_files import CorrectedFile, Reading, ask_for_scores
 
 _FILES, _READINGS = "compared scores", "compared scores read as"
@@ -24,6 +24,9 @@ _CORRECT = (
     "Adds each model's scores after Algorithm 1's search. That learns from labelled rows of unseen "
     "classes, so those rows are not strictly zero-shot."
 )
+
+#: A file's rows, and its reader's notices.
+_Rows = tuple[Comparison, list[str]]
 
 
 def supplied_scores(view: View) -> Comparison | None:
@@ -79,40 +82,41 @@ def _rows(
     view: View, paths: Sequence[Path], shared: Path | None, corrects: bool
 ) -> Comparison | None:
     """The rows of each file that suits the test rows. Of any other, say why it is left out."""
-    session, names, found = view.session, list[str](), []
+    session, names, found = view.session, list[str](), list[Comparison]()
 
-    def remembered(path: Path, compute: Callable[..., Comparison], *inputs: object) -> Comparison:
-        """One file's rows, under a name of its own. They are made again if an input changes."""
+    def add(path: Path, compute: Callable[..., _Rows], *inputs: object) -> None:
+        """Add one file's rows, under a name of its own. They are remade if an input changes."""
         names.append(name := unused(path.stem, names))
         rows = partial(compute, view, name, *inputs, corrects)
-        return session.remembered(f"rows of {name}", (view.data.digest, inputs, corrects), rows)
+        subject = (view.data.digest, inputs, corrects)
+        comparison, notices = session.remembered(f"rows of {name}", subject, rows)
+        found.append(comparison)
+        show_notes(f"{path.name}: {notice}" for notice in notices)
 
     readings = session.saved.get(_READINGS, {})
     for path in paths:
         try:
-            found.append(remembered(path, _rows_of_file, path, readings.get(path.name, {})))
+            add(path, _rows_of_file, path, readings.get(path.name, {}))
         except InputError as error:  # The split has changed since it was uploaded.
             show_error(message_of(error))
     if shared:
         try:
             file = CorrectedFile.read(session, shared)
-            found.append(remembered(shared, _rows_of_shared, file, file.params(session.link)))
+            add(shared, _rows_of_shared, file, file.params(session.link))
         except InputError as error:  # It may well be for other data.
             st.caption(literal(f"The scores on Prior correction are not compared. {error}"))
     return reduce(Comparison.joined, found) if found else None
 
 
-def _rows_of_file(
-    view: View, name: str, path: Path, reading: Reading, corrects: bool
-) -> Comparison:
+def _rows_of_file(view: View, name: str, path: Path, reading: Reading, corrects: bool) -> _Rows:
     """The row of a file that was uploaded here, and perhaps its corrected row."""
-    scored, _ = read_scores(path, **reading)
-    return view.explorer.compare([], scores={name: scored}, prior_correction=corrects)
+    scored, notices = read_scores(path, **reading)
+    return view.explorer.compare([], scores={name: scored}, prior_correction=corrects), notices
 
 
 def _rows_of_shared(
     view: View, name: str, file: CorrectedFile, params: Params, corrects: bool
-) -> Comparison:
+) -> _Rows:
     """The rows of the Prior correction page's file, with the corrections that that page shows."""
     compare = partial(view.explorer.compare, [])
     rows = compare(scores={name: file.study.folds[0]})
@@ -122,4 +126,4 @@ def _rows_of_shared(
     if is_corrected(params):
         by_hand = file.study.at(params.alpha, params.beta)
         rows = rows.joined(compare(scores={f"{name}, α and β set by hand": by_hand}))
-    return rows
+    return rows, file.notices
