@@ -42,7 +42,7 @@ def choose_unseen(visitor, *names):
 
 
 def test_an_upload_keeps_its_choices_across_data_sets_and_a_restart(own_server, files):
-    server = own_server()
+    server = own_server("letters")
     visitor = choose_unseen(opening(server.visit, files), "kind a", "kind b")
     visitor.open_page("Compare").press("s").click("Pin this setting").open_page("Confusion")
     query, scores = visitor.query, visitor.scores
@@ -129,7 +129,7 @@ def test_a_reload_finds_the_running_search(visit):
 
 
 def test_a_path_is_read_afresh_listed_for_one_browser_and_outlives_a_restart(own_server, files):
-    server, folder = own_server(), files[0].parent
+    server, folder = own_server("letters"), files[0].parent
     visitor = server.visit("/data")
     for features in (5, 3):
         write(folder, *as_tables(toy(features=features)))

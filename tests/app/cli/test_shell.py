@@ -203,3 +203,11 @@ def test_a_link_is_written_through_and_a_pipe_is_not_replaced(tmp_path):
     assert os.read(reader, 99) == b"through"
     os.close(reader)
     assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.slow
+def test_the_first_screen_imports_no_library_that_it_does_not_use():
+    modules = "bzsl_app.cli.serve, bzsl_app.dashboard, bzsl_app.views.explore"
+    code = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "numba", "matplotlib", "openpyxl", "bs4", "pooch"} & set(loaded)
