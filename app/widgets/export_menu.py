@@ -12,6 +12,7 @@ from bzsl_core.params import is_corrected
 from ..export.reproduce import SHELLS, Call, Recipe
 from ..export.tables import latex_text, results_table
 from ..state.view import View
+from .handout import offer_handout
 from .text import download, show_error
 
 
@@ -65,7 +66,8 @@ def export_menu(view: View) -> None:
     if not menu.open:
         return
     with menu, st.container(width=560):
-        python, command, latex, model = st.tabs(["Python", "Command line", "LaTeX", "Model"])
+        titles = ["Python", "Command line", "LaTeX", "Model", "Handout"]
+        python, command, latex, model, handout = st.tabs(titles)
         page = PagePython.of(view)
         page.slot = python.empty()
         page.draw()
@@ -74,6 +76,8 @@ def export_menu(view: View) -> None:
         latex.code(_scores_as_latex(view), "latex", wrap_lines=True)
         with model:
             _offer_model(view)
+        with handout:
+            offer_handout(view)
         st.caption("The address bar holds a link to this view. Each chart has its own downloads.")
 
 

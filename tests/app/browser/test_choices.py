@@ -98,7 +98,7 @@ def test_a_mended_file_replaces_the_refused_one(visit, files):
     mended = files[0].read_text()
     files[0].write_text(mended.replace("kind a,", "kind a,oops", 1))
     visitor = opening(visit, files)
-    assert "oops" in visitor.reload().errors[0]
+    assert "oops" in visitor.reload().click("Open the files").errors[0]
     files[0].write_text(mended)
     assert visitor.upload(files[0]).errors == []
     visitor.click("Open the files").open_page("Confusion")
