@@ -147,8 +147,8 @@ class PendingData:
         self._previewed = None
         if name == self.name:
             return
-        drawer = self._sources.drawer(name)
-        known = {key: text for key, text in drawer.get("link", {}).items() if key in READING_KEYS}
+        records = self._sources.records(name)
+        known = {key: text for key, text in records.get("link", {}).items() if key in READING_KEYS}
         options = {key: text for key, text in self._state().items() if key != "data"}
         if self.name and not (self.files and self._sources.files(name)):
             for key in ("roles", "origin", "replaces"):  # They are about other files.
@@ -164,7 +164,7 @@ class PendingData:
         """Delete the draft's data, if nothing else needs it."""
         self._previewed = None
         if self.name and self._is_disposable():
-            self._sources.drawer(self.name).delete()
+            self._sources.records(self.name).delete()
 
     def _state(self) -> Link:
         """The draft as a link."""
@@ -173,9 +173,6 @@ class PendingData:
     def _save(self, state: Link) -> None:
         """Keep the draft."""
         self._sources.keep_for_browser("draft", state)
-
-
-Draft = PendingData  # MOVED: PendingData
 
 
 def _reading_options(request: Request) -> Link:

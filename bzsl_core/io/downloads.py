@@ -13,11 +13,9 @@ from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder
 from ..support.types import Progress, no_progress
 from . import banking77, limits
-from .builders import answered, build_data_set
-from .formats.text import Decoding
-from .propose import Wanted, propose
-from .roles import GivenRoles
-from .scan import FEATURES_FILE, SPLITS_FILE, scanned
+from .builders import build_data_set
+from .propose import Wanted, proposed
+from .scan import FEATURES_FILE, SPLITS_FILE
 
 ORIGIN = "https://datasets.d2.mpi-inf.mpg.de/xian/"
 RETRIES = 2
@@ -146,8 +144,8 @@ def _unpack(archive: Path, inner: str, folder: Path, is_new: bool) -> None:
         raise InputError(
             f"{archive.name} has no folder {inner}. {_by_hand(ORIGIN, archive)}"
         ) from None
-    with scanned(files, Decoding()) as scan:
-        build_data_set(answered(scan, propose(scan, GivenRoles(), Wanted())))
+    with proposed(files, Wanted()) as parts:
+        build_data_set(parts)
 
 
 class _Meter:

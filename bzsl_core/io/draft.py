@@ -13,11 +13,11 @@ from ..data import LeftOut, names
 from ..data.checks import ALL_ALIKE, are_all_alike
 from ..data.dataset import Dataset
 from ..data.diagnostics import uninformative_attributes
-from ..data.examples import ChosenExamples, Examples
 from ..data.splits import complete_split, hold_out
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
 from .errors import gap_error
+from .examples import Photos, Texts
 from .options import NORMALIZATIONS
 
 _NORMALIZED = {"l2": "attributes of unit length", "zscore": "attributes z-scored"}
@@ -36,7 +36,7 @@ class Draft:
     notices: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # further fields of Dataset
     ids: NDArray[Any] | None = None
-    examples: Examples | None = None
+    examples: Photos | Texts | None = None
     descriptions: list[str] | None = None  # one a class; "" for a class that has none
     files: list[Path] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
@@ -57,7 +57,7 @@ class Draft:
         if not kept.all():
             rows = np.flatnonzero(kept)
             self.ids = rows + 1 if self.ids is None else self.ids[rows]
-            self.examples = None if self.examples is None else ChosenExamples(self.examples, rows)
+            self.examples = None if self.examples is None else self.examples.take(rows.tolist())
             self.features, self.labels = self.features[kept], self.labels[kept]
             self.is_test = None if self.is_test is None else self.is_test[kept]
 

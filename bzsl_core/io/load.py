@@ -1,8 +1,7 @@
 """`load_dataset`: one way in for built-in sets, benchmarks and users' files."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -18,16 +17,15 @@ from ..encoders import TextOptions
 from ..support.errors import InputError
 from ..support.types import Progress, no_progress
 from . import banking77, downloads
-from .builders import add_side_files, answered, build_data_set, unused_parts
+from .builders import add_side_files, build_data_set, unused_parts
 from .builders.classes import ClassList
 from .builtin import BUILT_IN
 from .draft import Draft
 from .encoding import encode_draft, with_twins_reported
-from .formats.text import Decoding
 from .options import DATA_OPTIONS, Pairs
-from .propose import SIDE_FILES, Wanted, propose
+from .propose import Wanted, preview, proposed
 from .roles import GivenRoles, RoleMap
-from .scan import Scan, is_named_as_data, scanned
+from .scan import is_named_as_data
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -241,46 +239,46 @@ class Request:
     def preview(self) -> RoleMap:
         """The role of each part, and any open question. Nothing is built or encoded."""
         try:
-            with self._proposed() as (_, roles, _):
-                return roles
+            paths, wanted, _ = self._source([])
         except InputError as problem:
             return RoleMap(questions=(problem,))
+        return preview(paths, wanted, *self._reading())
 
-    @contextmanager
-    def _proposed(self) -> Iterator[tuple[Scan, RoleMap, Draft | str]]:
-        """Steps 1 and 2: the scan, its roles, and the data set's name or else a built-in set."""
+    def _reading(self) -> tuple[GivenRoles, str | None, list[Path]]:
+        """The user's roles, the encoding, and the files of side information."""
+        side_files = list(map(Path, self.named_tables().values()))
+        return GivenRoles(self.roles, text=self.text_column), self.encoding, side_files
+
+    def _source(self, notices: list[str]) -> tuple[list[Path], Wanted, Draft | str]:
+        """The paths to read and what for; and the data set's name, or else a built-in set."""
         if not self.paths or not str(self.paths[0]).strip():
-            raise InputError(
-                f"No data set was named. Give a path, or one of: {', '.join(BUILT_IN)}."
-            )
-        decoding = Decoding(self.encoding)
-        name = self._known_name(decoding.notices)
-        own, paths, wanted = None, [], Wanted(side_information=self.attributes)
+            built_in = ", ".join(BUILT_IN)
+            raise InputError(f"No data set was named. Give a path, or one of: {built_in}.")
+        name = self._known_name(notices)
         if name in BUILT_IN:
             own = BUILT_IN[name]()
             own.details["name"] = name
-            wanted = Wanted(SIDE_FILES, classes=list(map(str, own.classes)))
-        else:
-            paths = [downloads.installed_folder(name)] if name else list(map(_existing, self.paths))
-        given = GivenRoles(self.roles, text=self.text_column)
-        with scanned(paths, decoding, list(map(Path, self.named_tables().values()))) as scan:
-            yield scan, propose(scan, given, wanted), own or name or paths[0].resolve().name
+            return [], Wanted("side files", classes=list(map(str, own.classes))), own
+        paths = [downloads.installed_folder(name)] if name else list(map(_existing, self.paths))
+        return paths, Wanted(side_information=self.attributes), name or paths[0].resolve().name
 
     def _draft(self) -> Draft:
-        """Step 3: what the files hold, with all the notices so far."""
-        with self._proposed() as (scan, roles, known):
-            parts = answered(scan, roles, self.fill_gaps)
+        """What the files hold, with all the notices so far."""
+        notices: list[str] = []
+        paths, wanted, known = self._source(notices)
+        with proposed(paths, wanted, *self._reading()) as parts:
+            parts.fill_gaps = self.fill_gaps
             if isinstance(known, Draft):
-                draft, classes = known, list(map(str, known.classes))
-                add_side_files(parts, draft, ClassList(classes, "the data set", parts.notices))
+                draft, classes = known, ClassList(list(wanted.classes), "the data set", notices)
+                add_side_files(parts, draft, classes)
                 draft.files += [file.path for file in parts.files]
                 draft.left_out += unused_parts(parts)
             else:
                 draft = build_data_set(parts)
                 draft.details["name"] = known
-                if scan.label == str(downloads.installed_folder("banking77")):
-                    draft.details["credit"] = banking77.CREDIT
-        draft.notices = [*roles.notices(), *parts.notices, *draft.notices]
+        if paths == [downloads.installed_folder("banking77")]:
+            draft.details["credit"] = banking77.CREDIT
+        draft.notices = [*notices, *parts.notices, *draft.notices]
         return draft
 
     def _known_name(self, notices: list[str]) -> str | None:

@@ -102,10 +102,9 @@ class Columns:
 class Parts:
     """The contents of a scan, by role."""
 
-    def __init__(
-        self, scan: Scan, by_address: Mapping[Address, Part], fill_gaps: bool = False
-    ) -> None:
-        self.scan, self.by_address, self.fill_gaps = scan, by_address, fill_gaps
+    def __init__(self, scan: Scan, by_address: Mapping[Address, Part]) -> None:
+        self.scan, self.by_address = scan, by_address
+        self.fill_gaps = False  # whether Build lets missing values through
         self.notices = scan.decoding.notices
         #: For each list that was read, its comment lines, and its columns that hold no value.
         self.passed_over: dict[Item, tuple[list[int], list[str]]] = {}

@@ -16,16 +16,13 @@ from ..prediction.predictor import Predictor
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Progress, no_progress
-from .builders import answered
 from .builders.classes import listed_classes
 from .builders.new_rows import build_labelled_rows, build_new_rows, some_of
 from .examples import Photos, Texts, list_photos
-from .formats.text import Decoding
 from .options import Pairs
 from .photo_files import is_photo
-from .propose import CLASS_LIST, LABELLED_ROWS, NEW_ROWS, Wanted, propose
+from .propose import Wanted, proposed
 from .roles import GivenRoles
-from .scan import scanned
 
 _PHOTOS_AT_ONCE = 256
 _ROWS_AT_ONCE = 10_000
@@ -50,16 +47,12 @@ def read_new_rows(
     With `stream`, they come in runs, and memory does not grow with the length of a table or an
     .npy file. A fault is raised when its row is reached.
     """
-    with scanned([path], Decoding(encoding), alone=True, stream=stream) as scan:
-        roles = propose(scan, given, wanted)
-        parts, told = answered(scan, roles), set[str]()
-        is_folder = wanted.what == LABELLED_ROWS
+    with proposed([path], wanted, given, encoding, stream=stream) as parts:
+        is_folder, told = wanted.what == "labelled rows", set[str]()
         for pile in [build_labelled_rows(parts)] if is_folder else build_new_rows(parts, wanted):
-            notices = [
-                n for n in dict.fromkeys([*roles.notices(), *parts.notices]) if n not in told
-            ]
+            notices = tuple(notice for notice in dict.fromkeys(parts.notices) if notice not in told)
             told.update(notices)
-            yield replace(pile, notices=tuple(notices))
+            yield replace(pile, notices=notices)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,7 +138,7 @@ class PileReader:
             return
         if self.text_column and not self._kinds:
             raise InputError("This model was trained on numbers. Leave out the text column.")
-        wanted = Wanted(LABELLED_ROWS if is_folder else NEW_ROWS, is_labelled=self.labelled)
+        wanted = Wanted("labelled rows" if is_folder else "new rows", is_labelled=self.labelled)
         wanted = replace(wanted, examples=self._kinds)
         if (model := self.predictor) and not is_folder:
             wanted = replace(wanted, feature_names=model.feature_names, n_features=model.n_features)
@@ -208,8 +201,7 @@ def _encode(pile: Pile, encoder: Any, progress: Progress) -> Pile:
 
 def read_class_names(path: str | os.PathLike[str], encoding: str | None = None) -> dict[str, str]:
     """Each class's description, or "", by its name: from a list, or a table with a class column."""
-    with scanned([Path(path)], Decoding(encoding), alone=True) as scan:
-        parts = answered(scan, propose(scan, GivenRoles(), Wanted(CLASS_LIST)))
+    with proposed([Path(path)], Wanted("class list"), encoding=encoding) as parts:
         (item,) = parts.items("class-names")
         if not ((columns := parts.columns(item)) and (classes := columns.classes())):
             return dict.fromkeys(listed_classes(parts, item, as_spelled=True).names, "")

@@ -86,8 +86,8 @@ class RoleMap:
         """A line with the roles that bzsl proposed and that the names do not make evident."""
         proposed = [part for part in self.parts if not (part.is_set or part.is_evident)]
         settings = listed([f"{part.name}={part.role}" for part in proposed])
-        notice = f"Read with these roles: {settings}. Change any with --role or on the Data page."
-        return [notice] if proposed else []
+        remedy = "Change any with --role, or under Roles in the dashboard."
+        return [f"Read with these roles: {settings}. {remedy}"] if proposed else []
 
     def to_frame(self) -> pd.DataFrame:
         """One row a part: its name, kind, role and a few values."""

@@ -10,17 +10,15 @@ from ..calibration import LabelledScores
 from ..calibration.scores import are_probabilities, as_logits
 from ..data import names
 from ..support.errors import InputError
-from .builders import answered, unused_parts
+from .builders import unused_parts
 from .builders.classes import ClassList
 from .builders.splits import ClassMarks
 from .formats.named_array import counts_rows
 from .formats.numbers import read_numbers
-from .formats.text import Decoding
 from .options import Pairs
 from .parts import Columns, Parts
-from .propose import SCORES, Wanted, propose
+from .propose import Wanted, preview, proposed
 from .roles import MARK_ROLES, GivenRoles, RoleMap
-from .scan import scanned
 from .vocabulary import is_unnamed
 
 
@@ -28,11 +26,7 @@ def preview_scores(
     path: Path, roles: Mapping[str, str] | Pairs | None = None, encoding: str | None = None
 ) -> RoleMap:
     """The roles of a score file's parts, and any open question."""
-    try:
-        with scanned([path], Decoding(encoding), alone=True) as scan:
-            return propose(scan, GivenRoles(roles), Wanted(SCORES))
-    except InputError as problem:
-        return RoleMap(questions=(problem,))
+    return preview([path], Wanted("scores"), GivenRoles(roles), encoding)
 
 
 def read_scores(
@@ -47,14 +41,12 @@ def read_scores(
 
     Columns and arrays of scores have the role `feature`.
     """
-    with scanned([path], Decoding(encoding), alone=True) as scan:
-        proposed = propose(scan, GivenRoles(roles), Wanted(SCORES))
-        parts = answered(scan, proposed)
+    with proposed([path], Wanted("scores"), GivenRoles(roles), encoding) as parts:
         columns = next(map(parts.columns, parts.items("samples")), None)
         scores, marks = _from_table(parts, columns) if columns else _from_arrays(parts)
         unused = [each.sentence for each in unused_parts(parts)]
     values, classes = scores.scores, scores.class_names
-    notices = list(dict.fromkeys([*proposed.notices(), *parts.notices, *unused]))
+    notices = list(dict.fromkeys([*parts.notices, *unused]))
     is_unseen = marks.unseen() if unseen is None else names.mask_of(unseen, classes)
     if probabilities is None:
         probabilities = are_probabilities(values)

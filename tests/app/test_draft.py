@@ -35,7 +35,7 @@ def roles_of(draft):
 
 def loaded(session):
     """Waits for the job that loads in the background, and returns its error."""
-    session.work.latest("load").ended.wait()
+    session.jobs.latest("load").ended.wait()
     return session.finish_loading().error
 
 

@@ -9,21 +9,14 @@ from ...data import LeftOut, names
 from .. import embedded
 from ..arrays import Arrays
 from ..draft import Draft, left_out
-from ..examples import Photos, Texts
+from ..examples import Photos
 from ..parts import Parts
 from ..photo_files import is_photo, plain
-from ..roles import CLASS_PART_ROLES, IGNORED, RoleMap
+from ..roles import CLASS_PART_ROLES, IGNORED
 from ..scan import Scan
 from .classes import ClassList, SideTable, find_classes, read_side_table
 from .rows import Rows, read_rows
 from .splits import ClassMarks, apply_row_split
-
-
-def answered(scan: Scan, roles: RoleMap, fill_gaps: bool = False) -> Parts:
-    """The parts, ready to be built from. An open question is raised."""
-    if roles.problem:
-        raise roles.problem
-    return Parts(scan, roles.by_address, fill_gaps)
 
 
 def build_data_set(parts: Parts) -> Draft:
@@ -55,10 +48,8 @@ def build_data_set(parts: Parts) -> Draft:
         if "about" in stored and file in parts.files:
             embedded.restore(Arrays(file.name, stored.values()), draft)
     draft.left_out += unused_parts(parts, rows)
-    _note_files(parts, draft, rows.examples)
+    _note_files(parts, draft)
     draft.keep_rows(rows.kept)
-    if rows.examples is not None and not rows.kept.all():
-        draft.examples = rows.examples.take(np.flatnonzero(rows.kept).tolist())
     add_side_files(parts, draft, classes)
     draft.attributes.pop("", None)
     return draft
@@ -81,10 +72,10 @@ def add_side_files(parts: Parts, draft: Draft, classes: ClassList) -> None:
         draft.attributes[name] = side.frame(classes, parts, draft.left_out)
 
 
-def _note_files(parts: Parts, draft: Draft, examples: Photos | Texts | None) -> None:
+def _note_files(parts: Parts, draft: Draft) -> None:
     """Note the files on the user's disk that were read."""
     draft.files = [parts.scan.origin(file.path) for file in parts.files]
-    if isinstance(examples, Photos) and examples.root.is_file():
+    if isinstance(examples := draft.examples, Photos) and examples.root.is_file():
         draft.files.append(examples.root)
     elif isinstance(examples, Photos) and examples.stored is None:
         draft.files += [examples.root / examples.start / name for name in examples.names]

@@ -66,7 +66,7 @@ def _decoded_blocks(path: Path, decoding: Decoding, stream: bool) -> Iterator[st
         if encoding not in ("utf-8", *so_far):
             decoding.notices.append(
                 f"{path.name} is not UTF-8, and was read as {encoding}. If names look wrong, give "
-                "its encoding with --encoding or on the Data page."
+                "its encoding with --encoding, or under Text encoding in the dashboard."
             )
         so_far = [encoding]
         yield text

@@ -4,35 +4,27 @@ A role that the user set comes before any rule. When a table gets its role, the 
 follow at once, so that later rules can read its classes. docs/formats.md lists the reasons.
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from types import MappingProxyType
 
 from ...data import names
 from ...support.errors import InputError
 from .. import vocabulary as known
-from ..parts import column_addresses
+from ..formats.text import Decoding
+from ..parts import Parts, column_addresses
 from ..roles import IGNORED, SPLIT_ROLES, UNDECIDED, GivenRoles, Part, RoleMap
-from ..scan import Item, Scan
+from ..scan import Item, Scan, scanned
 from . import column_rules as columns
 from . import file_rules as files
-from .column_rules import CLASSES, FEATURES, SAMPLES, Table, each
-from .proposal import (
-    CLASS_LIST,
-    DATA_SET,
-    FILE_ROLES,
-    LABELLED_ROWS,
-    NEW_ROWS,
-    SCORES,
-    SIDE_FILES,
-    Proposal,
-    Rule,
-    Wanted,
-)
+from .column_rules import Table, each
+from .proposal import FILE_ROLES, Proposal, Rule
+from .proposal import Wanted as Wanted
 
-__all__ = ["CLASS_LIST", "LABELLED_ROWS", "NEW_ROWS", "SCORES", "SIDE_FILES", "Wanted", "propose"]
-
-_ROWS = (DATA_SET, LABELLED_ROWS)
-_ALL = (*_ROWS, SIDE_FILES, NEW_ROWS, SCORES, CLASS_LIST)
+_ROWS = ("data set", "labelled rows")
+_ALL = (*_ROWS, "side files", "new rows", "scores", "class list")
 
 FILE_RULES = (
     Rule(
@@ -45,39 +37,43 @@ FILE_RULES = (
     Rule("its name, or its folder's, says that it holds examples", files.named_examples, _ROWS),
     Rule("one level of folders is the split, and one other the class", files.photo_folders, _ROWS),
     Rule("a row needs exactly one class", files.required_examples, _ROWS),
-    Rule("it holds one text a line", files.texts_by_line, (NEW_ROWS,)),
-    Rule("it is the table, or the matrix that fits the model", files.new_rows, (NEW_ROWS,)),
-    Rule("it holds the scores or their classes", files.scores, (SCORES,)),
-    Rule("it was given as a list of classes", files.class_list, (CLASS_LIST,)),
+    Rule("it holds one text a line", files.texts_by_line, ("new rows",)),
+    Rule("it is the table, or the matrix that fits the model", files.new_rows, ("new rows",)),
+    Rule("it holds the scores or their classes", files.scores, ("scores",)),
+    Rule("it was given as a list of classes", files.class_list, ("class list",)),
     Rule(
         "it is named as features, or is the only matrix that fits the labels", files.features, _ROWS
     ),
     Rule("its file is another data set", files.other_data_sets, _ROWS),
-    Rule("it is named as ids, and has one for each example", files.ids, (*_ROWS, NEW_ROWS, SCORES)),
+    Rule(
+        "it is named as ids, and has one for each example",
+        files.ids,
+        (*_ROWS, "new rows", "scores"),
+    ),
     Rule("it is named as attributes, or is the only other part that fits", files.side_information),
-    Rule("it was given as side information", files.side_files, (DATA_SET, SIDE_FILES)),
+    Rule("it was given as side information", files.side_files, ("data set", "side files")),
     Rule("it gives a name to every label's code", files.class_codes, _ROWS),
     Rule("it lists the classes, which the attributes do not name", files.class_names, _ROWS),
     Rule("it lies beside the attributes, with one row a class", files.further_side_information),
     Rule("it has one name for each attribute", files.attribute_names),
-    Rule("it gives the split, which the rows do not", files.row_split, (*_ROWS, NEW_ROWS)),
-    Rule("it says which classes are unseen", files.class_roles, (DATA_SET, SCORES)),
+    Rule("it gives the split, which the rows do not", files.row_split, (*_ROWS, "new rows")),
+    Rule("it says which classes are unseen", files.class_roles, ("data set", "scores")),
     Rule("nothing needs it", files.unused, _ALL),
 )
 
-_EXAMPLES = (SAMPLES, FEATURES, NEW_ROWS, SCORES)
-_ENCODED = (SAMPLES, NEW_ROWS)
-_ANY = (*_EXAMPLES, CLASSES)
+_EXAMPLES = ("samples", "features", "new rows", "scores")
+_ENCODED = ("samples", "new rows")
+_ANY = (*_EXAMPLES, "classes")
 
 COLUMN_RULES = (
-    Rule("the model has a feature of that name", columns.model_features, (NEW_ROWS,)),
+    Rule("the model has a feature of that name", columns.model_features, ("new rows",)),
     Rule("most rows have a single 1 among these columns", columns.one_hot, _ENCODED),
     Rule("its header names the class, or its words alone repeat", columns.sample_class, _EXAMPLES),
-    Rule("it names the classes of the examples", columns.side_class, (CLASSES,)),
-    Rule("a row has it as its class", columns.score_columns, (SCORES,)),
-    Rule("it gives the class's code a name", columns.class_name, (*_ENCODED, CLASSES)),
-    Rule("it holds the codes that the examples use", columns.side_code, (CLASSES,)),
-    Rule("the model needs so many features", columns.needed_flags, (NEW_ROWS,)),
+    Rule("it names the classes of the examples", columns.side_class, ("classes",)),
+    Rule("a row has it as its class", columns.score_columns, ("scores",)),
+    Rule("it gives the class's code a name", columns.class_name, (*_ENCODED, "classes")),
+    Rule("it holds the codes that the examples use", columns.side_code, ("classes",)),
+    Rule("the model needs so many features", columns.needed_flags, ("new rows",)),
     Rule("it says train and test, or seen and unseen", columns.flags, _ANY),
     Rule("it gives the classes again, or at another level", columns.restated_class, _ANY),
     Rule("it is empty", each(IGNORED, lambda c: known.is_unnamed(c.header) and not c.first), _ANY),
@@ -93,22 +89,57 @@ COLUMN_RULES = (
     Rule(
         "it holds numbers, or yes and no",
         each("attribute", lambda c: not c.holds_words),
-        (CLASSES,),
+        ("classes",),
     ),
     Rule(
         "its header says description",
         each("description", lambda c: c.word in (*known.DESCRIPTION_HEADERS, "text")),
-        (CLASSES,),
+        ("classes",),
     ),
     Rule(
-        "its words repeat", each("category", lambda c: max(c.word_counts.values()) > 1), (CLASSES,)
+        "its words repeat",
+        each("category", lambda c: max(c.word_counts.values()) > 1),
+        ("classes",),
     ),
-    Rule("its words never repeat", each(IGNORED, lambda c: True), (CLASSES,)),
+    Rule("its words never repeat", each(IGNORED, lambda c: True), ("classes",)),
     Rule("a table needs its class column, and only one", columns.required_columns, _ANY),
 )
 
 
-def propose(scan: Scan, given: GivenRoles, wanted: Wanted) -> RoleMap:
+@contextmanager
+def proposed(
+    paths: Sequence[Path],
+    wanted: Wanted,
+    given: GivenRoles | None = None,
+    encoding: str | None = None,
+    side_files: Sequence[Path] = (),
+    stream: bool = False,
+) -> Iterator[Parts]:
+    """Scan and propose, for Build to go on with inside the block. An open question is raised."""
+    with scanned(paths, Decoding(encoding), side_files, wanted.what != "data set", stream) as scan:
+        roles = _propose(scan, given or GivenRoles(), wanted)
+        if roles.problem:
+            raise roles.problem
+        scan.decoding.notices[:0] = roles.notices()
+        yield Parts(scan, roles.by_address)
+
+
+def preview(
+    paths: Sequence[Path],
+    wanted: Wanted,
+    given: GivenRoles,
+    encoding: str | None,
+    side_files: Sequence[Path] = (),
+) -> RoleMap:
+    """Scan and propose, and go no further. A fault is among the result's questions."""
+    try:
+        with scanned(paths, Decoding(encoding), side_files, wanted.what != "data set") as scan:
+            return _propose(scan, given, wanted)
+    except InputError as problem:
+        return RoleMap(questions=(problem,))
+
+
+def _propose(scan: Scan, given: GivenRoles, wanted: Wanted) -> RoleMap:
     """The roles of a scan's parts. A question about a file ends the search; it is in the result."""
     p = Proposal(scan, given, wanted)
     try:
@@ -142,7 +173,7 @@ def _settle_item(p: Proposal, item: Item, role: str, reason: str) -> None:
         # An unused array may be a split under a name that bzsl does not know.
         is_evident = offer.role == IGNORED or (offer.role is None and not item.stored)
     else:
-        is_alone = not item.file.is_source or p.wanted.what in (NEW_ROWS, SCORES)
+        is_alone = not item.file.is_source or p.wanted.what in ("new rows", "scores")
         is_evident = offer.is_standard or item.own_name.startswith("att_") or is_alone
     part = replace(_item_part(item), is_evident=is_evident)
     if kind:
@@ -162,18 +193,18 @@ def _kind_of_table(p: Proposal, item: Item, role: str) -> str | None:
     if item.stored:
         return None
     if role == "attributes" or (role == "class-names" and p.is_classed_table(item)):
-        return CLASSES
+        return "classes"
     if role not in known.TABLE_ROLES and not role.endswith("features"):
         return None
-    if p.wanted.what in (NEW_ROWS, SCORES):
+    if p.wanted.what in ("new rows", "scores"):
         return p.wanted.what
-    return SAMPLES if role in known.TABLE_ROLES else FEATURES
+    return "samples" if role in known.TABLE_ROLES else "features"
 
 
 def _settle_columns(table: Table) -> None:
     """Give each column the user's role, or else that of the first rule that applies to it."""
     p, cells = table.proposal, table.cells
-    choices = columns.SIDE_ROLES if table.kind == CLASSES else columns.SAMPLE_ROLES
+    choices = columns.SIDE_ROLES if table.kind == "classes" else columns.SAMPLE_ROLES
     reasons = {}
     for column in table.columns:
         spellings = (f"column {column.position + 1}", column.name)

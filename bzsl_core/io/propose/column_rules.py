@@ -14,10 +14,7 @@ from ..photo_files import is_photo
 from ..roles import IGNORED, MARK_ROLES, NO_LABELS, SPLIT_ROLES
 from ..scan import Item
 from .column import Column, class_columns, headed, one_hot_columns
-from .proposal import NEW_ROWS, SCORES, Proposal
-
-#: Kinds of table, beside those of new rows and of scores.
-SAMPLES, FEATURES, CLASSES = "samples", "features", "classes"
+from .proposal import Proposal
 
 SAMPLE_ROLES = (
     *("feature", "class", "class-name", "one-hot", "id"),
@@ -48,7 +45,7 @@ class Table:
 
     proposal: Proposal
     item: Item
-    kind: str
+    kind: str  # "samples", "features", "classes", "new rows" or "scores"
     columns: list[Column]
     roles: dict[Column, str] = field(default_factory=dict)
 
@@ -76,7 +73,7 @@ class Table:
     @property
     def needs_class(self) -> bool:
         """Whether its rows must have classes, and no column gives them yet."""
-        is_needed = self.kind in (SAMPLES, SCORES) or self.proposal.wanted.is_labelled
+        is_needed = self.kind in ("samples", "scores") or self.proposal.wanted.is_labelled
         return is_needed and not self.having("class", "one-hot")
 
     @property
@@ -89,7 +86,7 @@ class Table:
         """Whether its examples may be of this kind, "text" or "photo", and are not yet found."""
         if self.having("text", "photo"):
             return False
-        if self.kind == NEW_ROWS:
+        if self.kind == "new rows":
             return kind in self.proposal.wanted.examples
         return not (self.proposal.offers("features") or self.has_many_numbers)
 
@@ -184,7 +181,7 @@ def class_name(table: Table) -> Found:
     Beside bare codes in samples, any header will do. Otherwise it must be such as `label_name`.
     """
     for code in table.having("class")[:1]:
-        is_coded, is_side = all(map(known.is_code, code.distinct)), table.kind == CLASSES
+        is_coded, is_side = all(map(known.is_code, code.distinct)), table.kind == "classes"
         for column in table.free:
             is_named, is_level = column.word.endswith(("name", "text")), column.is_headed_as_level
             if is_coded:
@@ -215,7 +212,7 @@ def needed_flags(table: Table) -> Found:
 
 def flags(table: Table) -> Found:
     """Columns of train and test, or seen and unseen: as words, or as flags under such a header."""
-    is_side = table.kind == CLASSES
+    is_side = table.kind == "classes"
     for column in table.free:
         words = known.words(column.header).split()
         if column.keyword_role or column.word == ("role" if is_side else "split"):
@@ -231,8 +228,8 @@ def restated_class(table: Table) -> Found:
     """Columns that give the classes again, or at another level."""
     for column in table.free:
         is_id = column.is_headed_as_id and known.words(column.header).startswith(("class", "label"))
-        is_other = column.word in known.CLASS_HEADERS or (is_id and table.kind != CLASSES)
-        for classes in table.having("class")[:1] if table.kind != CLASSES else ():
+        is_other = column.word in known.CLASS_HEADERS or (is_id and table.kind != "classes")
+        for classes in table.having("class")[:1] if table.kind != "classes" else ():
             if not is_other and set(known.words(column.header).split()) & known.CLASS_WORDS:
                 is_other = column.is_whole and column.repeats and column.restates(classes)
             if not is_other and column.is_headed_as_level and column.holds_words:
@@ -247,7 +244,7 @@ def photos(table: Table) -> Found:
     """Photos' bytes or paths. Beside a text or numbers, paths need the photos to be at hand."""
     if not table.seeks("photo"):
         return
-    p, is_new = table.proposal, table.kind == NEW_ROWS
+    p, is_new = table.proposal, table.kind == "new rows"
     has_text = not is_new and bool(headed(table.free, known.TEXT_HEADERS))
     has_numbers = not is_new and bool(table.numbers)
     found = [column for column in table.free if column.position in table.cells.photos]
@@ -266,7 +263,7 @@ def texts(table: Table) -> Found:
     if not table.seeks("text"):
         return
     found = headed([column for column in table.free if column.holds_words], known.TEXT_HEADERS)[:1]
-    if not found and table.kind != NEW_ROWS and table.numbers and table.proposal.class_tables:
+    if not found and table.kind != "new rows" and table.numbers and table.proposal.class_tables:
         return
     sentences = [column for column in table.free if column.holds_sentences and column not in found]
     # What is the same throughout a class describes the class, and would give it away.
@@ -274,7 +271,7 @@ def texts(table: Table) -> Found:
         sentences = [c for c in sentences if not (classes.repeats and classes.determines(c))]
     found += [c for c in sentences if known.PROSE_HEADERS.fullmatch(c.word) and len(c.word) < 20]
     others = [c for c in sentences if c not in found and c.word not in known.NOTE_HEADERS]
-    if table.kind == NEW_ROWS:  # A header with spaces may be the first of the texts.
+    if table.kind == "new rows":  # A header with spaces may be the first of the texts.
         others = [] if found else [column for column in others if " " not in column.header]
     rivals = [column for column in others if column.is_prose]
     if not found:
@@ -288,7 +285,7 @@ def texts(table: Table) -> Found:
 
 def missing_header(table: Table) -> Found:
     """A column with no header, after columns of values, is a question."""
-    cells, is_named = table.cells, table.kind == NEW_ROWS and table.proposal.wanted.feature_names
+    cells, is_named = table.cells, table.kind == "new rows" and table.proposal.wanted.feature_names
     if cells.separator and cells.has_header and not is_named:
         start = min((column.position for column in table.numbers), default=len(table.columns))
         for column in table.free:
@@ -301,12 +298,12 @@ def missing_header(table: Table) -> Found:
 def ids(table: Table) -> Found:
     """Of the columns that could name the rows, the likeliest. The others are left out."""
     found = [column for column in table.free if column.is_headed_as_id]
-    if table.kind == CLASSES:
+    if table.kind == "classes":
         # Further right, a run of 0, 1, 2… is likelier to be a rank or a count than an index.
         numbers = set(table.numbers)
         leading = takewhile(lambda column: column not in numbers, table.columns)
         found += [c for c in leading if c not in table.roles and c.counts_rows]
-    elif table.kind != NEW_ROWS or not table.having("text", "photo"):
+    elif table.kind != "new rows" or not table.having("text", "photo"):
         unique = [c for c in table.free if c.holds_words and not c.repeats]
         found += [column for column in unique if len(table.cells) > 1 or column.position == 0]
         found += [column for column in table.free if column.counts_rows]
@@ -316,10 +313,10 @@ def ids(table: Table) -> Found:
 
 def beside_examples(table: Table) -> Found:
     """What is left beside texts, photos or the model's features, and words beside a matrix."""
-    is_named = table.kind == NEW_ROWS and table.proposal.wanted.feature_names
+    is_named = table.kind == "new rows" and table.proposal.wanted.feature_names
     is_all = table.having("text", "photo") or (is_named and table.cells.has_header)
-    has_matrix = table.kind == NEW_ROWS or (
-        table.kind == SAMPLES and table.proposal.offers("features")
+    has_matrix = table.kind == "new rows" or (
+        table.kind == "samples" and table.proposal.offers("features")
     )
     for column in table.free:
         is_note = column.word in known.TEXT_HEADERS or column.holds_photos or has_matrix
@@ -357,14 +354,14 @@ def required_columns(table: Table) -> Found:
                 IGNORED,
             )
     is_bare = table.having("attribute", "category") and not table.having(*MARK_ROLES)
-    if table.needs_class or (table.kind == CLASSES and not (is_bare or table.having("class"))):
+    if table.needs_class or (table.kind == "classes" and not (is_bare or table.having("class"))):
         hint = f"{NO_LABELS} Otherwise name" if table.having("text", "photo") else "Name"
         raise role_error(
             f"{label} has no class column; its columns are {shown}. {hint} the column of classes "
             "'class', or give it that role",
             role="class",
         )
-    if table.kind == NEW_ROWS and wanted.examples and not table.having("text", "photo"):
+    if table.kind == "new rows" and wanted.examples and not table.having("text", "photo"):
         has_room = len(table.columns) >= wanted.n_features > 0
         if not (has_room or any(column.holds_lists for column in table.columns)):
             kind = wanted.examples[0]

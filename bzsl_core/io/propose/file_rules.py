@@ -383,6 +383,7 @@ def _unnamed_side_information(p: Proposal) -> list[Item]:
         lists = [p.table(item).header, *(column.texts for column in p.columns(item)[:2])]
         has_classes = any(2 * count_among(classes, texts) > len(classes) for texts in lists)
         is_matrix = len(classes) in (len(p.table(item)), len(p.columns(item)))
+        has_classes |= p.class_share(item) == 1 and len(p.table(item)) >= len(classes)
         return has_classes or (is_matrix and not any(c.holds_words for c in p.columns(item)))
 
     tables = [item for item in _unnamed_tables(p) if not _names_codes(p, item)]

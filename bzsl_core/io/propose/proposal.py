@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 from ...data import names
 from ...support.errors import InputError
@@ -22,8 +22,7 @@ from ..scan import FEATURES_FILE, SPLITS_FILE, Item, Scan, Steps
 from .column import Column, class_columns, one_hot_columns
 
 #: What can be read. Labelled rows are a data set's rows, without its classes' side information.
-DATA_SET, LABELLED_ROWS, SIDE_FILES = "data set", "labelled rows", "side information"
-NEW_ROWS, SCORES, CLASS_LIST = "new rows", "scores", "class list"
+Purpose = Literal["data set", "labelled rows", "side files", "new rows", "scores", "class list"]
 
 FILE_ROLES = (*known.TABLE_ROLES, "texts", *known.ARRAY_ROLES)
 FIRST_ROW_ROLES = ("header", "values")
@@ -40,7 +39,7 @@ _NO_NAME = re.compile(r'"x"|"V1"|("")?[,;].+')
 class Wanted:
     """What is to be read, and what is known of it beforehand."""
 
-    what: str = DATA_SET
+    what: Purpose = "data set"
     side_information: str | None = None  # the name of the one that the user chose
     classes: Sequence[str] = ()  # that side files must describe
     feature_names: Sequence[str] | None = None  # of the model that new rows are for
@@ -59,7 +58,7 @@ class Rule:
 
     reason: str
     find: Callable[[Any], Iterable[tuple[Any, str]]]
-    applies_to: tuple[str, ...] = (DATA_SET,)
+    applies_to: tuple[str, ...] = ("data set",)
 
 
 @dataclass(frozen=True)
@@ -124,7 +123,7 @@ class Proposal:
             role = self._sheet_role(item, given or self._file_role(item))
             if given and given == role:
                 return Offer(role, (SET,))
-            if self.wanted.what in (DATA_SET, LABELLED_ROWS) and not item.stored:
+            if self.wanted.what in ("data set", "labelled rows") and not item.stored:
                 role = self._corrected(item, role)
         home = FEATURES_FILE if role in ("features", "labels", "id") else SPLITS_FILE
         tier = BESIDE if file.given is None or file.folder else NAMED
@@ -147,8 +146,8 @@ class Proposal:
     def _file_role(self, item: Item) -> str | None:
         """The role that a file's name suggests, with that of its split's folder."""
         file = item.file
-        if not file.is_source or self.wanted.what in (NEW_ROWS, SCORES):
-            is_scores = self.wanted.what == SCORES and not item.stored
+        if not file.is_source or self.wanted.what in ("new rows", "scores"):
+            is_scores = self.wanted.what == "scores" and not item.stored
             return "attributes" if not file.is_source else "samples" if is_scores else "features"
         if file.name.lower() == "attributes.txt":  # CUB's lists only their names.
             is_list = _LISTED_NAME.fullmatch(next(self.scan.lines(item), (0, ""))[1][:1000])

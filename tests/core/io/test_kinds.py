@@ -488,7 +488,7 @@ def test_reading_new_rows_from_a_csv_loads_no_other_formats_library(given):
     (given / "new.csv").write_text("a,b\n1,2\n")
     code = (
         "import sys, pathlib; from bzsl_core.io.piles import *;"
-        "wanted = Wanted(NEW_ROWS, n_features=2);"
+        "wanted = Wanted('new rows', n_features=2);"
         "list(read_new_rows(pathlib.Path(sys.argv[1]), wanted, GivenRoles()));"
         "print(*{'h5py', 'openpyxl', 'PIL', 'pooch', 'scipy.io'} & set(sys.modules))"
     )

@@ -10,7 +10,7 @@ from scipy import io
 
 from bzsl_core import InputError
 from bzsl_core.io import piles
-from bzsl_core.io.propose import NEW_ROWS, Wanted
+from bzsl_core.io.propose import Wanted
 from bzsl_core.io.roles import GivenRoles
 
 ROWS = np.random.default_rng(0).normal(size=(6, 3)).round(3)
@@ -18,7 +18,7 @@ NAMES = ("a", "b", "c")
 
 
 def iter_new_rows(path, names, n_features, roles=None, encoding=None, stream=True):
-    wanted = Wanted(NEW_ROWS, feature_names=names, n_features=n_features)
+    wanted = Wanted("new rows", feature_names=names, n_features=n_features)
     return piles.read_new_rows(path, wanted, GivenRoles(roles), encoding, stream)
 
 
