@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from bzsl_core import InputError
 from bzsl_core.io import DATA_OPTIONS
 
 from ...state.session import Session
@@ -42,26 +41,17 @@ def choose_encoder(
 
 
 def show_new_classes(view: View) -> None:
-    """A form that adds an unseen class by its name and description, and those added so far."""
+    """The classes that were added in words, each to take out, and the way to the form for more."""
     session, added = view.session, dict(view.workspace.request.new_classes)
 
     def use(classes: dict[str, str]) -> None:
         text = _NEW_CLASSES.as_text(classes.items())
         session.load_in_background(session.link["data"], new_classes=text)
 
-    def add() -> None:
-        name = st.session_state["new-class"].strip()
-        if not name:
-            raise InputError("The new class has no name. Give it one.")
-        use(added | {name: st.session_state["new-description"].strip()})
-
-    with st.form("new-class-form", border=False):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.text_input(CONTROLS["new_classes"], key="new-class", max_chars=100, width=220)
-            st.text_input("Its description (optional)", key="new-description", max_chars=1000)
-            st.form_submit_button("Add the class", on_click=controls.guarded(add))
-        st.caption("It needs no examples. All classes are then described by their words.")
     with st.container(horizontal=True):
+        if st.button("Add a class", icon=":material/add:", help="By its name, with no example"):
+            session.put("classify", "classes")
+            controls.go_to("classify")
         for name in added:
             others = {other: text for other, text in added.items() if other != name}
             st.button(

@@ -61,6 +61,12 @@ def test_a_typed_sentence_gets_the_fitted_models_answer(visit, built_in):
     assert visitor.settle().pixels_to_scroll == 0
 
 
+def test_the_data_page_leads_to_the_one_form_for_a_new_class(visit):
+    visitor = visit("/data?data=intents&data_tab=attributes").click("Add a class")
+    assert visitor.path == "/classify"
+    assert "Add it to the data set" in visitor.text
+
+
 def test_the_introduction_counts_the_classes_that_the_footer_counts(visit):
     visitor = visit("/?data=letters&rows=validation")
     (seen,) = re.findall(r"letters: (\d+) seen", visitor.text)
