@@ -140,7 +140,7 @@ def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) 
         )
     if (is_unlisted := labels == UNLISTED).any():
         notices.append(
-            f'{is_unlisted.sum():,} rows are labelled "{NONE_OF_THESE}", and so are not in the '
+            f'Rows labelled "{NONE_OF_THESE}" ({is_unlisted.sum():,}) are not in the '
             f"scores. The model gave that answer to {rows.is_none[is_unlisted].mean():.0%} of "
             f"them, and to {rows.is_none[is_known].mean():.0%} of the listed classes' rows."
         )
@@ -180,17 +180,18 @@ def _fresh_rows(predictor: Predictor, pile: Pile) -> tuple[Pile, Ints, list[str]
     labels, notices = predictor.positions_of(pile.labels), list(pile.notices)
     is_taught = predictor.labels_of(pile.features) != UNLABELLED
     is_blank = (labels == UNLABELLED) & ~is_taught
-    for left_out, why in ((is_taught, "the model was corrected with"), (is_blank, "have no label")):
+    reasons = {"the model was corrected with them": is_taught, "they have no label": is_blank}
+    for why, left_out in reasons.items():
         if left_out.any():
             ids = listed(pile.ids[left_out].map(str).tolist(), _MOST_LISTED)
-            notices.append(f"Left out {left_out.sum():,} rows that {why}: {ids}.")
+            notices.append(f"Rows left out, since {why} ({left_out.sum():,}): {ids}.")
     kept = np.flatnonzero(~is_taught & ~is_blank)
     if not len(kept):
         raise InputError(f"No labelled row is left. {' '.join(notices)} Label other examples.")
     if unknown := Counter(pile.labels[row] for row in kept if labels[row] == UNKNOWN):
         named = [f"{clipped(label)!r} ({count:,})" for label, count in unknown.most_common()]
         notices.append(
-            f"The model does not know the labels of {unknown.total():,} rows: "
+            "Labels that the model does not know, with their rows: "
             f"{listed(named, _MOST_LISTED)}. They are not in U, S, H and A, and at an error rate "
             "any answer to them is wrong."
         )

@@ -29,7 +29,7 @@ from .edits import UNLISTED, Shots
 
 COSINE = "cosine"
 #: The share of known rows that the threshold gives up on validation.
-LOST = 0.11
+LOST = 0.1
 #: A row is none of these if this share of its cosine with a row so labelled beats every class.
 _TAUGHT_WEIGHT = 0.9
 _SHORTEST_LENGTH = 0.25  # of a seen class's, since a class at μ0 must not fit every row

@@ -170,7 +170,9 @@ def _choose_classes(model: BZSLClassifier) -> list[str] | None:
         "only", chosen, lambda new: session.put("only", json.dumps(new) if new else None)
     )
     style: dict[str, Any] = {"label_visibility": "collapsed", "width": 260}
-    st.multiselect("Only these classes", names, placeholder="All classes", **binding, **style)
+    st.multiselect(
+        "Only these classes", names, placeholder="Only these classes: all", **binding, **style
+    )
     return chosen or None
 
 

@@ -54,7 +54,7 @@ def show_check(page: Classified) -> None:
     show_notes([f"Scored on {found.n_rows:,} examples.", *found.notices, *every_class])
     if found.errors is not None:
         (st.success if found.errors["held"].all() else st.warning)(literal(found.verdict))
-        show_table(found.errors)
+        show_table(found.errors.drop(columns="held"))
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**Each class**, in percent")
@@ -128,9 +128,8 @@ def _label_here(page: Classified) -> bool:
         st.info(NO_EXAMPLES)
         return False
     done, label = len(state.sample_labels), controls.guarded(state.label_sample)
+    st.caption(f"Labelled so far: {done:,} of the pile's {len(pile):,}, in random order.")
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):
-        with st.container():
-            st.caption(f"Labelled so far: {done:,} of the pile's {len(pile):,}, in random order.")
         if done < len(pile):
             position, key = int(pile.shuffled(done + 1)[-1]), f"sample-{done}"
             with st.container():

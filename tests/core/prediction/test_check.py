@@ -64,9 +64,9 @@ def test_rows_that_cannot_be_scored_are_left_out_and_named(model):
     assert found.result == model.check(X[5:], Y[5:]).result
     for words in (
         "'kind z' (2)",
-        "corrected with: 4.",
-        "no label: 2.",
-        '1 rows are labelled "none',
+        "with them (1): 4.",
+        "no label (1): 2.",
+        'none of these" (1)',
     ):
         assert words in " ".join(found.notices)
     with pytest.raises(InputError, match="No label is a class of this model"):
