@@ -90,8 +90,8 @@ def _check_size(width: int, height: int) -> None:
 def _in_eight_bits(picture: Image.Image, content: bytes) -> Image.Image:
     """A picture at 8 bits a colour. Pillow would clip deep greys, and drop colours' low byte."""
     if picture.mode in ("I", "F"):  # These have no fixed white, so their own range is used.
-        values = np.nan_to_num(np.asarray(picture, dtype=np.float32))
-        shares = (values - values.min()) / (np.ptp(values) or 1)
+        levels = np.nan_to_num(np.asarray(picture, dtype=np.float32))
+        shares = (levels - levels.min()) / (np.ptp(levels) or 1)
         return Image.fromarray((255 * shares).round().astype(np.uint8))
     if picture.mode.startswith("I;16"):
         return Image.fromarray(_top_bits(np.asarray(picture)))
