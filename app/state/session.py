@@ -66,7 +66,6 @@ class Session:
         self._remembered: dict[str, tuple[object, Any]] = {}
         self.jobs = VisitorJobs(host.jobs, visitor, lambda: self.saved)
         self.draft = PendingData(self.sources)
-        self.work = self.jobs  # MOVED: jobs
 
     # What pages hold in memory, until the tab is reloaded
 

@@ -60,7 +60,6 @@ class Sources:
         self.store = host.store.of(visitor)
         self.general = self.records("", "Files that belong to no data set")
         self._browsers = self.store.records("/browsers")
-        self.drawer = self.records  # MOVED: records
         self.browser = short_hash(visitor)
 
     def of_browser(self, name: str, default: Any) -> Any:

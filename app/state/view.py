@@ -85,7 +85,7 @@ class View:
 
 
 def prepare_first_view(host: Host) -> None:
-    """Start computing what a first visit will ask for, while the server and the browser start."""
+    """Start computing the scores of a first visit, while the server and the browser start."""
 
     def steps() -> Iterator[None]:
         session = Session(host)
@@ -95,6 +95,5 @@ def prepare_first_view(host: Host) -> None:
             view = View.of(session)
             view.explorer.evaluate(view.params, view.rows)
             yield
-            view.explorer.meta_class(view.params, view.data.class_names[0])
 
     SCHEDULER.warm(steps(), is_awaited=lambda: True)
