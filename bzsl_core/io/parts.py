@@ -20,6 +20,7 @@ from .roles import IGNORED, LAST_FOLDER, Part
 from .scan import File, Item, Scan, Steps
 
 _CLASS_ROLES = re.compile(r"(.*-)?labels|.*-classes|class-names")  # whose values are classes
+_TITLE = re.compile("title|subject|headline|heading", re.I)
 _CODE_AND_NAME = (
     re.compile(r'"?(?P<code>[^\s,;:=|"]+)"?[\s,;:=|]+"?(?P<name>.+?)"?'),
     re.compile(r'"?(?P<name>.+?)"?[\s,;:=|]+"?(?P<code>[^\s,;:=|"]+)"?'),
@@ -56,8 +57,9 @@ class Columns:
         return None if texts is None or UNCALCULATED in texts else texts
 
     def texts(self) -> tuple[str, ...]:
-        """Each row's text: the cells of all the columns of text, one a line."""
-        rows = zip(*(array.values for array, _ in self.arrays("text")), strict=True)
+        """Each row's text: the cells of all the columns of text, one a line, a title first."""
+        arrays = sorted(self.arrays("text"), key=lambda each: not _TITLE.search(each[0].key))
+        rows = zip(*(array.values for array, _ in arrays), strict=True)
         return tuple("\n".join(filter(None, cells)) for cells in rows)
 
     def as_text(self, columns: Iterable[int]) -> pd.DataFrame:

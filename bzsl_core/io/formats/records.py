@@ -40,7 +40,8 @@ def _records(path: Path, decoding: Decoding, stream: bool) -> Iterator[tuple[int
     filled = (line for line in lines if line[1].strip())
     first = list(islice(filled, 2))
     is_one_a_line = len(first) == 2 and first[0][1].rstrip().endswith(("}", "]", '"'))
-    if ".json" in map(str.lower, path.suffixes) and not (is_one_a_line and _is_json(first[0][1])):
+    may_be_whole = ".json" in map(str.lower, path.suffixes) or (first and first[0][1][0] == "[")
+    if may_be_whole and not (is_one_a_line and _is_json(first[0][1])):
         whole = "".join(read_lines(path, decoding))
         yield from enumerate(_unwrapped(_parsed(whole, path.name, 1)), 1)
     else:

@@ -193,6 +193,9 @@ def class_name(table: Table) -> Found:
             if is_likely and column.holds_words and not is_other and column.restates(code):
                 yield column, "class-name"
                 return
+            is_twin = column.word in (f"{code.word} name", f"{code.word} text")
+            if is_twin and column.holds_words and not is_side:
+                table.ask_which("the class", "class", [code, column], ", or make the two agree")
 
 
 def side_code(table: Table) -> Found:

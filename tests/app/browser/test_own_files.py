@@ -79,6 +79,24 @@ def test_a_bad_upload_names_its_fault_and_loses_nothing(visit, files):
     assert "animals: 24 seen" in visitor.open_page("Explore").text
 
 
+def test_a_question_is_answered_and_a_file_is_replaced_in_place(visit, tmp_path):
+    samples, attributes = as_tables(toy(seed=5))
+    samples.loc[1, "class"] = "kind a;kind b"
+    folder = write_tables(tmp_path / "data", samples, attributes)
+    visitor = visit("/data?data_tab=open").upload(folder / "samples.csv", folder / "attributes.csv")
+    assert "row 3, column 'class' holds several classes" in visitor.errors[0]
+    assert "--" not in visitor.errors[0]
+    visitor.choose("Role of several classes", "ignored").click("Open the files")
+    assert "Read 135 rows" in visitor.text
+    assert "Left out rows (1): samples.csv, row 3" in visitor.text.replace("\u2060", "")
+
+    write_tables(folder, samples, attributes.assign(wings=range(9, 0, -1)))
+    visitor.click("Open your own", "tab").upload(folder / "attributes.csv")
+    assert "and keep its unseen classes" in visitor.text
+    assert "5 features and 4 attributes" in visitor.click("Open the files").text
+    assert "attributes.csv (2)" not in visitor.text
+
+
 def test_other_side_information(visit, built_in, tmp_path):
     built_in("animals").attributes.iloc[::-1, :6].to_csv(tmp_path / "few.csv")
     visitor = visit("/data?data=animals&data_tab=attributes").upload(tmp_path / "few.csv")

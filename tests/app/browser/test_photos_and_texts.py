@@ -59,7 +59,10 @@ def test_encoding_texts_is_found_after_a_reload_stops_and_takes_a_new_class(serv
 
     visitor.upload(write(8)).click("Open the files")
     expect(main.get_by_text("may have met the unseen classes")).to_be_visible(**PATIENT)
-    visitor.settle().click("Attributes", "tab").type("New class", "<b>refund</b>")
-    visitor.type("Its description (optional)", "I want my money back").click("Add the class")
+    visitor.settle().click("Attributes", "tab").click("Add a class")
+    visitor.type("Name of the new class", "<b>refund</b>").tick("Add it to the data set")
+    visitor.type("Description (optional)", "I want my money back").click("Add the class")
+    visitor.page.wait_for_url(re.compile("new_classes"), **PATIENT)
+    visitor.settle().open_page("Data").click("Attributes", "tab")
     expect(main.get_by_role("button", name="<b>refund</b>")).to_be_visible(**PATIENT)
     assert "<b>refund</b>" in visitor.settle().click("Split and scaling", "tab").unseen_classes

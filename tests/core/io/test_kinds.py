@@ -110,6 +110,7 @@ TEXT_LAYOUTS = {
     "JSON Lines": lambda f: write_splits(f, "{split}.jsonl", to_lines),
     "JSON Lines as .json": lambda f: write_splits(f, "{split}.json", to_lines),
     "compressed JSON Lines": lambda f: write_splits(f, "{split}.jsonl.gz", to_lines),
+    "an array as .jsonl": lambda f: TEXTS.to_json(f / "m.jsonl", orient="records", indent=2),
     "a JSON array": lambda f: TEXTS.to_json(f / "messages.json", orient="records", indent=2),
     "a wrapped array": lambda f: (f / "m.json").write_text(
         json.dumps({"version": 1, "data": TEXTS.to_dict("records")})
@@ -182,6 +183,14 @@ def test_bare_codes_are_never_encoded_without_a_word(given):
     assert "bare codes (0, 1, 2 and 1 more)" in str(load_dataset(given).notices)
 
 
+def test_codes_and_names_that_disagree_are_a_question(given):
+    table = TEXTS.rename(columns={"class": "label_text"}).assign(label=["n/a", *CODES[1:]])
+    to_csv(table, given / "m.csv")
+    with pytest.raises(InputError, match=r"'label' \(5 values\), 'label_text' \(4 values\)"):
+        load_dataset(given)
+    assert_texts(load_dataset(given, roles={"label_text": "class"}))
+
+
 def test_attributes_may_go_by_the_codes_or_by_the_names(tmp_path):
     samples, attributes = as_tables(data := toy())
     samples = samples.rename(columns={"class": "label_name"}).assign(label=data.labels)
@@ -200,6 +209,8 @@ def test_a_subject_is_read_with_its_body(given, headers):
     assert_texts(data, TEXTS.assign(text=TEXTS["text"] + "\n" + bodies))
     assert f"the texts in {headers[0]!r} and {headers[1]!r}" in data.account[2]
     assert_texts(load_dataset(given, text_column=headers[0]))
+    to_csv(table.iloc[:, ::-1], given / "tickets.csv")
+    assert load_dataset(given).digest == data.digest
 
 
 def test_sentences_under_an_unknown_header_are_a_question(given):
