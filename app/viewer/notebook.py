@@ -38,7 +38,7 @@ class SliderWidget(anywidget.AnyWidget):
         self._along, self._heard, self._problem = "kappa1", 0, ""
         self._sources: dict[str, Source] = {}
         super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))
-        self.params, self.meta_class = params, class_named(explorer.data, meta_class)
+        self.meta_class, self.params = class_named(explorer.data, meta_class), params
         self._publish()
         self.observe(self._publish, ["params", "meta_class"])
         self.on_msg(self._hear)
@@ -50,8 +50,12 @@ class SliderWidget(anywidget.AnyWidget):
     @traitlets.validate("params")
     def _scorable(self, proposal: dict[str, Any]) -> Params:
         """Refuse a setting that the model refuses, so that the last good one stays."""
-        self._overview(proposal["value"]).scores(proposal["value"])
-        return proposal["value"]
+        params = proposal["value"]
+        overview = self._overview(params)
+        overview.scores(params)
+        if overview.has_meta_class:  # Validation lowers a K that is too large, and this does not.
+            self._explorer.meta_class(params, self.meta_class)
+        return params
 
     @traitlets.validate("meta_class")
     def _known(self, proposal: dict[str, Any]) -> str:
@@ -108,7 +112,8 @@ class SliderWidget(anywidget.AnyWidget):
         def is_quick(values: Values, along: str) -> bool:
             return self._explorer.is_quick(params_at(params, values, along), self._rows)
 
-        self._sources, displays = {}, []
+        self._sources = {}
+        displays: list[dict[str, Any]] = []
         for name, content_at in _contents(overview).items():
             source, content = f"{name} {subject}", content_at(params, along)
             self._sources[source] = Source(_framed(content_at, params), is_quick, stops)

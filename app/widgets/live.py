@@ -26,8 +26,6 @@ from ..viewer.assets import style
 from ..viewer.frames import LiveView, Parts, Shown, Source, Values, params_at
 from .controls import current_session, guarded
 
-__all__ = ["LiveView", "Values"]  # MOVED: viewer.frames
-
 #: The JavaScript of our components, which `routes` serves.
 COMPONENTS = Path(__file__).with_name("dashboard.js")
 # A module that is served is not sent again with every run.

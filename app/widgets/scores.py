@@ -15,8 +15,6 @@ from .live import display, live_params, mount
 from .progress import spinner_unless
 from .text import literal, show_notes
 
-__all__ = ["Mark"]  # MOVED: figures.scores
-
 _NOTE_PIXELS, _MARGIN_PIXELS = 22, 24
 
 
