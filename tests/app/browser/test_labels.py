@@ -58,7 +58,7 @@ def test_the_legend_of_all_sliders_is_clear_of_the_ticks(page):
 @pytest.mark.parametrize(("draw", "count"), [(matrix_chart, 40), (unseen_outcomes_chart, 34)])
 def test_each_of_forty_classes_has_a_name_that_can_be_read(page, draw, count):
     chart = draw(Explorer(toy(unseen=34)).confusion(Params()))
-    names = page.evaluate(_BOXES, [chart.parts(), 900, ".ytick"])
+    names = page.evaluate(_BOXES, [chart.parts(), 900, ".ytick > text"])
     assert len(names) == count
     assert min(name["height"] for name in names) >= 12
     assert min(np.diff(sorted(name["top"] for name in names))) >= 12
