@@ -139,7 +139,9 @@ class ClassifyState:
                 except InputError as error:
                     faults[str(error)] += 1
             problems = [f"Corrections left out: {n}. {fault}" for fault, n in faults.items()]
-            if model.encoder and any("label" in c and "encoder" not in c for c in corrections):
+            if _feature_source(model) and any(
+                "label" in c and "encoder" not in c for c in corrections
+            ):
                 problems.append(_UNKNOWN_ENCODER)
             return (model if adapt_to is None else model.adapt(adapt_to)), problems
 
@@ -306,7 +308,9 @@ class Classified:
 def _feature_source(model: BZSLClassifier) -> list[str] | None:
     """All that decides the features of a photo or a text, or None for a model of numbers."""
     encoder = model.encoder
-    return None if encoder is None else [encoder.revision, encoder.prefix, encoder.long_texts]
+    if encoder is None or encoder.kind not in ("photo", "text"):
+        return None
+    return [encoder.revision, encoder.prefix, encoder.long_texts]
 
 
 def _together(earlier: Mapping[str, bytes], added: Mapping[str, bytes]) -> dict[str, bytes]:

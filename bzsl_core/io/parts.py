@@ -261,7 +261,7 @@ def is_word_vectors(columns: Columns, n_classes: int) -> bool:
 
 def named_features(cells: CellTable, wanted: list[str]) -> list[int]:
     """The columns with these names, in their order. A column of lists stands for `name[0]`…"""
-    lists = {header for header in cells.header if f"{header}[0]" in wanted} - set(wanted)
+    lists = {name.removesuffix("[0]") for name in wanted} & set(cells.header) - set(wanted)
     stems = [name.rpartition("[")[0] for name in wanted]
     wanted = list(dict.fromkeys(s if s in lists else n for n, s in zip(wanted, stems, strict=True)))
     found = names.positions(wanted, cells.header)

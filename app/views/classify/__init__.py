@@ -53,7 +53,7 @@ def show(view: View) -> None:
         return
     kind = fitted.encoder.kind if fitted.encoder else None
     if source != "names":
-        _choose_examples(state, _WANTED[kind])
+        _choose_examples(state, _WANTED.get(kind, _WANTED[None]))
     style: dict[str, Any] = {"placeholder": "Or type a sentence", "label_visibility": "collapsed"}
     sentence = st.text_input("Sentence", key="sentence", **style).strip() if kind == "text" else ""
 

@@ -135,7 +135,7 @@ def show_new_class(page: Classified) -> None:
             table = pd.DataFrame({"attribute": like.index, "value": like.to_numpy()})
             edited = st.data_editor(table, hide_index=True, disabled=["attribute"], height=280)
             attributes = dict(zip(edited["attribute"], edited["value"].tolist(), strict=True))
-        if state.source == "sliders" and state.view.data.examples is not None:
+        if state.source == "sliders" and state.view.data.encoder is not None:
             is_for_all_pages = st.checkbox(
                 "Add it to the data set, for every page",
                 help="By its name and description. All classes are then described by their words.",

@@ -43,7 +43,8 @@ def choose_roles(
         found = [part for part in preview.parts if wanted in part.name.casefold()]
         shown = found[:_MOST_ROWS]
     else:
-        found = list(preview.parts)
+        # The parts that a question may be about come first.
+        found = sorted(preview.parts, key=lambda part: part.kind not in ("rows", "folders"))
         shown = _notable(found)[:_MOST_ROWS]
     with st.container(gap="xsmall"):
         for part in shown:

@@ -229,16 +229,18 @@ def flags(table: Table) -> Found:
 
 def restated_class(table: Table) -> Found:
     """Columns that give the classes again, or at another level."""
+    is_side = table.kind == "classes"
+    classes = None if is_side else next(iter(table.having("class")), None)
     for column in table.free:
-        is_id = column.is_headed_as_id and known.words(column.header).startswith(("class", "label"))
-        is_other = column.word in known.CLASS_HEADERS or (is_id and table.kind != "classes")
-        for classes in table.having("class")[:1] if table.kind != "classes" else ():
-            if not is_other and set(known.words(column.header).split()) & known.CLASS_WORDS:
-                is_other = column.is_whole and column.repeats and column.restates(classes)
-            if not is_other and column.is_headed_as_level and column.holds_words:
-                is_other = column.repeats and (
-                    column.determines(classes) or classes.determines(column)
-                )
+        words = known.words(column.header)
+        numbers_classes = column.is_headed_as_id and words.startswith(("class", "label"))
+        is_other = column.word in known.CLASS_HEADERS or (numbers_classes and not is_side)
+        if classes and column.holds_words and column.is_headed_as_level:
+            is_other |= column.repeats and (
+                column.determines(classes) or classes.determines(column)
+            )
+        elif classes and known.CLASS_WORDS.intersection(words.split()):
+            is_other |= column.is_whole and column.repeats and column.restates(classes)
         if is_other:
             yield column, IGNORED
 

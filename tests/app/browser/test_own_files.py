@@ -97,6 +97,14 @@ def test_a_question_is_answered_and_a_file_is_replaced_in_place(visit, tmp_path)
     assert "attributes.csv (2)" not in visitor.text
 
 
+def test_texts_with_no_labels_lead_to_class_names(visit, tmp_path):
+    (tmp_path / "questions.csv").write_text("text\nwhere is my card\nwhat is this fee\n")
+    visitor = visit("/data?data_tab=open").upload(tmp_path / "questions.csv")
+    assert "How the encoder reads words" in visitor.text
+    assert "Class names" in visitor.click("Start from class names").text
+    assert (visitor.query["model_from"], visitor.errors) == ("names", [])
+
+
 def test_other_side_information(visit, built_in, tmp_path):
     built_in("animals").attributes.iloc[::-1, :6].to_csv(tmp_path / "few.csv")
     visitor = visit("/data?data=animals&data_tab=attributes").upload(tmp_path / "few.csv")

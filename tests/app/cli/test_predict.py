@@ -230,6 +230,8 @@ def test_check_on_the_test_rows_prints_the_json_of_tune(bzsl, folder):
     tuned = bzsl.json("tune", "data", "--covariance", "tied", "--save", "model.npz")
     checked = bzsl.json("check", "model.npz", "data/samples.csv", "--error-rate", 0.3)
     shared = list(bzsl.json("eval", "data"))
+    assert checked["provenance"] == load_model("model.npz").provenance
+    shared.remove("provenance")
     assert {key: checked[key] for key in shared} == {key: tuned[key] for key in shared}
     assert checked["error_rate"]["basis"] == "estimated"
     printed = bzsl("check", "model.npz", "data/samples.csv", "--error-rate", 0.3)
