@@ -133,8 +133,8 @@ class PileReader:
         is_folder = path.is_dir() or path.suffix.lower() == ".zip"
         if is_photo(path.name) or (is_folder and not self.labelled):
             self._require_photos(path.name)
-            photos = list_photos(path)
-            yield from self._unlabelled(photos, pd.DataFrame(index=pd.Index(photos.names)))
+            found = list_photos(path)
+            yield from self._unlabelled(found, pd.DataFrame(index=pd.Index(found.names)))
             return
         if self.text_column and not self._kinds:
             raise InputError("This model was trained on numbers. Leave out the text column.")

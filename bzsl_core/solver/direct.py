@@ -48,7 +48,9 @@ def mahalanobis(
         log_determinants[classes] = -2 * np.log(inverses.diagonal(axis1=1, axis2=2)).sum(axis=1)
         shifts = inverses @ centers[classes, :, None]
         affine = np.concatenate([-shifts, inverses], axis=2).astype(rows.dtype)
-        bands = [np.vstack(affine[:, band, : 1 + band.stop]) for band in blocks(dimension, _BAND)]
+        bands = [
+            np.concatenate(affine[:, band, : 1 + band.stop]) for band in blocks(dimension, _BAND)
+        ]
         for block in blocks(len(rows), _ROWS_AT_ONCE):
             for vectors in bands:
                 z = vectors @ extended[block, : vectors.shape[1]].T

@@ -98,4 +98,4 @@ def _cells(record: Any, prefix: str = "") -> Iterator[tuple[str | int, str]]:
         elif value is not None:
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             # JSON may hold half a surrogate pair, which is no character.
-            yield (prefix + key if prefix else key), text.encode(errors="replace").decode()
+            yield (f"{prefix}{key}" if prefix else key), text.encode(errors="replace").decode()
