@@ -244,7 +244,7 @@ def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:
     >>> from bzsl_app import figures
     >>> from bzsl_core import Explorer, load_dataset
     >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.comparison(explorer.compare(["eszsl", "nearest"]))
+    >>> figure = figures.comparison(explorer.compare(["eszsl", "flat"]))
     >>> len(figure.data[0].x)
     2
     """

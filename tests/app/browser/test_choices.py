@@ -84,7 +84,7 @@ def test_a_refused_upload_of_the_open_files_leaves_them_open(visit, tmp_path):
     samples, attributes = as_tables(toy())
     samples.loc[0, "f0"] = np.nan
     files = write(tmp_path / "gap", samples, attributes)
-    visitor = visit("/data?data_tab=open").upload(*files)
+    visitor = visit("/data?data_tab=open").upload(*files).click("Open the files")
     assert "“Fill gaps with means” below" in visitor.errors[0]
     assert "--" not in visitor.errors[0]
     visitor.tick("Fill gaps").click("Open the files").click("Open your own", "tab")

@@ -74,7 +74,7 @@ def test_rows_get_the_answers_of_python_and_a_refused_file_loses_nothing(visit, 
     rows.iloc[:, :3].to_csv(tmp_path / "narrow.csv", index=False)
     visitor = visit("classify?data=animals&adapt=1&error_rate=0.2").upload(tmp_path / "rows.csv")
     visitor.page.get_by_text(f"{len(rows)} answered").wait_for()
-    visitor.page.get_by_text("Examples: rows.csv").click()
+    visitor.unfold("Examples: rows.csv")
     visitor.upload(tmp_path / "narrow.csv").page.get_by_test_id("stAlertContentError").wait_for()
 
     model = Explorer(data).fit(opening_params("animals") or DEFAULTS).adapt(rows)

@@ -102,7 +102,7 @@ def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(ow
     cell, frame = (each.bounding_box() for each in (settings, main))
     assert cell["x"] + cell["width"] <= frame["x"] + frame["width"]
 
-    visitor.page.get_by_text("Compare your own model").click()
+    visitor.unfold("Compare your own model")
     rows = pd.read_csv(visitor.download("The test rows"))
     rows[list(explorer.data.class_names)] = explorer.log_likelihood()
     rows[1:].to_csv(tmp_path / "short.csv", index=False)
@@ -129,7 +129,7 @@ def test_scores_uploaded_for_correction_are_rows_here_as_that_page_shows_them(
     plain = visitor.upload(tmp_path / "mine.csv").click("Read the scores").scores
     by_hand = visitor.press("their.alpha", "End").scores
     visitor.open_page("Compare").click("All models", "tab")
-    visitor.page.get_by_text("Compare your own model").click()
+    visitor.unfold("Compare your own model")
     shown = cells(visitor.tick("Correct their prior too"), "models")[list("USHA")]
     searched = as_shown(Explorer(data).correction().search().result)
     assert shown.to_numpy().tolist() == [plain, searched, by_hand]

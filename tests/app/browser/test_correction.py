@@ -86,7 +86,7 @@ def test_uploaded_scores_with_no_unseen_class_ask_for_one(visit, tmp_path):
     assert "n/a" not in before["Uncorrected"]
 
     (tmp_path / "broken.npz").write_text("no scores")
-    visitor.go(visitor.page.url).page.get_by_text("The file of scores").click()
+    visitor.go(visitor.page.url).unfold("The file of scores")
     assert visitor.upload(tmp_path / "broken.npz").click("Read the scores").errors
     assert table_of(visitor) == before  # Neither a reload nor a refused file loses anything.
 

@@ -14,7 +14,7 @@ from tests.app.browser.pictures import Finger, differences, drag_and_compare, pi
 pytestmark = pytest.mark.browser
 
 WINDOW = {"viewport": {"width": 1280, "height": 900}}
-PHONE = {"viewport": {"width": 390, "height": 1400}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 390, "height": 1600}, "has_touch": True, "is_mobile": True}
 #: Where charts follow the sliders. The digits' classes are named by numbers, and not in order.
 LIVE_PAGES = ["", "confusion?confusion=groups", "confusion?confusion=matrix", "meta-classes"]
 

@@ -6,6 +6,10 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 from benchmarks.driver import place_of, scores, settle, slider
 from bzsl_core.metrics import by_letter
 
+_NOTHING_SLIDES = (
+    "[...document.querySelectorAll('details')].every((d) => !d.getAnimations().length)"
+)
+
 
 def as_shown(result):
     return [f"{score:.1f}" for score in by_letter(result).values()]
@@ -70,6 +74,12 @@ class Visitor:
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def unfold(self, title):
+        """Opens a fold, and waits until its contents have stopped sliding into place."""
+        self.page.locator("summary").filter(has_text=title).click()
+        self.page.wait_for_function(_NOTHING_SLIDES)
         return self.settle()
 
     def open_page(self, title):
