@@ -77,14 +77,18 @@ _TIME_BARE_PRESS = """() => {
         check();
     }, { once: true, capture: true }));
 }"""
-_IS_DRAWN = "() => [...document.querySelectorAll('.bzsl-plot')].filter((p) => p.data).length > 2"
+#: The first screen has two charts, or three.
+_IS_DRAWN = """() => {
+    const plots = [...document.querySelectorAll('.bzsl-plot')];
+    return plots.length > 1 && plots.every((plot) => plot.data);
+}"""
 
 
 def time_opening(page: Page, url: str) -> dict[str, float]:
     """The first visit to a new server: until the charts show, and a pointed-at slider is ready."""
     start = time.perf_counter()
     page.goto(url)
-    page.wait_for_function(_IS_DRAWN, timeout=0, polling=25)
+    page.wait_for_function(_IS_DRAWN, timeout=180_000, polling=25)
     drawn = time.perf_counter() - start
     await_stops(page, "kappa1")
     return {"charts drawn, s": drawn, "first slider ready, s": time.perf_counter() - start}

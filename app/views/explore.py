@@ -151,18 +151,17 @@ def _show_sentences(view: View, name: str) -> None:
         return
     shown = own[np.unique(np.linspace(0, len(own) - 1, _SENTENCES).astype(int))]
     texts = [clipped(data.examples.text(row), _LONGEST_SENTENCE) for row in data.test_rows[shown]]
-    role = "a seen class" if data.seen[target] else "never trained on"
-    heading = f"Real sentences of “{_short_name(name)}”, {role}"
+    role = "a seen class" if data.seen[target] else "a class never trained on"
 
     def table_at(params: Params, along: str) -> Table:
         """The answers at any setting."""
         answers = explorer.predictions(params, rows).folds[0].predicted
-        count = f"Answers: {np.sum(answers[own] == target):,} of {len(own):,} right"
+        count = f"{_short_name(name)}: {np.sum(answers[own] == target):,} of {len(own):,} right"
         lines = tuple(
             (Cell(text), _answer(data, answer, "✓ " if answer == target else "✗ "))
             for text, answer in zip(texts, answers[shown], strict=True)
         )
-        return Table((heading, count), lines)
+        return Table((f"Real sentences of {role}", count), lines)
 
     show_live_table("sentences", live_params(view, table_at, also=name, key=lambda params: params))
 

@@ -63,6 +63,8 @@ def class_scores(
     statistics: ClassStatistics, params: Params, rows: Floats, classes: Ints | None = None
 ) -> Floats:
     """(N, C) scores of (N, D) rows in the model's space, for all classes or for some."""
+    if not len(rows):  # A scorer would first factor every class's covariance.
+        return np.empty((0, len(statistics.counts if classes is None else classes)), rows.dtype)
     return finished(
         scorer_of(statistics, params, classes).scores(rows), statistics, params, classes
     )
