@@ -86,7 +86,7 @@ def _traces(curve: Curve, axes: str, with_legend: bool, size: int = 7) -> list[d
             "meta": CLICKABLE,
             "mode": "lines+markers",
             "line": {"color": color, "dash": dash, "width": 3 if letter == "H" else 2},
-            "marker": {"symbol": symbol, "size": size},
+            "marker": {"symbol": symbol, "size": size, "color": color},
             "hovertemplate": f"{letter} = %{{y:.1f}} at %{{x}}<extra></extra>",
         }
         for letter, (field, color, symbol, dash) in SCORE_STYLES.items()
