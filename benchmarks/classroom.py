@@ -209,16 +209,18 @@ def main(source: str, visitors: int, moves: int, memory: int) -> None:
         ):
             log = asyncio.run(run_class(url, pid, visitors, moves))
     evaluate = Explorer(load_dataset(source)).evaluate
-    wrong = sum(
-        shown != [f"{score:.1f}" for score in by_letter(evaluate(params)).values()]
-        for params, shown in log.shown
-    )
-    figures = {"moves": len(log.delays), "wrong scores": wrong, "errors": len(log.errors)}
+    shown = np.array([texts for _, texts in log.shown], float)
+    fresh = [by_letter(evaluate(params)).values() for params, _ in log.shown]
+    gaps = np.abs(shown - [[round(float(score), 1) for score in each] for each in fresh]).max(1)
+    figures = {"moves": len(log.delays), "errors": len(log.errors)}
+    figures |= {"scores that differ": np.count_nonzero(gaps), "by at most": gaps.max()}
     figures |= {"searches finished": log.searches, "stops filled": log.stops}
     figures["moves to a stop that had arrived"] = log.ready
     figures |= {f"delay p{q}, s": np.percentile(log.delays, q) for q in (50, 95)}
-    peaks = [part.max() for part in np.array_split(log.megabytes, min(6, len(log.megabytes)))]
-    figures |= {f"MB, sixth {number}": peak for number, peak in enumerate(peaks, 1)}
+    sixths = np.array_split(log.megabytes, min(6, len(log.megabytes)))
+    peaks = [sixth.max() for sixth in sixths]
+    figures |= {f"median MB, sixth {n}": np.median(sixth) for n, sixth in enumerate(sixths, 1)}
+    figures |= {f"peak MB, sixth {n}": peak for n, peak in enumerate(peaks, 1)}
     show({"classroom": figures})
     has_levelled = max(peaks[-2:]) <= _LEVEL * max(peaks[:-2], default=0)
     bound = memory_bound(memory)
