@@ -1,5 +1,6 @@
 """One run of the dashboard: read the URL, draw the sidebar and a page, and write the URL."""
 
+import threading
 from importlib import import_module
 from importlib.resources import files
 from types import ModuleType
@@ -33,6 +34,8 @@ PAGES = {
     "data": "Data",
 }
 _STYLE = f"<style>{(files(__package__) / 'widgets' / 'style.css').read_text('utf-8')}</style>"
+# Threads that import a package by way of different modules can be handed it half made.
+_importing = threading.Lock()
 
 
 def show(host: Host) -> None:
@@ -71,7 +74,7 @@ def _draw(host: Host) -> None:
             if path in PAGES:
                 _with_sidebar(session, path, messages)
             else:
-                _page(path).show(session)
+                page_module(path).show(session)
         except InputError as error:
             show_error(message_of(error))
         except MemoryError:
@@ -93,7 +96,7 @@ def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None
         has_failed = loading.fails_to_load(session)
     if has_failed:
         if path == "data":
-            _page(path).show_without_data(session)
+            page_module(path).show_without_data(session)
         return
     view = View.of(session)
     sidebar.choose_setting(view)
@@ -101,17 +104,19 @@ def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None
     if session.in_homework and path not in HOMEWORK_PAGES:
         st.info("This page opens once you have handed in the homework.")
     elif path == "data" or not loading.offers_sample(view):
-        _page(path).show(view)
+        page_module(path).show(view)
 
 
-def _page(path: str) -> ModuleType:
+def page_module(path: str) -> ModuleType:
     """A page's module. It is imported at the first visit, so that the server starts sooner."""
-    return import_module(f".views.{path.replace('-', '_')}", __package__)
+    with _importing:
+        return import_module(f".views.{path.replace('-', '_')}", __package__)
 
 
 def _lesson_data(spec: str) -> Dataset:
     """The data of a lesson, whose modules likewise wait until a link needs them."""
-    from .lessons import lesson_data
+    with _importing:
+        from .lessons import lesson_data
 
     return lesson_data(spec)
 

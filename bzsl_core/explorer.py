@@ -833,7 +833,7 @@ class Explorer:
         >>> result = explorer.evaluate(search.params)  # on the test rows, once
         >>> model = explorer.fit(search.params)
         """
-        from .scale.cluster import ClusterValidation, runner_at  # Its package is slow to import.
+        from .scale import ClusterValidation, runner_at  # It is slow to import.
 
         plan = Plan(base, self.n_components, prototypes, search_pca, extended, transductive)
         search = into or Search()

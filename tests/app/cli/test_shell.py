@@ -205,6 +205,27 @@ def test_a_link_is_written_through_and_a_pipe_is_not_replaced(tmp_path):
     assert (tmp_path / "pipe").is_fifo()
 
 
+_FIRST_VISITS = """
+import sys, time
+from concurrent.futures import ThreadPoolExecutor
+from bzsl_app.dashboard import PAGES, page_module
+
+class SlowDisk:
+    def find_spec(self, name, path, target=None):
+        if name == "bzsl_app.figures":
+            time.sleep(1)
+
+sys.meta_path.insert(0, SlowDisk())
+with ThreadPoolExecutor(len(PAGES)) as visitors:
+    print(sum(callable(page.show) for page in visitors.map(page_module, PAGES)))
+"""
+
+
+@pytest.mark.slow
+def test_every_page_may_be_first_visited_at_once():
+    assert subprocess.check_output([sys.executable, "-c", _FIRST_VISITS], text=True) == "8\n"
+
+
 @pytest.mark.slow
 def test_the_first_screen_imports_no_library_that_it_does_not_use():
     modules = "bzsl_app.cli.serve, bzsl_app.dashboard, bzsl_app.views.explore"
