@@ -66,6 +66,8 @@ def show_model_notes(view: View) -> None:
     )
     if summary.n_folds > 1:
         sizes += f" Each of {summary.n_folds} folds hides other classes; scores are their means."
+    if data.encoder:
+        sizes += " The pretrained encoder may have met these classes."
     show_notes([" ".join([sizes, *summary.notices]), *data.notices])
 
 

@@ -27,6 +27,7 @@ def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(own_serv
     picture = visitor.page.locator(".bzsl-plot").last.get_attribute("aria-label")
     assert "ticket, built from transport traffic, transport taxi" in picture.replace("_", " ")
     assert "test rows" not in visitor.text
+    assert "encoder may have met these classes" in visitor.text
     assert visitor.pixels_to_scroll == 0
 
     def assert_answers_are_the_cores(setting):
