@@ -79,7 +79,7 @@ def test_a_lessons_figure_is_painted_as_it_is_then_drawn(visit, query):
 def test_a_finger_drags_as_a_mouse_does(visit, path, key):
     visitor = visit(path, **PHONE)
     (held,) = drag_all(visitor, [key], hand=Finger(visitor.page))
-    # A chart that the viewer cannot paint would still be right, but five times slower.
+    # A chart that the viewer cannot paint would still be right, but four times slower.
     assert {picture.is_sketch for picture in held} == {True}
 
 
