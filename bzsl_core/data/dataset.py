@@ -48,6 +48,10 @@ class Dataset:
         Every row's features, its class's position, and its own id or else its number from 1.
     train_rows, test_rows : ndarray
         Positions in `features`.
+    groups : ndarray of int, or None
+        Every row's group, such as its subject. No seeded split or validation fold divides one.
+    seed : int
+        Draws the validation folds, and whatever part of the split the files left open.
     attributes : DataFrame
         The side information, one row a class.
     class_names, seen : tuple of str, and ndarray of bool
@@ -77,6 +81,8 @@ class Dataset:
     train_rows: Ints
     test_rows: Ints
     validation_classes: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
+    groups: Ints | None = None  # (N,) numbered from 0
+    seed: int = 0
     attribute_name: str = "attributes"
     other_attributes: dict[str, pd.DataFrame] = field(default_factory=dict)  # same classes
     feature_names: tuple[str, ...] | None = None
@@ -259,6 +265,10 @@ class Dataset:
             digest.update(np.asarray(part, dtype=np.float64).tobytes())
         if self.shares_space:
             digest.update(b"shared space")
+        if self.groups is not None:
+            digest.update(self.groups.astype(np.int64).tobytes())
+        if self.seed:
+            digest.update(f"seed {self.seed}".encode())
         return digest.hexdigest()
 
     def __repr__(self) -> str:

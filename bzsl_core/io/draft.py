@@ -33,6 +33,7 @@ class Draft:
     is_test: Bools | None = None
     unseen: Bools | None = None
     validation: Bools | None = None
+    groups: Ints | None = None
     notices: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # further fields of Dataset
     ids: NDArray[Any] | None = None
@@ -60,6 +61,7 @@ class Draft:
             self.examples = None if self.examples is None else self.examples.take(rows.tolist())
             self.features, self.labels = self.features[kept], self.labels[kept]
             self.is_test = None if self.is_test is None else self.is_test[kept]
+            self.groups = None if self.groups is None else self.groups[kept]
 
     def choose_unseen(self, chosen: Sequence[str], seed: int) -> None:
         """Make these classes the unseen ones, in place of those that the file marks."""
@@ -111,6 +113,8 @@ class Draft:
             train_rows=split.train_rows,
             test_rows=split.test_rows,
             validation_classes=self._validation_classes(split.train_rows, notices),
+            groups=self.groups,
+            seed=int(seed),
             notices=tuple(dict.fromkeys(notices)),
             choices=tuple(dict.fromkeys(choices)),
             files=tuple(dict.fromkeys(self.files)),

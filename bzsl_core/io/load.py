@@ -69,7 +69,7 @@ def load_dataset(
     fill_gaps : bool
         Fill missing values with means instead of refusing them.
     seed : int
-        For whatever part of the split the file leaves open.
+        Draws the validation folds, and whatever part of the split the file leaves open.
     sample : float
         The share of each class's rows to keep, for a set that is too large.
     roles : mapping, optional

@@ -108,7 +108,13 @@ _OPTIONS = (
         "switch",
     ),
     DataOption("fill_gaps", "--fill-gaps", "fill missing values with means", "switch", False),
-    DataOption("seed", "--seed", "for a split that the file leaves open", default=0, convert=int),
+    DataOption(
+        "seed",
+        "--seed",
+        "draws the validation folds, and a split that the file leaves open",
+        default=0,
+        convert=int,
+    ),
     DataOption(
         "sample",
         "--sample",
