@@ -14,7 +14,6 @@ from ..state.sources import LESSON_PREFIX
 from ..viewer.frames import Values
 from ..widgets import controls
 from ..widgets.chart import show_chart, show_live_table
-from ..widgets.homework import offer_homework
 from ..widgets.live import live_view
 from ..widgets.slider import link_slider
 
@@ -23,16 +22,14 @@ _BENEATH = 215  # pixels for the folded sections and the button
 
 
 def show(session: Session) -> None:
-    """Draw the open lesson, the teacher's homework link or the glossary."""
+    """Draw the open lesson or the glossary."""
     titles = {name: f"{n} · {lesson.tab}" for n, (name, lesson) in enumerate(LESSONS.items(), 1)}
-    name, area = controls.tabs("lesson", titles | {"homework": "Homework", "glossary": "Glossary"})
+    name, area = controls.tabs("lesson", titles | {"glossary": "Glossary"})
     with area:
         if name in LESSONS:
             _show_lesson(session, LESSONS[name])
-            return
-        st.markdown(read_markdown(name), anchors=False)
-        if name == "homework":
-            offer_homework(session)
+        else:
+            st.markdown(read_markdown(name), anchors=False)
 
 
 def _show_lesson(session: Session, kind: type[Lesson]) -> None:
@@ -48,10 +45,6 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
     prose = lesson.prose
     text.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
     text.info(f"**Predict.** {prose['Predict']}\n\n**Then try.** {prose['Try']}")
-
-    if session.has_homework(lesson.source):
-        figure.info("This lesson uses the homework's data, so it opens once you have handed in.")
-        return
 
     def chart_at(values: Values, along: str) -> Any:
         """The figure at other positions of the sliders."""
@@ -74,7 +67,7 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
             st.markdown(prose["Formula"])
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(_marks(lesson), width="stretch")
-            if st.button("Open in the dashboard", disabled=session.in_homework):
+            if st.button("Open in the dashboard"):
                 _open(session, lesson)
         if lesson.note:
             st.caption(lesson.note)

@@ -35,9 +35,7 @@ def offer_handout(view: View) -> None:
     linked = session.link.get("class")
     usual = class_named(data, linked if linked in data.class_names else None)
     name = st.selectbox("Meta-class of", data.class_names, data.class_names.index(usual))
-    # An unseen class's examples are test rows, which a homework keeps closed.
-    is_open = not session.in_homework
-    examples = st.checkbox("Include the examples", is_open, disabled=not is_open) and is_open
+    examples = st.checkbox("Include the examples")
     try:
         explorer, origin = view.background_explorer(), view.setting.origin
         overview = Overview(explorer, view.params, view.rows, name, origin, examples)

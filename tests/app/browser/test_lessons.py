@@ -1,4 +1,4 @@
-"""The lessons and the homework, as a class would use them."""
+"""The lessons, as a class would use them."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.driver import await_stops, drag_to, hold
 from bzsl_app.lessons import LESSONS
-from bzsl_core import Explorer, Params
+from bzsl_core import Explorer
 from tests.app.browser.visitor import as_shown
 
 pytestmark = pytest.mark.browser
@@ -79,16 +79,3 @@ def test_pins_survive_opening_a_lesson(visit):
     assert visitor.click("Generalized", "tab").click("Open in the dashboard").query["pins"] == pins
     visitor.open_page("Learn").click("The hierarchy", "tab").click("Open in the dashboard")
     assert visitor.choose("Data set", "letters").query["pins"] == pins
-
-
-def test_homework_opens_untuned_on_validation_and_is_scored_on_test_once(visit, built_in):
-    link = visit("/learn?lesson=homework").page.get_by_test_id("stCode").text_content().strip()
-    student, explorer = visit(link), Explorer(built_in("digits"))
-    assert student.scores == as_shown(explorer.validate(Params()))
-    assert student.page.get_by_role("radio", name="Test").is_disabled()
-    answer = Params(kappa1=float(student.press("kappa1", "ArrowLeft").query["kappa1"]))
-    assert "On the test rows" not in student.text
-    verdict = f"On the test rows, H is {explorer.evaluate(answer).harmonic:.1f}"
-    assert verdict in student.click("Hand in").click("Score it on test").text
-    assert verdict in student.press("kappa0").go(link).text
-    assert student.page.get_by_role("button", name="Hand in").count() == 0
