@@ -21,24 +21,24 @@ from .data import checks
 from .data.dataset import Dataset
 from .data.examples import EncoderRecord
 from .data.names import listed, loose, readable, suggestion
+from .data.pile import Pile
 from .encoders import encode_classes
 from .evaluation.evaluator import Evaluator
 from .evaluation.provenance import Provenance, describe_data
 from .families.scoring import scorer_of
 from .inspection.explanation import Explanation
-from .io.model_file import model_bytes, read_model
 from .io.options import Pairs
-from .io.piles import PileReader, is_source, read_names_and_pile
 from .params import DEFAULTS, ESTIMATOR_SETTINGS, Params
 from .prediction.answers import Answers, allowed_classes, answers_of
 from .prediction.build import build_predictor, start_predictor
 from .prediction.check import Check, check_of, guarantee_from
 from .prediction.edits import UNKNOWN, UNLABELLED, Edit, NewClass, Shots
 from .prediction.guarantee import Guarantee
+from .prediction.model_file import model_bytes, read_model
 from .prediction.new_row import Placement, explain_new, place_new
-from .prediction.pile import Pile
 from .prediction.predictor import Calibration, Predictor
 from .prediction.queue import queue_of
+from .prediction.reading import PileReader, is_source, read_names_and_pile
 from .prediction.trust import Trust
 from .support.errors import InputError
 from .support.files import written_atomically

@@ -13,8 +13,16 @@ from typing import Any, TextIO
 import pandas as pd
 
 from bzsl_core import InputError
-from bzsl_core.io import DATA_OPTIONS, Photos, PileReader, read_class_names, read_model
-from bzsl_core.prediction import Answers, Pile, Predictor, answers_of, rate_text
+from bzsl_core.io import DATA_OPTIONS, Photos, read_class_names
+from bzsl_core.prediction import (
+    Answers,
+    Pile,
+    PileReader,
+    Predictor,
+    answers_of,
+    rate_text,
+    read_model,
+)
 from bzsl_core.support import Progress, written_atomically
 
 from ..export.tables import csv_text

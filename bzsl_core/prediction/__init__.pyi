@@ -2,9 +2,10 @@ from .answers import Acceptance, Answers, ClassCounts, answers_of
 from .check import Check
 from .edits import NONE_OF_THESE
 from .guarantee import Guarantee, rate_text
+from .model_file import read_model
 from .new_row import Placement
-from .pile import Pile
 from .predictor import Predictor
+from .reading import Pile, PileReader
 from .trust import Trust
 
 __all__ = [
@@ -15,9 +16,11 @@ __all__ = [
     "ClassCounts",
     "Guarantee",
     "Pile",
+    "PileReader",
     "Placement",
     "Predictor",
     "Trust",
     "answers_of",
     "rate_text",
+    "read_model",
 ]

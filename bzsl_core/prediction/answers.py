@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from ..data.names import listed, mask_of, suggestion, unused
+from ..data.pile import Pile
 from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
@@ -16,7 +17,6 @@ from .confidence import top_log_odds
 from .edits import NONE_OF_THESE, UNLABELLED, UNLISTED
 from .guarantee import CONFIDENCE, Guarantee, rate_text
 from .novelty import is_like_unlisted, is_novel
-from .pile import Pile
 from .predictor import Predictor
 from .trust import check_error_rate
 

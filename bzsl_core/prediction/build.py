@@ -8,6 +8,7 @@ import pandas as pd
 from ..calibration.correction import fit_terms
 from ..data.dataset import Dataset
 from ..data.examples import EncoderRecord
+from ..data.pile import Pile
 from ..data.splits import (
     SEED,
     hold_out,
@@ -29,7 +30,6 @@ from .confidence import evidence_of
 from .edits import with_rows
 from .from_names import MOST_PILE_ROWS, named_params, named_space, named_statistics
 from .novelty import Directions, FoldFits, NoveltyRules, fit_rules
-from .pile import Pile
 from .predictor import Calibration, Predictor, can_adapt, transductive
 
 _FAR_QUANTILE = 0.01

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.names import clipped, listed
+from ..data.pile import Pile
 from ..evaluation.provenance import NOT_ZERO_SHOT
 from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter, percent
 from ..metrics import unseen_only_accuracy as unseen_only
@@ -17,7 +18,6 @@ from ..support.types import Bools, Floats, Ints
 from .answers import Acceptance, decisions, scored_rows
 from .edits import NONE_OF_THESE, UNKNOWN, UNLABELLED, UNLISTED
 from .guarantee import Guarantee, guarantee_of, rate_text, upper_bound
-from .pile import Pile
 from .predictor import Predictor
 from .trust import check_error_rate
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..data.pile import Pile
 from ..families.scoring import densities_of, unseen_bias
 from ..inspection.explanation import Explanation, ScoredRow, explanation_of
 from ..inspection.meta_class import Ellipse
@@ -12,7 +13,6 @@ from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats
 from .novelty import rounding_scale
-from .pile import Pile
 from .predictor import Predictor
 
 _CLASSES_SHOWN = 5

@@ -18,10 +18,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ..data.pile import Pile
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
 from .edits import UNLABELLED, row_keys
-from .pile import Pile
 from .predictor import Predictor
 
 MOST_CANDIDATES = 2000  # A larger pile is sampled, since every pair of rows is compared.

@@ -91,7 +91,7 @@ def test_the_default_columns_are_the_top_classes_and_the_provenance(bzsl, of_num
 
 
 def test_batches_give_the_answers_of_the_whole_pile(bzsl, of_numbers, monkeypatch, folder):
-    monkeypatch.setattr("bzsl_core.io.piles._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("bzsl_core.prediction.reading._ROWS_AT_ONCE", 7)
     flags = ["--transductive", "--error-rate", 0.3, "--unseen-share", 0.3, "--counts", "counts.csv"]
     bzsl("predict", "model.npz", "rows.csv", *flags, "--output", "out.csv")
     answers = of_numbers.expect(0.3).adapt(ROWS).classify(ROWS, error_rate=0.3)
@@ -112,7 +112,7 @@ def test_the_users_columns_are_kept_as_text_and_never_clash(bzsl, of_numbers):
 
 
 def test_a_late_fault_leaves_the_earlier_output(bzsl, of_numbers, monkeypatch, folder):
-    monkeypatch.setattr("bzsl_core.io.piles._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("bzsl_core.prediction.reading._ROWS_AT_ONCE", 7)
     monkeypatch.setattr("bzsl_core.io.builders.new_rows._ROWS_AT_ONCE", 7)
     np.save("rows.npy", np.vstack([TOY.X_test, np.full(5, np.nan)]))
     (folder / "out.csv").write_text("earlier")
@@ -161,7 +161,7 @@ def test_a_class_added_by_name_is_encoded_as_the_others_were(of_texts):
 
 @pytest.mark.slow
 def test_photos_get_the_same_answers_everywhere(bzsl, of_photos, folder, monkeypatch):
-    monkeypatch.setattr("bzsl_core.io.piles._PHOTOS_AT_ONCE", 5)
+    monkeypatch.setattr("bzsl_core.prediction.reading._PHOTOS_AT_ONCE", 5)
     paths = sorted((folder / "pile").glob("*/*.png"))
     names = [path.relative_to(folder / "pile").as_posix() for path in paths]
     (folder / "pile" / "broken.png").write_text("not a photo")
