@@ -17,7 +17,6 @@ from .state.session import Session
 from .state.view import View
 from .widgets import loading, sidebar
 from .widgets.controls import Pages, current_session
-from .widgets.homework import HOMEWORK_PAGES, show_homework
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
@@ -100,10 +99,7 @@ def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None
         return
     view = View.of(session)
     sidebar.choose_setting(view)
-    show_homework(view)
-    if session.in_homework and path not in HOMEWORK_PAGES:
-        st.info("This page opens once you have handed in the homework.")
-    elif path == "data" or not loading.offers_sample(view):
+    if path == "data" or not loading.offers_sample(view):
         page_module(path).show(view)
 
 
