@@ -123,11 +123,10 @@ def _meta_class(view: View, name: str, rows: str) -> None:
         show_meta_class(view, name, True, fill=fill, rows=rows, compact=True)
         return
     session = view.session
-    reveal = not session.in_homework
     click = session.state(_ExampleClick)
     if click.is_pending:
         click.is_pending = False
-        session.put("reveal", str(int(reveal)))
+        session.put("reveal", "1")
         controls.go_to("meta-classes")
 
     def explain(row: int) -> None:
@@ -135,7 +134,7 @@ def _meta_class(view: View, name: str, rows: str) -> None:
         session.put("example", str(row))
         click.is_pending = True
 
-    show_meta_class(view, name, reveal, explain, fill=fill, compact=True)
+    show_meta_class(view, name, True, explain, fill=fill, compact=True)
 
 
 # Real sentences, and the model's answers
@@ -233,8 +232,6 @@ def _show_welcome(view: View) -> None:
     words, hook = st.container(key="welcome").columns([4, 1], vertical_alignment="center")
     title = "#### bzsl: recognising what was never seen"
     words.markdown(f"{title}\n{_task(view)}", anchors=False)
-    if view.session.in_homework:
-        return
     with hook, st.container(gap="xxsmall", horizontal_alignment="right"):
         is_clicked = st.button("See the blue whale", type="primary", icon=":material/waves:")
         st.caption("Found with no example", width="content")

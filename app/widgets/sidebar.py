@@ -91,17 +91,14 @@ def _choose_rows(view: View, is_safe: bool) -> None:
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
         rows = {"validation": "Validation", "test": "Test"}
-        style = {"label_visibility": "collapsed", "disabled": session.in_homework}
-        controls.segments("Score on", "rows", rows, view.rows, **style)
+        controls.segments("Score on", "rows", rows, view.rows, label_visibility="collapsed")
         st.button(
             "Reset",
             type="tertiary",
             icon=":material/undo:",
             on_click=lambda: session.apply(session.opening()),
         )
-    if session.in_homework:
-        meaning = "Homework: Test opens once you hand in."
-    elif not view.on_validation:
+    if not view.on_validation:
         meaning = "Sliding on Test is tuning on test."
     else:
         meaning = "Held-out training rows: safe to tune on." if is_safe else "Held-out rows."

@@ -171,18 +171,6 @@ def test_a_beta_that_will_not_carry_over_is_not_called_safe():
     assert ("does not carry over" in warned, "safe" in warned) == (True, False)
 
 
-@pytest.mark.parametrize("page", ["explore", "confusion", "meta-classes"])
-def test_homework_shows_no_test_row(tmp_path, page):
-    host = host_of(tmp_path / "data", toy())
-    app, data = visit(host, page, homework="one", rows="test", reveal="1"), host.served.data
-    assert scores_of(app) == written(Explorer(data).validate())
-    assert app.sidebar.get("button_group")[0].proto.disabled
-    points = charts_of(app).get("meta-class", {"traces": []})["traces"]
-    rows = [row for trace in points for row in trace.get("customdata", [])]
-    assert bool(rows) == (page != "confusion")
-    assert not np.isin(rows, data.test_rows).any()
-
-
 @pytest.mark.parametrize(
     ("query", "message"),
     [

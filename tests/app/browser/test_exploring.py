@@ -77,12 +77,6 @@ def test_the_introduction_counts_the_classes_that_the_footer_counts(visit):
     assert "learns 20 seen" in visitor.click("Test", "radio").text
 
 
-def test_a_homework_does_not_offer_the_blue_whale(visit):
-    text = visit("/?data=digits&homework=first").text
-    assert "Drag any slider" in text
-    assert "blue whale" not in text
-
-
 def test_the_blue_whale_offers_hand_set_sliders_back_on_data_that_has_one(visit):
     visitor = visit("/?data=animals").press("kappa1")
     moved = visitor.query["kappa1"]
