@@ -87,14 +87,12 @@ def show(view: View) -> None:
 
 
 def _choose_reveal(view: View, name: str) -> bool:
-    """Whether to show an unseen class's real examples. They are test rows, so not in homework."""
+    """Whether to show an unseen class's real examples, which are test rows."""
     data = view.data
     target = data.class_names.index(name)
     can_reveal = not data.seen[target] and target in data.test_labels
-    can_reveal = can_reveal and not view.session.in_homework
     label = "Reveal its real examples (test rows)"
-    is_on = controls.toggle(label, "reveal", disabled=not can_reveal)
-    return is_on and not view.session.in_homework
+    return controls.toggle(label, "reveal", disabled=not can_reveal)
 
 
 def _choose_played(view: View) -> str:
@@ -210,7 +208,7 @@ def _effect(before: View, after: View, name: str) -> str:
     for view in (before, after):
         record = view.explorer.meta_class(view.params, name)
         members.append(", ".join(record.class_names[c] for c in record.contours.members))
-        if not view.session.in_homework and len(view.data.test_rows):
+        if len(view.data.test_rows):
             by_class = view.explorer.confusion(view.params).classes().set_index("class")
             accuracies.append(score_text(by_class["accuracy"].get(name)))
     text = f"Members: {members[0]} → {members[1]}."
