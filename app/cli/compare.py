@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from bzsl_core import Explorer, InputError
-from bzsl_core.calibration import LabelledScores
+from bzsl_core.calibration import LabelledScores, read_scores
 from bzsl_core.data import unused
-from bzsl_core.io import OptionError, read_scores
+from bzsl_core.io import OptionError
 from bzsl_core.metrics import by_letter
 from bzsl_core.selection import Comparison, Row, candidates_for, chosen
 

@@ -16,8 +16,8 @@ import numpy as np
 import streamlit as st
 
 from bzsl_core import InputError, Params
-from bzsl_core.calibration import CorrectionStudy
-from bzsl_core.io import RoleMap, preview_scores, read_scores
+from bzsl_core.calibration import CorrectionStudy, preview_scores, read_scores
+from bzsl_core.io import RoleMap
 from bzsl_core.params import PARAMETERS, STRENGTHS, as_text
 
 from ..hosting.store import plain_name

@@ -28,7 +28,7 @@ TargetPrior = str | tuple[float, ...]
 
 _SMALLEST_PRIOR = 1e-12
 SEED = 0
-THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower H.
+_THIN_FOLD = 15  # Rows a class, below which the priors are noisy enough to lower H.
 _FEWEST_SEEN_CLASSES = 3  # for there to be a validation task
 _TOLERATED_LOG_ODDS = 0.25  # as between 50% and 56%
 
@@ -60,14 +60,14 @@ def fit_terms(
     target: TargetPrior = "observed",
 ) -> CorrectionTerms:
     """The terms for (N, C) finite scores and their (N,) true classes. T is fitted unless given."""
-    return terms_of(SoftmaxRows.of(scores), labels, seen, temperature, target)
+    return _terms_of(SoftmaxRows.of(scores), labels, seen, temperature, target)
 
 
-def terms_of(
+def _terms_of(
     rows: SoftmaxRows, labels: Ints, seen: Bools, temperature: float | None, target: TargetPrior
 ) -> CorrectionTerms:
     """The terms for some rows of a matrix. With no row, Pᵐ is Pᵗ, and α does nothing."""
-    target_prior = target_prior_of(labels, len(seen), target)
+    target_prior = _target_prior(labels, len(seen), target)
     group_prior = np.where(seen, target_prior[seen].sum(), target_prior[~seen].sum())
     if not len(labels):
         return CorrectionTerms(temperature or 1.0, target_prior, target_prior, group_prior)
@@ -77,7 +77,7 @@ def terms_of(
     return CorrectionTerms(temperature, target_prior, model_prior, group_prior)
 
 
-def target_prior_of(labels: Ints, n_classes: int, target: TargetPrior) -> Floats:
+def _target_prior(labels: Ints, n_classes: int, target: TargetPrior) -> Floats:
     """(C,) Pᵗ. The observed prior adds one to each class's count, so that none is zero."""
     if target == "observed":
         weights = np.bincount(labels, minlength=n_classes) + 1.0
@@ -91,8 +91,9 @@ def target_prior_of(labels: Ints, n_classes: int, target: TargetPrior) -> Floats
     return weights / weights.sum()
 
 
-def two_folds(labels: Ints) -> Bools:
-    """Mark the second of two stratified, seeded folds. One-row classes alternate between them."""
+def two_folds(labels: Ints, order: Ints | None = None) -> Bools:
+    """Mark the second of two stratified, seeded folds. Classes are dealt out in (C,) `order`."""
+    labels = labels if order is None else np.argsort(order)[labels]
     narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # These sort in linear time.
     return _two_folds(narrow.tobytes(), narrow.dtype.str)
 
@@ -113,7 +114,7 @@ def thin_fold_warning(labels: Ints) -> str:
     """A warning if half of these rows are too few to estimate the priors from, or else ""."""
     counts = np.bincount(labels)
     per_fold = np.median(counts[counts > 0]) / 2 if len(labels) else 0
-    if per_fold >= THIN_FOLD:
+    if per_fold >= _THIN_FOLD:
         return ""
     return (
         f"A fold holds only about {per_fold:.0f} rows of a typical class, so the estimated priors "
@@ -130,6 +131,7 @@ class CrossFit:
 
     second_fold: Bools  # (N,)
     terms: tuple[CorrectionTerms, CorrectionTerms]
+    order: Ints | None  # (C,) the classes sorted by name, which draws the folds and breaks ties
 
     @classmethod
     def fit(
@@ -139,19 +141,20 @@ class CrossFit:
         seen: Bools,
         temperature: float | None = None,
         target: TargetPrior = "observed",
+        order: Ints | None = None,
     ) -> Self:
         """Fit on (N, C) finite scores and their (N,) true classes. T is fitted unless given."""
-        rows, second = replace(SoftmaxRows.of(scores), callers=2), two_folds(labels)
+        rows, second = replace(SoftmaxRows.of(scores), callers=2), two_folds(labels, order)
         terms = {}
 
         def fit_for(half: int) -> None:
             """Fit one half's terms on the other half."""
             other = np.flatnonzero(second != half)
-            terms[half] = terms_of(rows[other], labels[other], seen, temperature, target)
+            terms[half] = _terms_of(rows[other], labels[other], seen, temperature, target)
 
         # Side by side, since most of a half's passes are too short to share out among threads.
         for_each(fit_for, (0, 1))
-        return cls(second, (terms[0], terms[1]))
+        return cls(second, (terms[0], terms[1]), order)
 
     def offsets(self, alpha: float, beta: float) -> Floats:
         """(2, C): what is added to each fold's scores, in their own units."""
@@ -159,7 +162,7 @@ class CrossFit:
 
     def predict(self, scores: Floats, alpha: float, beta: float) -> Ints:
         """(N,) corrected classes, for the (N, C) scores that this was fitted on."""
-        return decide(scores, self.offsets(alpha, beta), self.second_fold)
+        return decide(scores, self.offsets(alpha, beta), self.second_fold, self.order)
 
 
 def beta_warning(data: Dataset, target: TargetPrior = "observed") -> str:
@@ -189,4 +192,4 @@ def beta_warning(data: Dataset, target: TargetPrior = "observed") -> str:
 
 def _unseen_share(data: Dataset, target: TargetPrior) -> float:
     """The unseen classes' share of the target prior, on the rows that `data` is scored on."""
-    return float(target_prior_of(data.test_labels, len(data.seen), target)[~data.seen].sum())
+    return float(_target_prior(data.test_labels, len(data.seen), target)[~data.seen].sum())

@@ -12,7 +12,7 @@ from ..params import Params
 from ..support.errors import InputError
 from ..support.types import Floats
 from .correction import fit_terms
-from .scores import are_probabilities, as_logits
+from .scores import are_probabilities, as_logits, decide
 
 
 class PriorCorrection(BaseEstimator):
@@ -90,14 +90,6 @@ class PriorCorrection(BaseEstimator):
         -------
         PriorCorrection
             This one, fitted.
-
-        Examples
-        --------
-        >>> from bzsl_core import PriorCorrection
-        >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
-        >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
-        >>> correction.model_prior_.round(2).tolist()
-        [0.71, 0.29]
         """
         params = Params(
             alpha=self.alpha,
@@ -140,14 +132,6 @@ class PriorCorrection(BaseEstimator):
         -------
         ndarray of shape (rows, classes)
             Columns are in the order of `classes_`.
-
-        Examples
-        --------
-        >>> from bzsl_core import PriorCorrection
-        >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
-        >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
-        >>> correction.transform([[0.6, 0.4]]).round(2).tolist()
-        [[-0.86, -0.36]]
         """
         check_is_fitted(self)
         if self._named and isinstance(scores, pd.DataFrame):
@@ -178,14 +162,7 @@ class PriorCorrection(BaseEstimator):
         -------
         ndarray of shape (rows,)
             Values of `classes_`.
-
-        Examples
-        --------
-        >>> from bzsl_core import PriorCorrection
-        >>> scores = [[0.9, 0.1], [0.8, 0.2], [0.6, 0.4], [0.55, 0.45]]  # Class 0 always wins.
-        >>> correction = PriorCorrection(temperature=1).fit(scores, [0, 0, 1, 1])
-        >>> correction.predict([[0.6, 0.4]]).tolist()
-        [1]
         """
-        best = self.transform(scores).argmax(axis=1)
-        return self.classes_[best]
+        corrected = self.transform(scores)
+        by_name = np.argsort(self.classes_.astype(str)) if self._named else None
+        return self.classes_[decide(corrected, order=by_name)]

@@ -1,6 +1,7 @@
 """Any model's score matrix: its labels, its cleaning, and each row's winning class."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,15 @@ class LabelledScores:
     seen: Bools  # (C,)
     class_names: tuple[str, ...]
     ids: Any = None  # (N,) array of the rows' own ids, if they have any
+
+    @cached_property
+    def by_name(self) -> Ints:
+        """(C,): the columns, sorted by their classes' names."""
+        return np.argsort(self.class_names)
+
+    def decide(self, offsets: Floats | None = None, second_fold: Bools | None = None) -> Ints:
+        """(N,) best classes, as `decide` gives them. Of equal scores, the first by name wins."""
+        return decide(self.scores, offsets, second_fold, self.by_name)
 
     def result(self, predictions: Ints) -> Result:
         """U, S, H and A of (N,) predicted classes."""
@@ -85,8 +95,13 @@ def _without_impossible(values: Floats) -> Floats:
     return np.where(impossible, np.minimum(lowest, best - _ZERO_BELOW_BEST), values)
 
 
-def decide(scores: Floats, offsets: Floats | None = None, second_fold: Bools | None = None) -> Ints:
-    """argmax(scores + offsets[fold]) for (N, C) scores; the first class wins a tie.
+def decide(
+    scores: Floats,
+    offsets: Floats | None = None,
+    second_fold: Bools | None = None,
+    order: Ints | None = None,
+) -> Ints:
+    """argmax(scores + offsets[fold]) for (N, C) scores. The first class in (C,) `order` wins a tie.
 
     `offsets` is (C,), or (2, C) with `second_fold` marking the rows that take its second row.
     It is fastest when each class's scores are contiguous, as the models return them.
@@ -95,22 +110,25 @@ def decide(scores: Floats, offsets: Floats | None = None, second_fold: Bools | N
     both = np.zeros((2, n_classes), scores.dtype)
     both[:] = 0 if offsets is None else offsets
     folds = np.zeros(n_rows, dtype=np.bool_) if second_fold is None else second_fold
-    winners = np.zeros(n_rows, dtype=np.int32)
-    _decide(np.ascontiguousarray(scores.T), both, folds, winners)
-    return winners
+    order = np.arange(n_classes) if order is None else order
+    places = np.zeros(n_rows, dtype=np.int32)
+    _decide(np.ascontiguousarray(scores.T), both, folds, order, places)
+    return order.astype(np.int32)[places]
 
 
 @compiled()
-def _decide(by_class: Floats, offsets: Floats, second_fold: Bools, winners: Ints) -> None:
-    """Fill (N,) `winners` from (C, N) scores, with loops along the rows so that they vectorise."""
-    n_classes, n_rows = by_class.shape
-    for first in range(0, n_rows, _ROWS_AT_ONCE):
-        winner, second = winners[first : first + _ROWS_AT_ONCE], second_fold[first:]
+def _decide(
+    by_class: Floats, offsets: Floats, second_fold: Bools, order: Ints, places: Ints
+) -> None:
+    """Fill in each row's winner's place in `order`. Loops run along the rows, to be vectorised."""
+    for first in range(0, len(places), _ROWS_AT_ONCE):
+        winner, second = places[first : first + _ROWS_AT_ONCE], second_fold[first:]
         best = np.full(len(winner), -np.inf, by_class.dtype)
-        for c in range(n_classes):
+        for place in range(len(order)):
+            c = order[place]
             scores, in_first, in_second = by_class[c, first:], offsets[0, c], offsets[1, c]
             for n in range(len(winner)):
                 score, so_far = scores[n] + (in_second if second[n] else in_first), best[n]
-                # As c only rises, maxima will do. A store under a condition is four times slower.
-                winner[n] = max(winner[n], np.int32(c if score > so_far else 0))
+                # Places only rise, so maxima will do. A conditional store is four times slower.
+                winner[n] = max(winner[n], np.int32(place if score > so_far else 0))
                 best[n] = max(so_far, score)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..metrics import Result, harmonic_mean
 from ..support.types import Bools, Floats
-from .scores import LabelledScores, decide
+from .scores import LabelledScores
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def seen_unseen_curve(scored: LabelledScores) -> SeenUnseenCurve | None:
     is_seen = seen[labels]
     if is_seen.all() or not is_seen.any():
         return None
-    best_seen = decide(scored.scores, np.where(seen, 0, -np.inf))
-    best_unseen = decide(scored.scores, np.where(seen, -np.inf, 0))
+    best_seen = scored.decide(np.where(seen, 0, -np.inf))
+    best_unseen = scored.decide(np.where(seen, -np.inf, 0))
     gaps = scored.scores[rows, best_seen].astype(np.float64) - scored.scores[rows, best_unseen]
     margins, steps = np.unique(gaps, return_inverse=True)
 
@@ -82,7 +82,7 @@ def best_gamma(curves: Sequence[SeenUnseenCurve]) -> tuple[float, float]:
 
 def stacked_result(scored: LabelledScores, gamma: float) -> Result:
     """U, S, H and A after γ is taken from every seen score."""
-    return scored.result(decide(scored.scores, -gamma * scored.seen))
+    return scored.result(scored.decide(-gamma * scored.seen))
 
 
 def cross_fitted_stacking(scored: LabelledScores, second_fold: Bools) -> Result:
@@ -91,4 +91,4 @@ def cross_fitted_stacking(scored: LabelledScores, second_fold: Bools) -> Result:
     for other in (second_fold, ~second_fold):
         curve = seen_unseen_curve(scored.subset(other))
         gammas.append(best_gamma([curve])[0] if curve else 0.0)
-    return scored.result(decide(scored.scores, -np.outer(gammas, scored.seen), second_fold))
+    return scored.result(scored.decide(-np.outer(gammas, scored.seen), second_fold))

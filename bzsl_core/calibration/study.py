@@ -14,9 +14,9 @@ from ..metrics import FoldPredictions, Intervals, Predictions, Result, mean_resu
 from ..params import PARAMETERS
 from ..support.cache import ByteCache
 from ..support.records import Record
-from ..support.types import Floats, Ints, Progress, no_progress
+from ..support.types import Floats, Progress, no_progress
 from .correction import CorrectionTerms, CrossFit, TargetPrior, thin_fold_warning
-from .scores import LabelledScores, decide
+from .scores import LabelledScores
 from .stacking import (
     SeenUnseenCurve,
     best_gamma,
@@ -45,28 +45,26 @@ class Corrected(Record):
         The answers.
     strengths : ndarray of shape (folds, 2, 2)
         `strengths[f, h]` is the (α, β) that corrected half h of fold f.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.correction().at(1, 0)
-    Corrected: α = 1, β = 0; U ...
     """
 
     folds: tuple[LabelledScores, ...]
     fits: tuple[CrossFit, ...]
     strengths: Floats  # (F, 2, 2)
 
-    @property
+    @cached_property
     def before(self) -> Predictions:
         """The uncorrected predictions."""
-        return self._beside_labels(self._before)
+        return Predictions(tuple(FoldPredictions(f.labels, f.decide(), f.seen) for f in self.folds))
 
-    @property
+    @cached_property
     def after(self) -> Predictions:
         """The corrected predictions."""
-        return self._beside_labels(self._after)
+        folds = []
+        for scored, fit, pairs in zip(self.folds, self.fits, self.strengths, strict=True):
+            offsets = [terms.offsets(*pair) for terms, pair in zip(fit.terms, pairs, strict=True)]
+            predicted = scored.decide(np.array(offsets), fit.second_fold)
+            folds.append(FoldPredictions(scored.labels, predicted, scored.seen))
+        return Predictions(tuple(folds))
 
     @property
     def result(self) -> Result:
@@ -74,20 +72,7 @@ class Corrected(Record):
         return self.after.result
 
     def change(self) -> Intervals:
-        """Paired 95% bootstrap intervals of what the correction adds to U, S and H.
-
-        Returns
-        -------
-        dict
-            The two ends under each of "U", "S" and "H", in percentage points.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> explorer.correction().at(0, 0).change()["H"]
-        (0.0, 0.0)
-        """
+        """Paired 95% bootstrap intervals of the points added, under "U", "S" and "H"."""
         return self.after.change_from(self.before)
 
     @property
@@ -121,8 +106,8 @@ class Corrected(Record):
             {
                 "example": np.arange(1, len(scored.labels) + 1),
                 "class": names[scored.labels],
-                "before": names[self._before[fold]],
-                "corrected": names[self._after[fold]],
+                "before": names[self.before.folds[fold].predicted],
+                "corrected": names[self.after.folds[fold].predicted],
                 "alpha": used[:, 0],
                 "beta": used[:, 1],
             }
@@ -132,25 +117,6 @@ class Corrected(Record):
         if len(self.folds) > 1:
             table["fold"] = fold + 1
         return table
-
-    @cached_property
-    def _before(self) -> list[Ints]:
-        """Each fold's (N,) uncorrected classes."""
-        return [decide(scored.scores) for scored in self.folds]
-
-    @cached_property
-    def _after(self) -> list[Ints]:
-        """Each fold's (N,) corrected classes."""
-        predicted = []
-        for scored, fit, pairs in zip(self.folds, self.fits, self.strengths, strict=True):
-            offsets = [terms.offsets(*pair) for terms, pair in zip(fit.terms, pairs, strict=True)]
-            predicted.append(decide(scored.scores, np.array(offsets), fit.second_fold))
-        return predicted
-
-    def _beside_labels(self, predicted: list[Ints]) -> Predictions:
-        """Each fold's (N,) predicted classes, with its true ones."""
-        pairs = zip(self.folds, predicted, strict=True)
-        return Predictions(tuple(FoldPredictions(f.labels, found, f.seen) for f, found in pairs))
 
     def _headline(self) -> str:
         scores = scores_in_words(self.result, len(self.folds))
@@ -178,13 +144,6 @@ class CorrectionStudy(Record):
         Keeps the answers of `search` and `strength_map`, which are small and slow.
     provenance : object
         How the scores came about, where that is known. `str` of it is a caption.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.correction()
-    CorrectionStudy: 652 rows, 56% of them unseen; T = ...
     """
 
     folds: tuple[LabelledScores, ...]
@@ -200,7 +159,12 @@ class CorrectionStudy(Record):
         target_prior: TargetPrior = "observed",
     ) -> Self:
         """Fit the terms on each fold. T is fitted by least log loss, unless it is given."""
-        fits = (CrossFit.fit(f.scores, f.labels, f.seen, temperature, target_prior) for f in folds)
+        fits = (
+            CrossFit.fit(
+                fold.scores, fold.labels, fold.seen, temperature, target_prior, fold.by_name
+            )
+            for fold in folds
+        )
         return cls(tuple(folds), tuple(fits), ByteCache(_BYTES_REMEMBERED).get)
 
     def at(self, alpha: float, beta: float) -> Corrected:
@@ -210,18 +174,6 @@ class CorrectionStudy(Record):
         ----------
         alpha, beta : float
             α and β. With both at 0 it is exactly the uncorrected model.
-
-        Returns
-        -------
-        Corrected
-            With `.result`, `.change()` and `.to_frame()`.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> explorer.correction().at(0, 0).result == explorer.evaluate()
-        True
         """
         strengths = np.full((len(self.folds), 2, 2), (alpha, beta), dtype=float)
         return Corrected(self.folds, self.fits, strengths)
@@ -233,20 +185,8 @@ class CorrectionStudy(Record):
         ----------
         progress : callable, optional
             Told the share done, from 0 to 1. It may raise to stop the work.
-
-        Returns
-        -------
-        Corrected
-            With `.result`, `.change()` and `.to_frame()`.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> explorer.correction().search().result.harmonic > explorer.evaluate().harmonic
-        True
         """
-        strengths = self.remember("search", lambda: self._by_fold(best_strengths, progress))
+        strengths = self.remember("search", lambda: self._by_fold(_best_strengths, progress))
         return Corrected(self.folds, self.fits, strengths)
 
     def strength_map(
@@ -261,7 +201,12 @@ class CorrectionStudy(Record):
         """
 
         def one_fold(scored: LabelledScores, fit: CrossFit, progress: Progress) -> Floats:
-            return merit_map(scored, fit, alphas, betas, progress)
+            merits = []
+            for beta in betas:
+                answers = (fit.predict(scored.scores, alpha, beta) for alpha in alphas)
+                merits.append([_merit(scored.result(each)) for each in answers])
+                progress(len(merits) / len(betas))
+            return np.array(merits)
 
         key = ("map", tuple(alphas), tuple(betas))
         return self.remember(key, lambda: self._by_fold(one_fold, progress)).mean(axis=0)
@@ -348,7 +293,7 @@ class CorrectionStudy(Record):
         results = []
         for scored, fit in zip(self.folds, self.fits, strict=True):
             offsets = np.array([terms.temperature * adjustment(terms) for terms in fit.terms])
-            results.append(scored.result(decide(scored.scores, offsets, fit.second_fold)))
+            results.append(scored.result(scored.decide(offsets, fit.second_fold)))
         return mean_result(results)
 
     def _by_fold(
@@ -370,7 +315,7 @@ class CorrectionStudy(Record):
         return f"{n_rows:,} rows, {self.unseen_share:.0%} of them unseen; T = {temperatures}"
 
 
-def merit(result: Result) -> float:
+def _merit(result: Result) -> float:
     """What the search maximises: H, or the mean class accuracy where the rows are of one group.
 
     It is rounded, so that settings which differ only by the order of a sum count as equal.
@@ -381,9 +326,7 @@ def merit(result: Result) -> float:
     return 0.0
 
 
-def best_strengths(
-    scored: LabelledScores, fit: CrossFit, progress: Progress = no_progress
-) -> Floats:
+def _best_strengths(scored: LabelledScores, fit: CrossFit, progress: Progress) -> Floats:
     """(2, 2): Algorithm 1's (α, β) for each half of the rows, chosen on the other half.
 
     Of equally good pairs the first wins, which is the weakest correction.
@@ -393,24 +336,7 @@ def best_strengths(
     for half, other in enumerate((fit.second_fold, ~fit.second_fold)):
         rows, merits = scored.subset(other), []
         for pair in pairs:
-            predictions = decide(rows.scores, fit.terms[half].offsets(*pair))
-            merits.append(merit(rows.result(predictions)))
+            merits.append(_merit(rows.result(rows.decide(fit.terms[half].offsets(*pair)))))
             progress((half + len(merits) / len(pairs)) / 2)
         choices.append(pairs[int(np.argmax(merits))])
     return np.array(choices)
-
-
-def merit_map(
-    scored: LabelledScores,
-    fit: CrossFit,
-    alphas: Sequence[float],
-    betas: Sequence[float],
-    progress: Progress = no_progress,
-) -> Floats:
-    """(βs, αs): the merit of every pair, over all rows."""
-    merits = np.empty((len(betas), len(alphas)))
-    for row, beta in enumerate(betas):
-        for column, alpha in enumerate(alphas):
-            merits[row, column] = merit(scored.result(fit.predict(scored.scores, alpha, beta)))
-        progress((row + 1) / len(betas))
-    return merits

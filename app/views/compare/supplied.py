@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from bzsl_core import InputError, Params
+from bzsl_core.calibration import read_scores
 from bzsl_core.data import unused
-from bzsl_core.io import read_scores
 from bzsl_core.params import is_corrected
 from bzsl_core.selection import Comparison
 

@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bzsl_core import Explorer, Params
-from bzsl_core.calibration import CorrectionStudy
-from bzsl_core.io import read_scores
+from bzsl_core.calibration import CorrectionStudy, read_scores
 from tests.app.browser.visitor import as_shown
 from tests.samples import toy
 

@@ -5,13 +5,8 @@ import pytest
 from scipy.special import softmax
 
 from bzsl_core import Explorer, Params
-from bzsl_core.calibration import (
-    CorrectionStudy,
-    LabelledScores,
-    beta_warning,
-    thin_fold_warning,
-)
-from bzsl_core.calibration.correction import two_folds
+from bzsl_core.calibration import CorrectionStudy, LabelledScores, beta_warning
+from bzsl_core.calibration.correction import thin_fold_warning, two_folds
 from tests import oracles
 from tests.samples import toy
 
@@ -145,6 +140,21 @@ def test_cross_fitted_stacking_undoes_a_bias(on_test):
     biased = CorrectionStudy.fit([replace(scored, scores=scored.scores + 100 * scored.seen)])
     assert biased.stacked(0).unseen == 0
     assert astuple(biased.stacked()) == pytest.approx(astuple(on_test.stacked()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_the_classes_changes_a_correction(seed):
+    scored = scored_rows(toy(test_rows=9, seed=seed))  # An odd count, so the halves alternate.
+    scored = replace(scored, scores=scored.scores.round())  # Rounded, so that scores tie.
+    order = np.random.default_rng(seed).permutation(len(scored.seen))
+    names = tuple(scored.class_names[c] for c in order)
+    labels = np.argsort(order)[scored.labels]
+    shuffled = LabelledScores(scored.scores[:, order], labels, scored.seen[order], names)
+    first, second = (CorrectionStudy.fit([each]) for each in (scored, shuffled))
+    assert first.search().to_frame().equals(second.search().to_frame())
+    assert first.at(0, 1).to_frame().equals(second.at(0, 1).to_frame())
+    assert astuple(first.stacked()) == pytest.approx(astuple(second.stacked()))
+    assert first.curve().area == pytest.approx(second.curve().area)
 
 
 def test_thin_folds_warn():

@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import brentq
 from scipy.special import log_softmax, softmax
 
-from bzsl_core.calibration import CrossFit, fit_temperature, fit_terms
-from bzsl_core.calibration.temperature import SoftmaxRows
+from bzsl_core.calibration.correction import CrossFit, fit_terms
+from bzsl_core.calibration.temperature import SoftmaxRows, fit_temperature
 
 
 def noisy_scores(n_rows, n_classes, seed=0, dtype=np.float64):
