@@ -6,7 +6,6 @@ from .errors import OptionError
 from .examples import Photos, Texts, list_photos
 from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
 from .load import Request, known_source, stamp
-from .model_file import read_model
 from .options import DATA_OPTIONS, DataOption
 from .piles import PileReader, read_class_names, read_names_and_pile
 from .roles import Part, RoleMap
@@ -44,7 +43,6 @@ __all__ = [
     "opening_params",
     "preview_scores",
     "read_class_names",
-    "read_model",
     "read_names_and_pile",
     "read_scores",
     "stamp",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data import names
-from ...prediction.pile import Pile
+from ...data.pile import Pile
 from ...support.errors import InputError
 from ...support.types import Floats
 from ..errors import role_error
