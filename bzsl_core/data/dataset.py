@@ -17,7 +17,7 @@ from ..support.records import as_html
 from ..support.types import Bools, Floats, Ints
 from . import checks
 from .examples import EncoderRecord, Examples
-from .names import clipped, listed
+from .names import clipped, listed, name_ranks
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ class Dataset:
     validation_classes: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
     groups: Ints | None = None  # (N,) numbered from 0
     seed: int = 0
+    #: Seen classes that the user put first in a class's meta-class, all by name.
+    members: dict[str, tuple[str, ...]] = field(default_factory=dict)
     attribute_name: str = "attributes"
     other_attributes: dict[str, pd.DataFrame] = field(default_factory=dict)  # same classes
     feature_names: tuple[str, ...] | None = None
@@ -242,6 +244,11 @@ class Dataset:
     def class_names(self) -> tuple[str, ...]:
         """The classes as text, in class order."""
         return tuple(map(str, self.attributes.index))
+
+    @cached_property
+    def name_ranks(self) -> Ints:
+        """(C,) Each class's place among the sorted names, by which draws and ties go."""
+        return name_ranks(self.class_names)
 
     @cached_property
     def train_counts(self) -> Ints:

@@ -67,7 +67,7 @@ class EncoderRecord:
         ]
         return (
             f"Encoded by {' and '.join(named)}{''.join(options)}. A pretrained encoder may have "
-            "met the unseen classes, so the results are not strictly zero-shot."
+            "met the unseen classes."
         )
 
 

@@ -43,6 +43,17 @@ def positions(wanted: Sequence[str], known: Sequence[str]) -> Ints:
     return np.array([found[name] for name in wanted], dtype=np.intp)
 
 
+def name_ranks(names: Sequence[object]) -> Ints:
+    """(C,): each name's place among the sorted names. Whole numbers come first, by their value.
+
+    Draws and ties go by these, so that the order in which classes are listed changes nothing.
+    """
+    keys = [
+        (0, len(name), name) if name.isdecimal() else (1, 0, name) for name in map(str, names)
+    ]
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+
+
 def mask_of(chosen: Sequence[str], known: Sequence[str]) -> Bools:
     """Mark the chosen classes. An entry that is not itself a class may list several, by commas."""
     wanted = []

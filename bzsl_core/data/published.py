@@ -30,9 +30,9 @@ class Benchmark:
 
     @property
     def params(self) -> Params:
-        """The authors' settings for the full model."""
-        kappa0, kappa1, m_ratio, s, n_neighbors = self.settings
-        return Params(kappa0=kappa0, kappa1=kappa1, m_ratio=m_ratio, s=s, n_neighbors=n_neighbors)
+        """The authors' settings for the full model, with their tie rule."""
+        names = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors")
+        return Params(ties="order").replace(**dict(zip(names, self.settings, strict=True)))
 
 
 BENCHMARKS = (
@@ -55,7 +55,7 @@ IMAGENET_PARAMS = BENCHMARKS[0].params
 #: Their settings on ImageNet for each model that they ran, by covariance type.
 IMAGENET_SETTINGS = {
     "full": IMAGENET_PARAMS,
-    "diag": Params(covariance_type="diag", kappa0=1, kappa1=10, a0=100, b0=10, n_neighbors=2),
+    "diag": Params(covariance_type="diag", kappa0=1, kappa1=10, a0=100, b0=10, ties="order"),
 }
 
 #: Table 4: top-1, top-5 and top-10 accuracy by split, for the full and the diagonal model.
