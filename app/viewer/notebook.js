@@ -14,9 +14,21 @@ import { unzipPlotly } from "./plotly.js";
 
 /** Each widget has its own copy of this module, and all share one Plotly under this name. */
 const SHARED_PLOTLY = Symbol.for("bzsl.plotly");
+const PATIENCE_MILLISECONDS = 5000;
+
+/**
+ * Resolves once the model holds all that Python sends first. A view can be asked for before that.
+ * @param {Model} model
+ */
+async function firstState(model) {
+  while (!(model.get("_state")?.sliders && model.get("_slots") && model.get("_plotly")?.byteLength)) {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
 
 /** @param {{ model: Model, el: HTMLElement }} widget */
-function render({ model, el }) {
+async function render({ model, el }) {
+  await firstState(model);
   if (!(SHARED_PLOTLY in window)) Reflect.set(window, SHARED_PLOTLY, unzipPlotly(model.get("_plotly")));
   /** @type {Map<number, (answer: Answer) => void>} Other views of the widget hear the answers too. */
   const waiting = new Map();
@@ -28,9 +40,11 @@ function render({ model, el }) {
   const panel = new Panel(el, {
     plotly: Reflect.get(window, SHARED_PLOTLY),
     source: (question) =>
-      new Promise((resolve) => {
+      new Promise((resolve, reject) => {
         const id = Math.random();
         waiting.set(id, resolve);
+        // An interrupted kernel never answers, and the viewer asks again only after a failure.
+        setTimeout(() => waiting.delete(id) && reject(), PATIENCE_MILLISECONDS);
         model.send({ id, question });
       }),
     onMove: (name, move) => model.send({ name, ...move }),

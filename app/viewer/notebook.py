@@ -37,9 +37,10 @@ class SliderWidget(anywidget.AnyWidget):
         self._opening = self._by_hand = params  # the last set from Python, and by a slider
         self._along, self._heard, self._problem = "kappa1", 0, ""
         self._sources: dict[str, Source] = {}
-        super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))
         self.meta_class, self.params = class_named(explorer.data, meta_class), params
         self._publish()
+        # This opens the connection, so the browser's first message holds the whole state.
+        super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))
         self.observe(self._publish, ["params", "meta_class"])
         self.on_msg(self._hear)
 

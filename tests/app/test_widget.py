@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
+import comm
 import nbformat
 import pytest
+from comm import DummyComm
 from nbclient import NotebookClient
 
 import bzsl_app
@@ -72,6 +74,14 @@ def test_a_refused_setting_leaves_the_last_good_one(explorer):
     assert widget.params == Params(s=7)
     assert "κ1" in state["problem"]
     assert {slider["heard"] for slider in state["sliders"]} == {5}
+
+
+def test_the_browsers_first_message_holds_the_sliders(explorer, monkeypatch):
+    opened = []
+    monkeypatch.setattr(comm, "create_comm", lambda **sent: opened.append(sent) or DummyComm())
+    bzsl_app.widget(explorer)
+    (state,) = (sent["data"]["state"] for sent in opened if "_slots" in sent["data"]["state"])
+    assert len(state["_state"]["sliders"]) == 7
 
 
 def test_wrong_arguments_are_named(explorer):
