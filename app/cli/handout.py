@@ -3,15 +3,15 @@
 `bzsl handout lessons FOLDER` writes the lessons instead, as static pages.
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from bzsl_core import Explorer, InputError
 from bzsl_core.params import ADAPT_STEPS, DEFAULTS
 
 from ..export.folder import check_folder, write_folder
+from ..viewer import handout
 from ..viewer.course import course_files
-from ..viewer.handout import MOST_SETTINGS, MOST_SLIDERS, chosen_sliders, disclosure, handout_page
 from ..viewer.overview import Overview, class_named
 from . import data_options, options, output
 
@@ -26,8 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--sliders",
         default="kappa1,s",
         metavar="NAMES",
-        help=f"up to {MOST_SLIDERS} settings between commas, whose stops have at most "
-        f"{MOST_SETTINGS:,} combinations (default: %(default)s)",
+        help=f"up to {handout.MOST_SLIDERS} settings between commas, whose stops have at most "
+        f"{handout.MOST_SETTINGS:,} combinations (default: %(default)s)",
     )
     parser.add_argument(
         "--class",
@@ -42,9 +42,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the rows to score (default: %(default)s)",
     )
     parser.add_argument(
-        "--no-examples",
-        action="store_true",
-        help="leave out the examples' points and texts, which the file would reveal",
+        "--examples",
+        action=BooleanOptionalAction,
+        help="put the examples' points and texts in the file (default: only for built-in data)",
     )
     parser.add_argument(
         "--transductive",
@@ -71,13 +71,14 @@ def _write_handout(arguments: Namespace) -> None:
     params, n_components = options.params_from(arguments, base), options.components_from(arguments)
     explorer = Explorer(data_options.data_from(arguments), n_components)
     name = class_named(explorer.data, arguments.meta_class)
-    overview = Overview(explorer, params, arguments.rows, name, examples=not arguments.no_examples)
-    sliders = chosen_sliders(overview, arguments.sliders)
+    asked = arguments.examples
+    examples = handout.is_public(explorer.data) if asked is None else asked
+    overview = Overview(explorer, params, arguments.rows, name, examples=examples)
+    sliders = handout.chosen_sliders(overview, arguments.sliders)
     with output.progress_bar("Scoring every stop") as progress:
-        page = handout_page(overview, sliders, progress)
+        page = handout.handout_page(overview, sliders, progress)
     output.write_file(arguments.target, page)
-    remedy = " --no-examples leaves the examples out." if overview.examples else ""
-    output.say_notices([f"It has {len(page) / 1e6:.1f} MB. {disclosure(overview)}{remedy}"])
+    output.say_notices([f"It has {len(page) / 1e6:.1f} MB. {handout.disclosure(overview)}"])
 
 
 def _write_course(arguments: Namespace) -> None:

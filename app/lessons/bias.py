@@ -72,11 +72,6 @@ class Bias(Lesson):
         return _with_unseen_share(self.state["share"])
 
     @property
-    def source(self) -> str:
-        """The digits, whatever their share."""
-        return "digits"
-
-    @property
     def params(self) -> Params:
         """A setting that leans toward the seen classes, with the chosen correction."""
         temperature = None if self.state["temperature"] == "fitted" else 1

@@ -94,11 +94,6 @@ class Lesson(ABC):
         texts = {key: c.write(self.state[key]) for key, c in self._shaping_controls().items()}
         return f"{self.name}?{urlencode(texts, safe=',')}" if texts else self.name
 
-    @property
-    def source(self) -> str:
-        """The name of the data set that it draws on, which a homework may share."""
-        return self.data.name
-
     @cached_property
     def explorer(self) -> Explorer:
         """The explorer of the data."""

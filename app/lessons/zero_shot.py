@@ -52,11 +52,6 @@ class ZeroShot(Lesson):
         return replace(built_in("animals"), attributes=table, name="animals of lesson 1")
 
     @property
-    def source(self) -> str:
-        """The animals, however the whale is described."""
-        return "animals"
-
-    @property
     def params(self) -> Params:
         """Two neighbours, as in the paper's Figure 1."""
         return Params(kappa0=0.01, kappa1=3)

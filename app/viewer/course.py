@@ -64,8 +64,8 @@ def course_files(
         )
         for name, kind in lessons.items()
     }
-    files["index.html"] = page("index", f"<main>{_html(_contents(lessons))}</main>")
-    files["glossary.html"] = page("glossary", f"<main>{_html(read_markdown('glossary'))}</main>")
+    files["index.html"] = page("index", f"<main>{as_html(_contents(lessons))}</main>")
+    files["glossary.html"] = page("glossary", f"<main>{as_html(read_markdown('glossary'))}</main>")
     return files | {_PLOTLY: get_plotlyjs().encode()}
 
 
@@ -111,10 +111,10 @@ def _tabulated(scene: Lesson, held: PartList, progress: Progress) -> dict[str, A
         task = f"**Predict.** {prose['Predict']}\n\n**Then try.** {prose['Try']}"
         real = [] if lesson.data.simulated else [Mark(f"Real {lesson.data.name}", "plain")]
         return {
-            "words": [Prose(f"{_html(words)}<aside>{_html(task)}</aside>")],
+            "words": [Prose(f"{as_html(words)}<aside>{as_html(task)}</aside>")],
             "figure": [lesson.chart()],
-            "answer": [Prose(_html(lesson.answer()))],
-            "formula": [Prose(_html(prose["Formula"]))],
+            "answer": [Prose(as_html(lesson.answer()))],
+            "formula": [Prose(as_html(prose["Formula"]))],
             "marks": [_badges(real + as_marks(provenance.marks))],
             "provenance": [Prose(escape(str(provenance)))],
         }
@@ -137,7 +137,7 @@ def _tabulated(scene: Lesson, held: PartList, progress: Progress) -> dict[str, A
 
 
 @lru_cache(maxsize=16)
-def _html(markdown: str) -> str:
+def as_html(markdown: str) -> str:
     """Markdown with formulas, as HTML. Most of a lesson's prose is the same at every stop."""
     return _MARKDOWN.render(markdown)
 

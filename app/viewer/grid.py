@@ -4,6 +4,7 @@ The frames are held in the page, zipped, and the page's policy forbids it any re
 """
 
 import gzip
+import hashlib
 import itertools
 import math
 from base64 import b64encode
@@ -23,8 +24,9 @@ from ..lessons.controls import Slider
 from .assets import FOLDER, script, style, zipped_plotly
 from .frames import PartList, Values
 
+# Scripts are allowed by a nonce, since in a sandboxed frame some browsers match no file to 'self'.
 _POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline' blob:{}; style-src 'unsafe-inline'; "
+    "default-src 'none'; script-src 'nonce-{}' blob:; style-src 'unsafe-inline'; "
     "img-src data: blob:"
 )
 
@@ -94,10 +96,11 @@ def static_page(title: str, body: str, data: Mapping[str, Any] | None, plotly: s
 
     `plotly` names a script beside the page. Without it, the page holds Plotly itself.
     """
-    policy = _POLICY.format(" 'self' file:" if plotly else "")
+    frames = gzip.compress(orjson.dumps(data), compresslevel=6, mtime=0)
+    nonce = hashlib.sha256(frames + body.encode(errors="replace")).hexdigest()[:32]
     lines = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY.format(nonce)}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         '<meta name="generator" content="bzsl handout, version 1">',
         f'<title>{escape(title)}</title><link rel="icon" href="data:,">',
@@ -105,13 +108,17 @@ def static_page(title: str, body: str, data: Mapping[str, Any] | None, plotly: s
         f"<body>{body}",
     ]
     if data is not None:
-        frames = gzip.compress(orjson.dumps(data), compresslevel=6, mtime=0)
-        own_plotly = b"" if plotly else zipped_plotly()
         lines += [
             "<noscript>The sliders and the figures need JavaScript.</noscript>",
-            f'<script id="frames" type="text/plain">{b64encode(frames).decode()}</script>',
-            f'<script id="plotly" type="text/plain" data-address="{plotly}">'
-            f"{b64encode(own_plotly).decode()}</script>",
-            f'<script type="module">{script(FOLDER / "page.js")}</script>',
+            _packed("frames", frames),
+            f'<script nonce="{nonce}" src="{plotly}" defer></script>'
+            if plotly
+            else _packed("plotly", zipped_plotly()),
+            f'<script nonce="{nonce}" type="module">{script(FOLDER / "page.js")}</script>',
         ]
     return "\n".join([*lines, "</body></html>\n"]).encode(errors="backslashreplace")
+
+
+def _packed(name: str, content: bytes) -> str:
+    """An element that holds some bytes for page.js."""
+    return f'<script id="{name}" type="text/plain">{b64encode(content).decode()}</script>'

@@ -1,20 +1,25 @@
 """A handout: one HTML file in which up to three sliders work with no server."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from bzsl_core import Explorer, InputError, Params
+import numpy as np
+
+from bzsl_core import Dataset, Explorer, InputError, Params
+from bzsl_core.data import clipped
 from bzsl_core.families import effective, family_of
 from bzsl_core.inspection import sliders_of
+from bzsl_core.io import BUILT_IN
 from bzsl_core.params import DEFAULTS, PARAMETERS, as_text
 from bzsl_core.support import Progress, check_writable, no_progress, written_atomically
 
 from ..figures.chart import CLICKABLE, Chart
 from ..lessons.controls import Slider
+from ..lessons.lesson import built_in
 from .frames import PartList, Values, params_at
 from .grid import Content, grid_size, slider_data, static_page, tabulate
 from .overview import Overview, class_named, slots
@@ -23,6 +28,7 @@ MOST_SLIDERS = 3
 #: Combinations of stops. Any three of κ0, κ1, m/D, s and K fit.
 MOST_SETTINGS = 14_000
 _LONGEST_TEXT = 200  # characters of an example, in its tooltip
+_SCORING_SHARE = 0.8  # of the work; drawing the curves through the scores is the rest
 
 
 def write_handout(
@@ -33,7 +39,7 @@ def write_handout(
     sliders: str | Sequence[str] = ("kappa1", "s"),
     meta_class: Any = None,
     rows: str = "validation",
-    examples: bool = True,
+    examples: bool | None = None,
     progress: Progress = no_progress,
 ) -> Path:
     """Write one HTML file in which up to three sliders work, with no server and no network.
@@ -55,9 +61,10 @@ def write_handout(
         The class whose meta-class is drawn. By default, the first unseen class.
     rows : {"validation", "test"}
         The rows that are scored.
-    examples : bool
+    examples : bool, optional
         Whether to draw the examples as points, with their texts if they are texts. Whoever has the
-        file can read these. Class names, and each class's mean and spread, are always in it.
+        file can read these, so by default it holds them only for a built-in data set. Class names,
+        and each class's mean and spread, are always in it.
     progress : callable
         Is given the share of the work that is done.
 
@@ -79,11 +86,17 @@ def write_handout(
         raise InputError("Give an Explorer, a path and a setting: Explorer(data), path, Params().")
     check_writable(path, explorer.data.files)
     name = class_named(explorer.data, meta_class)
+    examples = is_public(explorer.data) if examples is None else examples
     overview = Overview(explorer, params, rows, name, examples=examples)
     page = handout_page(overview, chosen_sliders(overview, sliders), progress)
     with written_atomically(path) as temporary:
         temporary.write_bytes(page)
     return path
+
+
+def is_public(data: Dataset) -> bool:
+    """Whether the rows are those of a built-in data set, which anyone can already read."""
+    return data.name in BUILT_IN and np.array_equal(data.features, built_in(data.name).features)
 
 
 def offered_sliders(params: Params) -> list[str]:
@@ -93,19 +106,24 @@ def offered_sliders(params: Params) -> list[str]:
     return [name for name in dict.fromkeys(names) if PARAMETERS[name].stops and name != overridden]
 
 
+def setting_named(word: str, offered: Collection[str]) -> str:
+    """The field among `offered` that has this name, symbol or flag, in any letter case."""
+    for name in offered:
+        spellings = (name, PARAMETERS[name].symbol, PARAMETERS[name].flag.removeprefix("--"))
+        if word.strip().lower() in map(str.lower, spellings):
+            return name
+    raise InputError(f"This model has no slider {word.strip()!r}. Use: {', '.join(offered)}.")
+
+
+def slider_names(params: Params, given: str | Sequence[str]) -> list[str]:
+    """The fields of this model's sliders, from a list of words or a text with commas."""
+    words = filter(str.strip, given.split(",") if isinstance(given, str) else given)
+    return list(dict.fromkeys(setting_named(word, offered_sliders(params)) for word in words))
+
+
 def chosen_sliders(overview: Overview, given: str | Sequence[str]) -> list[Slider]:
-    """The sliders of these names, flags or symbols. A grid past the limit is refused."""
-    words = [word.strip() for word in (given.split(",") if isinstance(given, str) else given)]
-    offered = offered_sliders(overview.opening)
-    spellings = {
-        spelling.lower(): name
-        for name in offered
-        for spelling in (name, PARAMETERS[name].symbol, PARAMETERS[name].flag.removeprefix("--"))
-    }
-    for word in words:
-        if word and word.lower() not in spellings:
-            raise InputError(f"This model has no slider {word!r}. Use: {', '.join(offered)}.")
-    names = list(dict.fromkeys(spellings[word.lower()] for word in words if word))
+    """The sliders that `slider_names` reads. A grid past the limit is refused."""
+    names = slider_names(overview.opening, given)
     if not 1 <= len(names) <= MOST_SLIDERS:
         raise InputError(f"A handout has 1 to {MOST_SLIDERS} sliders, not {len(names)}.")
     sliders = [overview.slider(name, overview.opening) for name in names]
@@ -142,11 +160,10 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
         return chart
 
     def contents_at(values: Values) -> dict[str, list[Content]]:
-        """Every display at one setting, with a curve along each slider."""
+        """Every display but the curves, at one setting."""
         params = params_at(overview.opening, values, "")
         contents: dict[str, list[Content]] = {
             "scores": [overview.scores(params)],
-            "curves": [overview.curve(params, slider.key, slider.stops) for slider in sliders],
             "confusion": [overview.confusion(params)],
             "provenance": [overview.provenance(params)],
         }
@@ -154,8 +171,17 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
             contents["meta-class"] = [meta_class(effective(params))]
         return contents
 
-    held = PartList()
-    scores, *others = tabulate(sliders, contents_at, held, progress)
+    def curves_at(values: Values) -> dict[str, list[Content]]:
+        """The curve along each slider, through one setting."""
+        params = params_at(overview.opening, values, "")
+        return {"curves": [overview.curve(params, slider.key, slider.stops) for slider in sliders]}
+
+    # The time left is estimated from the first steps, so they must cost what the others do. The
+    # first curves would score the whole grid, and the first setting at each K would build a table.
+    curves_at({})
+    held, share = PartList(), _SCORING_SHARE
+    scores, *others = tabulate(sliders, contents_at, held, lambda done: progress(share * done))
+    others += tabulate(sliders, curves_at, held, lambda done: progress(share + (1 - share) * done))
     displays = [scores | {"legend": overview.legend}, *others]
     scene = {"choices": [], "sliders": list(map(slider_data, sliders)), "displays": displays}
     data = {"parts": held.parts, "scenes": [scene], "tooltips": _texts(overview, shown_rows)}
@@ -174,11 +200,7 @@ def _texts(overview: Overview, rows: set[int]) -> dict[str, str]:
     examples = overview.explorer.data.examples
     if examples is None or not _has_texts(overview):
         return {}
-    texts = {str(row): examples.text(row) for row in sorted(rows)}
-    return {
-        row: text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
-        for row, text in texts.items()
-    }
+    return {str(row): clipped(examples.text(row), _LONGEST_TEXT) for row in sorted(rows)}
 
 
 def _body(overview: Overview, title: str, sliders: Sequence[Slider]) -> str:

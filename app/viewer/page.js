@@ -1,9 +1,9 @@
-// The viewer's host in a file: a handout, or one lesson of the course. page.py writes the rest.
+// The viewer's host in a file: a handout, or one lesson of the course. grid.py writes the rest.
 
 import { element } from "./dom.js";
 import { Grid } from "./grid.js";
 import { Panel } from "./panel.js";
-import { loadPlotly, unzipPlotly, unzipped } from "./plotly.js";
+import { unzipPlotly, unzipped } from "./plotly.js";
 
 /** @import { GridData } from "./grid.js" */
 /** @import { Values } from "./viewer.js" */
@@ -44,6 +44,7 @@ class Page {
       plotly: this.plotly,
       source: (question) => grid.answer(question),
       tooltip: async (row) => (tooltips[`${row}`] ? { text: tooltips[`${row}`] } : null),
+      onSave: window.top === window.self ? undefined : showFile,
       onMove: (name, { value, serial }) => this.move(grid, { [name]: value }, serial),
     });
     this.move(grid, {}, 0);
@@ -79,6 +80,19 @@ class Page {
   }
 }
 
+/**
+ * Shows a chart's file on the page. A course site's frame may drop a download, and never says so.
+ * @param {string} name
+ * @param {string} address
+ */
+function showFile(name, address) {
+  const advice = `If ${name} was not downloaded, this site blocks that. Right-click or hold the picture to save it. `;
+  const close = element("button", { onclick: () => box.remove() }, "Close");
+  const box = element("dialog", {}, element("p", {}, advice, close), element("img", { src: address, alt: name }));
+  document.body.append(box);
+  box.showModal();
+}
+
 /** @param {Element} holder Of base64 text. */
 function bytesIn(holder) {
   const text = atob(holder.textContent ?? "");
@@ -87,10 +101,8 @@ function bytesIn(holder) {
   return bytes;
 }
 
-const [packedPlotly, packedData] = ["plotly", "frames"].map(
-  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
-);
-// The lessons share one copy of Plotly, beside them. A handout holds its own.
-const address = packedPlotly.dataset.address;
-const ownPlotly = address ? loadPlotly(address) : unzipPlotly(bytesIn(packedPlotly));
+// The lessons share one copy of Plotly, which has run by now. A handout holds its own.
+const packedPlotly = document.getElementById("plotly");
+const ownPlotly = packedPlotly ? unzipPlotly(bytesIn(packedPlotly)) : Promise.resolve(Reflect.get(window, "Plotly"));
+const packedData = /** @type {HTMLElement} */ (document.getElementById("frames"));
 new Page(await unzipped(bytesIn(packedData)).json(), ownPlotly).show();

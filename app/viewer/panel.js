@@ -20,6 +20,7 @@ import { Viewer } from "./viewer.js";
  * @property {(name: string, move: Move) => void} onMove It must answer with an `update`.
  * @property {ChartHost["plotly"]} plotly
  * @property {ChartHost["tooltip"]} [tooltip]
+ * @property {(name: string, address: string) => void} [onSave]
  */
 
 export class Panel {
@@ -62,7 +63,7 @@ export class Panel {
     if (data.kind === "scores") return new Scores(slot, viewer, data);
     if (data.kind === "prose") return new Prose(slot, viewer, data);
     const provenance = () => this.slot("provenance").textContent ?? "";
-    return new Chart(slot, viewer, data, { plotly: host.plotly, tooltip: host.tooltip, provenance });
+    return new Chart(slot, viewer, data, { ...host, provenance });
   }
 
   /** @param {string} name */

@@ -9,8 +9,8 @@ from bzsl_core.support import Progress
 
 from ..hosting.jobs import Job
 from ..state.view import View
+from ..viewer import handout
 from ..viewer.grid import grid_size
-from ..viewer.handout import MOST_SLIDERS, chosen_sliders, disclosure, handout_page, offered_sliders
 from ..viewer.overview import Overview, class_named
 from .progress import is_running
 from .text import download, show_error
@@ -24,35 +24,34 @@ def offer_handout(view: View) -> None:
     st.caption(
         "One web page whose sliders work from disk, with no server. It opens at this setting."
     )
-    offered = offered_sliders(view.params)
+    offered = handout.offered_sliders(view.params)
     names = st.multiselect(
         "Sliders",
         offered,
         [name for name in _USUAL if name in offered] or sliders_of(view.params)[:1],
         format_func=lambda name: PARAMETERS[name].symbol,
-        max_selections=MOST_SLIDERS,
+        max_selections=handout.MOST_SLIDERS,
     )
     linked = session.link.get("class")
     usual = class_named(data, linked if linked in data.class_names else None)
     name = st.selectbox("Meta-class of", data.class_names, data.class_names.index(usual))
-    examples = st.checkbox("Include the examples")
+    examples = st.checkbox("Include the examples", handout.is_public(data), key=f"in {data.digest}")
     try:
         explorer, origin = view.background_explorer(), view.setting.origin
         overview = Overview(explorer, view.params, view.rows, name, origin, examples)
-        sliders = chosen_sliders(overview, names)
+        sliders = handout.chosen_sliders(overview, names)
     except InputError as error:
         show_error(str(error))
         return
-    st.caption(
-        f"{grid_size(sliders):,} settings, scored on {view.rows} rows. {disclosure(overview)}"
-    )
+    size = f"{grid_size(sliders):,} settings, scored on {view.rows} rows."
+    st.caption(f"{size} {handout.disclosure(overview)}")
 
     subject = (data.digest, data.class_names, view.setting, view.rows, tuple(names), name, examples)
     if st.button("Prepare the handout"):
         job = Job("Scoring every stop", subject)
 
         def work(progress: Progress) -> None:
-            job.output = handout_page(overview, sliders, progress)
+            job.output = handout.handout_page(overview, sliders, progress)
 
         session.jobs.start("handout", job, work)
     latest = session.jobs.latest("handout")

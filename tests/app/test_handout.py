@@ -6,21 +6,26 @@ import itertools
 import json
 import re
 from dataclasses import replace
+from importlib.resources import files
+from unittest import mock
 
 import pytest
+from bs4 import BeautifulSoup
 
 import bzsl_app
 from bzsl_app.cli import handout as command
 from bzsl_app.cli import main
 from bzsl_app.lessons import LESSONS
 from bzsl_app.lessons.controls import Slider
-from bzsl_app.viewer.course import course_files, scenes
+from bzsl_app.viewer.course import as_html, course_files, scenes
 from bzsl_app.viewer.frames import PartList
 from bzsl_app.viewer.grid import Prose, tabulate
 from bzsl_core import Explorer, InputError, Params
 from bzsl_core.metrics import by_letter
 from bzsl_core.support import no_progress
 from tests.samples import toy
+
+LESSON_FILES = sorted(files("bzsl_app.lessons").glob("*.md"))
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +56,8 @@ def test_every_combination_holds_the_cores_scores_and_marks(explorer, tmp_path):
     assert [slider["name"] for slider in data["scenes"][0]["sliders"]] == ["alpha", "n_neighbors"]
     scores, curves = frames_of(data, "scores"), frames_of(data, "curves", along=1)
     stops = explorer.stops(params, "n_neighbors", "validation")
-    assert len(scores) == len(shares) == 21 * len(stops)
+    assert len(scores) == 21 * len(stops)
+    assert shares == sorted(shares)
     assert shares[-1] == 1
     for (alpha, k), (frame,) in scores.items():
         result = explorer.validate(params.replace(alpha=alpha, n_neighbors=k))
@@ -71,12 +77,12 @@ class Sentences:
         return f"secret {row}"
 
 
-@pytest.mark.parametrize("examples", [True, False])
-def test_only_the_examples_drawn_are_revealed_and_they_can_be_left_out(tmp_path, examples):
-    data = toy()
-    data = replace(data, examples=Sentences())
+@pytest.mark.parametrize("examples", [True, False, None])
+def test_only_the_examples_drawn_are_revealed_and_only_on_request(tmp_path, examples):
+    data = replace(toy(), examples=Sentences(), name="digits")
     path = tmp_path / "h.html"
     bzsl_app.write_handout(Explorer(data), path, sliders="K", examples=examples)
+    examples = bool(examples)
     held = data_in(path.read_bytes())
     traces = [json.loads(t) for frame in frames_of(held, "meta-class").values() for t in frame[3:]]
     drawn = {row for trace in traces for row in trace.get("customdata", [])}
@@ -87,11 +93,24 @@ def test_only_the_examples_drawn_are_revealed_and_they_can_be_left_out(tmp_path,
     assert ("with its text" in path.read_text("utf-8")) == examples
 
 
+def test_no_step_of_the_progress_scores_more_settings_than_another(tmp_path):
+    explorer, swept = Explorer(toy()), []
+    explorer.sweep = sweep = mock.Mock(wraps=explorer.sweep)
+    explorer.confusion = scored = mock.Mock(wraps=explorer.confusion)
+
+    def note(share):
+        swept.append((sweep.call_count, scored.call_count))
+
+    bzsl_app.write_handout(explorer, tmp_path / "h.html", sliders="K,ρ", progress=note)
+    # Past the opening curves, none is drawn until every setting has been scored alone.
+    assert {curves for curves, settings in swept if settings < scored.call_count} == {2}
+
+
 def test_a_baseline_has_its_own_sliders_and_no_meta_class(explorer, tmp_path):
     path, params = tmp_path / "h.html", Params(covariance_type="eszsl")
     bzsl_app.write_handout(explorer, path, params, sliders="feature-ridge", rows="test")
     names = [display["name"] for display in data_in(path.read_bytes())["scenes"][0]["displays"]]
-    assert names == ["scores", "curves", "confusion", "provenance"]
+    assert names == ["scores", "confusion", "provenance", "curves"]
 
 
 def test_a_setting_that_the_model_refuses_has_no_frame():
@@ -144,9 +163,16 @@ def test_the_course_holds_each_scene_of_a_lesson_with_its_own_answer():
     whale, cat, _ = (frames_of(data, "answer", scene)[()][0] for scene in range(3))
     assert "<strong>humpback whale and killer whale</strong>" in whale
     assert "whale and" not in cat
-    formula = frames_of(data, "formula")[()][0]
-    assert 'display="block"' in formula
-    assert not re.search(r"\\[a-zA-Z]|\$", formula)
+
+
+@pytest.mark.parametrize("path", LESSON_FILES, ids=lambda path: path.stem)
+def test_every_formula_of_the_course_is_set_with_no_source_left(path):
+    source = path.read_text("utf-8")
+    page = BeautifulSoup(as_html(source), "html.parser")
+    formulas = page.find_all("math")
+    assert len(formulas) == source.replace("$$", "$").count("$") // 2
+    for formula in formulas:
+        assert not re.search(r"[\\&$_{}]|align|begin", formula.get_text())
 
 
 def test_a_lessons_scenes_begin_at_its_defaults_and_follow_its_choices():
