@@ -16,7 +16,7 @@ def interval_kind(comparison: Comparison) -> str:
 
 
 def comparison_csv(comparison: Comparison, against: str | None = None) -> str:
-    """Every column. Scripts read the first nine by position, so the provenance is the ninth."""
+    """Every column, with the provenance after the settings."""
     table = comparison.to_frame(against)
     table.insert(len(_SCORES) + 1, "provenance", comparison.provenance)
     return csv_text(table)

@@ -1,21 +1,18 @@
 """The models that a comparison can hold, and the short names by which they are chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..data.dataset import Dataset
 from ..data.names import suggestion
 from ..families.family import Family
-from ..families.registry import FAMILIES
+from ..families.registry import FAMILIES, family_of
 from ..params import DEFAULTS, Params
 from ..support.errors import InputError
 from ..support.types import Components
 from .plan import ADDITIONS, Plan
 
-EXTENDED, TRANSDUCTIVE = "extended", "transductive"
-# Scripts read these rows by position, so every other model comes after them.
-_BEFORE_SIDE_INFORMATION = ("full", "diag", "prototypes", "flat", "v1", "v2")
-_AFTER_SIDE_INFORMATION = ("eszsl", "eszsl-stacking")
+EXTENDED, TRANSDUCTIVE, LOGISTIC = "extended", "transductive", "logistic"
 
 
 @dataclass(frozen=True)
@@ -24,9 +21,12 @@ class Candidate:
 
     name: str  # short, to choose it by
     label: str  # for a table
-    plan: Plan | None  # None for logistic regression, which has a search of its own
+    plan: Plan | None = None  # for a model family
     attributes: str | None = None  # by default, the data set's own
     by_default: bool = True  # whether it runs when no model is named
+    method: str = ""  # without a plan, the name of its estimator: the caller's, or a baseline
+    stacking: bool = False  # whether that estimator's scores get calibrated stacking
+    is_own: bool = False  # whether it is the caller's, and so always runs
 
     @property
     def is_ablation(self) -> bool:
@@ -35,32 +35,45 @@ class Candidate:
 
 
 def candidates_for(
-    data: Dataset, n_components: Components = "auto", ties: str = "order"
+    data: Dataset,
+    n_components: Components = "auto",
+    ties: str = DEFAULTS.ties,
+    methods: Iterable[str] = (),
 ) -> list[Candidate]:
-    """Every model that suits the data, in the order of the table."""
-    paper = Plan(Params(ties=ties), n_components)
-    extended = replace(paper, extended=True)
-    found = [Candidate("prototypes", "UBZSL + prototypes (ours)", replace(paper, prototypes=True))]
+    """Every model that suits the data, and then the caller's methods, in the order of the table."""
+    paper, label = Plan(Params(ties=ties), n_components), family_of(DEFAULTS).label
+    extended, found = replace(paper, extended=True), []
     for family in FAMILIES.values():
         if data.shares_space or not family.needs_shared_space:
             found += _of_family(family, n_components, ties)
-    variants = [
-        Candidate(f"with-{name}", f"UBZSL with {name}", paper, name)
-        for name in data.other_attributes
-    ]
-    found += [*variants, Candidate(EXTENDED, "Extended (ours)", extended)]
+    for name in data.other_attributes:
+        found.append(Candidate(f"with-{name}", f"{label} with {name}", paper, name))
+    with_prototypes = replace(paper, prototypes=True)
+    found.append(Candidate("prototypes", f"{label} + prototypes (ours)", with_prototypes))
+    found.append(Candidate(EXTENDED, "Extended (ours)", extended))
     for addition, words in ADDITIONS.items():
         if data.shares_space or addition != "shared_weight":
             name, plan = f"no-{addition.replace('_', '-')}", replace(extended, without=(addition,))
             found.append(Candidate(name, f"Extended without {words}", plan, by_default=False))
     adapting = replace(extended, transductive=True)
-    label = "Extended, transductive (ours)"
-    found.append(Candidate(TRANSDUCTIVE, label, adapting, by_default=False))
-    found.append(Candidate("logistic", "Logistic regression, seen classes", None, by_default=False))
+    found.append(
+        Candidate(TRANSDUCTIVE, "Extended, transductive (ours)", adapting, by_default=False)
+    )
 
-    first = [*_BEFORE_SIDE_INFORMATION, *(each.name for each in variants), *_AFTER_SIDE_INFORMATION]
-    places = {name: place for place, name in enumerate(first)}
-    return sorted(found, key=lambda candidate: places.get(candidate.name, len(places)))
+    own = [each for name in methods for each in _of_method(name, name, is_own=True)]
+    own_names = {each.name for each in own}
+    if taken := own_names.intersection(each.name for each in found):
+        raise InputError(f"bzsl has a model named {min(taken)!r}. Give the method another name.")
+    baselines = _of_method("dap", "Direct attribute prediction", is_own=False)
+    baselines += _of_method(LOGISTIC, "Logistic regression, seen classes", is_own=False)[:1]
+    return [*found, *(each for each in baselines if each.name not in own_names), *own]
+
+
+def _of_method(name: str, label: str, is_own: bool) -> list[Candidate]:
+    """A method as it is, and with calibrated stacking."""
+    plain = Candidate(name, label, by_default=is_own, method=name, is_own=is_own)
+    label = f"{label} + calibrated stacking"
+    return [plain, replace(plain, name=f"{name}-stacking", label=label, stacking=True)]
 
 
 def _of_family(family: Family, n_components: Components, ties: str) -> list[Candidate]:
@@ -93,7 +106,8 @@ def chosen(
         names = {candidate.name for candidate in offered if candidate.by_default}
     else:
         entries = [models] if isinstance(models, str) else models
-        names = {name for entry in entries for name in _names_in(entry, offered)}
+        names = {name for entry in entries for name in named(offered, entry)}
+    names |= {candidate.name for candidate in offered if candidate.is_own}
     if ablation:
         names |= {EXTENDED, *(candidate.name for candidate in offered if candidate.is_ablation)}
     if transductive:
@@ -101,7 +115,7 @@ def chosen(
     return [candidate for candidate in offered if candidate.name in names]
 
 
-def _names_in(entry: str, offered: Sequence[Candidate]) -> list[str]:
+def named(offered: Sequence[Candidate], entry: str) -> list[str]:
     """The short names that an entry stands for: a name or a label, or several between commas."""
     known = {candidate.label.casefold(): candidate.name for candidate in offered}
     known |= {candidate.name.casefold(): candidate.name for candidate in offered}

@@ -10,25 +10,26 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..calibration import SEED, Corrected, CorrectionStudy
+from ..calibration import SEED, Corrected, CorrectionStudy, LabelledScores
 from ..data.dataset import Dataset, with_attributes
 from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import NOT_ZERO_SHOT, ZERO_SHOT, describe_data
 from ..families.registry import describe, is_transductive
-from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter, unseen_only_accuracy
+from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter
 from ..params import DEFAULTS, PARAMETERS, Params
 from ..support.errors import InputError
 from ..support.records import Record
-from ..support.types import Bools, Components, Floats, Ints, Progress
-from .candidates import EXTENDED, Candidate
+from ..support.types import Bools, Components, Ints, Progress
+from .candidates import EXTENDED, LOGISTIC, Candidate
 from .class_splits import class_splits
-from .logistic import logistic_baseline
+from .methods import Method, MethodError, MethodSearch, in_words
 from .plan import Plan, Trial
 from .store import SearchStore
 from .supplied import Matched, matched
 
 _UNKNOWN = (math.nan, math.nan)
+_STACKED = "γ = {:.3g} added to the unseen classes' scores"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,8 @@ class Row:
         For an ablation, the short name of the model that it is a part of.
     is_supplied, is_corrected : bool
         Whether these are another model's scores, and whether their prior was corrected.
+    error : str
+        Why a method has no scores, if it failed.
     split : int
         Its place in `Comparison.splits`.
     """
@@ -92,12 +95,14 @@ class Row:
     against: str | None = None
     is_supplied: bool = False
     is_corrected: bool = False
+    error: str = ""
     split: int = 0
 
     @property
     def marks(self) -> tuple[str, ...]:
         """The short warnings that a reader needs before comparing this row with another."""
         applies = {
+            "Failed": self.error,
             "Supplied scores": self.is_supplied,
             "Not strictly zero-shot": self.is_corrected,
             "Transductive": self.params and is_transductive(self.params),
@@ -132,15 +137,6 @@ class Comparison(Record):
         The seed of those draws.
     ties : str
         The tie rule of every model that has meta-classes.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> comparison = Explorer(load_dataset("digits")).compare(["v1", "eszsl"])
-    >>> comparison.to_frame()[["Model", "H", "H gain"]].round(1)
-                     Model     H  H gain
-    0  UBZSL V1, no priors  42.4     NaN
-    1                ESZSL  64.9    22.6
     """
 
     rows: list[Row] = field(default_factory=list)
@@ -170,10 +166,16 @@ class Comparison(Record):
         return models
 
     @property
+    def errors(self) -> list[str]:
+        """A message for each method that failed. Its scores are NaN."""
+        return list(dict.fromkeys(row.error for row in self.rows if row.error))
+
+    @property
     def marks(self) -> tuple[str, ...]:
         """The short warnings that hold for the table as a whole."""
         applies = {
             "Stopped early": not self.finished,
+            "A method failed": bool(self.errors),
             "Simulated data": self.simulated,
             "Corrected rows are not strictly zero-shot": any(row.is_corrected for row in self.rows),
         }
@@ -194,7 +196,7 @@ class Comparison(Record):
     @property
     def provenance(self) -> str:
         """A paragraph for a caption: the conditions, the rows scored, and what is not zero-shot."""
-        sentences = [self.conditions, self._scored_on()]
+        sentences = [self.conditions, self._scored_on(), *self.errors]
         if not self.finished:
             planned = self.n_models * len(self.splits)
             sentences.insert(0, f"Stopped early, after {len(self.rows)} of {planned} rows.")
@@ -203,7 +205,7 @@ class Comparison(Record):
                 sentences.append(f"{row.label}: {row.settings}. {NOT_ZERO_SHOT}")
             elif row.is_supplied:
                 sentences.append(f"{row.label}: supplied scores, of whose making nothing is known.")
-            elif row.marks:
+            elif "Transductive" in row.marks:
                 sentences.append(f"{row.label} adapted to the test rows, without their labels.")
         return " ".join(sentences)
 
@@ -232,18 +234,12 @@ class Comparison(Record):
             own = rows[0].against if rows[0].against in models else None
             others = models[against or own or next(iter(models))]
             table.append(self._scores(rows) | self._gain(rows, others))
-            table[-1] |= {"Marks": ", ".join(rows[0].marks), "Name": rows[0].name}
-            table[-1]["D"] = _dimension_of(rows)
+            marks = ", ".join(dict.fromkeys(mark for row in rows for mark in row.marks))
+            table[-1] |= {"Marks": marks, "Name": rows[0].name, "D": _dimension_of(rows)}
         return pd.DataFrame(table)
 
     def by_split(self) -> pd.DataFrame:
-        """Every model's scores on every split.
-
-        Returns
-        -------
-        DataFrame
-            One row for each model on each split, with its settings and the unseen classes.
-        """
+        """One row for each model on each split: its scores, settings and unseen classes."""
         return pd.DataFrame(
             {"Split": row.split + 1, "Model": row.label, **_numbers(row), "Settings": row.settings}
             | {"Unseen classes": ", ".join(self.splits[row.split].unseen_names), "Name": row.name}
@@ -261,7 +257,9 @@ class Comparison(Record):
         """The number of models, the rows that they were scored on, and the marks."""
         rows = f"{len(self.splits)} redrawn splits" if self.redrawn else "the test rows"
         marks = f" [{'; '.join(self.marks)}]" if self.marks else ""
-        return f"{len(self.by_model)} models on {rows}{marks}"
+        return f"{len(self.by_model)} models on {rows}{marks}" + "".join(
+            f"\n{error}" for error in self.errors
+        )
 
     def _summary(self) -> pd.DataFrame:
         """The columns that are worth printing."""
@@ -289,7 +287,7 @@ class Comparison(Record):
     def _scores(self, rows: Sequence[Row]) -> dict[str, Any]:
         """A model's cells, up to its intervals."""
         numbers = pd.DataFrame(map(_numbers, rows))
-        cells = {"Model": rows[0].label, **numbers.mean().to_dict()}
+        cells = {"Model": rows[0].label, **numbers.mean(skipna=False).to_dict()}
         cells["Settings"] = "tuned in each split" if len(rows) > 1 else rows[0].settings
         for letter in "USH":
             ends = rows[0].intervals.get(letter, _UNKNOWN)
@@ -297,7 +295,7 @@ class Comparison(Record):
                 ends = _interval_of_mean(numbers[letter].tolist(), lowest=0)
             cells[f"{letter} low"], cells[f"{letter} high"] = ends
         if self.redrawn:
-            cells |= {"H sd": numbers["H"].std(), "Splits": len(rows)}
+            cells |= {"H sd": numbers["H"].std(skipna=False), "Splits": len(rows)}
         return cells
 
     def _gain(self, rows: Sequence[Row], others: Sequence[Row]) -> dict[str, Any]:
@@ -315,7 +313,7 @@ class Comparison(Record):
 
     def _paired_by_row(self, row: Row, other: Row) -> tuple[float, float]:
         """The bootstrap interval of a difference in H. It is kept, as a table needs many."""
-        if not row.intervals:
+        if not (row.intervals and other.intervals):
             return _UNKNOWN
         if (row, other) not in self._paired:
             after, before = (self.splits[0].predictions(each.right) for each in (row, other))
@@ -371,6 +369,7 @@ class ComparisonRun:
     seen_only: bool = False
     seed: int = 0
     prior_correction: bool = False
+    methods: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """Refuse what cannot be compared."""
@@ -401,7 +400,7 @@ class ComparisonRun:
         on_row: Callable[[Row], None] | None,
     ) -> Comparison:
         """Fill a comparison in, row by row. Bad input is refused before any search starts."""
-        supplied = self._supplied_rows(data)
+        supplied, methods = self._supplied_rows(data), self._methods()
         splits = [data]
         if self.redraws:
             count = 1 if self.splits is None else self.splits
@@ -424,11 +423,26 @@ class ComparisonRun:
             overall(0)
 
         for number, split in enumerate(splits):
+            searches = {name: MethodSearch(method, split) for name, method in methods.items()}
             for candidate in self.candidates:
-                deliver(replace(_tuned_row(split, candidate, caches, overall), split=number))
+                if candidate.plan:
+                    row = _tuned_row(split, candidate, candidate.plan, caches, overall)
+                else:
+                    row = _method_row(split, candidate, searches[candidate.method], overall)
+                deliver(replace(row, split=number))
         for row in supplied:
             deliver(row)
         return into
+
+    def _methods(self) -> dict[str, Method]:
+        """The methods behind the candidates that have no plan: the caller's, or baselines."""
+        names = dict.fromkeys(each.method for each in self.candidates if each.method)
+        if not names:
+            return {}
+        from .baselines import BASELINES  # scikit-learn is slow to import.
+
+        given = BASELINES | dict(self.methods)
+        return {name: Method.of(name, given[name]) for name in names}
 
     def _supplied_rows(self, data: Dataset) -> list[Row]:
         """A row for each supplied model, followed by its corrected row if that was asked for."""
@@ -448,38 +462,53 @@ class ComparisonRun:
         return rows
 
 
-def _tuned_row(data: Dataset, candidate: Candidate, caches: Caches, progress: Progress) -> Row:
+def _tuned_row(
+    data: Dataset, candidate: Candidate, plan: Plan, caches: Caches, progress: Progress
+) -> Row:
     """Tune a model on one split's validation task, and score its choice on the test rows."""
-    if candidate.plan is None:
-        return _logistic_row(data, candidate, progress)
     variant = with_attributes(data, candidate.attributes) if candidate.attributes else data
-    best = SearchStore().tuned(variant, candidate.plan, caches, progress).best
+    best = SearchStore().tuned(variant, plan, caches, progress).best
     evaluator = Evaluator(variant, best.n_components, caches)
-    scores = evaluator.scores(best.params)
+    scored = evaluator.labelled_scores(best.params)
     return Row(
         name=candidate.name,
         label=candidate.label,
         validation_h=best.result.harmonic,
-        settings=_settings(best, candidate.plan),
+        settings=_settings(best, plan),
         params=None if candidate.attributes else best.params,
         n_components=best.n_components,
         dimension=evaluator.fit(best.params).statistics.dimension,
         against=EXTENDED if candidate.is_ablation else None,
-        **_scored(data, evaluator.predict(best.params), scores),
+        **_scored(data, evaluator.predict(best.params), scored),
     )
 
 
-def _logistic_row(data: Dataset, candidate: Candidate, progress: Progress) -> Row:
-    """The row of logistic regression. It names no unseen class, so H is 0 on any validation."""
-    found = logistic_baseline(data, progress)
-    chosen_by = f", chosen by S = {found.validation_seen:.1f} on held-out training rows"
+def _method_row(
+    data: Dataset, candidate: Candidate, search: MethodSearch, progress: Progress
+) -> Row:
+    """Tune a method, and score its choice on the test rows. If it fails, the row says why."""
+    try:
+        choice, scored = search.best(candidate.stacking, progress)
+    except MethodError as error:
+        return Row(
+            name=candidate.name,
+            label=candidate.label,
+            result=Result(*_UNKNOWN, *_UNKNOWN),
+            intervals={},
+            unseen_only=math.nan,
+            settings="failed",
+            right=np.zeros(len(data.test_rows), dtype=bool),
+            error=str(error),
+        )
+    parts = [in_words(choice.setting), _STACKED.format(choice.gamma) if choice.gamma else ""]
+    predicted = scored.decide(-choice.gamma * data.seen)
     return Row(
         name=candidate.name,
         label=candidate.label,
-        validation_h=0.0,
-        settings=f"C = {found.inverse_strength:g}{chosen_by if found.validation_seen >= 0 else ''}",
+        validation_h=choice.harmonic,
+        settings=", ".join(filter(None, parts)) or "none",
         dimension=data.features.shape[1],
-        **_scored(data, found.predicted),
+        **_scored(data, predicted, None if candidate.name == LOGISTIC else scored),
     )
 
 
@@ -489,7 +518,7 @@ def _settings(best: Trial, plan: Plan) -> str:
     parts = [f"{params.covariance_type} covariance"] if plan.extended else []
     if plan.stacking and params.unseen_bias:
         parts.append(describe(params.replace(unseen_bias=0)))
-        parts.append(f"γ = {params.unseen_bias:.3g} added to the unseen classes' scores")
+        parts.append(_STACKED.format(params.unseen_bias))
     else:
         parts.append(describe(params))
     if best.n_components != "auto":
@@ -499,13 +528,12 @@ def _settings(best: Trial, plan: Plan) -> str:
 
 def _supplied_row(data: Dataset, name: str, found: Matched) -> Row:
     """The row of another model's scores."""
-    scores = found.scores
     return Row(
         name=f"supplied-{name}",
         label=f"{name} (supplied)",
         settings=found.by,
         is_supplied=True,
-        **_scored(data, scores.argmax(axis=1), scores),
+        **_scored(data, found.in_order.decide(), found.in_order),
     )
 
 
@@ -521,11 +549,11 @@ def _corrected_row(data: Dataset, name: str, found: Matched, corrected: Correcte
     )
 
 
-def _scored(data: Dataset, predicted: Ints, scores: Floats | None = None) -> dict[str, Any]:
-    """The fields of a Row that follow from (N,) answers and (N, C) scores on the test rows."""
+def _scored(data: Dataset, predicted: Ints, scored: LabelledScores | None = None) -> dict[str, Any]:
+    """The fields of a Row that follow from the test rows' (N,) answers, and their scores."""
     labels, unseen_only = data.test_labels, math.nan
-    if scores is not None:
-        unseen_only = unseen_only_accuracy(scores, labels, data.seen)
+    if scored is not None:
+        unseen_only = scored.result(scored.decide(np.where(data.seen, -np.inf, 0))).unseen
     predictions = Predictions.of(labels, predicted, data.seen)
     return {
         "result": predictions.result,

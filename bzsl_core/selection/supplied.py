@@ -27,11 +27,7 @@ class Matched:
     rows: Ints  # (N,) each test row's place among the scores
     classes: Ints  # (C,) the data set's class for each column of scores
     by: str  # how the rows were matched, in a phrase
-
-    @property
-    def scores(self) -> Floats:
-        """(N, C) scores, in the order of the test rows and of the data set's classes."""
-        return self.scored.scores[np.ix_(self.rows, np.argsort(self.classes))]
+    in_order: LabelledScores  # in the order of the test rows, and of the data set's classes
 
     def answers(self, corrected: Corrected) -> Ints:
         """(N,) classes that a correction of these scores gives to the test rows."""
@@ -60,8 +56,11 @@ def matched(data: Dataset, given: LabelledScores | Corrected | pd.DataFrame) -> 
     if labels is not None:
         _require_same_labels(classes[labels[rows]], rows, data)
     true_columns = np.argsort(classes)[data.test_labels[np.argsort(rows)]]
-    scored = LabelledScores(scores, true_columns, data.seen[classes], tuple(class_names))
-    return Matched(scored, rows, classes, by)
+    names = tuple(data.class_names[position] for position in classes)
+    scored = LabelledScores(scores, true_columns, data.seen[classes], names, ids)
+    ordered = scores[np.ix_(rows, np.argsort(classes))]
+    in_order = LabelledScores(ordered, data.test_labels, data.seen, data.class_names)
+    return Matched(scored, rows, classes, by, in_order)
 
 
 def _parts(given: Any, data: Dataset) -> tuple[Floats, list[str], Ints | None, Any]:
