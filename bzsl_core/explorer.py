@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from .calibration.score_files import read_scores
 from .calibration.scores import LabelledScores
 from .calibration.study import CorrectionStudy
 from .data import checks
@@ -28,7 +29,6 @@ from .inspection.explanation import Explanation, explain
 from .inspection.meta_class import MetaClass, meta_class_of
 from .inspection.summary import Summary, summary_of
 from .inspection.sweeps import Curve, HeatMap
-from .io.score_files import read_scores
 from .metrics import Predictions, Result
 from .params import DEFAULTS, STRENGTHS, Params, moved
 from .prediction.build import build_predictor
@@ -883,6 +883,7 @@ class Explorer:
         ties: str = DEFAULTS.ties,
         ablation: bool = False,
         transductive: bool = False,
+        methods: Mapping[str, Any] | None = None,
         scores: Mapping[str, Any] | None = None,
         prior_correction: bool = False,
         splits: int | None = None,
@@ -898,13 +899,17 @@ class Explorer:
         ----------
         models : str or sequence of str, optional
             Short names, such as ["full", "extended", "eszsl"]; by default the usual ones.
-            "logistic" is logistic regression on the seen classes, which runs only if named.
+            The baselines "dap", "dap-stacking" and "logistic" run only if named.
         ties : {"order", "closest"}
             The tie rule of every model.
         ablation : bool
             Add the extended search with each of its additions left out in turn.
         transductive : bool
             Add the extended search, adapted to the unlabelled test rows.
+        methods : mapping, optional
+            By name, `(estimator, grid)` or its "file.py:name". The estimator has an `attributes`
+            parameter, `fit(X, y)`, `classes_` and `decision_function`. Each gets a row without
+            calibrated stacking and one with it.
         scores : mapping, optional
             By name, other models' scores for the test rows: a file, a DataFrame with the rows' ids
             as its index and the classes as its columns, or a correction such as
@@ -939,13 +944,16 @@ class Explorer:
         >>> comparison.finished, len(comparison.rows)
         (True, 2)
         """
-        offered = candidates_for(self.data, self.n_components, ties)
+        methods = methods or {}
+        offered = candidates_for(self.data, self.n_components, ties, methods)
         supplied = {
             name: read_scores(Path(given))[0] if isinstance(given, str | PathLike) else given
             for name, given in (scores or {}).items()
         }
         candidates = chosen(offered, models, ablation, transductive)
-        run = ComparisonRun(candidates, supplied, splits, seen_only, seed, prior_correction)
+        run = ComparisonRun(
+            candidates, supplied, splits, seen_only, seed, prior_correction, methods
+        )
         return run.run(self.data, into or Comparison(), self._test.caches, progress, on_row)
 
     def fit(

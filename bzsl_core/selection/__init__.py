@@ -1,16 +1,19 @@
 """Choosing settings on validation, and comparing tuned models."""
 
-from .candidates import candidates_for, chosen
+from .candidates import Candidate, candidates_for, chosen, named
 from .class_splits import MAX_SPLITS
 from .comparison import ClassSplit, Comparison, Row
+from .methods import Method
 from .plan import GRID, Plan, Search, Trial
 from .store import SearchStore
 
 __all__ = [
     "GRID",
     "MAX_SPLITS",
+    "Candidate",
     "ClassSplit",
     "Comparison",
+    "Method",
     "Plan",
     "Row",
     "Search",
@@ -18,4 +21,5 @@ __all__ = [
     "Trial",
     "candidates_for",
     "chosen",
+    "named",
 ]
