@@ -22,6 +22,7 @@ from bzsl_core.params import DEFAULTS
 from bzsl_core.support import ByteCache, Components, Progress, no_progress
 
 from .jobs import JobQueue
+from .migration import migrate_folders
 from .store import Quota, Store, data_folder
 
 _USUAL_PORTS = range(8501, 8601)
@@ -44,17 +45,16 @@ class Workspace:
         )
 
     @property
-    def opening(self) -> tuple[Params, str]:
-        """The settings that the sliders start at, and where they came from."""
-        name = self.data.name
-        is_built_in = name in BUILT_IN and not self.data.files
-        if is_built_in and self.request == Request(self.request.paths):
-            return opening_params(name) or DEFAULTS, "search"
-        return self.untuned
+    def is_built_in(self) -> bool:
+        """Whether it is a built-in set with no data option."""
+        is_plain = self.request == Request(self.request.paths)
+        return is_plain and self.data.name in BUILT_IN and not self.data.files
 
     @property
-    def untuned(self) -> tuple[Params, str]:
-        """The defaults, with K cut to what the data allows, and their origin."""
+    def opening(self) -> tuple[Params, str]:
+        """The settings that the sliders start at, and where they came from."""
+        if self.is_built_in:
+            return opening_params(self.data.name) or DEFAULTS, "search"
         most = int(self.data.seen.sum()) - 1
         return DEFAULTS.replace(n_neighbors=min(DEFAULTS.n_neighbors, most)), "defaults"
 
@@ -87,8 +87,7 @@ class Host:
 
     `request` is the served data set. It has caches of its own, of `budget` bytes, so that no
     upload or search can evict it. `progress` follows its loading. `quota` bounds the kept work,
-    unless the server `is_local`. `implied_name` is the data set of a link that names none, if
-    that is not the served one.
+    unless the server `is_local`.
     """
 
     def __init__(
@@ -103,9 +102,9 @@ class Host:
         self.is_local = is_local
         self.served = Workspace(request, request.load(progress), Caches(budget))
         self.served_name = _distinct_name(request, self.served.data.name)
-        self.implied_name = implied_name or self.served_name
         self.spare_caches = Caches(budget)
         self.store = Store(data_folder(), None if is_local else quota or Quota())
+        migrate_folders(self.store)
         self.jobs = JobQueue()
         self._served_stamp = stamp(self.served.data.files)
         self._workspaces = ByteCache(budget)

@@ -14,10 +14,11 @@ from bzsl_core import InputError
 from bzsl_core.support import Progress
 
 from .scheduler import SCHEDULER
-from .store import RecordFolder
+from .store import Records
 
 MAX_JOBS = 100
 _REMEMBERED_JOBS = 1000
+_SECONDS_TO_JUDGE_PACE = 2
 
 
 class _StoppedError(Exception):
@@ -54,10 +55,10 @@ class Job:
 
     @property
     def seconds_left(self) -> float | None:
-        """The time left at the pace since the first step. None until there is a second step."""
-        if self._first_step is None or self.share <= self._first_step[1]:
+        """The time left at the pace since the first step, or None until there is a pace."""
+        then, share_then = self._first_step or (0, 1)
+        if self.share <= share_then or time.monotonic() < then + _SECONDS_TO_JUDGE_PACE:
             return None
-        then, share_then = self._first_step
         return (time.monotonic() - then) * (1 - self.share) / (self.share - share_then)
 
     def progress(self, share: float) -> None:
@@ -148,12 +149,12 @@ class JobQueue:
 class VisitorJobs:
     """One visitor's jobs, at most one of each kind. They outlive the tab that started them.
 
-    `records` gives the folder in which finished outputs are kept: that of the open data set.
+    `records` gives where finished outputs are kept: that of the open data set.
     """
 
     queue: JobQueue
     visitor: str
-    records: Callable[[], RecordFolder]
+    records: Callable[[], Records]
 
     def start(
         self, kind: str, job: Job, work: Callable[[Progress], object], keep: Codec | None = None

@@ -1,49 +1,54 @@
 """Visitors' work on the disk, where it outlasts reloads and restarts.
 
-    v1/own/RECORDS/                 the one `UserStore` of one's own machine
-    v1/visitors/VISITOR/RECORDS/    one for each visitor of a shared server, by their cookie's hash
+    v2/own/, v2/visitors/            one's own machine, and a shared server
+        work.sqlite                  one row for each fact: a pin, a label, an option
+        files/OWNER/SUBJECT/SET/     a set of uploaded files, complete before a row names it
 
-RECORDS is a `RecordFolder`, named by a hash of the data set that it is about. It holds:
-
-    SLOT.json     {"version": 1, "name": ..., "value": ...}, where SLOT is a hash of the name
-    SLOT-HASH/    a set of files. Its SLOT.json has "folder" and "files" in place of "value".
-
-A set's folder is complete before its record names it, and is never changed afterwards.
+OWNER is a hash of the visitor's cookie, and SUBJECT a hash of the data set. A write changes only
+its own rows, so tabs and servers add to each other's work. A failed read raises, and is never
+taken to mean that nothing is kept.
 """
 
+import copy
 import hashlib
 import json
 import os
 import shutil
-import threading
+import sqlite3
+import tempfile
 import time
-import uuid
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeAlias
+from typing import Any, Self
 
 from platformdirs import user_data_path
 
 from bzsl_core import InputError
-from bzsl_core.support import written_atomically
+from bzsl_core.support import Database
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MB = 2**20
 
 _DAY_SECONDS = 24 * 3600
-_BLOCK_BYTES = 4096  # The least that a file is counted as, so that tiny ones are bounded too.
-_ABANDONED_SECONDS = 3600  # Anything younger may be another server's write in progress.
-
-#: Holds room for so many more bytes during a write, or raises InputError.
-Room: TypeAlias = Callable[[int], AbstractContextManager[object]]
+# The least that a row and a file count as, so that tiny ones are bounded too.
+_ROW_BYTES, _FILE_BYTES = 256, 4096
+_SCHEMA = """
+    PRAGMA secure_delete = ON;
+    CREATE TABLE IF NOT EXISTS facts (
+        owner TEXT, subject TEXT, kind TEXT, key TEXT, size INT, removed_at REAL, value TEXT,
+        UNIQUE (owner, subject, kind, key)
+    );
+    CREATE TABLE IF NOT EXISTS visits (owner TEXT PRIMARY KEY, time REAL);
+"""
+_OF_SUBJECT = "owner = ? AND subject = ?"
+_OF_KIND = f"{_OF_SUBJECT} AND kind = ?"
+_OF_KEY = f"{_OF_KIND} AND key = ?"
 
 
 def short_hash(text: str) -> str:
-    """A name for a file or folder that stands for `text`."""
+    """A name for a row or folder that stands for `text`."""
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:32]
 
 
@@ -58,47 +63,166 @@ def plain_name(name: str) -> str:
     return PureWindowsPath(name).name
 
 
-def size_of(paths: Iterable[Path]) -> int:
-    """The bytes that these files and folders count as, for a quota."""
-    total = 0
-    for path in paths:
-        with suppress(OSError):  # Another tab may be deleting it.
-            total += max(path.stat().st_size, _BLOCK_BYTES)
-    return total
+def data_folder() -> Path:
+    """The folder for kept work: BZSL_DATA_DIR, or else the user's data folder."""
+    return Path(os.environ.get("BZSL_DATA_DIR") or user_data_path("bzsl")).absolute()
 
 
-class RecordFolder:
-    """A folder of named JSON values and named sets of files, each written whole or not at all.
+@dataclass(frozen=True)
+class Quota:
+    """What a shared server keeps for one visitor and for all, and how long after a last visit."""
 
-    It holds what one visitor keeps about one data set, and nothing of it stays in memory. `about`
-    describes that data set, and becomes the value "about" with the first write.
+    visitor_mb: float = 500
+    total_mb: float = 10_000
+    days: int = 7
+
+
+class Store:
+    """The kept work of all visitors. Without a quota the machine is the user's own."""
+
+    def __init__(self, folder: Path, quota: Quota | None) -> None:
+        self.folder = folder / f"v{FORMAT_VERSION}" / ("visitors" if quota else "own")
+        self.quota = quota
+        self._database = Database(self.folder / "work.sqlite", _SCHEMA)
+        with suppress(InputError):
+            self._expire()
+            self._delete_unfinished_uploads()
+
+    def without_quota(self) -> Self:
+        """The same store, for work that must be taken whatever its size."""
+        unlimited = copy.copy(self)
+        unlimited.quota = None
+        return unlimited
+
+    def arrive(self, visitor: str) -> str:
+        """Note a visit, and return the visitor's OWNER. On one's own machine, all share one."""
+        if not self.quota:
+            return "own"
+        owner = short_hash(visitor)
+        with suppress(InputError):
+            self._expire()
+            if self.size(owner):
+                with self.transaction(owner):
+                    pass
+        return owner
+
+    def subjects(self, owner: str) -> list["Records"]:
+        """The records of every data set about which this owner keeps something."""
+        rows = self.read("SELECT DISTINCT subject FROM facts WHERE owner = ?", owner)
+        return [Records(self, owner, subject) for (subject,) in rows]
+
+    def size(self, owner: str) -> int:
+        """The bytes that an owner's work counts as."""
+        return self.sum_of_sizes("owner = ?", owner)
+
+    def sum_of_sizes(self, condition: str, *values: str) -> int:
+        """The bytes of the rows that meet a condition, with their files."""
+        rows = self.read(f"SELECT total(size) FROM facts WHERE {condition}", *values)
+        return int(rows[0][0]) if rows else 0
+
+    def read(self, query: str, *values: object) -> list[Any]:
+        """The rows of a query."""
+        with self.reporting("read"):
+            return self._database.read(query, *values)
+
+    @contextmanager
+    def transaction(self, owner: str) -> Iterator[sqlite3.Connection]:
+        """Change an owner's work, all or nothing. It counts as a visit."""
+        with self.reporting("keep"), self._database.transaction() as connection:
+            connection.execute("REPLACE INTO visits VALUES (?, ?)", (owner, time.time()))
+            yield connection
+
+    @contextmanager
+    def reporting(self, verb: str) -> Iterator[None]:
+        """Turn a failure of the disk into a message."""
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            remedy = f"Check the folder {self.folder}, or set BZSL_DATA_DIR to another."
+            if self.quota:
+                remedy = "Tell whoever runs this server."
+            reason = getattr(error, "strerror", None) or error
+            raise InputError(f"Cannot {verb} your work: {reason}. {remedy}") from None
+
+    def require_room(self, owner: str, size: int) -> None:
+        """Raise InputError if `size` more bytes would pass either quota."""
+        if not self.quota or size <= 0:
+            return
+        if (own := self.size(owner)) + size > self.quota.visitor_mb * MB:
+            raise InputError(
+                f"This server keeps {self.quota.visitor_mb:,g} MB for each visitor. You have "
+                f"{own / MB:,.1f} MB, and this needs {size / MB:,.1f} MB more. Delete something "
+                "under Data, Kept work, or run bzsl on your own machine."
+            )
+        if self.sum_of_sizes("true") + size > self.quota.total_mb * MB:
+            raise InputError(
+                f"The {self.quota.total_mb:,g} MB that this server keeps for all its visitors has "
+                "no room for this. Delete something under Data, Kept work, or tell whoever runs it."
+            )
+
+    def _expire(self) -> None:
+        """Delete the work of visitors who have not been back in time."""
+        oldest = time.time() - self.quota.days * _DAY_SECONDS if self.quota else 0
+        for (owner,) in self.read("SELECT owner FROM visits WHERE time < ?", oldest):
+            with self.transaction(owner) as connection:
+                for table in ("facts", "visits"):
+                    connection.execute(f"DELETE FROM {table} WHERE owner = ?", (owner,))
+            shutil.rmtree(self.folder / "files" / owner, ignore_errors=True)
+
+    def _delete_unfinished_uploads(self) -> None:
+        """Delete the files of killed writes, once no other server can still be reading them in."""
+        rows = self.read("SELECT owner, subject, value FROM facts WHERE kind = 'files'")
+        in_use = {(owner, subject, json.loads(value)["folder"]) for owner, subject, value in rows}
+        for folder in self.folder.glob("files/*/*/*") if rows else ():
+            with suppress(OSError):
+                is_old = time.time() - folder.stat().st_mtime > _DAY_SECONDS
+                if is_old and folder.parts[-3:] not in in_use:
+                    shutil.rmtree(folder)
+
+
+@dataclass(frozen=True)
+class Records:
+    """What one owner keeps about one data set: options, facts of any kind, and sets of files.
+
+    Nothing of it stays in memory. `about` describes the data set, and becomes the option "about"
+    with the first write.
     """
 
-    def __init__(self, folder: Path, room: Room, about: object = None) -> None:
-        self.folder = folder
-        self._room = room
-        self._about = about
+    store: Store
+    owner: str
+    subject: str
+    about: object = field(default=None, compare=False)
 
     @property
     def size(self) -> int:
         """The bytes that it counts as, for a quota."""
-        return size_of(self.folder.rglob("*"))
+        return self.store.sum_of_sizes(_OF_SUBJECT, self.owner, self.subject)
+
+    @property
+    def folder(self) -> Path:
+        """Where its sets of files are."""
+        return self.store.folder / "files" / self.owner / self.subject
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Make several reads and writes one step. Every other visitor waits, so keep it short."""
+        return self.store.transaction(self.owner)
+
+    def facts(self, kind: str) -> "Facts":
+        """The rows of one kind, such as "pins". The kinds "options" and "files" are taken."""
+        return Facts(self, kind)
 
     def get(self, name: str, default: Any = None) -> Any:
-        """The value of this name, or `default`."""
-        return _read(self._record(name)).get("value", default)
+        """The value of an option, or `default`."""
+        return self.facts("options").get(name, default)
 
     def put(self, name: str, value: Any) -> None:
-        """Keep a value that JSON can hold."""
-        size = max(len(json.dumps(value)), _BLOCK_BYTES)
-        with self._room(size - size_of([self._record(name)])):
-            self._begin()
-            self._write_record(name, {"value": value})
+        """Keep an option: a value that JSON can hold, of which the last one written counts."""
+        self.facts("options").put(name, value)
 
     def files(self, name: str) -> tuple[Path, ...]:
         """The set of files of this name, in the order given, or none."""
-        record = _read(self._record(name))
-        return tuple(self.folder / record["folder"] / file for file in record.get("files", ()))
+        kept = self.facts("files").get(name)
+        return tuple(self.folder / kept["folder"] / file for file in kept["files"]) if kept else ()
 
     def put_files(
         self,
@@ -116,238 +240,131 @@ class RecordFolder:
         files = {plain_name(file): content for file, content in files.items()}
         identity = repr([(file, content_hash({file: content})) for file, content in files.items()])
         folder = self.folder / f"{short_hash(name)}-{short_hash(identity)[:16]}"
-        size = sum(max(len(content), _BLOCK_BYTES) for content in files.values())
-        with self._room(size - size_of(self.files(name)) - freed):
-            self._begin()
-            if not folder.is_dir():
+        size = sum(max(len(content), _FILE_BYTES) for content in files.values())
+        sets, before = self.facts("files"), self.files(name)
+        self.store.require_room(self.owner, size - sets.size_of(name) - freed)
+        try:
+            with self.store.reporting("keep"):
+                self.store.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 _write_folder(folder, files)
-            try:
-                check(tuple(folder / file for file in files))
-                self._write_record(name, {"folder": folder.name, "files": list(files)})
-            finally:
-                self._remove_unused_folders(name)
+            check(tuple(folder / file for file in files))
+            sets.put(name, {"folder": folder.name, "files": list(files)}, size, freed)
+        finally:
+            self._delete_unless_kept(name, {folder, *(path.parent for path in before)})
         return self.files(name)
 
-    def copy_from(self, other: "RecordFolder") -> None:
-        """Take each value and set of files that this lacks, from a folder that is about to go."""
-        for record in filter(None, map(_read, other.folder.glob("*.json"))):
-            name = record["name"]
-            if self._record(name).exists():
-                continue
-            if paths := other.files(name):
-                files = {path.name: path.read_bytes() for path in paths}
-                self.put_files(name, files, freed=size_of(paths))
-            else:
-                self.put(name, other.get(name))
-
     def remove(self, name: str) -> None:
-        """Delete a value or a set of files, if it is there."""
-        with self._room(0):
-            self._record(name).unlink(missing_ok=True)
-            self._remove_unused_folders(name)
+        """Delete an option or a set of files for good, if it is there."""
+        folders = {path.parent for path in self.files(name)}
+        with self.transaction():
+            self.facts("options").delete(name)
+            self.facts("files").delete(name)
+        self._delete_unless_kept(name, folders)
+
+    def copy_from(self, other: "Records") -> None:
+        """Take each row and set of files that this lacks, from records that are about to go."""
+        sets = other.facts("files")
+        for name in sets.all().keys() - self.facts("files").all().keys():
+            files = {path.name: path.read_bytes() for path in other.files(name)}
+            self.put_files(name, files, freed=sets.size_of(name))
+        with self.store.transaction(self.owner) as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO facts SELECT owner, ?, kind, key, size, removed_at, value "
+                f"FROM facts WHERE {_OF_SUBJECT} ORDER BY rowid",
+                (self.subject, other.owner, other.subject),
+            )
 
     def delete(self) -> None:
-        """Delete everything. The folder is renamed first, so that no half of it is ever read."""
-        with self._room(0), suppress(FileNotFoundError):
-            shutil.rmtree(self.folder.rename(_scratch_beside(self.folder)), ignore_errors=True)
+        """Delete everything, for good."""
+        with self.store.transaction(self.owner) as connection:
+            connection.execute(f"DELETE FROM facts WHERE {_OF_SUBJECT}", (self.owner, self.subject))
+        shutil.rmtree(self.folder, ignore_errors=True)
 
-    def tidy(self) -> None:
-        """Delete what interrupted writes left behind."""
-        records = list(self.folder.glob("*.json"))
-        in_use = {_read(record).get("folder") for record in records}
-        for path in self.folder.glob("*"):
-            if path not in records and path.name not in in_use:
-                _remove_if_abandoned(path)
-
-    def _record(self, name: str) -> Path:
-        """The file that holds a value, or names a set of files."""
-        return self.folder / f"{short_hash(name)}.json"
-
-    def _begin(self) -> None:
-        """Make the folder, and say whose it is."""
-        self.folder.mkdir(exist_ok=True)
-        if self._about is not None and not self._record("about").exists():
-            self._write_record("about", {"value": self._about})
-
-    def _write_record(self, name: str, entry: dict[str, Any]) -> None:
-        """Write a record in one step."""
-        text = json.dumps({"version": FORMAT_VERSION, "name": name, **entry})
-        with written_atomically(self._record(name)) as temporary:
-            temporary.write_text(text, encoding="utf-8")
-
-    def _remove_unused_folders(self, name: str) -> None:
-        """Delete this name's sets of files, except the one that its record names."""
-        in_use = {path.parent for path in self.files(name)}
-        for folder in set(self.folder.glob(f"{short_hash(name)}-*")) - in_use:
-            shutil.rmtree(folder.rename(_scratch_beside(folder)), ignore_errors=True)
-
-
-def data_folder() -> Path:
-    """The folder for kept work: BZSL_DATA_DIR, or else the user's data folder."""
-    return Path(os.environ.get("BZSL_DATA_DIR") or user_data_path("bzsl")).absolute()
+    def _delete_unless_kept(self, name: str, folders: set[Path]) -> None:
+        for folder in folders - {path.parent for path in self.files(name)}:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @dataclass(frozen=True)
-class Quota:
-    """What a shared server keeps for one visitor and for all, and how long after a last visit."""
+class Facts:
+    """Rows of one kind, each a key and a value that JSON can hold.
 
-    visitor_mb: float = 500
-    total_mb: float = 10_000
-    days: int = 7
-
-
-@dataclass(frozen=True)
-class UserStore:
-    """All that one visitor keeps: a `RecordFolder` for each data set."""
-
-    store: "Store"
-    folder: Path
-
-    def records(self, name: str, about: object = None) -> RecordFolder:
-        """The record folder of this name. It takes no room until something is put in it."""
-        return self._records_at(self.folder / short_hash(name), about)
-
-    def all_records(self) -> list[RecordFolder]:
-        """Every record folder that holds something."""
-        return [self._records_at(folder) for folder in sorted(self.folder.glob("[!.]*"))]
-
-    @property
-    def size(self) -> int:
-        """The bytes that it counts as, for a quota."""
-        return size_of(self.folder.rglob("*"))
-
-    def _records_at(self, folder: Path, about: object = None) -> RecordFolder:
-        """A record folder whose writes count against this visitor's quota."""
-        return RecordFolder(folder, partial(self.store.room, self.folder), about)
-
-
-class Store:
-    """The kept work of all visitors, within a quota.
-
-    Without a quota the machine is the user's own, and every browser gets the same `UserStore`.
+    The key says what the fact is about, such as a pin's setting or a label's example, and never
+    where it stands in a list. So doing anything twice is doing it once.
     """
 
-    def __init__(self, folder: Path, quota: Quota | None) -> None:
-        self.folder = folder / f"v{FORMAT_VERSION}" / ("visitors" if quota else "own")
-        self.quota = quota
-        self._lock = threading.Lock()
-        self._reserved: Counter[Path] = Counter()  # for writes in progress
-        self._used: dict[Path, int] = {}
-        for user in self._user_stores():
-            for leftover in user.folder.glob(".*"):
-                _remove_if_abandoned(leftover)
-            for records in user.all_records():
-                records.tidy()
-            self._used[user.folder] = user.size
-        self._expire()
+    records: Records
+    kind: str
 
-    def of(self, visitor: str) -> UserStore:
-        """The store of a visitor who has just arrived."""
-        if not self.quota:
-            return UserStore(self, self.folder)
-        self._expire()
-        folder = self.folder / short_hash(visitor)
-        with suppress(OSError):
-            os.utime(folder)
-        return UserStore(self, folder)
+    def all(self) -> dict[str, Any]:
+        """The values by key, in the order in which the keys were first put."""
+        return self._select("removed_at IS NULL ORDER BY rowid")
 
-    @contextmanager
-    def room(self, folder: Path, size: int) -> Iterator[None]:
-        """Hold room in a visitor's folder for `size` more bytes while they are written."""
-        size = max(size, 0)
-        with self._lock:
-            self._require_room(folder, size)
-            self._reserved[folder] += size
-        try:
-            # Other accounts on the machine have no business with uploads.
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.mkdir(exist_ok=True)
-            os.utime(folder)
-            yield
-        except OSError as error:
-            remedy = f"Free some space in {self.folder}, or set BZSL_DATA_DIR to another folder."
-            if self.quota:
-                remedy = "Tell whoever runs this server."
-            raise InputError(f"Cannot keep your work: {error.strerror}. {remedy}") from None
-        finally:
-            used = UserStore(self, folder).size if self.quota else 0
-            with self._lock:
-                self._reserved -= Counter({folder: size})
-                self._used[folder] = used
+    def removed(self) -> dict[str, Any]:
+        """The rows that `restore` can bring back, the last removed last."""
+        return self._select("removed_at IS NOT NULL ORDER BY removed_at")
 
-    def _require_room(self, folder: Path, size: int) -> None:
-        """Raise InputError if `size` more bytes would pass either quota."""
-        if not self.quota or not size:
-            return
-        own = self._used.get(folder, 0) + self._reserved[folder]
-        if own + size > self.quota.visitor_mb * MB:
-            raise InputError(
-                f"This server keeps {self.quota.visitor_mb:,g} MB for each visitor. You have "
-                f"{own / MB:,.1f} MB, and this needs {size / MB:,.1f} MB more. Delete something "
-                "under Data, Kept work, or run bzsl on your own machine."
+    def get(self, key: str, default: Any = None) -> Any:
+        """The value of a key, or `default` if it has none or is removed."""
+        return self._select("key = ? AND removed_at IS NULL", json.dumps(key)).get(key, default)
+
+    def size_of(self, key: str) -> int:
+        """The bytes that a row counts as."""
+        return self.records.store.sum_of_sizes(_OF_KEY, *self._address, json.dumps(key))
+
+    def put(self, key: str, value: Any, file_bytes: int = 0, freed: int = 0) -> None:
+        """Add a row, or change or restore it in its place. The bytes are those of `put_files`."""
+        records, text = self.records, json.dumps(value)
+        size = _ROW_BYTES + len(key) + len(text) + file_bytes
+        with records.store.transaction(records.owner) as connection:
+            records.store.require_room(records.owner, size - self.size_of(key) - freed)
+            connection.execute(
+                "INSERT INTO facts VALUES (?, ?, ?, ?, ?, NULL, ?) "
+                "ON CONFLICT (owner, subject, kind, key) "
+                "DO UPDATE SET size = excluded.size, removed_at = NULL, value = excluded.value",
+                (*self._address, json.dumps(key), size, text),
             )
-        if sum(self._used.values()) + self._reserved.total() + size > self.quota.total_mb * MB:
-            raise InputError(
-                f"The {self.quota.total_mb:,g} MB that this server keeps for all its visitors has "
-                "no room for this. Delete something under Data, Kept work, or tell whoever runs it."
-            )
+            if records.about is not None and records.get("about") is None:
+                records.put("about", records.about)
 
-    def _user_stores(self) -> list[UserStore]:
-        """Every visitor's store on the disk."""
-        folders = self.folder.glob("*") if self.quota else [self.folder]
-        return [UserStore(self, folder) for folder in folders]
+    def remove(self, key: str) -> None:
+        """Mark a row as removed."""
+        self._change(f"UPDATE facts SET removed_at = coalesce(removed_at, {time.time()!r})", key)
 
-    def _expire(self) -> None:
-        """Delete the work of visitors who have not been back in time."""
-        if not self.quota:
-            return
-        oldest = time.time() - self.quota.days * _DAY_SECONDS
-        for user in self._user_stores():
-            with suppress(OSError):
-                if user.folder.stat().st_mtime < oldest:
-                    shutil.rmtree(user.folder)
-                    with self._lock:
-                        self._used.pop(user.folder, None)
+    def restore(self, key: str) -> None:
+        """Bring a removed row back to its place."""
+        self._change("UPDATE facts SET removed_at = NULL", key)
 
+    def delete(self, key: str) -> None:
+        """Delete a row for good."""
+        self._change("DELETE FROM facts", key)
 
-def _remove_if_abandoned(path: Path) -> None:
-    """Delete a file or folder that nothing has written to for an hour."""
-    with suppress(OSError):
-        if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+    @property
+    def _address(self) -> tuple[str, str, str]:
+        return self.records.owner, self.records.subject, self.kind
 
+    def _select(self, condition: str, *values: str) -> dict[str, Any]:
+        query = f"SELECT key, value FROM facts WHERE {_OF_KIND} AND {condition}"
+        rows = self.records.store.read(query, *self._address, *values)
+        return {json.loads(key): json.loads(value) for key, value in rows}
 
-def _read(path: Path) -> dict[str, Any]:
-    """A record, or an empty one if it is absent, damaged or of another version."""
-    try:
-        record = json.loads(path.read_text(encoding="utf-8"))
-        return record if record["version"] == FORMAT_VERSION else {}
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
-
-
-def _scratch_beside(path: Path) -> Path:
-    """A fresh name that no reader looks at."""
-    return path.with_name(f".{uuid.uuid4().hex}.part")
+    def _change(self, statement: str, key: str) -> None:
+        with self.records.store.transaction(self.records.owner) as connection:
+            connection.execute(f"{statement} WHERE {_OF_KEY}", (*self._address, json.dumps(key)))
 
 
 def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Make `folder` appear at once, with all its files on the disk."""
-    scratch = _scratch_beside(folder)
-    scratch.mkdir()
-    try:
+    """Put files on the disk, each whole or not at all. One that is there has the same content."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         for name, content in files.items():
             try:
-                file = (scratch / name).open("wb")
+                file = Path(scratch, name).open("wb")  # noqa: SIM115  Only the name is on trial.
             except (OSError, ValueError):
                 raise InputError(f"Cannot store {name[:80]!r}. Give it a plainer name.") from None
             with file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-        scratch.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+            if not (folder / name).exists():
+                Path(scratch, name).replace(folder / name)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bzsl_core.io import DATA_OPTIONS, Request, RoleMap
 
-from ..hosting.store import plain_name, size_of
+from ..hosting.store import plain_name
 from .link import Link, changed
 from .sources import Sources
 
@@ -61,15 +61,14 @@ class PendingData:
     def replaces(self) -> str | None:
         """The upload whose place these files take when they are opened, if any.
 
-        By default a set is replaced if one of its files is kept, or it has just one:
-        all new files under the usual names are likelier to be another data set.
+        By default a set is replaced if one of its files is kept: all new files under the same
+        names may well be another data set.
         """
         if not self.origin:
             return None
         old = self._sources.files(self.origin)
         is_kept = any(filecmp.cmp(a, b, shallow=False) for a in old for b in self.files)
-        is_likely = "1" if is_kept or len(old) == 1 else "0"
-        return self.origin if self._state().get("replaces", is_likely) == "1" else None
+        return self.origin if self._state().get("replaces", str(int(is_kept))) == "1" else None
 
     def set_replacing(self, is_on: bool) -> None:
         """Say whether these files replace their `origin`."""
@@ -139,7 +138,7 @@ class PendingData:
 
     def _use_files(self, files: Mapping[str, bytes]) -> None:
         """Make exactly these files the draft."""
-        freed = size_of(self.files) if self._is_disposable() else 0
+        freed = self._sources.records(str(self.name)).size if self._is_disposable() else 0
         self._move_to(self._sources.add_files(files, freed=freed))
 
     def _move_to(self, name: str) -> None:
@@ -147,8 +146,8 @@ class PendingData:
         self._previewed = None
         if name == self.name:
             return
-        records = self._sources.records(name)
-        known = {key: text for key, text in records.get("link", {}).items() if key in READING_KEYS}
+        kept = self._sources.kept_link(name) or {}
+        known = {key: text for key, text in kept.items() if key in READING_KEYS}
         options = {key: text for key, text in self._state().items() if key != "data"}
         if self.name and not (self.files and self._sources.files(name)):
             for key in ("roles", "origin", "replaces"):  # They are about other files.

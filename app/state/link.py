@@ -1,4 +1,4 @@
-"""The query of a URL, as settings and data options. docs/dashboard.md lists its keys.
+"""The query of a URL, as settings and data options. docs/kept-work.md lists its keys.
 
 A link also says where its setting was chosen: its origin. An address can be edited, and that claim
 would survive the edit, so a checksum of the setting, the origin and the data stands beside it. The
@@ -7,13 +7,11 @@ checksum catches slips; it is no signature.
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any, TypeAlias
 
-from bzsl_core import Dataset, Explorer, InputError, Params
-from bzsl_core.data import benchmark_of
+from bzsl_core import Dataset, InputError, Params
 from bzsl_core.evaluation import ORIGINS
 from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.model import parse_components
@@ -22,10 +20,10 @@ from bzsl_core.support import Components
 
 Link: TypeAlias = dict[str, str]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTING_KEYS = (*SETTING_NAMES, "pca", "origin", "check")
 DATA_KEYS = ("tables", *DATA_OPTIONS)
-#: These claim nothing to a setting's credit, so no edit can make them too generous.
+#: These origins need no checksum, since they make no score look better than it is.
 _UNCHECKED_ORIGINS = ("given", "test", "lesson")
 
 
@@ -66,39 +64,37 @@ def read_setting(link: Mapping[str, str], opening: Setting) -> tuple[Setting, li
 def checked_link(setting: Setting, data: Dataset) -> Link:
     """The keys that hold a setting, with the checksum that vouches for its origin on this data."""
     link = setting_link(setting)
-    if setting.origin in _UNCHECKED_ORIGINS:
-        return link
-    content = json.dumps([link, data.digest], sort_keys=True)
-    return link | {"check": hashlib.sha256(content.encode()).hexdigest()[:8]}
+    return link if setting.origin in _UNCHECKED_ORIGINS else link | {"check": checksum(link, data)}
+
+
+def checksum(link: Mapping[str, str], data: Dataset) -> str:
+    """A hash of a link's setting and origin, as they are written, and of the data."""
+    setting = {key: link[key] for key in SETTING_KEYS if key in link and key != "check"}
+    content = json.dumps([setting, data.digest], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:8]
 
 
 def verified(setting: Setting, link: Mapping[str, str], data: Dataset, opening: Setting) -> Setting:
     """The setting that was read from `link`, as "given" unless its origin holds on this data."""
-    if setting.origin in _UNCHECKED_ORIGINS or setting == opening:
-        return setting
-    if link.get("check") == checked_link(setting, data)["check"]:
-        return setting
-    # The first links had no checksum, so what can be looked up is looked up.
-    if setting.origin == "search":
-        holds = _is_a_stored_choice(setting, data)
-    elif setting.origin == "published":
-        benchmark = benchmark_of(data)
-        holds = benchmark is not None and setting == Setting(benchmark.params, 500, "published")
-    else:
-        holds = setting.origin == "validation" and "check" not in link
+    needs_no_check = setting.origin in _UNCHECKED_ORIGINS or setting == opening
+    holds = needs_no_check or link.get("check") == checksum(link, data)
     return setting if holds else replace(setting, origin="given")
 
 
-def _is_a_stored_choice(setting: Setting, data: Dataset) -> bool:
-    """Whether a stored search, of a kind that the first links knew, chose this setting."""
-    for prototypes, search_pca in product((False, True), repeat=2):
-        explorer = Explorer(data, "auto" if search_pca else setting.n_components)
-        search = explorer.stored_search(
-            setting.params, prototypes=prototypes, search_pca=search_pca
-        )
-        if search and Setting(search.params, search.n_components, "search") == setting:
-            return True
-    return False
+def has_drawn_unseen(data: Dataset) -> bool:
+    """Whether a seed chose the unseen classes, so that a change of the classes draws others."""
+    return any(notice.startswith("No class was marked unseen") for notice in data.notices)
+
+
+def unseen_names(data: Dataset) -> list[str]:
+    """The names of the unseen classes."""
+    return [name for name, is_seen in zip(data.class_names, data.seen, strict=True) if not is_seen]
+
+
+def link_rows(link: Link) -> dict[str, Link]:
+    """A link in the pieces that are kept apart: its setting, and each other key."""
+    rows = {key: {key: value} for key, value in link.items() if key not in SETTING_KEYS}
+    return rows | {"setting": {key: link[key] for key in SETTING_KEYS if key in link}}
 
 
 def changed(link: Link, changes: Mapping[str, str | None]) -> Link:
@@ -117,12 +113,3 @@ def pin_links(link: Mapping[str, str]) -> list[Link]:
         return [{k: str(v) for k, v in pin.items()} for pin in json.loads(link.get("pins", "[]"))]
     except (ValueError, TypeError, AttributeError, RecursionError):
         return []
-
-
-def with_pins(link: Mapping[str, str], pins: Iterable[Link]) -> Link:
-    """The link with these pins in place of its own, each of them once."""
-    distinct = {repr(sorted(pin.items())): pin for pin in pins}
-    rest = {key: value for key, value in link.items() if key != "pins"}
-    if not distinct:
-        return rest
-    return rest | {"pins": json.dumps(list(distinct.values()), separators=(",", ":"))}

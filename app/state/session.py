@@ -1,18 +1,22 @@
 """What one browser tab has open, and every way of changing it. No Streamlit here."""
 
+import json
 import secrets
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 from typing import Any, TypeVar
 
 from bzsl_core import Dataset, InputError
 from bzsl_core.families import FAMILIES
+from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.params import moved
 from bzsl_core.support import Progress, no_progress
 
 from ..hosting.host import Host, Workspace
 from ..hosting.jobs import Job, VisitorJobs
-from ..hosting.store import RecordFolder
+from ..hosting.store import Records
 from .draft import READING_KEYS, PendingData
 from .link import (
     DATA_KEYS,
@@ -22,15 +26,20 @@ from .link import (
     Setting,
     changed,
     checked_link,
+    has_drawn_unseen,
     is_about_lessons,
+    link_rows,
     pin_links,
     read_setting,
+    unseen_names,
     verified,
-    with_pins,
 )
+from .migration import is_old, upgraded_link, upgraded_setting
 from .sources import LESSON_PREFIX, Sources, uploads_of
 
 Value = TypeVar("Value")
+
+_UNSEEN = DATA_OPTIONS["unseen"]
 
 
 class Session:
@@ -38,7 +47,8 @@ class Session:
 
     Each data set's last link is kept. A link that is followed means what it says, whatever is
     kept, and replaces the kept one only once the visitor changes something or leaves for other
-    data. Pins go only when they are removed.
+    data. A tab writes only the keys that it has changed, and each pin is a row of its own, so an
+    older tab undoes nothing of a newer one's.
 
     `visitor` is the browser's cookie; without one, nothing that is private can be found again.
     `lesson_data` rebuilds the data of a lesson that a link names.
@@ -56,7 +66,8 @@ class Session:
         self.problems: list[str] = []  # to show once
         self.tab_keys: set[str] = set()  # The open tabs stay open on other data.
         self.link: Link = self.kept_link(host.served_name)
-        self.displaced: Link | None = None  # the visitor's own choices, after `open_afresh`
+        self._kept_rows = self._link_rows_in_store()  # as this tab last saw them
+        self._linked_pins: list[Link] = []  # those of a followed link, until they are kept
         self._in_address_bar: Link = {}
         self._edited = False  # since the address bar was last written
         self._is_unkept = False  # whether an edit has yet to reach the store
@@ -88,16 +99,15 @@ class Session:
 
         A change of page empties the query, and one that arrives with an edit is older than it.
         """
-        is_first_visit = not (query or self._in_address_bar) and self._is_new(self.link["data"])
-        if is_first_visit and self.host.served.data.seen.sum() > 2:
-            self.link["rows"] = "validation"  # A newcomer's first moves should not tune on test.
         if not query or query == self._in_address_bar or self._edited:
             return
-        is_about_data = not all(map(is_about_lessons, query))
-        link = {"data": self.host.implied_name if is_about_data else self.host.served_name, **query}
-        kept_pins = pin_links(self.kept_link(link["data"]))
-        self.link = with_pins(link, [*pin_links(link), *kept_pins])
-        self._holds_choices = any(key in query for key in (*DATA_KEYS, *SETTING_KEYS, "homework"))
+        version = {"v": "1"} if is_old(query) else {}
+        self.link = {"data": self.host.served_name, **changed(query, {"pins": None})} | version
+        if self.link.get("v") == str(FORMAT_VERSION):
+            del self.link["v"]
+        self._kept_rows = self._link_rows_in_store()
+        self._linked_pins = [pin | version for pin in pin_links(query)]
+        self._holds_choices = any(key in query for key in (*DATA_KEYS, *SETTING_KEYS, "pins"))
 
     def hold(self) -> None:
         """Ignore the next query. It comes with a run that the visitor did not ask for."""
@@ -108,6 +118,8 @@ class Session:
         if self._is_unkept:
             self._keep()
         self._in_address_bar = {"v": str(FORMAT_VERSION)} | self.link
+        if pins := self._pin_links():
+            self._in_address_bar["pins"] = json.dumps(pins, separators=(",", ":"))
         self._edited = False
         return self._in_address_bar
 
@@ -123,13 +135,13 @@ class Session:
     # The open data set
 
     @property
-    def saved(self) -> RecordFolder:
+    def saved(self) -> Records:
         """The kept records of the open data set."""
         name = self.link["data"]
         return self.sources.records(name, self._label(name))
 
     @property
-    def saved_everywhere(self) -> RecordFolder:
+    def saved_everywhere(self) -> Records:
         """The kept records that belong to no data set."""
         return self.sources.general
 
@@ -163,17 +175,24 @@ class Session:
     def is_loaded(self) -> bool:
         """Whether `workspace` will return at once."""
         held = self._workspace
-        return held is not None and held.request == self.sources.request(self.link)
+        is_held = held is not None and held.request == self.sources.request(self.link)
+        return is_held and not is_old(self.link)
 
     def workspace(self, progress: Progress = no_progress) -> Workspace:
         """The link's data. Holding on to it spares a reload when the host's cache has no room."""
         if self._workspace is None or not self.is_loaded():
-            self._workspace = self.sources.open(self.link, progress)
+            self.link, self._workspace = self._load(self.link, progress)
         return self._workspace
+
+    def _load(self, link: Link, progress: Progress = no_progress) -> tuple[Link, Workspace]:
+        """A link in today's version, and its data."""
+        if is_old(link):
+            link = upgraded_link(link, self.sources.open(link, progress))
+        return link, self.sources.open(link, progress)
 
     def kept_link(self, name: str) -> Link:
         """The link with which a data set was last left, without side information since deleted."""
-        link: Link = {"data": name, **self.sources.records(name).get("link", {})}
+        link: Link = {"data": name, **(self.sources.kept_link(name) or {})}
         if not all(map(self.sources.files, uploads_of({"tables": link.get("tables", "")}))):
             link = changed(link, {"tables": None, "attributes": None})
         return link
@@ -181,9 +200,6 @@ class Session:
     def link_to(self, name: str, /, **keys: str | None) -> Link:
         """The link that takes up a data set where it was left, with `keys` set or removed."""
         own = self.link if name == self.link["data"] else self.kept_link(name)
-        # Someone who is keeping their eyes off the test rows is not shown a new set's.
-        if self.link.get("rows") == "validation" and self._is_new(name):
-            own = own | {"rows": "validation"}
         travelling = {key: value for key, value in self.link.items() if self._travels(key)}
         return changed(own | travelling, keys)
 
@@ -192,53 +208,76 @@ class Session:
         self._open(self.link_to(name, **keys), keys)
 
     def _open(self, link: Link, keys: Iterable[str]) -> None:
-        """Go to a kept link, without its data options but `keys` if they no longer suit."""
+        """Go to a kept link, without those of its data options but `keys` that no longer suit."""
         try:
             self.switch(link)
         except InputError as error:
-            # Files that have since been edited may no longer suit the kept options.
-            plain = changed(link, dict.fromkeys(set(DATA_KEYS) - set(keys)))
-            if plain == link:
-                raise
-            self.switch(plain)
-            self.problems.append(f"The data was opened without its kept options. {error}")
+            doubtful = [key for key in DATA_KEYS if key in link and key not in keys]
+            suiting = changed(link, dict.fromkeys(doubtful))
+            for key in doubtful:
+                with suppress(InputError):
+                    value, classes = link[key], self.sources.open(suiting).data.class_names
+                    if key == "unseen":
+                        value = _UNSEEN.as_text(n for n in _UNSEEN.parse(value) if n in classes)
+                    self.sources.open(suiting | {key: value})
+                    suiting[key] = value
+            self.switch(suiting)
+            self.problems.append(f"What no longer suits the data was left out. {error}")
+
+    def _keeping_unseen(self, link: Link, old: Link) -> Link:
+        """`link`, on a changed version of `old`'s data, with the same unseen classes.
+
+        A seed would draw others from the changed classes. If one class has gone and one has come,
+        it was renamed.
+        """
+        before = self._load(old)[1].data
+        if "unseen" not in link and not has_drawn_unseen(before):
+            return link
+        after = self.sources.open(changed(link, {"unseen": None})).data
+        if "unseen" not in link and not has_drawn_unseen(after) and "new_classes" not in link:
+            return link  # The new files say which are unseen.
+        gone, come = ({*a.class_names} - {*b.class_names} for a, b in permutations((before, after)))
+        unseen = {*unseen_names(before)}
+        if len(gone) == len(come) == 1 and gone <= unseen:
+            unseen |= come
+        kept = [name for name in after.class_names if name in unseen]
+        if not kept or ("unseen" not in link and kept == unseen_names(after)):
+            return link
+        return link | {"unseen": _UNSEEN.as_text(kept)}
 
     def open_afresh(self, name: str | None, **keys: str) -> None:
         """Make room for an example: a data set's own split and opening setting, with its pins.
 
-        With None, the open data set stays as it is split. The visitor's own choices become
-        `displaced`. An example would give a homework's answer away, so that raises InputError.
+        With None, the open data set stays as it is split. The visitor's own choices are kept for
+        `take_back`.
         """
-        link = self.link_to(name or self.link["data"])
-        if self.in_homework or self._is_open_homework(link):
-            raise InputError("Examples open once you have handed in the homework.")
-        staying = ["data", "pins", "edits", "homework"]
-        staying += ["rows", *DATA_KEYS] if name is None else []
+        link = self.link_to(name) if name else self._load(self.link)[0]
+        staying = ["data", "edits", *(["rows", *DATA_KEYS] if name is None else [])]
         fresh = {key: link[key] for key in link if key in staying or self._travels(key)}
         self.switch(fresh | keys)
-        if self.displaced and self.displaced["data"] != link["data"]:
-            self.displaced = None
         setting = read_setting(link, self.opening())[0]
         # While an offer stands, the setting is an earlier example's unless it was moved since.
         is_own = setting.origin in ("validation", "test") or not (
-            self.displaced or setting.origin == "lesson" or setting == self.opening()
+            self.saved.get("displaced") or setting.origin == "lesson" or setting == self.opening()
         )
         if is_own or link.keys() & DATA_KEYS - fresh.keys():
-            self.displaced = link
+            self.saved.put("displaced", link)
 
     @property
     def can_take_back(self) -> bool:
         """Whether an example stands in place of the visitor's own choices on the open data."""
-        own = self.displaced
-        if not own or own["data"] != self.link["data"]:
-            return False
-        return any(own.get(key) != self.link.get(key) for key in (*DATA_KEYS, *SETTING_KEYS))
+        own, keys = self.saved.get("displaced"), (*DATA_KEYS, *SETTING_KEYS)
+        return own is not None and any(own.get(key) != self.link.get(key) for key in keys)
 
     def take_back(self) -> None:
-        """Return to the split and setting that `open_afresh` displaced, with the present pins."""
-        if self.displaced:
-            self.switch(with_pins(self.displaced, pin_links(self.link)))
-            self.displaced = None
+        """Return to the split and setting that `open_afresh` displaced."""
+        if own := self.saved.get("displaced"):
+            self.switch(own | {"data": self.link["data"]})
+            self.keep_example()
+
+    def keep_example(self) -> None:
+        """Let go of what `open_afresh` displaced."""
+        self.saved.remove("displaced")
 
     def change_data(self, **options: str | None) -> None:
         """Read the open data set under other options, and change nothing else."""
@@ -246,21 +285,28 @@ class Session:
 
     def switch(self, link: Link) -> None:
         """Go to a link. If its data does not load, what was open stays open."""
-        workspace = self.sources.open(link)
+        link, workspace = self._load(link)
         if self._is_unkept or (self._holds_choices and self._workspace is not None):
             self._keep()
-        self.link, self._workspace, self._edited = link, workspace, True
+        self._go_to(link)
+        self._workspace = workspace
         self._keep()
 
-    def forget(self, records: RecordFolder) -> None:
+    def _go_to(self, link: Link) -> None:
+        is_other_data, self.link, self._edited = link["data"] != self.link["data"], link, True
+        if is_other_data:
+            self._kept_rows, self._linked_pins = self._link_rows_in_store(), []
+
+    def forget(self, records: Records) -> None:
         """Delete kept records. If the link rests on them, go to the served data."""
         names = [self.link["data"], *uploads_of(self.link)]
-        is_open = any(self.sources.records(name).folder == records.folder for name in names)
+        is_open = any(self.sources.records(name) == records for name in names)
         records.delete()
         if is_open:
             travelling = {key: value for key, value in self.link.items() if self._travels(key)}
-            self.link = self.kept_link(self.host.served_name) | travelling
-            self._edited, self._is_unkept, self._holds_choices = True, False, False
+            self._kept_rows, self._linked_pins = {}, []
+            self._go_to(self.kept_link(self.host.served_name) | travelling)
+            self._is_unkept = self._holds_choices = False
 
     def open_draft(self) -> None:
         """Open the draft: at once, or as a job if it has photos or texts to encode."""
@@ -277,8 +323,12 @@ class Session:
         """Open the draft. If it replaces files of a data set, it takes that set's place."""
         old = self.draft.replaces
         # Files that have been open before have work of their own, so then both sets stay.
-        if old and self._is_new(name):
-            self._open(self.link_to(old, data=name, **keys), keys)
+        if old and self.sources.kept_link(name) is None:
+            link = self._load(self.link_to(old))[0]
+            successor = changed(link, keys | {"data": name})
+            with suppress(InputError):  # `_open` finds the option that is to blame.
+                successor = self._keeping_unseen(successor, link)
+            self._open(successor, keys)
             self.sources.hand_over(old, name)
         else:
             self.open_data(name, **keys)
@@ -299,19 +349,23 @@ class Session:
             if job.finished and self.draft.name == job.subject:
                 self._open_pending(str(job.subject), job.output)
             elif job.finished:
-                self.open_data(str(job.subject), **job.output)
+                name, keys = str(job.subject), job.output
+                link = self.link_to(name, **keys)
+                if "new_classes" in keys:
+                    link = self._keeping_unseen(link, self.link_to(name))
+                self._open(link, keys)
         return job
 
     # The setting
 
     def opening(self) -> Setting:
-        """The setting at which the open data set starts. In a homework, that is untuned."""
-        workspace = self.workspace()
-        params, origin = workspace.untuned if self.in_homework else workspace.opening
+        """The setting at which the open data set starts."""
+        params, origin = self.workspace().opening
         return Setting(params, "auto", origin)
 
     def setting(self) -> Setting:
         """The link's setting. The link is put right where it was wrong or left something out."""
+        self.workspace()  # This brings an old link up to date.
         setting, problems = self._read(self.link)
         self.problems += problems
         self._write(setting)
@@ -337,75 +391,70 @@ class Session:
         saw_test = setting.origin in ("test", "lesson")
         self.apply(replace(setting, origin="test" if saw_test else rows))
 
-    def pins(self) -> list[Setting]:
-        """The pinned settings, each with an origin that holds on the open data."""
-        return list(dict.fromkeys(self._read(pin)[0] for pin in pin_links(self.link)))
-
-    def set_pins(self, pins: Iterable[Setting]) -> None:
-        """Replace the pins."""
-        data = self.workspace().data
-        self.put("pins", with_pins({}, (checked_link(pin, data) for pin in pins)).get("pins"))
-
     @property
     def on_validation(self) -> bool:
-        """Whether scores are on the validation rows, as they are by default with no unseen test."""
-        if self.in_homework:
-            return True
-        data = self.workspace().data
-        has_no_test = data.seen[data.test_labels].all() and data.seen.sum() > 2
-        return self.link.get("rows", "validation" if has_no_test else "test") == "validation"
+        """Whether scores are on the validation rows, as they are by default where there are any."""
+        default = "validation" if self.workspace().data.seen.sum() > 2 else "test"
+        return self.link.get("rows", default) == "validation"
 
-    # Homework
+    in_homework = False
 
-    @property
-    def in_homework(self) -> bool:
-        """Whether the link sets a homework that has not been handed in."""
-        return self._is_open_homework(self.link)
+    # Pins
 
-    def has_homework(self, name: str) -> bool:
-        """Whether this data set, open or not, has a homework that has not been handed in."""
-        return self._is_open_homework(self.link_to(name))
+    def pins(self) -> list[Setting]:
+        """The pinned settings, each with an origin that holds on the open data."""
+        return list(dict.fromkeys(self._read(pin)[0] for pin in self._pin_links()))
 
-    def hand_in(self) -> None:
-        """Record the setting as this browser's answer to the homework. Only the first counts."""
-        if self.in_homework:
-            answer = checked_link(self.setting(), self.workspace().data)
-            self.saved.put(f"{self.sources.browser} homework {self.link['homework']}", answer)
-            self.put("rows", "validation")
+    def removed_pins(self) -> list[Setting]:
+        """Those that `pin` would bring back, the last removed last."""
+        removed, pins = self.saved.facts("pins").removed().values(), self.pins()
+        return [pin for pin in dict.fromkeys(self._read(p)[0] for p in removed) if pin not in pins]
 
-    def handed_in(self) -> Setting | None:
-        """The answer to the link's homework, if there is one."""
-        answer = self._answer_to(self.link)
-        return self._read(answer)[0] if answer else None
+    def pin(self, setting: Setting) -> None:
+        """Pin a setting. One that was removed returns to its place."""
+        pins, link = self.saved.facts("pins"), checked_link(setting, self.workspace().data)
+        pins.put(next(iter(self._pin_keys(setting)), json.dumps(link)), link)
 
-    def _is_open_homework(self, link: Link) -> bool:
-        """Whether a link sets a homework that this browser has not handed in."""
-        return "homework" in link and self._answer_to(link) is None
+    def unpin(self, setting: Setting) -> None:
+        """Remove a pin, if it is there."""
+        for key in self._pin_keys(setting):
+            self.saved.facts("pins").remove(key)
 
-    def _answer_to(self, link: Link) -> Link | None:
-        """The setting that this browser handed in for a link's homework."""
-        if "homework" not in link:
-            return None
-        records, name = self.sources.records(link["data"]), f"homework {link['homework']}"
-        # An answer that was kept without its browser counts for whoever shares the records.
-        return records.get(f"{self.sources.browser} {name}") or records.get(name)
+    def set_pins(self, pins: list[Setting]) -> None:
+        """Replace the pins."""
+        for pin in self.pins():
+            self.unpin(pin)
+        for pin in pins:
+            self.pin(pin)
+
+    def _pin_links(self) -> list[Link]:
+        kept = list(self.saved.facts("pins").all().values())
+        return kept + [pin for pin in self._linked_pins if pin not in kept]
+
+    def _pin_keys(self, setting: Setting) -> list[str]:
+        """The keys of the rows that hold this setting, once a followed link's pins are kept."""
+        self._keep()
+        self._edited, pins = True, self.saved.facts("pins")
+        rows = pins.all() | pins.removed()
+        return [key for key, pin in rows.items() if self._read(pin)[0] == setting]
 
     # Reading and keeping the link
 
-    def _read(self, link: Mapping[str, str]) -> tuple[Setting, list[str]]:
+    def _read(self, link: Link) -> tuple[Setting, list[str]]:
         """A link's setting with a verified origin, and a message for each value left unread."""
         opening = self.opening()
+        if is_old(link):
+            link = upgraded_setting(link, self.workspace())
         setting, problems = read_setting(link, opening)
         return verified(setting, link, self.workspace().data, opening), problems
 
     def _write(self, setting: Setting) -> None:
         """Put a setting in the link."""
-        rest = {key: value for key, value in self.link.items() if key not in SETTING_KEYS}
-        self.link = rest | checked_link(setting, self.workspace().data)
+        keys = checked_link(setting, self.workspace().data)
+        self.link = changed(self.link, dict.fromkeys(SETTING_KEYS)) | keys
 
-    def _is_new(self, name: str) -> bool:
-        """Whether no link is kept for this data set."""
-        return self.sources.records(name).get("link") is None
+    def _link_rows_in_store(self) -> dict[str, Link]:
+        return self.sources.records(self.link["data"]).facts("link").all()
 
     def _travels(self, key: str) -> bool:
         """Whether a key goes along to other data, instead of being kept with this set."""
@@ -420,13 +469,23 @@ class Session:
         return name
 
     def _keep(self) -> None:
-        """Write the link to its data set's records. A failure is told, and stops nothing."""
+        """Write what this tab has changed in the link. A failure is told, and stops nothing."""
         name, self._is_unkept = self.link["data"], False
         if not self.sources.has(name) or self.missing_uploads():
             return
         own = {k: v for k, v in self.link.items() if k != "data" and not self._travels(k)}
+        rows, saved = link_rows(own), self.saved
         try:
-            self.saved.put("link", own)
-            self.sources.list_as_opened(name)
+            with saved.transaction():
+                for key in self._kept_rows.keys() - rows.keys():
+                    saved.facts("link").delete(key)
+                for key, row in rows.items():
+                    if row != self._kept_rows.get(key):
+                        saved.facts("link").put(key, row)
+                for pin in self._linked_pins:
+                    if pin not in saved.facts("pins").all().values():
+                        saved.facts("pins").put(json.dumps(pin), pin)
+                self.sources.list_as_opened(name)
+            self._kept_rows, self._linked_pins = rows, []
         except InputError as error:
             self.problems.append(f"This view is now kept only in the address bar. {error}")

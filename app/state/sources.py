@@ -18,7 +18,7 @@ from bzsl_core.io import Request
 from bzsl_core.support import Progress, no_progress
 
 from ..hosting.host import Host, Workspace, named_set
-from ..hosting.store import RecordFolder, content_hash, plain_name, short_hash
+from ..hosting.store import Facts, Records, content_hash, plain_name, short_hash
 from .link import FORMAT_VERSION, Link
 
 UPLOAD_PREFIX = "upload-"
@@ -35,7 +35,7 @@ class Kept:
 
     name: str  # as a link's `data` gives it
     label: str
-    records: RecordFolder
+    records: Records
 
 
 def upload_name(files: Mapping[str, bytes]) -> str:
@@ -57,31 +57,40 @@ class Sources:
     ) -> None:
         self._host = host
         self._lesson_data = lesson_data
-        self.store = host.store.of(visitor)
+        self.owner = host.store.arrive(visitor)
         self.general = self.records("", "Files that belong to no data set")
-        self._browsers = self.store.records("/browsers")
+        self._browsers = self._records("/browsers")
         self.browser = short_hash(visitor)
 
     def of_browser(self, name: str, default: Any) -> Any:
-        """A value that is this browser's alone, even on a machine where all share one store."""
+        """An option that is this browser's alone, even on a machine where all share their work."""
         return self._browsers.get(f"{self.browser} {name}", default)
 
     def keep_for_browser(self, name: str, value: Any) -> None:
         """Keep a value for `of_browser`."""
         self._browsers.put(f"{self.browser} {name}", value)
 
-    def records(self, name: str, label: str = "") -> RecordFolder:
+    def browser_facts(self, kind: str) -> Facts:
+        """Rows that are this browser's alone."""
+        return self._browsers.facts(f"{self.browser} {kind}")
+
+    def kept_link(self, name: str) -> Link | None:
+        """The link with which a data set was last left, if it has been open."""
+        rows = self.records(name).facts("link").all().values()
+        return {key: value for row in rows for key, value in row.items()} if rows else None
+
+    def records(self, name: str, label: str = "") -> Records:
         """Where the work on a data set is kept. The first write lists it under `label`."""
         identity, request = name, self._host.offer(name)
         if request is not None and request != named_set(name):
             # Tomorrow's server may offer other files, or other options, under the same name.
             paths = [str(Path(path).absolute()) for path in (*request.paths, *request.tables)]
             identity = json.dumps([paths, request.keywords()])
-        return self.store.records(identity, {"name": name, "label": label or name})
+        return self._records(identity, {"name": name, "label": label or name})
 
     def kept(self) -> list[Kept]:
         """Every data set and upload about which something is kept, by label."""
-        found = [(records, records.get("about")) for records in self.store.all_records()]
+        found = [(each, each.get("about")) for each in self._host.store.subjects(self.owner)]
         entries = [
             Kept(about["name"], about["label"], records) for records, about in found if about
         ]
@@ -90,7 +99,7 @@ class Sources:
     def listed(self) -> dict[str, str]:
         """Labels by name: what the server offers, then what this browser has opened."""
         labels = {name: name for name in self._host.offered}
-        for name in self.of_browser("opened", []):
+        for name in self.browser_facts("opened").all():
             if about := self.records(name).get("about"):
                 label, copies = about["label"], 1
                 while label in labels.values():
@@ -101,9 +110,9 @@ class Sources:
 
     def list_as_opened(self, name: str) -> None:
         """Add an upload or a path to this browser's list."""
-        names = self.of_browser("opened", [])
-        if name.startswith((UPLOAD_PREFIX, PATH_PREFIX)) and name not in names:
-            self.keep_for_browser("opened", [*filter(self.has, names), name])
+        opened = self.browser_facts("opened")
+        if name.startswith((UPLOAD_PREFIX, PATH_PREFIX)) and not opened.get(name):
+            opened.put(name, True)
 
     def add_files(self, files: Mapping[str, bytes], name: str = "", freed: int = 0) -> str:
         """Keep uploaded files and return their name, which is `name` if a link has given one.
@@ -124,14 +133,15 @@ class Sources:
     def hand_over(self, old: str, new: str) -> None:
         """Give one upload the work that is kept on another, which then goes."""
         records = self.records(old)
+        for key in records.facts("link").all():  # The new one has its own link by now.
+            records.facts("link").delete(key)
         self.records(new).copy_from(records)
-        records.remove("link")
-        if not self.is_in_use(old):
+        if not self._is_side_information(old):
             records.delete()
 
     def files(self, name: str) -> tuple[Path, ...]:
         """The files of an upload, or none if this visitor does not have it."""
-        return self.store.records(name).files("source")
+        return self._records(name).files("source")
 
     def add_path(self, text: str) -> str:
         """Keep the place of a file or folder on this machine, and return its name."""
@@ -151,11 +161,13 @@ class Sources:
         return self._plain_request(name) is not None
 
     def is_in_use(self, name: str) -> bool:
-        """Whether a kept link names this data, as its data set or as side information."""
-        links = [(entry.name, entry.records.get("link")) for entry in self.kept()]
-        return name in self._host.offered or any(
-            link is not None and name in (owner, *uploads_of(link)) for owner, link in links
-        )
+        """Whether this data has been open, or a kept link names it as side information."""
+        is_open = name in self._host.offered or self.kept_link(name) is not None
+        return is_open or self._is_side_information(name)
+
+    def _is_side_information(self, name: str) -> bool:
+        tables = (entry.records.facts("link").get("tables", {}) for entry in self.kept())
+        return any(name in uploads_of(row) for row in tables)
 
     def encoders(self, kind: str) -> list[str]:
         """The encoders to offer for "photo" or "text". A visitor gets those that are here."""
@@ -167,11 +179,11 @@ class Sources:
         """Let links name an encoder that the user has typed, which may be a folder."""
         if not self._is_allowed_encoder(name):
             self._host.require_local("name other encoders")
-            self._browsers.put("encoders", [*self._typed_encoders(), name])
+            self._browsers.facts("encoders").put(name, True)
 
     def request(self, link: Link) -> Request:
         """What to load for a link. A link reaches no file but those that `name` stands for."""
-        if link.get("v", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
+        if link.get("v", "1") not in ("1", str(FORMAT_VERSION)):
             raise InputError("This link was made by a newer bzsl. Upgrade, or choose a data set.")
         name = link["data"]
         request = self._plain_request(name)
@@ -212,8 +224,11 @@ class Sources:
 
     def shown_path(self, path: object) -> str:
         """A path as this visitor may see it: whole only if it is their own and means something."""
-        is_theirs = self._host.is_local and self.store.folder not in Path(str(path)).parents
+        is_theirs = self._host.is_local and self._host.store.folder not in Path(str(path)).parents
         return str(path) if is_theirs else Path(str(path)).name
+
+    def _records(self, identity: str, about: object = None) -> Records:
+        return Records(self._host.store, self.owner, short_hash(identity), about)
 
     def _is_allowed_encoder(self, name: str) -> bool:
         """Whether a link may name this encoder. No link ever starts its download."""
@@ -222,7 +237,7 @@ class Sources:
 
     def _typed_encoders(self) -> list[str]:
         """The encoders that the user of this machine has named."""
-        return self._browsers.get("encoders", [])
+        return list(self._browsers.facts("encoders").all())
 
     def _plain_request(self, name: str) -> Request | None:
         """The request for a data set without a link's options, if there is such a set."""
@@ -230,6 +245,6 @@ class Sources:
             return offered
         if name.startswith(LESSON_PREFIX):
             return Request((name,)) if self._lesson_data else None
-        if path := self.store.records(name).get("path"):
+        if path := self._records(name).get("path"):
             return Request((path,))
         return Request(files) if (files := self.files(name)) else None

@@ -89,7 +89,6 @@ def prepare_first_view(host: Host) -> None:
 
     def steps() -> Iterator[None]:
         session = Session(host)
-        session.follow({})
         is_served = session.sources.request(session.link) == host.served.request
         if is_served and bytes_needed(host.served.data) <= host.served.caches.fits.budget:
             view = View.of(session)

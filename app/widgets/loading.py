@@ -77,13 +77,10 @@ def offer_displaced(session: Session) -> None:
     if not session.can_take_back:
         return
 
-    def dismiss() -> None:
-        session.displaced = None
-
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("This example has replaced your own split and setting.", width="content")
         st.button("Bring mine back", on_click=guarded(session.take_back))
-        st.button("Keep the example's", type="tertiary", on_click=dismiss)
+        st.button("Keep the example's", type="tertiary", on_click=guarded(session.keep_example))
 
 
 def fails_to_load(session: Session) -> bool:

@@ -1,6 +1,7 @@
 """What every layer needs: the error type, type aliases, caching, threads and safe writing."""
 
 from .cache import ByteCache
+from .database import Database
 from .errors import InputError
 from .files import (
     cache_folder,
@@ -19,6 +20,7 @@ __all__ = [
     "Bools",
     "ByteCache",
     "Components",
+    "Database",
     "Floats",
     "InputError",
     "Ints",

@@ -1,7 +1,9 @@
 """What a visitor finds again after a change of data, a reload or a restart. No browser."""
 
+import io
 import threading
 
+import pandas as pd
 import pytest
 
 from bzsl_app.export.files import template_files
@@ -38,7 +40,7 @@ def choose(session):
     session.change_data(unseen=f'["{data.class_names[0]}", "{data.class_names[1]}"]')
     session.put("rows", "validation")
     session.move("s", 7)
-    session.set_pins([PIN])
+    session.pin(PIN)
     session.address()
     return choices(session)
 
@@ -75,27 +77,52 @@ def test_a_link_means_what_it_says_and_looking_at_it_loses_nothing(start):
     assert choices(Session(host)) == chosen
 
 
-def test_only_a_bare_address_with_nothing_kept_opens_on_validation(start):
-    bare, typed = Session(start()), Session(start())
-    bare.follow({})
-    typed.follow({"data": "toy"})
-    assert (bare.on_validation, typed.on_validation) == (True, False)
-    typed.move("s", 7)
-    typed.address()
-    returning = Session(start())
-    returning.follow({})
-    assert not returning.on_validation
-
-
-def test_validation_carries_over_to_a_new_data_set_but_not_to_one_that_was_left_on_test(start):
-    session = Session(start())
+def test_every_address_and_new_data_set_opens_on_validation_unless_it_was_left_on_test(start):
+    for query in ({}, {"data": "toy"}, {"s": "2"}):
+        session = Session(start())
+        session.follow(query)
+        assert session.on_validation
+    session.put("rows", "test")
     session.open_data("animals")
-    session.open_data("toy", rows="validation")
-    session.open_data("animals")
-    assert not session.on_validation
-    session.open_data("toy")
-    session.open_data(session.sources.add_files(FILES))
     assert session.on_validation
+    assert not Session(start()).on_validation
+
+
+def test_an_older_tab_undoes_nothing_of_a_newer_one(start):
+    older, newer = Session(start()), Session(start())
+    older.pin(gone := Setting(Params(s=3)))
+    query = dict(older.address())
+    newer.unpin(gone)
+    newer.pin(PIN)
+    newer.change_data(normalize="l2")
+    older.follow(query)
+    older.move("s", 4)
+    older.address()
+    later = Session(start())
+    assert (later.pins(), older.pins()) == ([PIN], [PIN])
+    assert (later.link["normalize"], later.setting().params.s) == ("l2", 4)
+
+
+def test_removing_a_pin_twice_removes_one_which_can_return_to_its_place(start):
+    session, pins = Session(start()), [Setting(Params(s=s)) for s in (1, 2, 3)]
+    for pin in pins * 2:
+        session.pin(pin)
+    for _ in range(2):
+        session.unpin(pins[0])
+    assert (session.pins(), session.removed_pins()) == (pins[1:], pins[:1])
+    session.pin(pins[0])
+    assert (session.pins(), session.removed_pins()) == (pins, [])
+
+
+def test_a_links_pins_are_shown_at_once_and_kept_with_the_first_change(start):
+    host = start(is_local=False)
+    sender, receiver = Session(host, "a"), Session(host, "b")
+    sender.pin(PIN)
+    receiver.follow(sender.address())
+    assert (receiver.pins(), Session(host, "b").pins()) == ([PIN], [])
+    receiver.move("s", 2)
+    receiver.address()
+    assert Session(host, "b").pins() == [PIN]
 
 
 def test_a_followed_link_is_what_one_comes_back_to(start):
@@ -112,8 +139,10 @@ def test_opening_afresh_keeps_the_pins_and_the_lesson_and_can_be_taken_back(star
     chosen = choose(session)
     session.put("bias.alpha", "1")
     session.open_afresh("toy", along="s")
-    assert set(session.link) == {"data", "pins", "bias.alpha", "along"}
+    assert set(session.link) == {"data", "bias.alpha", "along"}
     session.open_afresh("toy")
+    session = Session(start())  # a reload
+    assert session.can_take_back
     session.take_back()
     assert choices(session) == chosen
 
@@ -178,6 +207,27 @@ def test_an_upload_with_a_replaced_file_takes_the_old_ones_place_and_work(start)
     assert [entry.name for entry in session.sources.kept()] == [session.link["data"]]
 
 
+@pytest.mark.parametrize("unseen", [None, '["horse", "seal"]'])
+def test_renaming_any_class_keeps_the_unseen_classes_and_the_seed(start, unseen):
+    samples, classes = (pd.read_csv(io.BytesIO(content)) for content in FILES.values())
+    tables = samples.drop(columns="split"), classes.drop(columns="role")
+
+    def files(renaming):
+        texts = (table.replace(renaming).to_csv(index=False).encode() for table in tables)
+        return dict(zip(FILES, texts, strict=True))
+
+    for name in classes["class"]:
+        session = Session(start(is_local=False))
+        session.open_data(session.sources.add_files(files({})), seed="5", unseen=unseen)
+        seen = session.workspace().data.seen.tolist()
+        session.draft.add_files(files({name: "aardvark"}), session.link)
+        session.draft.set_replacing(True)
+        session.open_draft()
+        data = session.workspace().data
+        assert "aardvark" in data.class_names
+        assert (data.seen.tolist(), session.link["seed"], session.problems) == (seen, "5", [])
+
+
 def test_a_path_is_listed_for_one_browser_and_its_link_outlives_a_restart(start, tmp_path):
     data = toy(seed=3)
     opener = Session(start(), "a")
@@ -207,10 +257,12 @@ def test_edited_files_are_read_again_under_every_option(start, folder):
 def test_kept_options_that_no_longer_suit_the_files_are_dropped_with_a_word(start, folder):
     session = Session(start())
     choose(session)
+    session.change_data(seed="5")
     session.open_data("animals")
     write_tables(folder, *(table.replace("kind a", "kind z") for table in as_tables(toy())))
     session.open_data("toy")
-    assert (session.pins(), "unseen" in session.link) == ([PIN], False)
+    assert (session.pins(), session.link["seed"]) == ([PIN], "5")
+    assert session.link["unseen"] == '["kind b"]'
     assert "kind a" in session.problems[0]
 
 

@@ -44,7 +44,7 @@ def test_a_version_1_link_keeps_its_meaning(shared_host):
         "validation",
         [c not in (1, 8) for c in range(10)],
     )
-    session.follow({"v": "2"})
+    session.follow({"v": "3"})
     with pytest.raises(InputError, match="newer bzsl"):
         session.workspace()
 
@@ -163,25 +163,16 @@ def test_jobs_queue_show_their_place_and_stop():
     assert (ran, jobs[2].error) == ([jobs[3].progress], "No good.")
 
 
-@pytest.mark.parametrize(
-    ("words", "served", "implied"),
-    [
-        ([], "intents", "letters"),
-        (["--seed=1"], "letters (2)", "letters (2)"),
-        (["digits"], *["digits"] * 2),
-    ],
-)
-def test_only_a_bare_command_and_a_link_that_sets_nothing_open_intents(
-    monkeypatch, words, served, implied
-):
+@pytest.mark.parametrize(("words", "served"), [([], "intents"), (["digits"], "digits")])
+def test_a_link_that_names_no_data_is_about_the_served(monkeypatch, words, served):
     hosts = []
     monkeypatch.setattr(SCHEDULER, "warm", lambda steps, is_awaited: None)
     monkeypatch.setattr(server, "serve", lambda host, *rest, **more: hosts.append(host))
     assert main(words and ["serve", *words]) == 0
-    for query, name in (({}, served), ({"lesson": "bias"}, served), ({"s": "2"}, implied)):
+    for query in ({}, {"lesson": "bias"}, {"s": "2"}):
         session = Session(hosts[0])
         session.follow(query)
-        assert session.link["data"] == name
+        assert session.link["data"] == served
 
 
 def test_the_first_visit_finds_its_scores_computed(monkeypatch):

@@ -1,30 +1,33 @@
 """Kept work on the disk: whole after a kill, and within its quotas."""
 
-import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
 
 import pytest
 
-from bzsl_app.hosting.store import MB, Quota, Store
+from bzsl_app.hosting.store import MB, Quota, Records, Store
 from bzsl_core import InputError
 
 WRITER = """
 import itertools, pathlib, sys
-from bzsl_app.hosting.store import Store
-records = Store(pathlib.Path(sys.argv[1]), None).of("").records("birds")
+from bzsl_app.hosting.store import Records, Store
+records = Records(Store(pathlib.Path(sys.argv[1]), None), "own", "birds")
 for n in itertools.count():
-    records.put("numbers", [n] * 50_000)
-    records.put_files("pile", {name: bytes([n % 256]) * 400_000 for name in ("a", "b")})
-    if n == 0:
-        print("writing", flush=True)
+    with records.transaction():
+        records.facts("labels").put(f"{sys.argv[2]} {n}", n)
+        records.put("count", records.get("count", 0) + 1)
+        records.put("numbers", [n] * 50_000)
+    records.put_files(sys.argv[2], {name: bytes([n % 256]) * 400_000 for name in ("a", "b")})
+    print(n, flush=True)
 """
 
 
 def records_of(folder, quota=None, visitor="one", name="birds"):
-    return Store(folder, quota).of(visitor).records(name)
+    store = Store(folder, quota)
+    return Records(store, store.arrive(visitor), name)
 
 
 def age(path, days):
@@ -63,7 +66,7 @@ def test_files_that_cannot_be_read_are_dropped_and_the_old_set_stays(tmp_path):
     with pytest.raises(InputError, match="No good"):
         records.put_files("pile", {"a.csv": b"bad"}, check=check)
     assert (records.files("pile"), paths[0].read_bytes()) == (read[0], b"1")
-    assert len(list(records.folder.iterdir())) == 2
+    assert len(list(records.folder.iterdir())) == 1
 
 
 @pytest.mark.parametrize("name", ["..", "", "a\0b", "x" * 300])
@@ -73,44 +76,78 @@ def test_a_name_that_cannot_be_a_file_is_refused_and_the_old_set_stays(tmp_path,
     with pytest.raises(InputError, match="plainer name"):
         records.put_files("pile", {"b.csv": b"2", name: b"3"})
     assert records.files("pile") == paths
-    assert len(list(records.folder.iterdir())) == 2
+    assert len(list(records.folder.iterdir())) == 1
 
 
-def test_a_record_says_its_version_and_another_version_is_not_misread(tmp_path):
-    records = records_of(tmp_path)
-    records.put("n", 5)
-    [path] = records.folder.iterdir()
-    assert json.loads(path.read_text()) == {"version": 1, "name": "n", "value": 5}
-    for text in ('{"version": 2, "value": 5}', '{"version": 1, "val', "[]"):
-        path.write_text(text)
-        assert records.get("n") is None
+def test_facts_keep_their_order_through_a_change_a_removal_and_its_undoing(tmp_path):
+    labels = records_of(tmp_path).facts("labels")
+    for key, value in ("c1", "a2", "b3", "c4"):
+        labels.put(key, value)
+    for key in "bcb":
+        labels.remove(key)
+    assert (labels.all(), list(labels.removed()), labels.get("b")) == ({"a": "2"}, ["b", "c"], None)
+    labels.restore("c")
+    assert list(labels.all().items()) == [("c", "4"), ("a", "2")]
+
+
+def test_a_failed_transaction_changes_nothing(tmp_path):
+    def write():
+        with records.transaction():
+            records.put("small", 1)
+            records.put("large", "x" * MB)
+
+    records = records_of(tmp_path, Quota(visitor_mb=1))
+    with pytest.raises(InputError, match="each visitor"):
+        write()
+    assert records.get("small") is None
 
 
 @pytest.mark.slow
-def test_a_kill_during_a_write_leaves_whole_values_and_files(tmp_path):
-    for delay in (0.003, 0.011, 0.019, 0.042, 0.077):
-        command = [sys.executable, "-c", WRITER, tmp_path]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as writer:
-            assert writer.stdout.readline().strip() == b"writing"
-            time.sleep(delay)
+def test_two_writers_that_are_killed_in_mid_write_lose_nothing_that_they_finished(tmp_path):
+    finished = set()
+    for delay in (0.003, 0.011, 0.019, 0.042, 0.3):
+        names = [f"{letter}{delay}" for letter in "ab"]
+        commands = [[sys.executable, "-c", WRITER, tmp_path, name] for name in names]
+        writers = [subprocess.Popen(c, stdout=subprocess.PIPE, text=True) for c in commands]
+        firsts = [writer.stdout.readline() for writer in writers]
+        time.sleep(delay)
+        for writer in writers:
             writer.kill()
         records = records_of(tmp_path)
-        numbers = records.get("numbers")
-        first, second = (path.read_bytes() for path in records.files("pile"))
-        assert numbers == [numbers[0]] * 50_000
-        assert first == second == first[:1] * 400_000
+        for name, first, writer in zip(names, firsts, writers, strict=True):
+            with writer:
+                finished |= {f"{name} {int(line)}" for line in (first, *writer.stdout)}
+            one, other = (path.read_bytes() for path in records.files(name))
+            assert one == other == one[:1] * 400_000
+        labels, numbers = records.facts("labels").all(), records.get("numbers")
+        assert finished <= labels.keys()
+        assert (records.get("count"), numbers) == (len(labels), numbers[:1] * 50_000)
 
 
 def test_what_a_kill_left_behind_is_cleared_at_the_next_start(tmp_path):
     records = records_of(tmp_path)
     [kept] = records.put_files("pile", {"a.csv": b"1"})
-    old, fresh = records.folder / ".old.part", records.folder / ".fresh.part"
+    old, fresh = records.folder / "old", records.folder / "fresh"
     old.mkdir()
-    fresh.touch()
+    fresh.mkdir()
     for path in (old, kept.parent):
-        age(path, days=1)
+        age(path, days=2)
     Store(tmp_path, None)
     assert (old.exists(), fresh.exists(), kept.exists()) == (False, True, True)
+
+
+def test_a_passing_read_error_is_told_and_deletes_nothing(tmp_path, monkeypatch):
+    def fail(*arguments, **options):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    [kept] = records_of(tmp_path).put_files("pile", {"a.csv": b"1"})
+    age(kept.parent, days=30)
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", fail)
+        records = records_of(tmp_path)
+        with pytest.raises(InputError, match="Cannot read your work: disk I/O error"):
+            records.files("pile")
+    assert records.files("pile")[0].read_bytes() == b"1"
 
 
 def test_each_visitor_has_a_quota_in_which_replacing_and_deleting_make_room(tmp_path):
@@ -125,29 +162,31 @@ def test_each_visitor_has_a_quota_in_which_replacing_and_deleting_make_room(tmp_
     assert records.put_files("model", {"b": bytes(700_000)})
 
 
-def test_the_total_quota_counts_what_was_there_before_a_restart(tmp_path):
+def test_the_total_quota_counts_what_other_servers_have_kept(tmp_path):
     quota = Quota(visitor_mb=1, total_mb=2)
+    early = records_of(tmp_path, quota, "three")
     for visitor in ("one", "two"):
         records_of(tmp_path, quota, visitor).put_files("pile", {"a": bytes(int(0.9 * MB))})
     with pytest.raises(InputError, match=r"2 MB .* all its visitors"):
-        records_of(tmp_path, quota, "three").put_files("pile", {"a": bytes(MB // 2)})
+        early.put_files("pile", {"a": bytes(MB // 2)})
 
 
 def test_many_tiny_values_fill_the_quota_too(tmp_path):
     records = records_of(tmp_path, Quota(visitor_mb=0.05))
     with pytest.raises(InputError, match="each visitor"):
-        [records.put(str(number), 0) for number in range(20)]
+        [records.put(str(number), 0) for number in range(300)]
 
 
-def test_a_visitors_work_goes_when_they_stay_away_but_ones_own_never(tmp_path):
+def test_a_visitors_work_goes_when_they_stay_away_but_ones_own_never(tmp_path, monkeypatch):
     away, back = (records_of(tmp_path, Quota(), visitor) for visitor in ("away", "back"))
-    own = records_of(tmp_path)
-    for records, days in ((away, 8), (back, 6), (own, 800)):
-        records.put("n", 1)
-        age(records.folder.parent, days)
-    Store(tmp_path, Quota())
-    Store(tmp_path, None)
-    assert [records.get("n") for records in (away, back, own)] == [None, 1, 1]
+    own, now = records_of(tmp_path), time.time()
+    paths = [records.put_files("pile", {"a": b"1"})[0] for records in (away, back, own)]
+    for days in (6, 8):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 24 * 3600)
+        records_of(tmp_path, Quota(), "back")
+        records_of(tmp_path)
+    assert [bool(records.files("pile")) for records in (away, back, own)] == [False, True, True]
+    assert [path.exists() for path in paths] == [False, True, True]
 
 
 def test_a_folder_that_cannot_be_written_names_the_remedy(tmp_path):

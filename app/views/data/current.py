@@ -15,7 +15,7 @@ from bzsl_core.io import DATA_OPTIONS
 from ...export.files import xlsa17_zip
 from ...figures.confusion import class_bars_chart
 from ...figures.heat_map import attributes_chart
-from ...state.link import changed
+from ...state.link import changed, unseen_names
 from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
@@ -166,7 +166,7 @@ def show_options(view: View) -> None:
         unseen = st.multiselect(
             CONTROLS["unseen"],
             data.class_names,
-            _unseen_of(data),
+            unseen_names(data),
             placeholder="None: the files or the seed choose",
         )
         after = _ask(before)
@@ -207,17 +207,12 @@ def _apply(session: Session, changes: Mapping[str, str], unseen: list[str]) -> N
         session.change_data(**changes, unseen=None)
         return
     # They are named in the link only if the other options would not lead to them anyway.
-    if set(unseen) == set(_unseen_of(session.workspace().data)):
+    if set(unseen) == set(unseen_names(session.workspace().data)):
         data = session.sources.open(changed(session.link, changes)).data
-        if set(unseen) == set(_unseen_of(data)):
+        if set(unseen) == set(unseen_names(data)):
             session.change_data(**changes)
             return
     session.change_data(**changes, unseen=DATA_OPTIONS["unseen"].as_text(unseen))
-
-
-def _unseen_of(data: Dataset) -> list[str]:
-    """The names of the unseen classes."""
-    return [data.class_names[c] for c in np.flatnonzero(~data.seen)]
 
 
 def _offer_copy(view: View) -> None:

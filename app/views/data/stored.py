@@ -22,21 +22,22 @@ def who_sees(session: Session) -> str:
 
 def show_kept(session: Session) -> None:
     """List what is kept."""
-    store, quota = session.sources.store, session.host.store.quota
+    store, quota = session.host.store, session.host.store.quota
+    used = store.size(session.sources.owner) / MB
     if quota:
         st.markdown(
             f"This server keeps your uploads, splits, settings and pins for this browser alone, "
-            f"until {quota.days} days after your last visit. You use {store.size / MB:,.1f} of "
+            f"until {quota.days} days after your last visit. You use {used:,.1f} of "
             f"{quota.visitor_mb:,g} MB. All visitors share {quota.total_mb:,g} MB."
         )
     else:
         st.markdown(
             "Uploads, splits, settings and pins are kept until you delete them, in "
-            f"{literal(str(store.folder))} ({store.size / MB:,.1f} MB)."
+            f"{literal(str(store.folder))} ({used:,.1f} MB)."
         )
     entries = session.sources.kept()
     for entry in entries:
-        with st.container(border=True, key=f"kept-{entry.records.folder.name}"):
+        with st.container(border=True, key=f"kept-{entry.records.subject}"):
             _show_entry(session, entry)
     if not entries:
         st.caption("Nothing is kept yet.")
@@ -44,13 +45,13 @@ def show_kept(session: Session) -> None:
 
 def _show_entry(session: Session, entry: Kept) -> None:
     """One row: what it is, its size, and its buttons."""
-    sources, key = session.sources, entry.records.folder.name
+    sources, key = session.sources, entry.records.subject
     # A set that was served on another day may have had the name that another has today.
-    is_at_hand = sources.has(entry.name) and sources.records(entry.name).folder.name == key
+    is_at_hand = sources.has(entry.name) and sources.records(entry.name) == entry.records
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{literal(entry.label)}**", width="content")
         st.caption(f"{_contents(entry)}, {entry.records.size / MB:,.2f} MB", width="stretch")
-        if is_at_hand and entry.records.get("link") is not None:
+        if is_at_hand and sources.kept_link(entry.name) is not None:
             st.button(
                 "Open",
                 key=f"open-{key}",
