@@ -19,7 +19,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
@@ -317,6 +317,8 @@ class Facts:
         records, text = self.records, json.dumps(value)
         size = _ROW_BYTES + len(key) + len(text) + file_bytes
         with records.store.transaction(records.owner) as connection:
+            if records.about is not None and records.get("about") is None:
+                replace(records, about=None).put("about", records.about)
             records.store.require_room(records.owner, size - self.size_of(key) - freed)
             connection.execute(
                 "INSERT INTO facts VALUES (?, ?, ?, ?, ?, NULL, ?) "
@@ -324,8 +326,6 @@ class Facts:
                 "DO UPDATE SET size = excluded.size, removed_at = NULL, value = excluded.value",
                 (*self._address, json.dumps(key), size, text),
             )
-            if records.about is not None and records.get("about") is None:
-                records.put("about", records.about)
 
     def remove(self, key: str) -> None:
         """Mark a row as removed."""

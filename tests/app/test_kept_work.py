@@ -292,7 +292,7 @@ def test_visitors_of_a_shared_server_keep_their_work_apart(start, kept_dir):
 
 
 def test_a_full_store_is_told_and_the_sliders_still_move(start):
-    session = Session(start(is_local=False, quota=Quota(total_mb=0.001)))
+    session = Session(start(is_local=False, quota=Quota(total_mb=0.0001)))
     session.move("s", 7)
     assert session.address()["s"] == "7"
     assert "only in the address bar" in session.problems[0]
