@@ -13,7 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, WebSocket, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 _START_SECONDS = 120
 _PATIENCE_MILLISECONDS = 180_000
@@ -31,25 +33,59 @@ _QUIET_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 _HAS_KERNEL = """() =>
     window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"""
 _IS_DRAWN = """() => document.querySelector('.bzsl-chart, .bzsl-prose')
     && !document.querySelector('.bzsl-slider[data-unanswered]')
     && [...document.querySelectorAll('.bzsl-plot')].every((plot) => plot.data)"""
-_IS_SETTLED = """() => {
-    const app = document.querySelector('[data-testid=stApp]');
-    const busy = app?.dataset.testScriptState !== 'notRunning'
+#: Components draw a few tasks after their run has ended, so this first lets the browser catch up.
+_IS_SETTLED = """async () => {
+    const isBusy = () =>
+        document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
         || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
         || document.querySelector('[data-testid=stSkeleton]')
         || document.querySelector('.bzsl-slider[data-unanswered]')
         || [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
             .some((component) => !component.querySelector('[class^=bzsl-]'))
         || [...document.querySelectorAll('.bzsl-plot')].some((plot) => !plot.data);
-    const now = performance.now();
-    if (busy || window.calmSince === undefined) window.calmSince = now;
-    return now - window.calmSince > 450;
+    for (let frame = 0; frame < 3; frame++) {
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+        if (isBusy()) return false;
+    }
+    return true;
 }"""
+
+
+class RunCounter:
+    """Counts the runs that Streamlit has begun for a page, from the messages between the two.
+
+    A page looks idle from a click until its run begins. Make this before the page is opened.
+    """
+
+    def __init__(self, page: Page) -> None:
+        self.begun = 0
+        self._awaited = 0  # the number of the run that answers the last request
+        page.on("websocket", self._listen)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the page has asked for a run that has not begun."""
+        return self.begun < self._awaited
+
+    def _listen(self, connection: WebSocket) -> None:
+        if connection.url.endswith("/_stcore/stream"):
+            connection.on("framesent", self._sent)
+            connection.on("framereceived", self._received)
+
+    def _sent(self, frame: Any) -> None:
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self._awaited = self.begun + 1
+
+    def _received(self, frame: Any) -> None:
+        self.begun += ForwardMsg.FromString(frame).HasField("new_session")
 
 
 def chromium_path() -> str | None:
@@ -135,10 +171,17 @@ def await_charts(page: Page) -> None:
     page.wait_for_function(_IS_DRAWN, timeout=_PATIENCE_MILLISECONDS, polling=25)
 
 
-def settle(page: Page) -> None:
-    """Wait until the script has finished and every chart is drawn."""
-    page.evaluate("delete window.calmSince")
-    page.wait_for_function(_IS_SETTLED, timeout=_PATIENCE_MILLISECONDS, polling=25)
+def settle(page: Page, runs: RunCounter | None = None) -> None:
+    """Wait until every run that `runs` has seen asked for has ended, and every chart is drawn."""
+    deadline = time.monotonic() + _PATIENCE_MILLISECONDS / 1000
+    while True:
+        is_answered, begun = not (runs and runs.is_waiting), runs and runs.begun
+        is_settled = page.evaluate(_IS_SETTLED) and is_answered
+        if is_settled and not (runs and (runs.is_waiting or runs.begun != begun)):
+            return
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{page.url} did not settle")
+        page.wait_for_timeout(25)
 
 
 def slider(page: Page, name: str) -> Locator:

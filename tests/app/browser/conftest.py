@@ -1,7 +1,9 @@
 import os
 import shutil
 import sys
+from collections import defaultdict
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -20,6 +22,7 @@ class Server:
         self._env |= {"BZSL_CACHE_DIR": str(folder / "cache"), "BZSL_DATA_DIR": str(self.kept)}
         self._env |= env or {}
         self._running = ExitStack()
+        self._contexts, self._spare_contexts = {}, defaultdict(list)
 
     def start(self):
         command = [sys.executable, "-m", "bzsl_app.cli", "serve", *map(str, self._arguments)]
@@ -37,18 +40,45 @@ class Server:
         self.stop()
         return self.start()
 
-    def visit(self, path="", **options):
-        """Opens a path in a new browser context, which is to say as a new visitor."""
-        options = {"viewport": {"width": 1280, "height": 720}} | options
-        self._visitors.append(Visitor(self._browser.new_context(**options).new_page(), self.url))
+    def visit(self, path="", viewport=None, fills_idle=False, **options):
+        """Opens a path as a new visitor. `options` are those of Playwright's browser contexts."""
+        spare = self._spare_contexts[repr(options)]
+        context = spare.pop() if spare else self._browser.new_context(**options)
+        self._contexts[context] = spare
+        page = context.new_page()
+        page.set_viewport_size(viewport or {"width": 1280, "height": 720})
+        self._visitors.append(Visitor(page, self.url, fills_idle))
         return self._visitors[-1].go(path)
 
+    def second_tab(self, visitor, path=None):
+        """Another tab of a visitor's browser, at the same address unless `path` is given."""
+        page = visitor.page.context.new_page()
+        page.set_viewport_size(visitor.page.viewport_size)
+        self._visitors.append(Visitor(page, self.url))
+        return self._visitors[-1].go(visitor.page.url if path is None else path)
+
     def see_off(self):
-        """Closes every visitor's browser, and checks that nothing went wrong in it."""
+        """Closes every visitor's tabs, and checks that nothing went wrong in them.
+
+        A browser forgets all but its cache of Streamlit's scripts, and serves the next visitor.
+        """
         visitors, self._visitors = self._visitors, []
-        for visitor in visitors:
-            visitor.page.context.close()
+        while self._contexts:
+            context, spare = self._contexts.popitem()
+            if context.pages:
+                chromium = context.new_cdp_session(context.pages[0])
+                forgotten = {"origin": self.url, "storageTypes": "cookies,local_storage"}
+                chromium.send("Storage.clearDataForOrigin", forgotten)
+                for page in context.pages:
+                    page.close()
+                spare.append(context)
         assert [fault for visitor in visitors for fault in visitor.faults] == []
+
+    def close(self):
+        self.stop()
+        for spare in self._spare_contexts.values():
+            while spare:
+                spare.pop().close()
 
 
 @pytest.fixture(scope="session")
@@ -60,34 +90,49 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def shared_server(browser, tmp_path_factory):
-    started = Server(browser, tmp_path_factory.mktemp("server"), ["letters"]).start()
-    yield started
-    started.stop()
+def running_servers(browser, tmp_path_factory):
+    """Gives the session's one server for these arguments of `bzsl serve`."""
+    with ExitStack() as stack:
 
+        @cache
+        def start(*arguments):
+            started = Server(browser, tmp_path_factory.mktemp("server"), arguments).start()
+            stack.callback(started.close)
+            return started
 
-@pytest.fixture(scope="session")
-def server(shared_server):
-    return shared_server.url
+        yield start
 
 
 @pytest.fixture
-def visit(shared_server):
-    """Opens a path on a local server that has kept nothing from other tests."""
-    shutil.rmtree(shared_server.kept, ignore_errors=True)
-    yield shared_server.visit
-    shared_server.see_off()
+def shared(running_servers):
+    """Gives a server that other tests use too. It has their caches, but none of their kept work."""
+    with ExitStack() as stack:
+
+        @cache
+        def borrow(*arguments):
+            server = running_servers(*arguments)
+            shutil.rmtree(server.kept, ignore_errors=True)
+            stack.callback(server.see_off)
+            return server
+
+        yield borrow
+
+
+@pytest.fixture
+def visit(shared):
+    """Opens a path on a local server of `letters`."""
+    return shared("letters").visit
 
 
 @pytest.fixture
 def own_server(browser, tmp_path_factory):
-    """Starts a server for one test, with these arguments of `bzsl serve`."""
+    """Starts a server for one test, which may restart it or needs its caches empty."""
     with ExitStack() as stack:
 
         def start(*arguments, hosted=False, env=None):
             arguments = [*arguments, "--hosted"] if hosted else arguments
             started = Server(browser, tmp_path_factory.mktemp("server"), arguments, env).start()
-            stack.callback(started.stop)
+            stack.callback(started.close)
             stack.callback(started.see_off)
             return started
 

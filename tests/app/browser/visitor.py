@@ -1,14 +1,22 @@
 """A person at the dashboard."""
 
+import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from benchmarks.driver import place_of, scores, settle, slider
+from benchmarks.driver import RunCounter, place_of, scores, settle, slider
 from bzsl_core.metrics import by_letter
 
 _NOTHING_SLIDES = (
     "[...document.querySelectorAll('details')].every((d) => !d.getAnimations().length)"
 )
+#: After each move, a page asks for every stop of every slider, which is most of a test's work.
+_LEAVE_IDLE_SLIDERS_EMPTY = """{
+    const { fetch } = window;
+    window.fetch = (address, ...rest) =>
+        `${address}`.includes("%22idle%22") ? new Promise(() => {}) : fetch(address, ...rest);
+}"""
 
 
 def as_shown(result):
@@ -16,19 +24,35 @@ def as_shown(result):
 
 
 class Visitor:
-    def __init__(self, page, server):
+    """Without `fills_idle`, only a slider that is pointed at or held gets its bars and star."""
+
+    def __init__(self, page, server, fills_idle=False):
         self.page, self.server, self.faults = page, server, []
-        page.set_default_timeout(90_000)
+        self.runs = RunCounter(page)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.route(
-            lambda url: not url.startswith(server),
-            lambda route: (self.faults.append(f"asked for {route.request.url}"), route.abort()),
-        )
+        page.on("request", self._check_request)
+        if not fills_idle:
+            page.add_init_script(_LEAVE_IDLE_SLIDERS_EMPTY)
+
+    def _check_request(self, request):
+        if not request.url.startswith((self.server, "blob:", "data:")):
+            self.faults.append(f"asked for {request.url}")
 
     def settle(self):
-        settle(self.page)
+        settle(self.page, self.runs)
         self.faults += self.page.get_by_test_id("stException").all_inner_texts()
         return self
+
+    @contextmanager
+    def awaiting_run(self):
+        """Goes around an action that the page reports only after a delay, and then settles."""
+        begun, deadline = self.runs.begun, time.monotonic() + 60
+        yield
+        while self.runs.begun == begun:
+            assert time.monotonic() < deadline, "The action caused no run."
+            self.page.wait_for_timeout(25)
+        self.settle()
 
     def go(self, path):
         self.page.goto(urljoin(self.server, path))
@@ -91,13 +115,20 @@ class Visitor:
         return self.settle()
 
     def upload(self, *paths):
-        with self.page.expect_response(lambda answer: "/upload_file/" in answer.url):
+        with self.awaiting_run():
             self.page.locator("input[type=file]").set_input_files(paths)
-        return self.settle()
+        return self
 
     def download(self, name):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).first.click()
+        return Path(started.value.path())
+
+    def save_chart(self, kind, chart=0):
+        """Downloads one of the page's charts as "CSV", "SVG" or "PNG"."""
+        menu = self.page.locator(".bzsl-chart").nth(chart).get_by_label("Export this chart")
+        with self.page.expect_download() as started:
+            menu.select_option(kind)
         return Path(started.value.path())
 
     def click_point(self, x, y):
