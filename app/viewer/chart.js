@@ -1,7 +1,7 @@
 // Draws a figure with Plotly, and hands it to a Sketch for as long as a slider is dragged.
 
 import { element } from "./dom.js";
-import { paperImage, template } from "./plotly.js";
+import { lines, paperImage, template } from "./plotly.js";
 import { Pointer } from "./pointer.js";
 import { canSketch, Sketch } from "./sketch.js";
 
@@ -20,9 +20,11 @@ import { canSketch, Sketch } from "./sketch.js";
  * @property {(event: string, value: unknown) => void} [report] Is told of the clicks in `events`.
  * @property {(own: number) => number} [height] Stretches the figure's own height.
  * @property {() => void} [onDraw]
+ * @property {(name: string, address: string) => void} [onSave] Is given each file that is downloaded.
  */
 
 const NARROW_PIXELS = 560; // of a chart that has no room for traces marked "wide"
+const PIXELS_A_LETTER = 10; // of an axis title, which has only the width between the margins
 const CONFIG = {
   displaylogo: false,
   modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
@@ -39,13 +41,15 @@ const CONFIG = {
 export function figureOf(parts, width = Number.POSITIVE_INFINITY) {
   const [layout, annotations, ...traces] = parts.slice(1).map((part) => JSON.parse(part));
   for (const trace of traces) if (trace.meta === "wide" && width < NARROW_PIXELS) trace.visible = false;
+  const title = layout.xaxis?.title;
+  if (title?.text && width < NARROW_PIXELS) title.text = lines(title.text, width / PIXELS_A_LETTER).join("<br>");
   return { layout, annotations, traces };
 }
 
 export class Chart {
   plot = /** @type {Plot} */ (/** @type {HTMLElement} */ (element("div", { className: "bzsl-plot", role: "img" })));
   sketch = new Sketch(this.plot);
-  bar = element("div", { className: "bzsl-downloads" });
+  bar = element("details", { className: "bzsl-downloads" }, element("summary", {}, "Download"));
   root = element("div", { className: "bzsl-chart" }, this.plot, this.sketch.canvas, this.bar);
   observer = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
   size = { width: 0, height: 0 };
@@ -71,10 +75,9 @@ export class Chart {
     this.viewer = viewer;
     this.data = data;
     this.host = host;
-    for (const kind of host.csv ? ["CSV", "SVG", "PNG"] : ["SVG", "PNG"]) {
-      const onclick = () => this.save(kind.toLowerCase());
-      this.bar.append(element("button", { title: `Download as ${kind}`, onclick }, kind));
-    }
+    const kinds = host.csv ? ["CSV", "SVG", "PNG"] : ["SVG", "PNG"];
+    const buttons = kinds.map((kind) => element("button", { onclick: () => this.save(kind.toLowerCase()) }, kind));
+    this.bar.append(element("div", {}, ...buttons));
     // A change of theme reaches us only as a change of colour, which a transition reports.
     this.bar.ontransitionend = () => this.refresh();
     parent.append(this.root);
@@ -156,6 +159,7 @@ export class Chart {
 
   /** @param {string} format */
   async save(format) {
+    this.bar.open = false;
     const link = element("a", { download: `${this.data.name}.${format}` });
     if (format === "csv") {
       const file = await this.host.csv?.();
@@ -166,6 +170,7 @@ export class Chart {
       link.href = await paperImage(await this.host.plotly, this.plot, traces, this.host.provenance(), format);
     }
     link.click();
-    URL.revokeObjectURL(link.href);
+    if (this.host.onSave) this.host.onSave(link.download, link.href);
+    else URL.revokeObjectURL(link.href);
   }
 }

@@ -11,7 +11,7 @@ import { element } from "./dom.js";
  * @property {(figure: Spec, options: Spec) => Promise<string>} toImage
  */
 
-const PAPER = { width: 900, height: 560, footer: 64, charactersInLine: 150 };
+const PAPER = { width: 900, height: 560, edge: 12, linePixels: 13, charactersInLine: 150 };
 
 /**
  * Runs Plotly's script. The page may bring its own under the same global name, so keep the result.
@@ -70,13 +70,22 @@ export function template(color, family, background) {
 }
 
 /**
+ * A text, broken between words into lines of at most this length.
+ * @param {string} text
+ * @param {number} length
+ */
+export function lines(text, length) {
+  return text.match(new RegExp(`\\S.{0,${Math.floor(length) - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+}
+
+/**
  * Plain text as lines of a label for Plotly.
  * @param {string} text
  */
 export function wrapped(text) {
-  const lines = text.match(new RegExp(`\\S.{0,${PAPER.charactersInLine - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
-  const escaped = lines.map((line) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"));
-  return escaped.join("<br>");
+  const escaped = (/** @type {string} */ line) =>
+    line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  return lines(text, PAPER.charactersInLine).map(escaped).join("<br>");
 }
 
 /**
@@ -91,12 +100,19 @@ export function wrapped(text) {
 export function paperImage(Plotly, plot, traces, provenance, format) {
   const layout = structuredClone(plot.layout);
   layout.template = template("#111", "Helvetica, Arial, sans-serif", "white");
+  // On the page, a chart may share the legend of the one above it.
+  const data = traces.map((trace) => ({ showlegend: Boolean(trace.name), ...trace }));
+  layout.showlegend = true;
   const boxes = traces.map((trace) => axesOf(plot, trace).box);
-  const margin = layout.height - Math.max(...boxes.map(({ top, height }) => top + height));
-  layout.margin = { ...layout.margin, b: margin + PAPER.footer };
-  const place = { xref: "paper", yref: "paper", x: 1, y: 0, xanchor: "right", yanchor: "top", yshift: -margin - 8 };
-  const footer = { text: wrapped(provenance), font: { size: 10, color: "#555" }, align: "right", showarrow: false };
-  layout.annotations = [...(layout.annotations ?? []), { ...place, ...footer }];
-  const size = { width: PAPER.width, height: Math.max(PAPER.height, layout.height + PAPER.footer) };
-  return Plotly.toImage({ data: traces, layout }, { format, scale: format === "png" ? 3 : 1, ...size });
+  const left = Math.min(...boxes.map((box) => box.left));
+  const below = layout.height - Math.max(...boxes.map(({ top, height }) => top + height));
+  const text = wrapped(provenance);
+  const footer = PAPER.linePixels * text.split("<br>").length + 2 * PAPER.edge;
+  layout.margin = { ...layout.margin, l: left, b: below + footer };
+  const corner = { xref: "paper", yref: "paper", x: 0, y: 0, xanchor: "left", yanchor: "top" };
+  const shift = { xshift: PAPER.edge - left, yshift: -below - PAPER.edge };
+  const look = { font: { size: 10, color: "#555" }, align: "left", showarrow: false };
+  layout.annotations = [...(layout.annotations ?? []), { text, ...corner, ...shift, ...look }];
+  const size = { width: PAPER.width, height: Math.max(PAPER.height, layout.height) + footer };
+  return Plotly.toImage({ data, layout }, { format, scale: format === "png" ? 3 : 1, ...size });
 }

@@ -9,6 +9,7 @@ import { element, onRelease, setText } from "./dom.js";
  * @property {string} label Text between ** is bold, and is the slider's symbol.
  * @property {boolean} play Whether a button runs through the stops.
  * @property {boolean} snaps Whether a typed value goes to the nearest stop.
+ * @property {boolean} [bare] Whether the track keeps H and its best stop to itself.
  */
 
 const LEAST_FULL_HEIGHT = 50; // of H, so that a track on which all is poor looks it
@@ -199,7 +200,7 @@ export class Slider {
   drawTrack(frames, here) {
     const { stops, value } = this.position;
     const scores = stops.map((stop) => JSON.parse(frames.get(stop)?.[0] ?? "null"));
-    const heights = scores.map((found) => found?.values[2] ?? 0);
+    const heights = scores.map((found) => (this.data.bare ? 0 : (found?.values[2] ?? 0)));
     const full = Math.max(...heights, LEAST_FULL_HEIGHT);
     const last = Math.max(stops.length - 1, 1);
     this.profile.setAttribute("viewBox", `0 0 ${last} 1`);

@@ -21,7 +21,7 @@ def link_slider(
         """Write the value to the link."""
         session.put(key, as_text(value))
 
-    _slider(key, key, label, stops, value, move, play=play, snaps=True)
+    slider(key, key, label, stops, value, move, play=play, snaps=True)
     return float(value)
 
 
@@ -37,10 +37,10 @@ def setting_slider(view: View, name: str, label: str = "", play: bool = False) -
     # K goes as far as the data allows, even while validation has fewer seen classes.
     stops = view.explorer.stops(view.params, name, "test")
     key = f"play-{name}" if play else name
-    _slider(key, name, label, stops, value, move, play=play, snaps=False)
+    slider(key, name, label, stops, value, move, play=play, snaps=False)
 
 
-def _slider(
+def slider(
     key: str,
     name: str,
     label: str,
@@ -49,7 +49,7 @@ def _slider(
     on_move: Callable[[float], None],
     **style: bool,
 ) -> None:
-    """Mount a slider. In `label`, text between ** is bold.
+    """Mount a slider. In `label`, text between ** is bold. `style` is slider.js's SliderLook.
 
     The browser numbers its moves, and is told the last that has been heard. So an answer to an
     earlier move never pulls the handle back.
