@@ -49,6 +49,7 @@ _IS_SETTLED = """async () => {
         || document.querySelector('.bzsl-slider[data-unanswered]')
         || [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
             .some((component) => !component.querySelector('[class^=bzsl-]'))
+        || document.querySelector('[data-testid=stDataFrame]:not(:has(th))')?.checkVisibility()
         || [...document.querySelectorAll('.bzsl-plot')].some((plot) => !plot.data);
     for (let frame = 0; frame < 3; frame++) {
         await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));

@@ -234,3 +234,16 @@ def test_a_run_that_only_redraws_a_fragment_is_known_for_a_poll():
 
     app = AppTest.from_function(script, default_timeout=120).run()
     assert (app.text[0].value, app.button[0].click().run().text[0].value) == ("False", "True")
+
+
+@pytest.mark.parametrize(("rows", "seen"), [("validation", range(20)), ("test", [20])])
+def test_the_introduction_counts_the_classes_that_the_footer_counts(rows, seen):
+    app = visit(Host(Request(("letters",)), True), "explore", data="letters", rows=rows)
+    text = " ".join(
+        each.value
+        for each in (*app.main.markdown, *app.main.caption, *app.main.expander)
+        if hasattr(each, "value")
+    )
+    (count,) = re.findall(r"learns (\d+) ", text)
+    assert int(count) in seen
+    assert f"{count} seen and" in text

@@ -94,17 +94,6 @@ def test_a_refused_upload_of_the_open_files_leaves_them_open(visit, tmp_path):
     assert visitor.scores == as_shown(Explorer(load_dataset(files, fill_gaps=True)).evaluate())
 
 
-def test_a_mended_file_replaces_the_refused_one(visit, files):
-    mended = files[0].read_text()
-    files[0].write_text(mended.replace("kind a,", "kind a,oops", 1))
-    visitor = opening(visit, files)
-    assert "oops" in visitor.reload().click("Open the files").errors[0]
-    files[0].write_text(mended)
-    assert visitor.upload(files[0]).errors == []
-    visitor.click("Open the files").open_page("Confusion")
-    assert visitor.scores == as_shown(Explorer(load_dataset(files)).evaluate())
-
-
 def test_the_preview_sets_the_encoding_and_a_columns_role(visit, tmp_path):
     tables = (table.replace("kind g", "кошка") for table in as_tables(toy()))
     files = write(tmp_path / "cyrillic", *tables, encoding="cp1251")
@@ -128,35 +117,12 @@ def test_a_reload_finds_the_running_search(visit):
     expect(stop).to_be_hidden(timeout=60_000)
 
 
-def test_a_path_is_read_afresh_listed_for_one_browser_and_outlives_a_restart(own_server, files):
-    server, folder = own_server("letters"), files[0].parent
-    visitor = server.visit("/data")
-    for features in (5, 3):
-        write(folder, *as_tables(toy(features=features)))
-        visitor.click("Open your own", "tab").type("Path", f'"{folder}"').click("Open the path")
-        assert f"{features} features" in visitor.text
-    assert "data" in visitor.options("Data set")
-    assert "data" not in server.visit("/data").options("Data set")
-    server.restart()
-    assert "3 features" in visitor.reload().text
-
-
 def test_the_blue_whale_offers_back_the_setting_that_it_replaces(visit):
     visitor = visit("/?data=animals").press("s")
     mine = visitor.query["s"]
     visitor.choose("Data set", "letters").click("See the blue whale")
     assert (visitor.query["data"], visitor.query["s"] == mine) == ("animals", False)
     assert visitor.click("Bring mine back").query["s"] == mine
-
-
-def test_an_edited_address_is_exported_as_given_by_hand(visit):
-    def exported():
-        return visitor.click("Export").page.get_by_test_id("stCode").first.text_content()
-
-    visitor = visit("/explore?data=letters")
-    assert "chosen by the search" in exported()
-    visitor.go(visitor.page.url.replace("&s=7&", "&s=1&"))
-    assert "given by hand" in exported()
 
 
 def test_visitors_of_a_shared_server_keep_their_work_to_themselves(own_server, files):

@@ -8,7 +8,6 @@ import pytest
 from benchmarks.driver import await_stops, drag_to, hold, place_of, slider, type_value
 from bzsl_app.figures.meta_class import meta_class_chart
 from bzsl_core import Explorer
-from bzsl_core.inspection import sliders_of
 from bzsl_core.io.builtin import opening_params
 from bzsl_core.params import as_text, moved
 from tests.app.browser.visitor import as_shown
@@ -49,7 +48,9 @@ def assert_overview_shows(page, explorer, params, name, rows):
     assert [*meta_class[-1]["x"], *meta_class[-1]["y"]] == pytest.approx(centre, rel=1e-4)
 
 
-@pytest.mark.parametrize(("rows", "names"), [("test", sliders_of(OPENING)), ("validation", ["s"])])
+@pytest.mark.parametrize(
+    ("rows", "names"), [("test", ["n_neighbors", "alpha"]), ("validation", ["s"])]
+)
 def test_every_stop_in_mid_drag_is_the_cores(visit, explorer, rows, names):
     visitor, params = visit(f"/?data=digits&rows={rows}"), OPENING
     page = visitor.page

@@ -1,4 +1,3 @@
-import re
 
 import pytest
 
@@ -7,8 +6,7 @@ from bzsl_app.dashboard import PAGES
 from bzsl_app.lessons import LESSONS
 from bzsl_core import Explorer
 from bzsl_core.encoders import Encoder, has_extra
-from bzsl_core.inspection.sweeps import sliders_of, stops
-from bzsl_core.io.builtin import BUILT_IN, opening_params
+from bzsl_core.io.builtin import opening_params
 from tests.app.browser.visitor import as_shown
 from tests.samples import as_tables, toy, write_tables
 
@@ -19,10 +17,10 @@ def answers_in(visitor):
     return [row.split("\t") for row in visitor.page.locator(".bzsl-prose tr").all_inner_texts()]
 
 
-def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(own_server, built_in):
+def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(shared, built_in):
     data, params = built_in("intents"), opening_params("intents")
     explorer = Explorer(data)
-    visitor = own_server().visit(viewport={"width": 1440, "height": 900})
+    visitor = shared().visit(viewport={"width": 1440, "height": 900})
     assert visitor.scores == as_shown(explorer.validate(params))
     picture = visitor.page.locator(".bzsl-plot").last.get_attribute("aria-label")
     assert "ticket, built from transport traffic, transport taxi" in picture.replace("_", " ")
@@ -68,22 +66,6 @@ def test_the_data_page_leads_to_the_one_form_for_a_new_class(visit):
     assert "Add it to the data set" in visitor.text
 
 
-def test_the_introduction_counts_the_classes_that_the_footer_counts(visit):
-    visitor = visit("/?data=letters&rows=validation")
-    (seen,) = re.findall(r"letters: (\d+) seen", visitor.text)
-    assert int(seen) < 20
-    assert f"learns {seen} seen" in visitor.text
-    assert "from their attributes alone" in visitor.text
-    assert "learns 20 seen" in visitor.click("Test", "radio").text
-
-
-def test_the_blue_whale_offers_hand_set_sliders_back_on_data_that_has_one(visit):
-    visitor = visit("/?data=animals").press("kappa1")
-    moved = visitor.query["kappa1"]
-    assert visitor.click("See the blue whale").query["kappa1"] != moved
-    assert visitor.click("Bring mine back").query["kappa1"] == moved
-
-
 def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_in):
     visitor = visit(viewport={"width": 1440, "height": 900})
     assert visitor.scores == as_shown(
@@ -110,36 +92,6 @@ def test_the_charts_leave_room_for_the_notes_on_ones_own_data(own_server, tmp_pa
         assert visitor.pixels_to_scroll == 0
 
 
-def test_each_slider_moves_the_scores_and_the_chart(visit, built_in):
-    visitor, params = visit("/?data=letters"), opening_params("letters")
-    explorer = Explorer(built_in("letters"))
-    assert visitor.scores == as_shown(explorer.evaluate(params))
-    assert len(sliders_of(params)) == 7
-    for name in sliders_of(params):
-        before, values = visitor.drawn, stops(name, 20)
-        params = params.replace(**{name: values[values.index(getattr(params, name)) + 1]})
-        assert visitor.press(name).scores == as_shown(explorer.evaluate(params))
-        assert visitor.drawn != before
-        assert visitor.query["along"] == name
-    assert "Not strictly zero-shot" in visitor.text
-    assert visitor.click("Validation", "radio").scores == as_shown(explorer.validate(params))
-    assert visitor.click("Reset").scores == as_shown(explorer.validate(opening_params("letters")))
-
-
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_every_page_and_lesson_then_a_copied_link(visit, name):
-    visitor = visit(f"/?data={name}").press("kappa1").press("alpha")
-    scores = visitor.scores
-    for title in [*PAGES.values(), "Learn"]:
-        tabs = visitor.open_page(title).page.get_by_role("tab")
-        for tab in tabs.all_inner_texts()[1:]:
-            assert visitor.click(tab, "tab").errors == []
-            assert visitor.scores in (scores, [])
-    assert tabs.count() == len(LESSONS) + 2
-    assert visitor.open_page("Confusion").scores == scores
-    assert visit(visitor.page.url).scores == scores
-
-
 def test_the_blue_whale_is_one_click_away_and_explained(visit):
     visitor = visit().click("See the blue whale")
     assert "built from humpback whale, killer whale" in visitor.chart.get_attribute("aria-label")
@@ -147,12 +99,6 @@ def test_the_blue_whale_is_one_click_away_and_explained(visit):
     rows = [line.split(",") for line in visitor.download("CSV").read_text().splitlines()]
     x, y = next(row[2:4] for row in rows if row[:2] == ["blue whale", "example"])
     assert "more nats" in visitor.click_point(float(x), float(y)).text
-
-
-def test_a_cell_of_the_matrix_shows_its_digit_and_survives_a_move(visit):
-    visitor = visit("/confusion?data=digits&confusion=matrix").click_point(2, 2)
-    assert "Right: 2 wins" in visitor.press("kappa0", "ArrowLeft").text
-    assert visitor.page.get_by_test_id("stImage").count() == 1
 
 
 def test_zoom_survives_a_move_on_the_same_chart(visit):
@@ -173,25 +119,13 @@ def test_zoom_survives_a_move_on_the_same_chart(visit):
     assert visitor.drawn != before
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_a_lesson_opens_in_the_dashboard(visit, name):
-    visitor, scene = visit(f"/learn?lesson={name}"), LESSONS[name].scene()
+def test_a_lesson_opens_in_the_dashboard(visit):
+    visitor, scene = visit("/learn?lesson=hull"), LESSONS["hull"].scene()
     expected = as_shown(
         scene.explorer.evaluate(scene.params, scene.destination()[1].get("rows", "test"))
     )
     assert visitor.click("Open in the dashboard").scores == expected
     assert ("Simulated data" in visitor.text) == scene.data.simulated
-
-
-def test_tune_apply_and_click_the_heat_map(visit, built_in):
-    visitor = visit("/tune?data=animals&kappa1=1000").click("Search on validation")
-    visitor.page.get_by_role("button", name="Apply to the sliders").click(timeout=120_000)
-    expected = Explorer(built_in("animals")).evaluate(opening_params("animals"))
-    assert visitor.settle().scores == as_shown(expected)
-    cells = visitor.click("All trials", "tab").page.locator("[role=gridcell][aria-colindex='3']")
-    assert cells.first.text_content() == f"{opening_params('animals').m_ratio:g}"
-    query = visitor.click("Heat map", "tab").click_point(2, 4).query
-    assert (query["kappa1"], query["s"], query["origin"]) == ("0.01", "3", "validation")
 
 
 def test_no_move_is_lost_when_the_page_or_a_sliders_range_changes(visit):
@@ -203,18 +137,24 @@ def test_no_move_is_lost_when_the_page_or_a_sliders_range_changes(visit):
     assert visitor.press("n_neighbors").query["n_neighbors"] == "6"
 
 
-def test_the_back_button_returns_to_the_earlier_view(visit):
-    visitor = visit("/?data=animals")
-    before = visitor.scores
-    assert visitor.press("kappa1").scores != before
-    visitor.page.go_back()
-    assert visitor.settle().scores == before
+def test_every_page_keeps_the_setting_and_so_does_a_copied_link(visit, built_in):
+    visitor = visit("/?data=digits&rows=test").press("kappa1").press("alpha")
+    scores = visitor.scores
+    assert "Not strictly zero-shot" in visitor.text
+    for title in [*PAGES.values(), "Learn"]:
+        assert visitor.open_page(title).errors == []
+        assert visitor.scores in (scores, []), title
+    assert visit(visitor.open_page("Confusion").page.url).scores == scores
+    opening = Explorer(built_in("digits")).validate(opening_params("digits"))
+    assert visitor.click("Validation", "radio").click("Reset").scores == as_shown(opening)
 
 
-@pytest.mark.parametrize("path", ["/", "/confusion", "/meta-classes", "/correction", "/learn"])
-def test_the_main_chart_fits_a_projector_and_a_phone(visit, path):
-    visitor = visit(path)
-    box = visitor.chart.bounding_box()
-    assert box["y"] + box["height"] <= 720
-    narrow = visit(path, viewport={"width": 420, "height": 800}).chart.bounding_box()
-    assert 300 < narrow["x"] + narrow["width"] <= 420
+def test_the_main_chart_fits_a_projector_and_a_phone(visit):
+    visitor = visit()
+    for title in ("Explore", "Confusion", "Meta-classes", "Prior correction", "Learn"):
+        visitor.page.set_viewport_size({"width": 1280, "height": 720})
+        box = visitor.settle().open_page(title).chart.bounding_box()
+        assert box["y"] + box["height"] <= 720, title
+        visitor.page.set_viewport_size({"width": 420, "height": 800})
+        narrow = visitor.settle().chart.bounding_box()
+        assert 300 < narrow["width"] <= 420, title

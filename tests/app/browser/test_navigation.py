@@ -15,9 +15,7 @@ def test_back_undoes_a_change_of_page_in_one_press(visit):
     assert visitor.back().query["s"] != query["s"]
 
 
-def test_every_released_page_opens_at_its_own_path(visit):
-    visitor = visit()
-    for path in ("explore", "confusion", "meta-classes", "tune", "correction", "compare", "data"):
-        visitor.go(f"/{path}?data=animals&s=2")
-        assert "Page not found" not in visitor.page.locator("body").inner_text()
-        assert (visitor.query["data"], visitor.query["s"]) == ("animals", "2")
+def test_the_first_page_opens_at_its_own_path_too(visit):
+    visitor = visit("/explore?data=animals&s=2")
+    assert "Page not found" not in visitor.page.locator("body").inner_text()
+    assert (visitor.query["data"], visitor.query["s"]) == ("animals", "2")

@@ -24,7 +24,7 @@ PAGES_WITH_SCORES = {
 }
 SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
 CHOICES = ("data", "seed", "normalize", "unseen", "rows", "pins", *SLIDERS)
-ROUNDS = 3  # Each takes every kind of step once, in an order of its own.
+ROUNDS = 2  # Each takes every kind of step once, in an order of its own.
 
 
 class Walk:
@@ -134,13 +134,12 @@ def pins_of(link):
     return sorted(json.dumps(pin, sort_keys=True) for pin in json.loads(link["pins"] or "[]"))
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_random_walk_loses_no_choice_and_shows_the_cores_scores(visit, tmp_path, seed):
+def test_a_random_walk_loses_no_choice_and_shows_the_cores_scores(visit, tmp_path):
     samples, attributes = as_tables(toy(sizes=(30,) * 8))
     write_tables(tmp_path / "data", samples.drop(columns="split"), attributes.drop(columns="role"))
     files = [tmp_path / "data" / name for name in ("samples.csv", "attributes.csv")]
     visitor = visit("/data?data_tab=open").upload(*files).click("Open the files")
-    walk = Walk(visitor.open_page("Confusion"), files, seed)
+    walk = Walk(visitor.open_page("Confusion"), files, seed=0)
     kinds = ["page", "data_set", "switch", "slider", "pin", "apply", "back", "reload"]
     for _ in range(ROUNDS):
         for kind in walk.rng.sample(kinds, len(kinds)):

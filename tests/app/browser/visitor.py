@@ -120,15 +120,12 @@ class Visitor:
         return self
 
     def download(self, name):
+        """By the first button of this name, which may be in a chart's closed menu."""
+        menu = self.page.locator(".bzsl-downloads").filter(has_text=name)
+        if menu.count():
+            menu.first.locator("summary").click()
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).first.click()
-        return Path(started.value.path())
-
-    def save_chart(self, kind, chart=0):
-        """Downloads one of the page's charts as "CSV", "SVG" or "PNG"."""
-        menu = self.page.locator(".bzsl-chart").nth(chart).get_by_label("Export this chart")
-        with self.page.expect_download() as started:
-            menu.select_option(kind)
         return Path(started.value.path())
 
     def click_point(self, x, y):
