@@ -19,6 +19,9 @@ from .errors import InputError
 
 AnyPath = str | os.PathLike[str]
 
+#: How the small text starts that a clone holds in place of a large file.
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
 # A temporary file's name says which process on which machine writes it. Older ones do not say.
 _MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
 _TEMPORARY = re.compile(r"\.[0-9a-f]{32}(-(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9}))?\.part")
@@ -144,6 +147,12 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     if not path.stat().st_size:
         raise InputError(f"{path.name} is empty. Save or download it again.")
     try:
+        with path.open("rb") as file:
+            if file.read(len(LFS_POINTER)) == LFS_POINTER:
+                raise InputError(
+                    f"{path.name} is a Git LFS pointer, which only stands for the file. Run "
+                    "`git lfs pull` in its repository."
+                )
         yield
     except InputError:
         raise
