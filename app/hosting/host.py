@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
 from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.evaluation import DEFAULT_BUDGET, Caches
@@ -106,6 +107,7 @@ class Host:
         self.store = Store(data_folder(), None if is_local else quota or Quota())
         migrate_folders(self.store)
         self.jobs = JobQueue()
+        self.methods: dict[str, Any] = {}  # for Compare, from `--method` and never from a visitor
         self._served_stamp = stamp(self.served.data.files)
         self._workspaces = ByteCache(budget)
 

@@ -124,7 +124,7 @@ def show_attributes(view: View) -> None:
 def _tables_of(data: Dataset) -> list[str]:
     """The names of the side information that is there, or can be made from the classes' words."""
     names = {data.attribute_name, *data.other_attributes}
-    if data.encoder:
+    if data.encoder or has_extra():
         names.add("names")
     if any(data.descriptions or ()):
         names.add("descriptions")
