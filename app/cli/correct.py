@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bzsl_core import InputError
-from bzsl_core.calibration import Corrected, CorrectionStudy, LabelledScores
-from bzsl_core.io import read_scores
+from bzsl_core.calibration import Corrected, CorrectionStudy, LabelledScores, read_scores
 from bzsl_core.metrics import json_scores
 
 from ..export.tables import csv_text, scores_provenance
