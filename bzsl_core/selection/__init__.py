@@ -6,6 +6,7 @@ from .comparison import ClassSplit, Comparison, Row
 from .methods import Method
 from .plan import GRID, Plan, Search, Trial
 from .store import SearchStore
+from .supplied import matched
 
 __all__ = [
     "GRID",
@@ -21,5 +22,6 @@ __all__ = [
     "Trial",
     "candidates_for",
     "chosen",
+    "matched",
     "named",
 ]
