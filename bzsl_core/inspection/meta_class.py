@@ -89,7 +89,7 @@ def plane_of(evaluator: Evaluator, params: Params, target: int, all_rows: bool =
     An unseen class's examples take no part in it, so revealing them moves nothing.
     """
     statistics = evaluator.fit(params).statistics
-    nearest = statistics.neighbors.ranking[target, :_CLASSES_SHOWN].tolist()
+    nearest = statistics.neighbors.nearest(np.array([target]), _CLASSES_SHOWN)[0].tolist()
     members = evaluator.meta_classes(params).members[target].tolist()
     shown = tuple(sorted({target, *nearest, *members}))
     key = ("plane", statistics.form, statistics.space.row_transform, shown, all_rows)
