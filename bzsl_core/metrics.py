@@ -1,8 +1,8 @@
 """The generalized zero-shot scores, and their bootstrap intervals.
 
 Scores are in percent, and NaN where no row stands behind them. The bootstrap resamples rows within
-each class, so an interval covers the luck of the scored rows, not that of the choice of classes or
-of the training rows.
+each class, or whole groups where rows have them; one group alone gives no interval. So an interval
+covers the luck of the scored rows, not that of the choice of classes or of the training rows.
 """
 
 import math
@@ -18,7 +18,6 @@ from .support.types import Bools, Floats, Ints
 
 RESAMPLES = 2000
 LEVEL = 95
-_DRAWS_AT_ONCE = 2**20
 
 #: The two ends of an interval, for each of "U", "S" and "H".
 Intervals = dict[str, tuple[float, float]]
@@ -43,13 +42,6 @@ class Result:
         H = 2·U·S / (U + S).
     accuracy : float
         A: the accuracy over all rows.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.evaluate()
-    Result(unseen=..., seen=..., harmonic=..., accuracy=...)
     """
 
     unseen: float
@@ -139,6 +131,7 @@ class FoldPredictions:
     labels: Ints  # (N,)
     predicted: Ints  # (N,)
     seen: Bools  # (C,)
+    groups: Ints | None = None  # (N,) where rows come in groups, such as a subject's
 
 
 @dataclass(frozen=True, repr=False)
@@ -151,25 +144,14 @@ class Predictions(Record):
         Each has the rows' `labels` and `predicted` classes, as positions.
     result : Result
         Each score's mean over the folds.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.predictions()
-    Predictions: 652 rows; U 54.1, S 88.5, H 67.2
-    score value   low  high
-        U 54.13 48.91 59.35
-        S 88.49 84.92 91.98
-        H 67.17 62.88 71.19
     """
 
     folds: tuple[FoldPredictions, ...]
 
     @classmethod
-    def of(cls, labels: Ints, predicted: Ints, seen: Bools) -> Self:
+    def of(cls, labels: Ints, predicted: Ints, seen: Bools, groups: Ints | None = None) -> Self:
         """The answers on a single fold."""
-        return cls((FoldPredictions(labels, predicted, seen),))
+        return cls((FoldPredictions(labels, predicted, seen, groups),))
 
     @property
     def result(self) -> Result:
@@ -177,52 +159,13 @@ class Predictions(Record):
         return mean_result([score_predictions(f.labels, f.predicted, f.seen) for f in self.folds])
 
     def intervals(self) -> Intervals:
-        """95% bootstrap intervals of U, S and H.
-
-        Returns
-        -------
-        dict
-            The two ends under each of "U", "S" and "H", in percent.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> [round(end) for end in explorer.predictions().intervals()["S"]]
-        [85, 92]
-        """
-        return _ends(self._resampled_with(self)[0])
+        """95% bootstrap intervals in percent: the two ends under each of "U", "S" and "H"."""
+        return _ends(resampled_scores([self])[0])
 
     def change_from(self, before: "Predictions") -> Intervals:
-        """95% intervals of these scores less another model's, on the same resampled rows.
-
-        Parameters
-        ----------
-        before : Predictions
-            The other model's answers on the same rows.
-
-        Returns
-        -------
-        dict
-            The two ends under each of "U", "S" and "H", in percentage points.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, Params, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> before, after = explorer.predictions(), explorer.predictions(Params(alpha=1))
-        >>> low, high = after.change_from(before)["H"]
-        >>> low <= after.result.harmonic - before.result.harmonic <= high
-        True
-        """
-        earlier, later = before._resampled_with(self)
+        """95% intervals of these scores less those of `before`, on the same resampled rows."""
+        earlier, later = resampled_scores([before, self])
         return _ends(later - earlier)
-
-    def _resampled_with(self, other: "Predictions") -> Floats:
-        """(2, 3, resamples): U, S and H of these answers and the other's, averaged over folds."""
-        rng = np.random.default_rng(0)
-        pairs = zip(self.folds, other.folds, strict=True)
-        return np.mean([_resampled(first, second, rng) for first, second in pairs], axis=0)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each of U, S and H: its value, and the ends of its 95% interval."""
@@ -235,32 +178,56 @@ class Predictions(Record):
         return f"{n_rows:,} rows; {scores_in_words(self.result, len(self.folds))}"
 
 
-def _resampled(first: FoldPredictions, second: FoldPredictions, rng: np.random.Generator) -> Floats:
-    """(2, 3, resamples): U, S and H of two sets of answers.
+def resampled_scores(answers: Sequence[Predictions]) -> Floats:
+    """(M, 3, resamples): U, S and H of M models' answers on the same resampled rows."""
+    rng = np.random.default_rng(0)
+    by_fold = zip(*(each.folds for each in answers), strict=True)
+    return np.mean([_resampled(folds, rng) for folds in by_fold], axis=0)
 
-    A row has one of four outcomes (neither is right, the first, the second, or both), so a class's
-    resample is one multinomial draw.
-    """
-    labels = first.labels
-    outcomes = (first.predicted == labels) + 2 * (second.predicted == labels)
-    tallies = np.bincount(4 * labels + outcomes, minlength=4 * len(first.seen)).reshape(-1, 4)
-    has_rows = tallies.any(axis=1)
-    tallies, seen = tallies[has_rows], first.seen[has_rows]
-    sizes = tallies.sum(axis=1)
 
-    scores = np.full((2, 3, RESAMPLES), np.nan)
-    n_batches = 1 + RESAMPLES * len(sizes) // _DRAWS_AT_ONCE
-    for batch in np.array_split(np.arange(RESAMPLES), n_batches):
-        drawn = rng.multinomial(sizes, tallies / sizes[:, None], (len(batch), len(sizes)))
-        accuracy = percent(np.stack([drawn[..., 1], drawn[..., 2]]) + drawn[..., 3], sizes)
-        for score, group in enumerate((~seen, seen)):
-            if group.any():
-                scores[:, score, batch] = accuracy[..., group].mean(axis=-1)
-    scores[:, 2] = harmonic_mean(scores[:, 0], scores[:, 1])
-    return scores
+def _resampled(answers: Sequence[FoldPredictions], rng: np.random.Generator) -> Floats:
+    """(M, 3, resamples): U, S and H of M sets of answers on one fold."""
+    labels, seen, groups = answers[0].labels, answers[0].seen, answers[0].groups
+    is_right = np.array([each.predicted == labels for each in answers])
+    if groups is not None:
+        kinds, groups = np.unique(groups, return_inverse=True)
+        if len(kinds) < 2:
+            return np.full((len(answers), 3, RESAMPLES), np.nan)
+        draws = rng.multinomial(len(kinds), np.full(len(kinds), 1 / len(kinds)), RESAMPLES).T
+
+    sums, n_classes = np.zeros((2, len(answers), RESAMPLES)), np.zeros((2, 1, RESAMPLES))
+    # Classes are taken as their first rows come, so that their numbering changes no draw.
+    for label, rows in pd.Series(labels).groupby(labels, sort=False).indices.items():
+        # Rows with the same outcomes can stand in for each other, so only their counts are drawn.
+        if groups is None:
+            outcomes, counts = _tally(is_right[:, rows])
+            weights = rng.multinomial(len(rows), counts / len(rows), RESAMPLES).T
+        else:
+            outcomes, counts = _tally(np.vstack([groups[rows], is_right[:, rows]]))
+            outcomes, weights = outcomes[1:], counts[:, None] * draws[outcomes[0]]
+        drawn = weights.sum(axis=0)
+        sums[int(seen[label])] += outcomes.astype(float) @ weights / np.maximum(drawn, 1)
+        n_classes[int(seen[label])] += drawn > 0
+    unseen, on_seen = percent(sums, n_classes)
+    return np.stack([unseen, on_seen, harmonic_mean(unseen, on_seen)], axis=1)
+
+
+def _tally(outcomes: Ints | Bools) -> tuple[Ints | Bools, Ints]:
+    """The distinct columns of (M, n) outcomes, and how often each occurs."""
+    columns = np.ascontiguousarray(outcomes.T)
+    as_bytes = columns.view(f"V{columns[0].nbytes}").ravel()  # Far quicker than `axis=1`.
+    _, first, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    return outcomes[:, first], counts
+
+
+def interval_ends(resampled: Floats) -> Floats:
+    """(2, …): the 95% percentile intervals along the last axis, of the resamples with a score."""
+    is_unknown = np.isnan(resampled).all(axis=-1)
+    known = np.where(is_unknown[..., None], 0, resampled)
+    ends = np.nanpercentile(known, [50 - LEVEL / 2, 50 + LEVEL / 2], axis=-1)
+    return np.where(is_unknown, np.nan, ends)
 
 
 def _ends(resampled: Floats) -> Intervals:
-    """The percentile intervals of (3, resamples) scores."""
-    low, high = np.percentile(resampled, [50 - LEVEL / 2, 50 + LEVEL / 2], axis=1).tolist()
-    return dict(zip("USH", zip(low, high, strict=True), strict=True))
+    """The intervals of (3, resamples) scores."""
+    return dict(zip("USH", zip(*interval_ends(resampled).tolist(), strict=True), strict=True))

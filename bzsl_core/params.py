@@ -168,8 +168,9 @@ class Params:
         How much tighter than the data the prior's covariance is.
     n_neighbors : int, default 2
         K, the number of seen classes in each meta-class.
-    ties : {"order", "closest"}, default "order"
-        Which unseen class keeps a meta-class that two want.
+    ties : {"closest", "order"}, default "closest"
+        Which unseen class keeps a meta-class that two want: the closer one, with names deciding
+        what is equal; or the one listed first, as in the authors' code.
     covariance_type : {"full", "diag", "tied", "eszsl", "nearest"}, default "full"
         The model family.
     ablation : {"flat", "v1", "v2"}, optional
@@ -283,10 +284,10 @@ class Params:
         limits=(1e-3, 1e6),
     )
     ties: str = _setting(
-        "order", "Tie rule", "--ties", "Which unseen class keeps a meta-class that two want",
-        group="details", choices=("order", "closest"), opt_in=True,
+        "closest", "Tie rule", "--ties", "Which unseen class keeps a meta-class that two want",
+        group="details", choices=("closest", "order"), opt_in=True,
         title="Which unseen class keeps a meta-class that two want",
-        wording=("Class order, as the authors do", "The closest class first"),
+        wording=("The closest class first", "Class order, as the authors do"),
     )
     target_prior: str | tuple[float, ...] = _setting(
         "observed", "Target prior", "--target-prior",
@@ -345,23 +346,7 @@ class Params:
         vars(self).update(_checked(vars(self)))
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some settings changed.
-
-        Parameters
-        ----------
-        **changes
-            New values, by field.
-
-        Returns
-        -------
-        Params
-
-        Examples
-        --------
-        >>> from bzsl_core import Params
-        >>> Params(s=5).replace(kappa1=1) == Params(s=5, kappa1=1)
-        True
-        """
+        """A copy with some fields changed, such as `params.replace(kappa1=1)`."""
         if unknown := changes.keys() - vars(self).keys():
             raise TypeError(f"Params has no field {min(unknown)!r}.")
         # Only the changes are checked, since a curve makes many copies.

@@ -8,17 +8,20 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
 
-def meta_classes(attributes, seen, K):
-    members, taken = [], []
-    for c, row in enumerate(attributes):
-        others = [i for i in np.flatnonzero(seen) if i != c]
-        others.sort(key=lambda i: round(np.linalg.norm(attributes[i] - row), 9))
-        chosen = others[:K]
-        if not seen[c]:
-            candidates = [[*others[: K - 1], last] for last in others[K - 1 :]]
-            chosen = next((each for each in candidates if set(each) not in taken), chosen)
-            taken.append(set(chosen))
-        members.append(chosen)
+def meta_classes(attributes, seen, K, ties="closest", names=None):
+    names = range(len(seen)) if names is None or ties == "order" else names
+    distances = cdist(attributes, attributes)
+    ranked = [
+        sorted(set(np.flatnonzero(seen)) - {c}, key=lambda i: (round(row[i], 9), names[i]))
+        for c, row in enumerate(distances)
+    ]
+    members, taken, turns = [others[:K] for others in ranked], [], list(np.flatnonzero(~seen))
+    if ties == "closest":
+        turns.sort(key=lambda c: (round(distances[c, members[c]].sum(), 9), names[c]))
+    for c in turns:
+        candidates = [[*ranked[c][: K - 1], last] for last in ranked[c][K - 1 :]]
+        members[c] = next((each for each in candidates if set(each) not in taken), members[c])
+        taken.append(set(members[c]))
     return members
 
 
@@ -52,7 +55,7 @@ def log_likelihood(data, p, n_components=None, shots=None, moved_means=None):
         sigma0, prior_dof = (m - D - 1) / p.s * pooled, m - D + 1
 
     columns = []
-    for c, members in enumerate(meta_classes(attributes, data.seen, p.n_neighbors)):
+    for c, members in enumerate(meta_classes(attributes, data.seen, p.n_neighbors, p.ties)):
         weights = [len(rows[i]) * p.kappa1 / (len(rows[i]) + p.kappa1) for i in members]
         kappa_bar = sum(weights) + p.kappa0
         weighted = sum(w * rows[i].mean(axis=0) for w, i in zip(weights, members, strict=True))
@@ -99,7 +102,7 @@ def tied_scores(data, p):
     V = np.trace(inverse @ np.cov(sample_means.T, ddof=0))
 
     priors = []
-    for c, members in enumerate(meta_classes(attributes, data.seen, p.n_neighbors)):
+    for c, members in enumerate(meta_classes(attributes, data.seen, p.n_neighbors, p.ties)):
         weights = [len(rows[i]) * p.kappa1 / (len(rows[i]) + p.kappa1) for i in members]
         weighted = sum(w * rows[i].mean(axis=0) for w, i in zip(weights, members, strict=True))
         kappa_bar = sum(weights) + p.kappa0

@@ -1,19 +1,25 @@
-"""Splits: into seen and unseen, into training and test, and the validation task."""
+"""Splits: into seen and unseen, into training and test, and the validation task.
+
+Whatever a seed draws is drawn from the classes sorted by name, so their order changes nothing.
+"""
 
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from ..support.errors import InputError
 from ..support.types import Bools, Ints
 from .dataset import Dataset
-from .names import listed
+from .names import listed, name_ranks
 
 HELD_OUT = 0.2
 VALIDATION_FOLDS = 3
 SEED = 0
 MAX_SHOTS = 10
+_FURTHER_FOLDS = 12
+_FURTHER_CLASSES = 400  # that act as unseen, summed over the further folds, at most
 
 
 def rank_within_class(labels: Ints, rng: np.random.Generator) -> Ints:
@@ -26,12 +32,50 @@ def rank_within_class(labels: Ints, rng: np.random.Generator) -> Ints:
 
 
 def hold_out(labels: Ints, rng: np.random.Generator) -> Bools:
-    """Mark 20% of each class's rows, never all of them."""
+    """Mark 20% of each class's rows, never all of them. Number the classes by `name_ranks`."""
     counts = np.bincount(labels)
     # Carrying the fractions from class to class gives 20% even of classes with two rows.
     owed = np.cumsum(np.where(counts > 1, HELD_OUT * counts, 0))
     quota = np.diff(np.ceil(owed - 1e-9), prepend=0)
     return rank_within_class(labels, rng) < np.minimum(quota, counts - 1)[labels]
+
+
+def draw_split(
+    labels: Ints, is_unseen: Bools, rng: np.random.Generator, groups: Ints | None = None
+) -> tuple[Bools, Bools]:
+    """Mark the training rows and the scored rows: the unseen ones, and 20% of each seen class.
+
+    All arrays are (N,), with classes numbered by `name_ranks`. With `groups`, whole groups are
+    scored, and the unseen rows of a group that is trained on are in neither set.
+    """
+    if groups is None:
+        is_scored = hold_out(labels, rng) | is_unseen
+    else:
+        is_scored = _hold_out_groups(labels, is_unseen, groups, rng)
+    return ~is_scored & ~is_unseen, is_scored
+
+
+def _hold_out_groups(
+    labels: Ints, is_unseen: Bools, groups: Ints, rng: np.random.Generator
+) -> Bools:
+    """Take groups in a random order, while their classes are short of 20% and keep other rows."""
+    counts = np.bincount(labels)
+    held, is_scored = np.zeros_like(counts), ~np.isin(groups, groups[~is_unseen])
+    held += np.bincount(labels[is_scored], minlength=len(counts))
+    rows_by_group = pd.Series(groups).groupby(groups).indices
+    for group in rng.permutation(np.unique(groups[~is_scored])):
+        rows = rows_by_group[group]
+        own, after = labels[rows], held + np.bincount(labels[rows], minlength=len(counts))
+        is_wanted = np.mean(held[own] < HELD_OUT * counts[own]) >= 0.5
+        is_needed = (is_unseen[rows] & (held[own] == 0)).any()
+        if (is_wanted or is_needed) and (is_unseen[rows] | (after < counts)[own]).all():
+            is_scored[rows], held = True, after
+    if not is_scored.any():
+        raise InputError(
+            "No group can be held out, since each holds all the rows of some seen class. "
+            "Give rows of more groups, or give the column of groups the role `ignore`."
+        )
+    return is_scored
 
 
 @dataclass(frozen=True)
@@ -45,10 +89,15 @@ class Split:
 
 
 def complete_split(
-    labels: Ints, names: list[str], is_test: Bools | None, unseen: Bools | None, seed: int
+    labels: Ints,
+    names: list[str],
+    is_test: Bools | None,
+    unseen: Bools | None,
+    seed: int,
+    groups: Ints | None = None,
 ) -> Split:
     """Fill in what a file leaves open: which rows are for testing, and which classes unseen."""
-    rng, notices = np.random.default_rng(seed), []
+    rng, notices, ranks = np.random.default_rng(seed), [], name_ranks(names)
     used_seed = False
     has_rows = np.bincount(labels, minlength=len(names)) > 0
     if unseen is None:
@@ -56,59 +105,91 @@ def complete_split(
         unseen = np.bincount(trained, minlength=len(names)) == 0
         if not unseen.any():
             count = max(1, round(HELD_OUT * len(names)))
-            unseen[rng.choice(len(names), count, replace=False)] = True
-            used_seed = True
+            unseen, used_seed = np.isin(ranks, rng.choice(len(names), count, replace=False)), True
             chosen = listed([names[c] for c in np.flatnonzero(unseen)], most=200)
             notices.append(f"No class was marked unseen, so seed {seed} chose: {chosen}.")
-    if is_test is None and unseen.any() and not has_rows[unseen].any():
-        is_test = np.zeros(len(labels), dtype=bool)
+    if is_test is not None:
+        if moved := np.count_nonzero(unseen[labels] & ~is_test):
+            notices.append(f"{moved} training rows belong to unseen classes, and became test rows.")
+        is_test = is_test | unseen[labels]
+        is_train = ~is_test
+    elif unseen.any() and not has_rows[unseen].any():
+        is_train, is_test = np.ones(len(labels), dtype=bool), np.zeros(len(labels), dtype=bool)
         notices.append(
             "The unseen classes have no examples, so every row is used for training and there "
             "are no test scores. The validation task gives the estimate."
         )
-    elif is_test is None:
-        is_test, used_seed = hold_out(labels, rng), True
-        notices.append(f"No split was given, so seed {seed} held out 20% of each seen class.")
-    elif moved := np.count_nonzero(unseen[labels] & ~is_test):
-        notices.append(f"{moved} training rows belong to unseen classes, and became test rows.")
-    is_test = is_test | unseen[labels]
-    untrained = (np.bincount(labels[~is_test], minlength=len(names)) == 0) & ~unseen
+    else:
+        is_train, is_test = draw_split(ranks[labels], unseen[labels], rng, groups)
+        used_seed = True
+        what = "20% of each seen class" if groups is None else "about 20% of the groups, whole"
+        notices.append(f"No split was given, so seed {seed} held out {what}.")
+        if unused := np.count_nonzero(~is_train & ~is_test):
+            notices.append(
+                f"{unused:,} rows of unseen classes are not scored: their groups are trained on."
+            )
+    untrained = (np.bincount(labels[is_train], minlength=len(names)) == 0) & ~unseen
     if untrained.any():
         which = listed([names[c] for c in np.flatnonzero(untrained)])
         notices.append(f"With no training row, these classes count as unseen: {which}.")
-    return Split(np.flatnonzero(~is_test), np.flatnonzero(is_test), tuple(notices), used_seed)
+    return Split(np.flatnonzero(is_train), np.flatnonzero(is_test), tuple(notices), used_seed)
 
 
-def validation_tasks(data: Dataset, seed: int = SEED) -> list[Dataset]:
-    """GZSL problems made of training rows alone.
+def validation_tasks(data: Dataset) -> list[Dataset]:
+    """GZSL problems made of training rows alone, drawn with the data set's seed.
 
     In each, some seen classes act as unseen and 20% of every other is held out. There is one
     task if the data set names validation classes, and otherwise up to three folds of classes.
     """
-    rng = np.random.default_rng(seed)
-    seen = np.flatnonzero(data.seen)
-    if len(seen) < 3:
-        raise InputError(
-            f"Validation needs at least 3 seen classes, and there are {len(seen)}. "
-            "Mark fewer classes as unseen."
-        )
+    rng, size = np.random.default_rng(data.seed), _fold_size(data)
     folds = [data.validation_classes]
     if not len(data.validation_classes):
-        # As many as the real task has in proportion, and two if possible, so that they compete.
-        size = int(np.clip(round(len(seen) * np.mean(~data.seen)), 2, max(2, len(seen) // 3)))
-        size = min(size, len(seen) - 2)
-        n_folds = min(VALIDATION_FOLDS, len(seen) // size)
-        folds = list(rng.permutation(seen)[: n_folds * size].reshape(n_folds, size))
+        folds = _deal_classes(data, size, rng)[:VALIDATION_FOLDS]
     return [_validation_task(data, fold, rng) for fold in folds]
+
+
+def further_tasks(data: Dataset) -> list[Dataset]:
+    """About twelve more folds of classes, on which a search chooses among its leading settings.
+
+    The classes are dealt out again and again, so each acts as unseen about equally often. Large
+    folds vary little, so fewer of them will do.
+    """
+    rng, size = np.random.default_rng([data.seed, 1]), _fold_size(data)
+    count = int(np.clip(_FURTHER_CLASSES // size, 2, _FURTHER_FOLDS))
+    folds: list[Ints] = []
+    while len(folds) < count:
+        folds += _deal_classes(data, size, rng)
+    return [_validation_task(data, fold, rng) for fold in folds[:count]]
+
+
+def _fold_size(data: Dataset) -> int:
+    """How many classes act as unseen: the real task's share, and two if possible, to compete."""
+    n_seen = int(data.seen.sum())
+    if n_seen < 3:
+        raise InputError(
+            f"Validation needs at least 3 seen classes, and there are {n_seen}. "
+            "Mark fewer classes as unseen."
+        )
+    size = np.clip(round(n_seen * np.mean(~data.seen)), 2, max(2, n_seen // 3))
+    return min(int(size), n_seen - 2)
+
+
+def _deal_classes(data: Dataset, size: int, rng: np.random.Generator) -> list[Ints]:
+    """As many disjoint, random sets of `size` seen classes as there are."""
+    by_name = np.argsort(data.name_ranks)
+    seen = rng.permutation(by_name[data.seen[by_name]])
+    return list(seen[: len(seen) // size * size].reshape(-1, size))
 
 
 def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generator) -> Dataset:
     """The task in which these seen classes act as unseen. It has the seen classes only."""
     is_unseen = np.isin(data.train_labels, acting_unseen)
-    held = hold_out(data.train_labels, rng) | is_unseen
-    if not _varying_class(data, ~held):
+    groups = None if data.groups is None else data.groups[data.train_rows]
+    is_train, is_scored = draw_split(data.name_ranks[data.train_labels], is_unseen, rng, groups)
+    if groups is None and not _varying_class(data, is_train):
         # With tiny classes, holding out can leave no spread to learn from, so one keeps its rows.
-        held &= ~np.isin(data.train_labels, _varying_class(data, ~is_unseen))
+        is_train |= np.isin(data.train_labels, _varying_class(data, ~is_unseen))
+        is_scored = ~is_train
     renumbered = np.where(data.seen, data.seen.cumsum() - 1, -1)
     return replace(
         data,
@@ -116,16 +197,16 @@ def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generato
         attributes=data.attributes[data.seen],
         other_attributes={},
         descriptions=data.descriptions and tuple(compress(data.descriptions, data.seen)),
-        train_rows=data.train_rows[~held],
-        test_rows=data.train_rows[held],
+        train_rows=data.train_rows[is_train],
+        test_rows=data.train_rows[is_scored],
         validation_classes=data.validation_classes[:0],
     )
 
 
 def _varying_class(data: Dataset, among: Bools) -> list[int]:
-    """The first class with two different rows among these training rows, in a list; or []."""
+    """The first class by name with two different rows among these training rows; or []."""
     rows, labels = data.train_rows[among], data.train_labels[among]
-    for label in np.flatnonzero(np.bincount(labels) > 1):
+    for label in sorted(np.flatnonzero(np.bincount(labels) > 1), key=data.name_ranks.take):
         if np.ptp(data.features[rows[labels == label]], axis=0).any():
             return [int(label)]
     return []

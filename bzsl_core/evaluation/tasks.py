@@ -8,14 +8,13 @@ from itertools import compress
 
 import numpy as np
 
-from ..calibration.correction import CrossFit
 from ..calibration.scores import LabelledScores, decide
 from ..calibration.temperature import fit_temperature
 from ..data.dataset import Dataset
 from ..data.splits import MAX_SHOTS, shot_numbers, validation_tasks
 from ..families.registry import family_of
 from ..families.scoring import class_scores
-from ..metrics import FoldPredictions, Predictions, Result, mean_result, score_predictions
+from ..metrics import Predictions, Result, mean_result, score_predictions
 from ..params import Params, is_corrected, max_neighbors
 from ..support.cache import size_in_bytes
 from ..support.errors import InputError
@@ -64,12 +63,7 @@ class Task:
     def predictions(self, params: Params) -> Predictions:
         """Every fold's answers."""
         params = self.nearest_valid(params)
-        return Predictions(
-            tuple(
-                FoldPredictions(fold.data.test_labels, fold.predict(params), fold.data.seen)
-                for fold in self.folds
-            )
-        )
+        return Predictions(tuple(fold.predictions(params) for fold in self.folds))
 
     def labelled_scores(self, params: Params) -> list[LabelledScores]:
         """Every fold's scores, before any correction."""
@@ -172,8 +166,6 @@ def _with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:
         scores[:, updated] = class_scores(statistics, params, fit.rows[scored], updated)
     predictions = decide(scores)
     if is_corrected(params):
-        correction = CrossFit.fit(
-            scores, labels, data.seen, params.temperature, params.target_prior
-        )
+        correction = evaluator.correction_of(scores, labels, params)
         predictions = correction.predict(scores, params.alpha, params.beta)
     return score_predictions(labels, predictions, data.seen)

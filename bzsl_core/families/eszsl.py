@@ -16,8 +16,8 @@ from ..model.predictives import Pools
 from ..model.statistics import RAW, ClassStatistics
 from ..params import PARAMETERS, Params
 from ..support.cache import ByteCache
-from ..support.types import Floats
-from .family import Family, FastPath
+from ..support.types import Floats, Ints
+from .family import Family, FastPath, fingerprints
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,19 @@ def _score_from_table(
     return (decomposition.weights(params) @ rows.T).T
 
 
+def _sources(statistics: ClassStatistics, pools: Pools, params: Params) -> Ints:
+    """A class's score depends only on its attributes' products with the seen classes'."""
+    attributes = statistics.neighbors.attributes
+    return fingerprints(attributes @ attributes[statistics.neighbors.seen].T)
+
+
 ESZSL = Family(
     label="ESZSL",
     covariance_type="eszsl",
     form=RAW,
     parameters=("feature_ridge", "attribute_ridge", "unseen_bias"),
     scorer=LinearScorer,
+    sources=_sources,
     fast_path=FastPath(_build_table, _score_from_table),
     grid={name: PARAMETERS[name].stops for name in ("feature_ridge", "attribute_ridge")},
     is_baseline=True,

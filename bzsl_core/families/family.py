@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
+
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics, Form
 from ..params import Params
@@ -54,6 +56,23 @@ class FastPath:
     is_slow_to_build: Callable[[ClassStatistics, Pools], bool] = lambda statistics, pools: False
 
 
+def fingerprints(vectors: Floats) -> Ints:
+    """(C, 2): two numbers for each of (C, D) vectors, which only rounding-level changes keep."""
+    projected = vectors @ np.cos(np.outer(np.arange(1, vectors.shape[1] + 1), (1, np.e)))
+    return np.rint(projected / (np.abs(projected).max() or 1) * 1e9).astype(np.intp)
+
+
+def predictive_sources(statistics: ClassStatistics, pools: Pools, params: Params) -> Ints:
+    """(C, any): what each predictive is built from: its own rows, its prototype and its members."""
+    rho = params.prototype_weight
+    columns = [np.where(pools.counts > 0, pools.classes, -1)]
+    if rho:
+        columns.append(fingerprints(statistics.prototypes.predict(params)))
+    if rho < 1 or statistics.form.scatter != "none":
+        columns.append(pools.members)
+    return np.column_stack(columns)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Family:
     """One kind of model. `register` makes it known to the search, the comparison and saving."""
@@ -64,6 +83,8 @@ class Family:
     form: Form  # the class statistics that it needs
     parameters: tuple[str, ...]  # the fields of Params that it reads
     scorer: Callable[[ClassStatistics, Pools, Params], Scorer]
+    #: One row of numbers a class. Classes with equal rows score alike, and the tie rule decides.
+    sources: Callable[[ClassStatistics, Pools, Params], Ints] = predictive_sources
     fast_path: FastPath | None = None
     fixed: Mapping[str, Any] = field(default_factory=dict)  # settings that it overrides
     grid: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # further values to search

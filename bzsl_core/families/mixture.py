@@ -10,7 +10,7 @@ from ..model.predictives import Pools
 from ..model.statistics import WHITENED, ClassStatistics
 from ..params import Params
 from ..solver.direct import mahalanobis
-from ..support.types import Floats
+from ..support.types import Floats, Ints
 from .family import META_CLASSES, Family
 
 #: The share of Σ̄ added to each sample covariance, which is singular with fewer rows than D.
@@ -22,10 +22,7 @@ class MixtureDensities:
 
     def __init__(self, statistics: ClassStatistics, pools: Pools, params: Params) -> None:
         self._statistics = statistics
-        self._components = [
-            [int(c)] if count else members.tolist()
-            for c, count, members in zip(pools.classes, pools.counts, pools.members, strict=True)
-        ]
+        self._components = [sorted(set(c)) for c in _components(statistics, pools, params).tolist()]
         self.means = pools.anchors
 
     def scores(self, rows: Floats) -> Floats:
@@ -59,6 +56,11 @@ class MixtureDensities:
         return constant - (log_determinants[:, None] + distances) / 2
 
 
+def _components(statistics: ClassStatistics, pools: Pools, params: Params) -> Ints:
+    """(C, K): each class's Gaussians. At K = 1 an unseen class is a copy of its member."""
+    return np.where(pools.counts[:, None] > 0, pools.classes[:, None], pools.members)
+
+
 V1 = Family(
     label="UBZSL V1, no priors",
     covariance_type="full",
@@ -66,4 +68,5 @@ V1 = Family(
     form=WHITENED,
     parameters=META_CLASSES,
     scorer=MixtureDensities,
+    sources=_components,
 )

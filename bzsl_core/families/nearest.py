@@ -11,7 +11,7 @@ from ..model.space import transformed
 from ..model.statistics import RAW, ClassStatistics
 from ..params import Params
 from ..support.types import Floats
-from .family import Family
+from .family import Family, fingerprints
 
 
 class CosineScorer:
@@ -32,6 +32,7 @@ NEAREST_NAME = Family(
     form=RAW,
     parameters=(),
     scorer=CosineScorer,
+    sources=lambda statistics, pools, params: fingerprints(statistics.neighbors.attributes),
     is_baseline=True,
     needs_shared_space=True,
 )

@@ -1,6 +1,9 @@
 """The registry of model families, and which fields of a setting each family reads."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from ..params import DEFAULTS, PARAMETERS, Params, allow_choice, is_corrected
 from ..support.errors import InputError
@@ -39,22 +42,43 @@ def settings_in_use(params: Params) -> list[str]:
     return [name for name, needed in needs.items() if not needed or getattr(params, needed)]
 
 
-@lru_cache(maxsize=1024)
-def effective(params: Params) -> Params:
-    """The setting with the family's fixed values in place, and all that it ignores at default.
+@dataclass(frozen=True)
+class Setting:
+    """A `Params` as its family reads it, with the keys under which its stages are cached."""
 
-    Two settings that give the same scores come out equal, so this is also their cache key.
-    """
+    family: Family
+    #: With the family's fixed values in place, and all that it ignores at default. Two settings
+    #: that give the same scores have the same one.
+    model: Params
+    correction: tuple[Any, ...]  # α, β, T and the target prior; empty if the correction is off
+    n_members: int  # K, or 0 for a family with no meta-classes
+
+    @property
+    def fit_key(self) -> Hashable:
+        """What the class statistics depend on."""
+        return (self.family.form, self.model.feature_transform)
+
+    @property
+    def table_key(self) -> Hashable:
+        """What the fast path's table depends on."""
+        return (self.fit_key, self.family.fast_path, self.n_members, self.model.ties)
+
+
+@lru_cache(maxsize=1024)
+def resolve(params: Params) -> Setting:
+    """What a setting means to the family that it chooses."""
     family = family_of(params)
     values = {name: getattr(params, name) for name in settings_in_use(params)} | {**family.fixed}
-    return DEFAULTS.replace(
-        covariance_type=family.covariance_type, ablation=family.ablation, **values
-    )
+    choice = {"covariance_type": family.covariance_type, "ablation": family.ablation}
+    model = DEFAULTS.replace(**choice, **values | {"ties": params.ties})
+    correction = (params.alpha, params.beta, params.temperature, params.target_prior)
+    n_members = params.n_neighbors if "n_neighbors" in family.parameters else 0
+    return Setting(family, model, correction if is_corrected(params) else (), n_members)
 
 
-def meta_class_size(params: Params) -> int:
-    """K, or 0 for a family with no meta-classes."""
-    return params.n_neighbors if "n_neighbors" in family_of(params).parameters else 0
+def effective(params: Params) -> Params:
+    """The setting with the family's fixed values in place, and all that it ignores at default."""
+    return resolve(params).model
 
 
 def is_transductive(params: Params) -> bool:

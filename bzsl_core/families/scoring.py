@@ -14,21 +14,23 @@ from scipy.special import softmax
 
 from ..model.meta_classes import MetaClasses
 from ..model.predictives import Pools, form_pools, form_predictives
+from ..model.prototypes import prototype_settings
 from ..model.statistics import ClassStatistics, SoftCounts
 from ..params import Params
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Floats, Ints
 from .family import Densities, Scorer
-from .registry import effective, family_of, meta_class_size
+from .registry import effective, family_of, resolve
 
 _SCORES_AT_ONCE = 2**22
+_HAIR = {4: 1e-6, 8: 1e-12}  # of a score, by the bytes in a float: several times its last bit
 _NEGLIGIBLE = -60.0  # Lower exponents add nothing, and subnormal floats are slow.
 
 
 def meta_classes_of(statistics: ClassStatistics, params: Params) -> MetaClasses:
     """Every class's meta-class at this setting."""
-    return statistics.neighbors.meta_classes(meta_class_size(params), effective(params).ties)
+    return statistics.neighbors.meta_classes(resolve(params).n_members, params.ties)
 
 
 def pools_of(
@@ -73,34 +75,40 @@ def class_scores(
 def finished(
     scores: Floats, statistics: ClassStatistics, params: Params, classes: Ints | None = None
 ) -> Floats:
-    """Raw (N, C) scores, changed in place: twins are made equal, and the unseen bias is added."""
-    params = effective(params)
-    if classes is None:
-        for twin, original in _twins(statistics, params).items():
-            scores[:, twin] = scores[:, original]
-    if params.unseen_bias:
+    """Raw (N, C) scores, changed in place: the unseen bias is added, and twins are put in order.
+
+    A twin is set a hair below the class that it copies, so that any argmax follows the tie rule.
+    """
+    if effective(params).unseen_bias:
         scores += unseen_bias(statistics, params, classes)
+    for twin, winner in twins(statistics, params).items() if classes is None else ():
+        scores[:, twin] = scores[:, winner] - _HAIR[scores.itemsize] * (1 + abs(scores[:, winner]))
     return scores
 
 
-def first_of_twins(winners: Ints, statistics: ClassStatistics, params: Params) -> Ints:
-    """A fast path's (N,) best classes, as the argmax of `finished` scores would give them."""
-    twins, first = _twins(statistics, params), np.arange(len(statistics.counts), dtype=np.int32)
-    for twin, original in twins.items():
-        first[original] = min(first[original], twin)
-    first[list(twins)] = first[list(twins.values())]
-    return first[winners]
+def twins(statistics: ClassStatistics, params: Params) -> dict[int, int]:
+    """Each class that scores like another by construction, mapped to the one that wins the tie.
 
-
-def _twins(statistics: ClassStatistics, params: Params) -> dict[int, int]:
-    """Twins: each unseen class that has the same predictive as another, mapped to that one.
-
-    Rounding must not decide between them.
+    Rounding, and so the order of the classes, must not decide between them.
     """
-    if family_of(params).is_baseline or params.prototype_weight:
-        return {}
-    pairs, counts = meta_classes_of(statistics, params).twins.items(), statistics.counts
-    return {twin: original for twin, original in pairs if not (counts[twin] or counts[original])}
+    family, params = family_of(params), effective(params)
+    prototypes = (params.prototype_weight, *prototype_settings(params))
+    key = (family, params.n_neighbors, params.ties, prototypes, not params.unseen_bias)
+    if key not in statistics.known_twins:
+        sources = family.sources(statistics, pools_of(statistics, params), params).tolist()
+        is_lifted = (~statistics.neighbors.seen & bool(params.unseen_bias)).tolist()
+        order = np.argsort(statistics.neighbors.precedence(params.ties)).tolist()
+        first: dict[tuple[int, ...], int] = {}
+        winners = {c: first.setdefault((is_lifted[c], *sources[c]), c) for c in order}
+        statistics.known_twins[key] = {c: winner for c, winner in winners.items() if c != winner}
+    return statistics.known_twins[key]
+
+
+def without_twins(winners: Ints, statistics: ClassStatistics, params: Params) -> Ints:
+    """A fast path's (N,) best classes, as the argmax of `finished` scores would give them."""
+    found, answers = twins(statistics, params), np.arange(len(statistics.counts), dtype=np.int32)
+    answers[list(found)] = list(found.values())
+    return answers[winners]
 
 
 def class_spread(statistics: ClassStatistics, params: Params) -> float | None:

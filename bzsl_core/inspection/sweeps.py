@@ -3,17 +3,28 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from ..evaluation.provenance import Provenance
+from ..evaluation.tasks import Task
 from ..families.registry import family_of
-from ..metrics import Intervals, Result, best_position, by_letter
+from ..metrics import (
+    Intervals,
+    Predictions,
+    Result,
+    best_position,
+    by_letter,
+    interval_ends,
+    resampled_scores,
+)
 from ..params import GROUPS, PARAMETERS, STRENGTHS, Parameter, Params, max_neighbors, moved
 from ..support.errors import InputError
 from ..support.records import Record
-from ..support.types import Floats, Progress, no_progress
+from ..support.types import Bools, Floats, Progress, no_progress
 
 #: The results of some settings, in their order.
 Evaluate = Callable[[Sequence[Params]], Iterable[Result]]
@@ -43,17 +54,6 @@ class Curve(Record):
         The rows that were scored.
     provenance : Provenance
         How the record came about.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.sweep(Params(), "n_neighbors", [1, 2, 3])
-    Curve: along K, on validation, as means over its folds; the best H is 35.8, at 3
-    value     U     S     H     A
-        1  26.7 65.88 33.21 41.56
-        2 26.11 85.54 35.78  48.6
-        3 23.34 88.45 35.82 47.81
     """
 
     name: str  # a field of Params, or else the title of the axis
@@ -92,7 +92,7 @@ class Curve(Record):
 
 @dataclass(frozen=True, repr=False)
 class HeatMap(Record):
-    """H over two settings, with the others held at `params`.
+    """U, S and H over two settings, with the others held at `params`.
 
     Attributes
     ----------
@@ -100,21 +100,14 @@ class HeatMap(Record):
         The two fields of Params.
     across_values, up_values : tuple of float
         Their values.
-    harmonic : ndarray of shape (up, across)
-        H in each cell.
+    unseen, seen, harmonic : ndarray of shape (up, across)
+        U, S and H in each cell.
     best : (int, int) or None
         The row and the column of the best H.
     rows : {"test", "validation"}
         The rows that were scored.
     provenance : Provenance
         How the record came about.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.heat_map(Params(), "kappa1", "n_neighbors")
-    HeatMap: H over κ1 and K, on validation, as means over its folds; the best is ...
     """
 
     across: str
@@ -125,19 +118,45 @@ class HeatMap(Record):
     params: Params
     rows: str = "validation"
     provenance: Provenance | None = None
+    unseen: Floats | None = None
+    seen: Floats | None = None
+    answers: tuple[Predictions, ...] = ()  # of each cell, row by row
+
+    @property
+    def scores(self) -> dict[str, Floats]:
+        """Those of the three arrays that the map has, under "U", "S" and "H"."""
+        arrays = zip("USH", (self.unseen, self.seen, self.harmonic), strict=True)
+        return {letter: array for letter, array in arrays if array is not None}
 
     @property
     def best(self) -> tuple[int, int] | None:
-        """The row and column of the best H, if there is any. Of equals, the nearest to `params`."""
+        """The row and column of the best H, if there is any."""
+        return self.best_of("H")
+
+    def best_of(self, score: str) -> tuple[int, int] | None:
+        """The row and column of the best "U", "S" or "H". Of equals, the nearest to `params`."""
         up = _steps_from(getattr(self.params, self.up), self.up_values)
         across = _steps_from(getattr(self.params, self.across), self.across_values)
-        position = best_position(self.harmonic, np.hypot(up[:, None], across))
+        position = best_position(self.scores[score], np.hypot(up[:, None], across))
         return None if position is None else divmod(position, len(across))
 
+    def like_best(self, score: str = "H") -> Bools:
+        """(up, across): the cells whose paired 95% interval cannot tell them from the best."""
+        shape, best = self.scores[score].shape, self.best_of(score)
+        if best is None or not self.answers:
+            return np.zeros(shape, dtype=bool)
+        resampled = self._resampled[:, "USH".index(score)].reshape(*shape, -1)
+        return ~(interval_ends(resampled - resampled[best])[1] < 0)
+
+    @cached_property
+    def _resampled(self) -> Floats:
+        """(cells, 3, resamples): every cell's scores on the same resampled rows."""
+        return resampled_scores(self.answers)
+
     def to_frame(self) -> pd.DataFrame:
-        """One row a cell: the two settings, and H."""
+        """One row a cell: the two settings, and U, S and H."""
         across, up = np.meshgrid(self.across_values, self.up_values)
-        columns = {self.across: across, self.up: up, "H": self.harmonic}
+        columns = {self.across: across, self.up: up, **self.scores}
         return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
 
     def _headline(self) -> str:
@@ -218,17 +237,32 @@ def sweep(
     return Curve(name, tuple(values), tuple(results), getattr(params, name))
 
 
-def harmonic_map(
-    evaluate: Evaluate,
+def slowest_first(names: Iterable[str]) -> list[str]:
+    """The order in which to nest loops over settings, so that neighbours share the most work."""
+    return sorted(names, key=lambda name: [*_SLOWEST_FIRST, name].index(name))
+
+
+def heat_map(
+    task: Task,
     params: Params,
-    axes: dict[str, Sequence[float]],
+    across: str,
+    up: str,
+    rows: str,
+    provenance: Provenance,
     progress: Progress = no_progress,
-) -> Floats:
-    """H over two settings, of shape (first's values, second's values)."""
-    outer, inner = sorted(axes, key=lambda name: [*_SLOWEST_FIRST, name].index(name))
-    rows = []
+) -> HeatMap:
+    """Score every pair of the two settings' coarse stops."""
+    axes = {name: coarse(stops(name, task.fewest_seen)) for name in (up, across)}
+    outer, inner = slowest_first(axes)
+    cells: dict[Params, tuple[Result, Predictions]] = {}
     for value in axes[outer]:
-        curve = sweep(evaluate, moved(params, outer, value), inner, axes[inner])
-        rows.append([result.harmonic for result in curve.results])
-        progress(len(rows) / len(axes[outer]))
-    return np.array(rows) if outer == next(iter(axes)) else np.array(rows).T
+        line = [moved(moved(params, outer, value), inner, each) for each in axes[inner]]
+        for setting, result in zip(line, list(task.along(line)), strict=True):
+            cells[setting] = result, task.predictions(setting)
+        progress(len(cells) / (len(axes[up]) * len(axes[across])))
+    settings = [moved(moved(params, up, u), across, a) for u, a in product(*axes.values())]
+    results, answers = zip(*(cells[setting] for setting in settings), strict=True)
+    table = pd.DataFrame(map(by_letter, results))
+    u, s, h = (table[letter].to_numpy().reshape(len(axes[up]), -1) for letter in "USH")
+    provenance = provenance.covering(settings)
+    return HeatMap(across, axes[across], up, axes[up], h, params, rows, provenance, u, s, answers)

@@ -50,13 +50,12 @@ def statistics_in(
     space: FeatureSpace,
     rows: Floats,
     labels: Ints,
-    attributes: Floats,
+    neighbors: Neighbors,
     form: Form,
     feature_names: Sequence[str] | None = None,
 ) -> ClassStatistics:
     """The class statistics of (N, P) training rows, which `space` has mapped."""
-    counts, means, scatters = class_moments(rows, labels, len(attributes), form.scatter)
-    neighbors = Neighbors(attributes, counts > 0)
+    counts, means, scatters = class_moments(rows, labels, len(neighbors.seen), form.scatter)
     statistics = ClassStatistics(form, space, neighbors, counts, means, scatters)
     if not form.whitens:
         return require_variance(statistics)

@@ -1,11 +1,11 @@
 """Meta-classes: each class's K nearest seen classes by attribute distance (section 3.3)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ..params import DEFAULTS
 from ..support.errors import InputError
 from ..support.parallel import blocks, for_each
 from ..support.types import Bools, Floats, Ints
@@ -28,13 +28,35 @@ class MetaClasses:
 
 
 class Neighbors:
-    """Ranks the seen classes for every class once, and forms meta-classes for any K."""
+    """Ranks the seen classes for every class once, and forms meta-classes for any K.
 
-    def __init__(self, attributes: Floats, seen: Bools, n_late: int = 0) -> None:
+    Parameters
+    ----------
+    attributes, seen : ndarray
+        The (C, A) side information, and (C,) whether each class is seen.
+    n_late : int
+        The last classes, added after fitting, choose their members after all others.
+    name_ranks : ndarray, optional
+        (C,) each class's place among the sorted names. By default it is its position.
+    chosen : mapping, optional
+        For some classes, the seen classes that the user put first in their meta-class.
+    """
+
+    def __init__(
+        self,
+        attributes: Floats,
+        seen: Bools,
+        n_late: int = 0,
+        name_ranks: Ints | None = None,
+        chosen: Mapping[int, Sequence[int]] | None = None,
+    ) -> None:
         self.attributes = np.ascontiguousarray(attributes, dtype=np.float64)
         self.seen = seen
+        self.name_ranks = np.arange(len(seen)) if name_ranks is None else name_ranks
+        self.chosen = chosen or {}
         self._choosing = ~seen
-        self._n_late = n_late  # The last classes, added after fitting, choose after all others.
+        self._n_late = n_late
+        self._rankings: dict[str, Ints] = {}
         self._formed: dict[tuple[int, str], MetaClasses] = {}
 
     @property
@@ -42,18 +64,20 @@ class Neighbors:
         """The memory held once the classes are ranked."""
         return self.attributes.nbytes + 4 * len(self.seen) * min(_RANKED, int(self.seen.sum()))
 
-    @cached_property
+    @property
     def ranking(self) -> Ints:
-        """(C, up to 64): each class's nearest seen classes. A seen class comes last in its row."""
-        return self.nearest(np.arange(len(self.seen)), _RANKED)
+        """(C, up to 64): each class's nearest seen classes, by the default tie rule."""
+        return self._ranking(DEFAULTS.ties, _RANKED)
 
-    def nearest(self, classes: Ints, count: int) -> Ints:
-        """(classes, up to count): the nearest seen classes, with equal distances in class order."""
+    def precedence(self, ties: str) -> Ints:
+        """(C,): among equals the lowest wins. It goes by position for "order", else by name."""
+        return np.arange(len(self.seen)) if ties == "order" else self.name_ranks
+
+    def nearest(self, classes: Ints, count: int, ties: str = DEFAULTS.ties) -> Ints:
+        """(classes, up to count): the nearest seen classes. A seen class is last in its own row."""
         seen = np.flatnonzero(self.seen)
-        count, centered = (
-            min(count, len(seen)),
-            self.attributes - self.attributes[seen].mean(axis=0),
-        )
+        seen, count = seen[np.argsort(self.precedence(ties)[seen])], min(count, len(seen))
+        centered = self.attributes - self.attributes[seen].mean(axis=0)
         candidates, lengths = centered[seen], np.square(centered).sum(axis=1)
         slack = _ROUNDING * (lengths + lengths[seen].max())
         nearest = np.empty((len(classes), count), dtype=np.int32)
@@ -72,14 +96,9 @@ class Neighbors:
         for_each(rank, blocks(len(classes), 256))
         return nearest
 
-    def _beyond(self, c: int, size: int) -> Iterator[int]:
-        """The seen classes after the `size` nearest to c, nearest first."""
-        yield from self.ranking[c, size:].tolist()
-        yield from self.nearest(np.array([c]), len(self.seen))[0, max(size, _RANKED) :].tolist()
-
     def among(self, classes: Bools) -> "Neighbors":
         """The same, but only these classes take part in the tie rule."""
-        others = Neighbors(self.attributes, self.seen)
+        others = Neighbors(self.attributes, self.seen, self._n_late, self.name_ranks, self.chosen)
         others._choosing = self._choosing & classes
         return others
 
@@ -95,7 +114,7 @@ class Neighbors:
                 f"never its own neighbour. Use a K of at most {n_seen - 1}."
             )
         if (n_neighbors, ties) not in self._formed:
-            self._formed[n_neighbors, ties] = self._form(n_neighbors, ties)
+            self._formed[n_neighbors, ties] = self._with_chosen(self._form(n_neighbors, ties))
         return self._formed[n_neighbors, ties]
 
     def _form(self, size: int, ties: str) -> MetaClasses:
@@ -104,13 +123,15 @@ class Neighbors:
         An unseen class whose set is taken replaces its last member by the next nearest that makes
         the set new.
         """
-        ranking = self.ranking if size <= _RANKED else self.nearest(np.arange(len(self.seen)), size)
-        members = ranking[:, :size].astype(np.intp)
+        members = self._ranking(ties, size)[:, :size].astype(np.intp)
         unseen = np.flatnonzero(self._choosing)
         if ties == "closest":
             totals = np.array([self.distances(c, members[c]).sum() for c in unseen.tolist()])
-            totals[unseen >= len(self.seen) - self._n_late] = np.inf
-            unseen = unseen[np.argsort(_snap(totals), kind="stable")]
+            is_late = unseen >= len(self.seen) - self._n_late
+            totals[is_late] = np.inf
+            # A class that is added later must not take the members of one that was added before.
+            among_equals = np.where(is_late, unseen, self.name_ranks[unseen])
+            unseen = unseen[np.lexsort((among_equals, _snap(totals)))]
         holders: dict[frozenset[int], int] = {}
         displaced, twins = {}, {}
         for c in unseen.tolist():
@@ -118,7 +139,7 @@ class Neighbors:
             holder = holders.setdefault(frozenset(nearest), c)
             if holder == c:
                 continue
-            for substitute in self._beyond(c, size) if size else ():
+            for substitute in self._beyond(c, size, ties) if size else ():
                 if holders.setdefault(frozenset([*nearest[:-1], substitute]), c) == c:
                     members[c, -1] = substitute
                     displaced[c] = holder
@@ -127,8 +148,31 @@ class Neighbors:
                 twins[c] = holder
         return MetaClasses(members, displaced, twins)
 
+    def _with_chosen(self, formed: MetaClasses) -> MetaClasses:
+        """Put the user's choices first, after the tie rule, so that no other class changes."""
+        for c, first in self.chosen.items():
+            own = formed.members[c]
+            own[:] = list(dict.fromkeys([*first, *own.tolist()]))[: len(own)]
+            formed.displaced.pop(c, None)
+            formed.twins.pop(c, None)
+        return formed
+
+    def _ranking(self, ties: str, size: int) -> Ints:
+        """(C, at least `size`): each class's nearest seen classes. Up to 64 of them are kept."""
+        if size > _RANKED:
+            return self.nearest(np.arange(len(self.seen)), size, ties)
+        if ties not in self._rankings:
+            self._rankings[ties] = self.nearest(np.arange(len(self.seen)), _RANKED, ties)
+        return self._rankings[ties]
+
+    def _beyond(self, c: int, size: int, ties: str) -> Iterator[int]:
+        """The seen classes after the `size` nearest to c, nearest first."""
+        yield from self._ranking(ties, _RANKED)[c, size:].tolist()
+        everyone = self.nearest(np.array([c]), len(self.seen), ties)[0]
+        yield from everyone[max(size, _RANKED) :].tolist()
+
 
 def _snap(distances: Floats) -> Floats:
-    """Round off the last bits, so that class order, not rounding, decides equal distances."""
+    """Round off the last bits, so that the tie rule, not rounding, decides equal distances."""
     mantissa, exponent = np.frexp(distances)
     return np.ldexp(np.round(mantissa * 2.0**40), exponent - 40)

@@ -88,6 +88,11 @@ class ClassStatistics:
         """The regression of the seen classes' means on their attributes."""
         return Prototypes(self.neighbors.attributes, self.neighbors.seen, self.means, self.space)
 
+    @cached_property
+    def known_twins(self) -> dict[Any, dict[int, int]]:
+        """Where `families.scoring.twins` keeps what it has found for these statistics."""
+        return {}
+
     def with_shots(self, rows: Floats, labels: Ints) -> Self:
         """Give unseen classes a few rows, which update their own predictives and nothing else."""
         counts, means, scatters = class_moments(rows, labels, len(self.counts), self.form.scatter)

@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from ..families.registry import effective, is_transductive, meta_class_size
+from ..families.registry import effective, is_transductive, resolve
 from ..families.scoring import class_scores, scorer_of
 from ..model.fitting import in_working_precision
 from ..model.statistics import ClassStatistics
@@ -101,7 +101,7 @@ def _settings_text(params: Params) -> str:
     params, names = effective(params), list(vars(DEFAULTS))
     always = names[: names.index("target_prior") + 1]
     values = {name: getattr(params, name) for name in always} | changed_fields(params)
-    if not meta_class_size(params):
+    if not resolve(params).n_members:
         values |= {"n_neighbors": 0, "prototype_weight": 0}
     return f"Params({', '.join(f'{name}={value!r}' for name, value in values.items())})"
 

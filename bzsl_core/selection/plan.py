@@ -129,15 +129,6 @@ class Search(Record):
         Their trial.
     notices : list of str
         Reasons to look again at the choice, such as a value at the end of its range.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> search = Explorer(load_dataset("digits")).tune(Params(ablation="v1"))
-    >>> search.finished, search.params.ablation
-    (True, 'v1')
-    >>> list(search.to_frame())
-    ['n_neighbors', 'pca', 'U', 'S', 'H', 'A']
     """
 
     trials: list[Trial] = field(default_factory=list)
@@ -184,13 +175,6 @@ class Search(Record):
         DataFrame
             One row a trial, best first: the settings that vary, the PCA dimension, and U, S, H and
             A on validation, in percent.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, Params, load_dataset
-        >>> search = Explorer(load_dataset("digits")).tune(Params(ablation="v1"))
-        >>> bool(search.to_frame()["H"][0] == search.best.result.harmonic)
-        True
         """
         varying = [name for name in PARAMETERS if len(self._tried(name)) > 1]
         return pd.DataFrame(

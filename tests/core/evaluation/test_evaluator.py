@@ -9,7 +9,7 @@ from bzsl_core.data.splits import shot_numbers
 from bzsl_core.evaluation import Caches, Evaluator, warm_around
 from bzsl_core.evaluation import evaluator as evaluators
 from bzsl_core.evaluation.tasks import Task, evaluate_with_shots
-from bzsl_core.inspection.sweeps import harmonic_map, sweep
+from bzsl_core.inspection.sweeps import sweep
 from bzsl_core.solver import table
 from tests import oracles
 from tests.samples import settings_across_the_sliders, toy
@@ -45,9 +45,8 @@ def test_a_cold_start_on_large_classes_waits_for_no_table(monkeypatch, class_siz
 
 def test_the_table_that_a_cold_start_skipped_is_warmed_with_its_neighbours(monkeypatch):
     monkeypatch.setattr(evaluators, "_QUICK_TABLE", 0)
-    evaluator = Evaluator(toy())
+    evaluator = Evaluator(toy(), starts_directly=True)
     keys = [evaluator.table_key(Params(n_neighbors=k)) for k in (1, 2, 3)]
-    evaluator.start_at(Params())
     evaluator.evaluate(Params())
     assert not any(key in evaluator.caches.fits for key in keys)
     list(warm_around(Task([evaluator]), Params()))
@@ -103,9 +102,10 @@ def test_sweeps_and_maps_are_single_evaluations():
     along = Explorer(toy()).task("test").along
     curve = sweep(along, base, "m_ratio", (2, 500))
     assert curve.results == (evaluate(Params(m_ratio=2)), evaluate(Params(m_ratio=500)))
-    grid = harmonic_map(along, base, {"kappa1": (0.1, 1, 10), "n_neighbors": (1, 3)})
-    assert grid.shape == (3, 2)
-    assert grid[2, 0] == evaluate(base.replace(kappa1=10, n_neighbors=1)).harmonic
+    grid = Explorer(toy()).heat_map(base, "n_neighbors", "kappa1", rows="test")
+    assert grid.harmonic.shape == (13, 5)
+    cell = evaluate(base.replace(kappa1=grid.up_values[8], n_neighbors=1))
+    assert [each[8, 0] for each in grid.scores.values()] == [cell.unseen, cell.seen, cell.harmonic]
 
 
 @pytest.mark.parametrize("shots", [0, 1, 4])

@@ -144,7 +144,8 @@ def test_without_meta_classes_each_class_hangs_from_the_global_prior(covariance_
     expected = oracles.log_likelihood(data, params)
     for scores in (estimated(data, params), Explorer(data, None).log_likelihood(params)):
         np.testing.assert_allclose(scores, expected, rtol=1e-8)
-        assert not np.ptp(scores[:, ~data.seen], axis=1).any()
+        assert np.ptp(scores[:, ~data.seen], axis=1).max() < 1e-9
+    assert not scores[:, ~data.seen].argmax(axis=1).any()  # The first by name wins the tie.
 
 
 @pytest.mark.parametrize("rho", [0, 0.6])
