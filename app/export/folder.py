@@ -1,7 +1,8 @@
 """A folder of files that bzsl writes together, and may write again without harming the user's.
 
 Beside the files goes a manifest with the SHA-256 of each. The next write replaces or removes only
-the files that the manifest lists, and only if they have not been changed since.
+the files that the manifest lists, and only if they have not been changed since. During a write
+it lists the new digests too, under "writing", so that a killed write leaves nothing unlisted.
 """
 
 import hashlib
@@ -41,13 +42,12 @@ def write_folder(
 ) -> WrittenFolder:
     """Write all the files or none, in place of the last ones of this `kind`, such as "report".
 
-    `inputs` are never touched. `unlisted` are earlier files of this kind, known to be unchanged,
-    from a release that wrote no manifest.
+    `inputs` are never touched.
     """
     manifest, inputs = make_folder(folder) / f"{kind}-files.json", list(inputs)
     listed = _read_manifest(manifest, kind)
     earlier = [path for path in sorted(folder.iterdir()) if path.name in listed and path.is_file()]
-    ours = {*unlisted, *(p for p in earlier if _digest(p.read_bytes()) == listed[p.name])}
+    ours = {p: digest for p in earlier if (digest := _digest(p.read_bytes())) in listed[p.name]}
     contents = {folder / name: content for name, content in files.items()}
     for path in (*contents, *ours):
         check_writable(path, inputs)
@@ -64,29 +64,36 @@ def write_folder(
         )
 
     digests = {name: _digest(content) for name, content in files.items()}
-    contents[manifest] = json.dumps({"version": MANIFEST_VERSION, "sha256": digests}).encode()
+    _write_manifest(manifest, sha256={path.name: ours[path] for path in ours}, writing=digests)
     with ExitStack() as stack:
         for path, content in contents.items():
             stack.enter_context(written_atomically(path)).write_bytes(content)
-    for path in ours - contents.keys():
+    for path in ours.keys() - contents.keys():
         path.unlink()
+    _write_manifest(manifest, sha256=digests)
     notices = [
         f"{path.name} belongs to an earlier {kind}. It was edited, so it has been left in place."
         for path in earlier
         if path not in ours and path not in contents
     ]
-    return WrittenFolder(list(contents), notices)
+    return WrittenFolder([*contents, manifest], notices)
 
 
-def _read_manifest(path: Path, kind: str) -> dict[str, str]:
-    """The digest of each file that was last written, by name."""
+def _write_manifest(path: Path, **digests: dict[str, str]) -> None:
+    with written_atomically(path) as temporary:
+        temporary.write_text(json.dumps({"version": MANIFEST_VERSION, **digests}), "utf-8")
+
+
+def _read_manifest(path: Path, kind: str) -> dict[str, tuple[str | None, ...]]:
+    """The digests with which each file may have been left, by name."""
     if not path.exists():
         return {}
     with reading(path, f"the list of a {kind}'s files"):
         manifest = json.loads(path.read_bytes())
         if manifest["version"] > MANIFEST_VERSION:
             raise InputError(f"{path} is from a later bzsl. Upgrade, or choose another folder.")
-        return dict(manifest["sha256"])
+        written, writing = manifest["sha256"], manifest.get("writing", {})
+        return {name: (written.get(name), writing.get(name)) for name in written | writing}
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -1,15 +1,14 @@
 """A thread-safe cache that is bounded in bytes."""
 
-import math
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 Value = TypeVar("Value")
 
@@ -33,21 +32,36 @@ def size_in_bytes(value: object) -> int:
     return 0
 
 
+class _CountingCondition(threading.Condition):
+    """A condition that knows how many threads wait on it."""
+
+    n_waiting = 0
+
+    def wait(self, timeout: float | None = None) -> bool:
+        self.n_waiting += 1
+        try:
+            return super().wait(timeout)
+        finally:
+            self.n_waiting -= 1
+
+
 class ByteCache:
     """Keeps the most recently used values. Threads that want the same value compute it once.
 
-    With `most_values`, small values do not fill the whole budget.
+    With `most_values`, each value counts as at least that share of the budget.
     """
 
-    def __init__(self, budget: int, most_values: float = math.inf) -> None:
-        self.budget = budget
-        self._most_values = most_values
-        self._values: LRUCache[Hashable, tuple[Any, int]] = LRUCache(budget, lambda item: item[1])
-        self._in_progress: dict[Hashable, Future[tuple[Any] | None]] = {}
-        self._waiting: set[Hashable] = set()  # the keys that threads are blocked on
-        self._lock = threading.Lock()
+    def __init__(self, budget: int, most_values: int | None = None) -> None:
+        self.budget, self._most_values = budget, most_values
+        least = budget // most_values if most_values else 0
+        self._values: LRUCache[Hashable, Any] = LRUCache(
+            budget, lambda value: max(least, size_in_bytes(value) + _BYTES_PER_ENTRY)
+        )
+        self._lock = _CountingCondition()
+        once = cached(self._values, lambda key, compute: key, condition=self._lock)
+        self._get = once(lambda key, compute: compute())
 
-    def __reduce__(self) -> tuple[type, tuple[int, float]]:
+    def __reduce__(self) -> tuple[type, tuple[int, int | None]]:
         """A copy, such as a cluster's worker gets, starts empty."""
         return type(self), (self.budget, self._most_values)
 
@@ -63,43 +77,14 @@ class ByteCache:
     @property
     def is_awaited(self) -> bool:
         """Whether a thread is blocked on another's computation of a value."""
-        return bool(self._waiting)
+        return self._lock.n_waiting > 0
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """The value for a key, computed if it is not held."""
-        while True:
-            with self._lock:
-                if key in self._values:
-                    return self._values[key][0]
-                running = self._in_progress.get(key)
-                if running is None:
-                    self._in_progress[key] = Future()
-                    break
-                self._waiting.add(key)
-            outcome = running.result()
-            if outcome is not None:
-                return outcome[0]
-        return self._compute(key, compute)
+        return self._get(key, compute)
 
     def put(self, key: Hashable, value: object) -> None:
         """Hold a value, unless it alone is over the budget."""
-        size = size_in_bytes(value) + _BYTES_PER_ENTRY
-        with self._lock:
+        with self._lock, suppress(ValueError):
             self._values.pop(key, None)
-            if size <= self.budget:
-                self._values[key] = (value, size)
-            if len(self._values) > self._most_values:
-                self._values.popitem()
-
-    def _compute(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """Compute and hold a value, and hand it to the threads that wait for it."""
-        # A failure may be one visitor's interruption, so waiters retry instead of inheriting it.
-        outcome = None
-        try:
-            outcome = (compute(),)
-            self.put(key, outcome[0])
-            return outcome[0]
-        finally:
-            with self._lock:
-                self._waiting.discard(key)
-                self._in_progress.pop(key).set_result(outcome)
+            self._values[key] = value

@@ -6,8 +6,9 @@ the exponential take steps that, unlike those of `math`, a compiler can vectoris
 
 import math
 from collections.abc import Callable
-from functools import cached_property, update_wrapper
-from typing import Any, TypeVar, cast
+from contextlib import suppress
+from functools import partial, update_wrapper
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -15,29 +16,44 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Kernel:
-    """A function that is compiled, or read from numba's cache, at its first call."""
+    """A function that is compiled, or read from numba's cache, at its first call.
+
+    That cache can fail in many ways, in any kernel that this one calls: no writable folder, a full
+    disk, an empty index. After one failure, this process compiles every kernel without it.
+    """
+
+    _uses_cache: ClassVar[bool] = True
 
     def __init__(self, function: Callable[..., Any], fastmath: bool) -> None:
         self._function = function
         self._fastmath = fastmath or {"contract"}
+        self._dispatchers: dict[bool, Any] = {}  # by whether they use the cache
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.dispatcher(*arguments)
+        if _Kernel._uses_cache:
+            try:
+                return self._dispatcher(True)(*arguments)
+            except MemoryError:
+                raise
+            except Exception:  # A fault of the kernel itself is raised again below.
+                _Kernel._uses_cache = False
+        return self._dispatcher(False)(*arguments)
 
-    @cached_property
-    def dispatcher(self) -> Any:
+    def _dispatcher(self, cache: bool) -> Any:
         """numba's form of the function."""
-        from numba import njit, typeof
-        from numba.extending import typeof_impl
+        if cache not in self._dispatchers:
+            from numba import njit, typeof
+            from numba.extending import typeof_impl
 
-        # This lets one kernel call another.
-        typeof_impl.register(_Kernel, lambda kernel, context: typeof(kernel.dispatcher))
-        options = {"nogil": True, "error_model": "numpy", "fastmath": self._fastmath}
-        try:
-            return njit(cache=True, **options)(self._function)
-        except RuntimeError:  # No folder is writable, so each process compiles it afresh.
-            return njit(**options)(self._function)
+            # This lets one kernel call another.
+            typeof_impl.register(_Kernel, lambda k, _: typeof(k._dispatcher(_Kernel._uses_cache)))
+            jit = partial(njit, nogil=True, error_model="numpy", fastmath=self._fastmath)
+            if not cache:
+                with suppress(Exception):  # This resets its index, for the next process.
+                    jit(cache=True)(self._function).recompile()
+            self._dispatchers[cache] = jit(cache=cache)(self._function)
+        return self._dispatchers[cache]
 
 
 def compiled(fastmath: bool = False) -> Callable[[Function], Function]:

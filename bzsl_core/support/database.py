@@ -32,13 +32,12 @@ class Database:
         self.path, self._schema = path, schema
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._opened_inode: int | None = None
 
     def read(self, query: str, *values: object) -> list[Any]:
         """The rows of a query."""
         with self._lock:
-            if self._connection is None and not self.path.exists():
-                return []
-            return self._connected().execute(query, values).fetchall()
+            return self._connected().execute(query, values).fetchall() if self._inode() else []
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -59,7 +58,16 @@ class Database:
                 self._connection.close()
             self._connection = None
 
+    def _inode(self) -> int | None:
+        """What tells this file from a later one at its path, or None if there is no file."""
+        try:
+            return self.path.stat().st_ino or -1
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
     def _connected(self) -> sqlite3.Connection:
+        if self._inode() != self._opened_inode:  # The user has deleted the folder.
+            self.close()
         if self._connection is None:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             connection = sqlite3.connect(
@@ -74,7 +82,7 @@ class Database:
             except sqlite3.Error:
                 connection.close()
                 raise
-            self._connection = connection
+            self._connection, self._opened_inode = connection, self._inode()
         return self._connection
 
 

@@ -1,12 +1,9 @@
 """Where bzsl keeps files, and how it writes them: whole or not at all, and never over an input."""
 
 import os
-import platform
-import re
 import shutil
 import time
 import uuid
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -22,10 +19,7 @@ AnyPath = str | os.PathLike[str]
 #: How the small text starts that a clone holds in place of a large file.
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
-# A temporary file's name says which process on which machine writes it. Older ones do not say.
-_MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
-_TEMPORARY = re.compile(r"\.[0-9a-f]{32}(-(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9}))?\.part")
-_ABANDONED_AFTER = 24 * 3600  # seconds with no write
+_REPLACE_ATTEMPTS, _SECONDS_BETWEEN_ATTEMPTS = 20, 0.1
 
 
 @dataclass
@@ -84,6 +78,7 @@ def check_writable(path: Path | None, inputs: Iterable[AnyPath] = ()) -> None:
     if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112  pathlib can raise.
         raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
     _refuse_input(path, in_use.inputs)
+    _refuse_read_only(path)
     in_use.outputs.append(path)
 
 
@@ -95,22 +90,28 @@ def _refuse_input(path: Path, inputs: Iterable[AnyPath]) -> None:
                 raise InputError(f"{path} is an input of this command. Write to another file.")
 
 
+def _refuse_read_only(path: Path) -> None:
+    """Fail if `path` is a read-only file, which a rename would replace all the same."""
+    with suppress(OSError):
+        if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
+            raise InputError(f"{path} is read-only. Write to another file, or make it writable.")
+
+
 @contextmanager
 def written_atomically(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to. It replaces `path` only if all goes well.
 
     A file that is replaced keeps its permissions, and a symbolic link is written through. A pipe
-    or device, which must not be replaced, is yielded itself. What killed writes have left in the
-    same folder is removed.
+    or device, which must not be replaced, is yielded itself.
     """
     _refuse_input(path, _in_use.get(_FilesInUse()).inputs)
+    _refuse_read_only(path)
     target = Path(os.path.realpath(path))
-    temporary = target.parent / f".{uuid.uuid4().hex}-{_MACHINE}-{os.getpid()}.part"
+    temporary = target.parent / f".bzsl-{uuid.uuid4().hex}.part"
     try:
         if path.exists() and not path.is_file():
             yield path
             return
-        _remove_abandoned(target.parent)
         if target.exists():
             temporary.touch(0o600)  # The file may be private, so it is while half written too.
         yield temporary
@@ -118,7 +119,7 @@ def written_atomically(path: Path) -> Iterator[Path]:
             shutil.copymode(target, temporary)
             if hasattr(os, "chown"):
                 os.chown(temporary, -1, target.stat().st_gid)
-        temporary.replace(target)
+        _replace(temporary, target)
     except OSError as error:
         reason = error.strerror or error
         raise InputError(f"Cannot write {path}: {reason}. Choose another place.") from None
@@ -127,16 +128,14 @@ def written_atomically(path: Path) -> Iterator[Path]:
             temporary.unlink()
 
 
-def _remove_abandoned(folder: Path) -> None:
-    """Delete the temporary files whose process has ended, or that have long been untouched."""
-    for path in folder.glob(".*.part"):
-        if name := _TEMPORARY.fullmatch(path.name):
-            import psutil  # Seldom needed.
-
-            has_ended = name["machine"] == _MACHINE and not psutil.pid_exists(int(name["process"]))
-            with suppress(OSError):
-                if has_ended or time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
-                    path.unlink()
+def _replace(source: Path, target: Path) -> None:
+    """Rename over a file. Windows refuses while a reader or a virus scanner has it open."""
+    for _ in range(_REPLACE_ATTEMPTS):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(_SECONDS_BETWEEN_ATTEMPTS)
+    source.replace(target)
 
 
 @contextmanager

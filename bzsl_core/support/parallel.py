@@ -15,7 +15,7 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, OpenBLASController, ThreadpoolController
 
 Piece = TypeVar("Piece")
 
@@ -49,32 +49,43 @@ def blas_on_all_cores() -> AbstractContextManager[object]:
     return _blas().limit(limits=thread_count())
 
 
-def _set_threads(counts: list[int]) -> None:
+def _set_threads(counts: dict[LibController, int]) -> None:
     """Give each library its threads. The controller's own `limit` takes a tenth of a move."""
-    for library, count in zip(_blas().lib_controllers, counts, strict=True):
+    # threadpoolctl ignores all threads but the first that sets OpenBLAS's limit, unless cleared.
+    OpenBLASController.clear_controlling_thread(force=True)
+    for library, count in counts.items():
         library.set_num_threads(count)
+    OpenBLASController.clear_controlling_thread()
+
+
+def _is_per_thread(library: LibController) -> bool:
+    """Whether a library's limit holds for the calling thread alone, and not for the process."""
+    kind = library.internal_api
+    return kind == "mkl" or (kind == "openblas" and library.threading_layer == "openmp")
 
 
 class _SingleThreadedBlas:
-    """Holds BLAS to one thread until the last user has left, since its limit is process-wide."""
+    """Holds BLAS to one thread. A process-wide limit is lifted when the last user has left."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._counts: list[int] = []  # of each library, from before the first user
+        self._shared: dict[LibController, int] = {}  # the limits from before the first user
         self._users = 0
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
         with self._lock:
-            if not self._users:
-                self._counts = [each.get_num_threads() for each in _blas().lib_controllers]
-                _set_threads([1] * len(self._counts))
+            before = {each: each.get_num_threads() for each in _blas().lib_controllers}
+            own = {each: count for each, count in before.items() if _is_per_thread(each)}
+            self._shared = self._shared if self._users else before
             self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                _set_threads(self._counts)
+            _set_threads({each: 1 for each, count in before.items() if count != 1})
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                _set_threads(own if self._users else self._shared | own)
 
 
 _single_threaded_blas = _SingleThreadedBlas()
@@ -114,19 +125,19 @@ def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece], callers: in
 
     def drain() -> None:
         """Take pieces until none is left."""
-        for piece in remaining:
-            give_way()
-            work(piece)
+        with _single_threaded_blas():
+            for piece in remaining:
+                give_way()
+                work(piece)
 
-    with _single_threaded_blas:
-        n_helpers = min(thread_count() // callers, len(pieces)) - 1 if len(pieces) > 1 else 0
-        helpers = [_pool.submit(copy_context().run, drain) for _ in range(n_helpers)]
-        try:
-            drain()
-        finally:
-            # After an interruption this leaves the helpers nothing more to take.
-            deque(remaining, maxlen=0)
-            # The caller works too and never waits for a queued helper, so nesting cannot deadlock.
-            for helper in helpers:
-                if not helper.cancel():
-                    helper.result()
+    n_helpers = min(thread_count() // callers, len(pieces)) - 1 if len(pieces) > 1 else 0
+    helpers = [_pool.submit(copy_context().run, drain) for _ in range(n_helpers)]
+    try:
+        drain()
+    finally:
+        # After an interruption this leaves the helpers nothing more to take.
+        deque(remaining, maxlen=0)
+        # The caller works too and never waits for a queued helper, so nesting cannot deadlock.
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()

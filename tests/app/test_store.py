@@ -1,6 +1,7 @@
 """Kept work on the disk: whole after a kill, and within its quotas."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -193,3 +194,12 @@ def test_a_folder_that_cannot_be_written_names_the_remedy(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="BZSL_DATA_DIR"):
         records_of(tmp_path / "file").put("n", 1)
+
+
+def test_deleting_the_folder_under_a_running_server_starts_afresh(tmp_path):
+    records = records_of(tmp_path / "kept")
+    records.put("old", 1)
+    shutil.rmtree(tmp_path / "kept")
+    assert records.get("old") is None
+    records.put("new", 2)
+    assert records_of(tmp_path / "kept").facts("options").all() == {"new": 2}

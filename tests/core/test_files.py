@@ -1,19 +1,10 @@
 import os
 import stat
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
-from bzsl_core.support import written_atomically
-
-KILLED_WRITE = """
-import os, pathlib, sys
-from bzsl_core.support import written_atomically
-with written_atomically(pathlib.Path(sys.argv[1])) as temporary:
-    temporary.write_text("half")
-    os._exit(9)
-"""
+from bzsl_core.support import InputError, check_writable, written_atomically
 
 
 def write(path, text):
@@ -26,7 +17,7 @@ def mode_of(path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
-@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664, 0o444])
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
 def test_a_replaced_file_keeps_its_mode_and_is_private_meanwhile(tmp_path, mode):
     path = tmp_path / "model.npz"
     path.write_text("older")
@@ -43,24 +34,24 @@ def test_a_new_file_gets_the_usual_mode(tmp_path):
     assert mode_of(tmp_path / "atomic") == mode_of(tmp_path / "plain")
 
 
-@pytest.mark.slow
-def test_the_next_write_removes_what_a_killed_one_left(tmp_path):
-    path = tmp_path / "model.npz"
+def test_a_read_only_file_is_refused_before_the_work_and_after_it(tmp_path):
+    path = tmp_path / "answers.csv"
     path.write_text("older")
-    assert subprocess.run([sys.executable, "-c", KILLED_WRITE, path]).returncode == 9
-    assert (path.read_text(), len(list(tmp_path.glob(".*.part")))) == ("older", 1)
-    write(tmp_path / "other.csv", "")
-    assert {each.name for each in tmp_path.iterdir()} == {"model.npz", "other.csv"}
+    path.chmod(0o444)
+    for attempt in (check_writable, lambda path: write(path, "newer")):
+        with pytest.raises(InputError, match="read-only"):
+            attempt(path)
+    assert path.read_text() == "older"
 
 
-def test_only_our_own_abandoned_files_are_removed(tmp_path):
-    old, recent, theirs = (tmp_path / f".{stem}.part" for stem in ("a" * 32, "b" * 32, "film"))
-    for path in (old, recent, theirs):
-        path.touch()
-    for path in (old, theirs):
-        os.utime(path, (0, 0))
-    with written_atomically(tmp_path / "first") as in_progress:
-        in_progress.write_text("whole")
-        write(tmp_path / "second", "")
-    assert set(tmp_path.glob(".*.part")) == {recent, theirs}
-    assert (tmp_path / "first").read_text() == "whole"
+def test_a_file_that_a_reader_holds_for_a_moment_is_replaced(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError] * 2, Path.replace
+
+    def as_on_windows(source, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    write(tmp_path / "answers.csv", "newer")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["newer"]

@@ -1,8 +1,10 @@
 """Threads and compiled code, on machines that are set up in other ways."""
 
+import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import pytest
@@ -10,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from bzsl_core.scale.cluster import _on_all_cores
 from bzsl_core.support import parallel
-from bzsl_core.support.compiled import compiled
+from bzsl_core.support.compiled import _Kernel, compiled
 
 
 @pytest.fixture
@@ -53,10 +55,67 @@ def test_a_workers_task_gets_all_cores_for_blas(monkeypatch):
     assert all(pool["num_threads"] == 2 for pool in pools if pool["user_api"] == "blas")
 
 
+def test_blas_has_one_thread_until_the_last_caller_has_left_whichever_threads_they_are():
+    def limits():
+        return {each.get_num_threads() for each in parallel._blas().lib_controllers}
+
+    def first(piece):
+        has_entered.set()
+        is_joined.wait(20)
+
+    def second(piece):
+        is_joined.set()
+        leaving.result()
+        inside.append(limits())
+
+    has_entered, is_joined, inside = threading.Event(), threading.Event(), []
+    with parallel._blas().limit(limits=2), ThreadPoolExecutor(1) as pool:
+        before = limits()
+        leaving = pool.submit(parallel.for_each, first, [0])
+        has_entered.wait(20)
+        parallel.for_each(second, [0])
+        assert (inside, limits()) == ([{1}], before)
+
+
+KERNELS = """
+from bzsl_core.support.compiled import compiled
+@compiled()
+def inner(x): return x + 1
+@compiled()
+def outer(x): return 2 * inner(x)
+print(outer(2))
+"""
+
+
+@pytest.mark.slow
+def test_an_empty_index_in_numbas_cache_stops_nothing_and_is_mended(tmp_path):
+    def run():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        assert subprocess.check_output([sys.executable, program], env=environment).strip() == b"6"
+
+    (program := tmp_path / "kernels.py").write_text(KERNELS)
+    run()
+    [inner], [outer] = (tmp_path.rglob(f"*{name}*.nbi") for name in ("inner", "outer"))
+    inner.write_bytes(b"")
+    outer.unlink()
+    run()
+    assert inner.stat().st_size > 0
+
+
+def test_a_kernel_runs_on_a_full_disk(monkeypatch):
+    def refuse(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(_Kernel, "_uses_cache", True)
+    monkeypatch.setattr(numba.core.caching.Cache, "save_overload", refuse)
+    assert compiled()(lambda x: x + 2)(2) == 4
+
+
 def test_a_kernel_compiles_where_no_folder_is_writable(monkeypatch):
     def refuse(self):
         raise PermissionError
 
+    monkeypatch.setattr(_Kernel, "_uses_cache", True)
     monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", refuse)
     assert compiled()(lambda x: x + 1)(2) == 3
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from bzsl_core import Dataset
 from bzsl_core.data import roles, suspicions
+from bzsl_core.encoders import has_extra
 from bzsl_core.evaluation import describe_data
 from bzsl_core.io import DATA_OPTIONS
 
