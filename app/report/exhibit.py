@@ -1,12 +1,10 @@
 """The figures and tables of a report: the files of each, and one HTML page that holds them all."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 
 import pandas as pd
 
@@ -17,7 +15,6 @@ from ..export.tables import csv_text, for_reading, latex_text
 PAGE = "report.html"
 _GENERATOR = '<meta name="generator" content="bzsl report, version {}">'
 _VERSION = 2
-_WRITING_SECONDS = 5  # A report's files are written within this time, and the page last.
 
 
 @dataclass(frozen=True)
@@ -66,21 +63,6 @@ def page_of(
         "</html>\n",
     ]
     return "\n".join(lines)
-
-
-def unchanged_files_of_version_1(folder: Path) -> list[Path]:
-    """The files of a report that has no manifest: its page names them, and their times agree."""
-    page = folder / PAGE
-    text = page.read_text("utf-8", errors="replace") if page.is_file() else ""
-    if _GENERATOR.format(1) not in text:
-        return []
-    names = {PAGE, *", ".join(re.findall("<code>(.*?)</code>", text)).split(", ")}
-    written = page.stat().st_mtime
-    return [
-        path
-        for path in folder.iterdir()
-        if path.name in names and 0 <= written - path.stat().st_mtime <= _WRITING_SECONDS
-    ]
 
 
 def _marks(provenance: Provenance) -> str:

@@ -16,7 +16,7 @@ from bzsl_core.params import DEFAULTS
 from bzsl_core.support import Progress, no_progress
 
 from ..export.folder import check_folder, write_folder
-from .exhibit import PAGE, encoded, page_of, unchanged_files_of_version_1
+from .exhibit import PAGE, encoded, page_of
 
 COLUMN_WIDTH = 3.3  # inches: one column of a two-column paper
 _WIDTHS = (3, 12)
@@ -107,8 +107,7 @@ def write_report(
         )
     files = {name: content for exhibit in exhibits for name, content in exhibit.files().items()}
     files[PAGE] = encoded(page_of(data.name, contents.provenance, notices, exhibits))
-    unlisted = unchanged_files_of_version_1(folder)
-    written = write_folder(folder, "report", files, data.files, unlisted)
+    written = write_folder(folder, "report", files, data.files)
     return Report(folder / PAGE, tuple(written.files), params, (*notices, *written.notices))
 
 

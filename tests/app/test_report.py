@@ -1,7 +1,6 @@
 """`bzsl report` and `write_report`: what they write, and what they refuse."""
 
 import io
-import os
 import re
 import shutil
 import subprocess
@@ -217,21 +216,6 @@ def test_an_edited_or_a_users_file_in_a_reports_folder_stops_the_write(tmp_path,
     with pytest.raises(InputError, match=f"would replace {name} in"):
         write_folder(tmp_path, "report", {"a": b"2", "scores.tex": b"2", "curves.pdf": b"2"})
     assert contents(tmp_path) == before
-
-
-@pytest.mark.slow
-def test_a_report_from_before_manifests_is_replaced_unless_edited(explorer, tmp_path):
-    page = '<meta name="generator" content="bzsl report, version 1">'
-    page += "<code>scores.csv, scores.tex</code><code>meta-class-1-f.svg</code>"
-    for name in ("scores.csv", "scores.tex", "meta-class-1-f.svg", "notes.txt", "report.html"):
-        (tmp_path / name).write_text(page)
-        os.utime(tmp_path / name, (1000, 1000))
-    os.utime(tmp_path / "scores.tex", (1060, 1060))
-    with pytest.raises(InputError, match=r"would replace scores\.tex in"):
-        write_report(explorer, tmp_path, PARAMS, classes=["e"])
-    (tmp_path / "scores.tex").unlink()
-    report = write_report(explorer, tmp_path, PARAMS, classes=["e"])
-    assert set(tmp_path.iterdir()) == {*report.files, tmp_path / "notes.txt"}
 
 
 @pytest.mark.slow
