@@ -1,14 +1,15 @@
 """What the attributes decide, and what they cannot tell apart."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.names import listed
+from ..data.names import listed, readable
 
-_MOST_NAMED = 4
+_MOST_NAMED, _MOST_SHARED = 4, 8
 
 
 def deciding_attributes(
@@ -34,6 +35,51 @@ def deciding_attributes(
         }
     )
     return table.sort_values("pull", ascending=False, kind="stable", ignore_index=True)
+
+
+def shared_attributes(data: Dataset, classes: list[int]) -> list[str]:
+    """The attributes on which all these classes are above average, most distinctive first."""
+    if data.is_described_in_words:
+        return []  # An embedding's dimensions mean nothing one by one.
+    attributes = data.attributes
+    values = attributes.to_numpy()
+    lift = (values[classes].min(axis=0) - values.mean(axis=0)) / (values.std(axis=0) + 1e-300)
+    lift[np.ptp(values, axis=0) == 0] = 0
+    order = np.argsort(-lift, kind="stable")[:_MOST_SHARED]
+    return [str(attributes.columns[column]) for column in order if lift[column] > 0]
+
+
+def misleading(data: Dataset, name: str, members: list[str], best: list[str]) -> list[str]:
+    """The attributes or words that made a class choose `members` over `best`, most telling first.
+
+    An attribute is told with the values that it has. A word misleads if the class shares it with a
+    member that is not among the best, and with none of those that it passed over.
+    """
+    target = data.class_names.index(name)
+    wrong = [data.class_names.index(each) for each in members if each not in best]
+    passed = [data.class_names.index(each) for each in best if each not in members]
+    if not data.is_described_in_words:
+        table = deciding_attributes(data, target, wrong, passed)
+        return [
+            f"{attribute} (its own {own:.3g}, the members' {theirs:.3g}, the best's {others:.3g})"
+            for attribute, own, theirs, others, pull in table.head(_MOST_NAMED).to_numpy()
+            if pull > 0
+        ]
+
+    def words(classes: list[int]) -> list[str]:
+        """The words that stand for some classes."""
+        text = " ".join(readable(words_for(data, c)) for c in classes)
+        return re.findall(r"\w+", text.lower())
+
+    shared = set(words(wrong)) - set(words(passed))
+    return [word for word in dict.fromkeys(words([target])) if word in shared]
+
+
+def words_for(data: Dataset, c: int) -> str:
+    """The text from which class c's side information was made."""
+    if data.descriptions and data.attribute_name == "descriptions":
+        return data.descriptions[c] or data.class_names[c]
+    return data.class_names[c]
 
 
 def lookalikes(data: Dataset, count: int) -> pd.DataFrame:

@@ -1,0 +1,204 @@
+"""Why each unseen class fails: its accuracy once one thing is put right, for that class alone.
+
+    without_seen   no seen class competes
+    best_members   its meta-class has the K seen classes that bring its mean nearest its rows'
+    best_blend     its mean is the nearest point in the affine span of all the seen means
+    own_mean       its mean is that of its rows
+
+Each starts from the model as it is, and the class keeps its covariance and its bias. The last three
+read the class's labels, so one half of its rows places it and the other is scored, both ways round.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orth
+
+from ..evaluation.evaluator import Evaluator
+from ..evaluation.provenance import Provenance
+from ..evaluation.tasks import Task
+from ..families.registry import effective, family_of
+from ..families.scoring import densities_of, unseen_bias
+from ..params import PARAMETERS, Params
+from ..support.errors import InputError
+from ..support.records import Record
+from ..support.types import Floats
+from .attributes import misleading
+from .planes import whitening_scale
+from .rivals import Decisions, locate
+from .sources import sources_of
+
+#: Each remedy, from the cheapest, with what a large gain from it means.
+REMEDIES = {
+    "without_seen": "Lost to seen classes",
+    "best_members": "Wrong members",
+    "best_blend": "No average reaches it",
+    "own_mean": "Nothing seen is like it",
+}
+_COLUMNS = ["class", "accuracy", "rival", *REMEDIES, "verdict"]
+_GOOD, _POOR, _SMALL_GAIN = 80, 50, 10  # percent
+_ENOUGH = 0.5  # of the largest gain, which a cheaper remedy must reach to be advised instead
+_NEGLIGIBLE = 1e-9  # of the widest direction in which the seen means spread
+
+
+@dataclass(frozen=True, repr=False)
+class Diagnosis(Record):
+    """Each unseen class's accuracy as it is and after four remedies, and a verdict.
+
+    It reads the labels of the rows that it counts, so it is a diagnosis and never a score.
+
+    Attributes
+    ----------
+    members, best_members : dict of list of str
+        By class: the members that it has, and those that would bring it nearest to all its rows.
+    misleading : dict of list of str
+        By class: the attributes or words that made it choose its members over the best ones.
+    rows : {"test", "validation"}
+        The rows that were read. On validation, the classes are those that act as unseen in a fold.
+    provenance : Provenance
+        How the record came about.
+    """
+
+    table: pd.DataFrame
+    members: dict[str, list[str]]
+    best_members: dict[str, list[str]]
+    misleading: dict[str, list[str]]
+    rows: str
+    provenance: Provenance
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row an unseen class that has rows, worst first. Accuracies are in percent."""
+        return self.table.copy()
+
+    def means(self) -> pd.Series:
+        """The mean over the classes of their accuracy, which is U, and of each remedy's."""
+        return self.table[["accuracy", *REMEDIES]].astype(float).mean()
+
+    def _headline(self) -> str:
+        return (
+            f"{len(self.table)} unseen classes on {self.rows} rows, worst first; it reads their "
+            "labels, so it is no score"
+        )
+
+
+def diagnosis_of(
+    task: Task, params: Params, name: object, rows: str, provenance: Provenance
+) -> Diagnosis:
+    """The diagnosis of the class `name`, or with None of all. Each is in its first unseen fold."""
+    params, names = task.nearest_valid(params), task.folds[0].data.class_names
+    if family_of(params).is_baseline:
+        raise InputError(
+            f"{family_of(params).label} has no meta-classes to diagnose. Choose the full, diagonal "
+            "or tied model."
+        )
+    found, members, best, astray = [], {}, {}, {}
+    unseen = compress(names, ~np.all([fold.data.seen for fold in task.folds], axis=0))
+    for each in unseen if name is None else [name]:
+        fold, c = locate(task, each)
+        evaluator = task.folds[fold]
+        if evaluator.data.seen[c] or c not in evaluator.data.test_labels:
+            continue
+        row, best[names[c]] = evaluator.remember(
+            ("diagnosis", params, names, c), partial(_diagnose, evaluator, params, c)
+        )
+        members[names[c]] = [names[m] for m in evaluator.meta_classes(params).members[c]]
+        astray[names[c]] = misleading(evaluator.data, names[c], members[names[c]], best[names[c]])
+        found.append(row)
+    table = pd.DataFrame(found, columns=_COLUMNS)
+    table = table.sort_values(["accuracy", "class"], ignore_index=True)
+    return Diagnosis(table, members, best, astray, rows, provenance)
+
+
+def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, list[str]]:
+    """Class c's row of the table, and the names of its best members."""
+    names, decisions = evaluator.data.class_names, Decisions.of(evaluator, params, [c])
+    rows = evaluator.fit(params).rows[decisions.positions].astype(np.float64)
+    placer, is_right = _Placer(evaluator, params, c), decisions.answers == c
+    accuracies = [is_right.mean(), (is_right | (decisions.leads()[:, 1] > 0)).mean()]
+    if len(rows) < 2:
+        accuracies += [np.nan] * 3
+    else:
+        statistics, half = evaluator.statistics(params), np.arange(len(rows)) % 2
+        densities = densities_of(statistics, params, np.array([c]))
+        # Moving the class's mean by δ scores as moving its rows by −δ does.
+        means = np.array([placer.means(rows[half != each].mean(axis=0)) for each in (0, 1)])
+        moved = rows + densities.means - means[half].transpose(1, 0, 2)
+        scores = densities.scores(np.vstack(moved)).reshape(3, -1)
+        scores += decisions.corrections[:, c] + unseen_bias(statistics, params)[c]
+        accuracies += list((scores > decisions.others.max(axis=1)).mean(axis=1))
+    accuracy, *remedies = (100 * float(share) for share in accuracies)
+    rival = names[decisions.rivals()[0]]
+    verdict = _verdict(accuracy, dict(zip(REMEDIES, remedies, strict=True)), params)
+    best = [names[m] for m in placer.best_members(rows.mean(axis=0))[0]]
+    return (names[c], accuracy, rival, *remedies, verdict), best
+
+
+class _Placer:
+    """Where each remedy would put one unseen class's mean, given the mean of some of its rows."""
+
+    def __init__(self, evaluator: Evaluator, params: Params, c: int) -> None:
+        statistics, used = evaluator.statistics(params), effective(params)
+        by_name = np.argsort(evaluator.data.name_ranks)
+        self._seen = by_name[evaluator.data.seen[by_name]]
+        self._means, self._center = statistics.means[self._seen], statistics.global_mean
+        self._scale = whitening_scale(statistics, params)
+        self._size = len(evaluator.meta_classes(params).members[c])
+        # Equation 3's weights. A family without priors takes its members' plain mean.
+        self._weights, self._kappa0 = np.ones(len(self._seen)), 0.0
+        if "kappa0" in family_of(params).parameters:
+            self._weights = 1 / (1 / statistics.counts[self._seen] + 1 / used.kappa1)
+            self._kappa0 = used.kappa0
+        # A prototype and unlabelled rows keep their part of the mean, whatever the members.
+        others = sources_of(evaluator, params, c)[self._size + 1 :]
+        self._fixed = sum(source.weight * source.mean for source in others)
+        self._free = 1 - sum(source.weight for source in others)
+        key = ("span", statistics.form, used.feature_transform, self._scale.tobytes())
+        spread = (self._means - self._center) * self._scale
+        self._span = evaluator.remember(key, lambda: orth(spread.T, _NEGLIGIBLE))
+
+    def means(self, own: Floats) -> Floats:
+        """(3, D): the class's mean with the best members, as the best blend, and as `own`."""
+        with_members = self._fixed + self._free * self.best_members(own)[1]
+        along_span = ((own - self._center) * self._scale) @ self._span
+        return np.array([with_members, self._center + self._span @ along_span / self._scale, own])
+
+    def best_members(self, own: Floats) -> tuple[list[int], Floats]:
+        """K seen classes, each in turn bringing equation 3's mean nearest `own`; and that mean."""
+        chosen: list[int] = []
+        total, weight = self._kappa0 * self._center, self._kappa0
+        for _ in range(self._size):
+            totals = total + self._weights[:, None] * self._means
+            misses = totals / (weight + self._weights[:, None]) - own
+            distances = np.linalg.norm(misses * self._scale, axis=1)
+            distances[chosen] = np.inf
+            chosen.append(int(distances.argmin()))
+            total, weight = totals[chosen[-1]], weight + self._weights[chosen[-1]]
+        return self._seen[chosen].tolist(), total / weight
+
+
+def _verdict(accuracy: float, remedies: dict[str, float], params: Params) -> str:
+    """The cause, by the cheapest remedy that gives half the largest gain, and what would help."""
+    if accuracy >= _GOOD:
+        return "It works"
+    if np.isnan(remedies["own_mean"]):
+        return "One row is too few to tell"
+    gains = {name: after - accuracy for name, after in remedies.items()}
+    largest = max(gains.values())
+    if accuracy + largest < _POOR:
+        return "Classes overlap: try other features"
+    if largest < _SMALL_GAIN:
+        return "Near its limit on these features"
+    remedy = next(name for name, gain in gains.items() if gain >= _ENOUGH * largest)
+    reads = family_of(params).parameters
+    biases = [PARAMETERS[name].symbol for name in ("kappa1", "s", "unseen_bias") if name in reads]
+    can_raise_rho = "prototype_weight" in reads and params.prototype_weight < 1
+    advice = {
+        "without_seen": f"try {' or '.join(biases) or 'the full model'}",
+        "best_members": "swap one",
+        "best_blend": "try prototypes (ρ)" if can_raise_rho else "describe it better",
+        "own_mean": "label a few",
+    }
+    return f"{REMEDIES[remedy]}: {advice[remedy]}"
