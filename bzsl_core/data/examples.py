@@ -54,6 +54,7 @@ class EncoderRecord:
     prefix: str = ""  # put before every text and class name, such as "query: " for E5
     caption: str = ""  # a class's words, with {} for its name; "" for the encoder's default
     long_texts: str = "start"  # of a text too long for the encoder: "start", or "mean" of pieces
+    bit_depth: int = 0  # the bits in use in the set's 16-bit photos; 0 if it had none
 
     @property
     def caveat(self) -> str:

@@ -48,9 +48,7 @@ def name_ranks(names: Sequence[object]) -> Ints:
 
     Draws and ties go by these, so that the order in which classes are listed changes nothing.
     """
-    keys = [
-        (0, len(name), name) if name.isdecimal() else (1, 0, name) for name in map(str, names)
-    ]
+    keys = [(0, len(name), name) if name.isdecimal() else (1, 0, name) for name in map(str, names)]
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
 
 

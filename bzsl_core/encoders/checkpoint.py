@@ -4,11 +4,12 @@ import hashlib
 import json
 import os
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from ..support.errors import InputError
 from ..support.files import cache_folder, reading, written_atomically
@@ -47,14 +48,17 @@ def require_extra() -> None:
 def in_folder(folder: Path) -> Checkpoint:
     """The model that `save_pretrained` wrote in this folder."""
     folder = folder.resolve()
-    kinds = _kinds(str(folder), folder)
-    files = sorted({file for pattern in _WANTED for file in _matches(folder, pattern)})
+    return Checkpoint(str(folder), _revision(folder), folder, _kinds(str(folder), folder))
+
+
+def _revision(folder: Path, with_hidden: bool = False) -> str:
+    """A hash of a model's files. Hidden ones, such as the hub's notes in `.cache`, are no part."""
     digest = hashlib.sha256()
-    for file in files:
-        status = file.stat()
-        digest.update(file.relative_to(folder).as_posix().encode())
-        digest.update(_file_hash(file, status.st_size, status.st_mtime_ns))
-    return Checkpoint(str(folder), digest.hexdigest()[:40], folder, kinds)
+    for file in sorted({file for pattern in _WANTED for file in _matches(folder, pattern)}):
+        status, path = file.stat(), file.relative_to(folder).as_posix()
+        if with_hidden or "/." not in f"/{path}":
+            digest.update(path.encode() + _file_hash(file, status.st_size, status.st_mtime_ns))
+    return digest.hexdigest()[:40]
 
 
 def on_hub(name: str, revision: str | None, may_download: bool) -> Checkpoint:
@@ -87,12 +91,13 @@ def at_revision(name: str, revision: str, may_download: bool, confined: bool) ->
     if confined or not os.path.isabs(name) or not os.path.isdir(name):  # noqa: PTH112, PTH117
         return on_hub(name, revision, may_download)
     found = in_folder(Path(name))
-    if found.revision != revision:
+    # Models up to format 3 recorded a hash that counted hidden files.
+    if revision not in (found.revision, _revision(found.folder, with_hidden=True)):
         raise InputError(
             f"The encoder in {name} has changed since these features were made. Put the "
             "earlier one back, or encode the data set again."
         )
-    return found
+    return replace(found, revision=revision)
 
 
 def is_downloaded(name: str) -> bool:
@@ -143,7 +148,7 @@ def _downloaded(name: str, revision: str | None) -> Path | None:
         folder = _snapshot(name, revision, offline=True)
     except (OSError, ValueError):
         return None
-    return folder if _has_weights(folder) else None
+    return folder if _has_weights(_network_folder(folder)) else None
 
 
 def _download(name: str, revision: str | None) -> Path:
@@ -168,43 +173,65 @@ def _download(name: str, revision: str | None) -> Path:
 
 def _kinds(name: str, folder: Path) -> frozenset[str]:
     """What a model encodes, by its settings. An unsafe or unknown kind of model is refused."""
-    settings = folder / "config.json"
-    if not settings.is_file():
+    config, modules = _settings(folder / "config.json"), _modules(folder)
+    if not (config or modules):
         raise InputError(
             f"The encoder {name} has no config.json. Use a model for transformers or "
             "sentence-transformers."
         )
+    # transformers would load its stock class in place of the model's own, and give other features.
+    own_classes = [_settings(file).get("auto_map") for file in folder.glob("*config.json")]
+    if any(own_classes) or not all(m["type"].startswith("sentence_transformers.") for m in modules):
+        raise InputError(
+            f"The encoder {name} needs code of its own, which bzsl never runs. Choose another, or "
+            "compute the features yourself and give them as numbers."
+        )
     # sentence-transformers would unpickle the weights of a module that has no safetensors.
     pickled = [file.parent for file in _matches(folder, "pytorch_model.bin")]
-    if not all(map(_has_weights, [folder, *pickled])):
+    if not all(map(_has_weights, [_network_folder(folder), *pickled])):
         raise InputError(
             f"The encoder {name} lacks weights in the safetensors format, and bzsl loads no "
             "other, since a pickle can run code. Convert it, or choose another."
         )
-    with reading(settings, "JSON"):
-        config = dict(json.loads(settings.read_bytes()))
     if config.get("model_type") in PHOTO_AND_TEXT_TYPES:
         return frozenset({"photo", "text"})
     if config.get("model_type") in PHOTO_TYPES:
         return frozenset({"photo"})
     # A sentence-transformers model says for itself how its tokens make a vector.
-    if config.get("model_type") in TEXT_TYPES or (folder / "modules.json").is_file():
+    if config.get("model_type") in TEXT_TYPES or modules:
         return frozenset({"text"})
+    what = f"of the type {config.get('model_type', 'unnamed')}, which bzsl cannot read rightly"
+    if "pretrained_cfg" in config:
+        what = "for the timm library, which bzsl does not use"
     raise InputError(
-        f"The encoder {name} {_why_unknown(config)}. For photos, use a model of the type "
+        f"The encoder {name} is {what}. For photos, use a model of the type "
         f"{', '.join(sorted(PHOTO_TYPES + PHOTO_AND_TEXT_TYPES))}. For texts, use one for "
         f"sentence-transformers, or of the type {', '.join(TEXT_TYPES)}. Or compute the features "
         "yourself, and give them as numbers."
     )
 
 
-def _why_unknown(config: dict[str, object]) -> str:
-    """What a model of an unknown kind is, to follow its name in a message."""
-    if "auto_map" in config:
-        return "needs code of its own, which bzsl never runs"
-    if "pretrained_cfg" in config:
-        return "is for the timm library, which bzsl does not use"
-    return f"is of the type {config.get('model_type', 'unnamed')}, which bzsl cannot read rightly"
+def _settings(file: Path) -> dict[str, Any]:
+    """A JSON file of a model's settings, which may be absent."""
+    if not file.is_file():
+        return {}
+    with reading(file, "JSON"):
+        return dict(json.loads(file.read_bytes()))
+
+
+def _modules(folder: Path) -> list[dict[str, str]]:
+    """The `type` and `path` of each module of a sentence-transformers model. Others have none."""
+    if not (file := folder / "modules.json").is_file():
+        return []
+    with reading(file, "JSON"):
+        return [
+            {key: str(m[key]) for key in ("type", "path")} for m in json.loads(file.read_bytes())
+        ]
+
+
+def _network_folder(folder: Path) -> Path:
+    """Where a model's main weights are. A static model may keep them in its first module."""
+    return next((folder / module["path"] for module in _modules(folder)), folder)
 
 
 def _has_weights(folder: Path) -> bool:
@@ -225,8 +252,5 @@ def _matches(folder: Path, pattern: str) -> list[Path]:
 @lru_cache(maxsize=256)
 def _file_hash(file: Path, size: int, modified: int) -> bytes:
     """A file's SHA-256. The size and time only make a changed file miss the cache."""
-    try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").digest()
-    except OSError as error:
-        raise InputError(f"Cannot open {file}: {error.strerror}. Check the encoder.") from None
+    with reading(file, "a model's file") if size else nullcontext(), file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

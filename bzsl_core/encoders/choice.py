@@ -7,6 +7,7 @@ PHOTO_AND_TEXT_MODEL = "google/siglip-base-patch16-224"
 #: Hub names to offer for each kind of example.
 SUGGESTED = {
     "photo": (PHOTO_MODEL, PHOTO_AND_TEXT_MODEL, "facebook/dinov2-base", "microsoft/resnet-50"),
+    "photo and text": (PHOTO_AND_TEXT_MODEL, "google/siglip2-base-patch16-224"),
     "text": (
         SENTENCE_MODEL,
         "sentence-transformers/all-mpnet-base-v2",

@@ -6,13 +6,13 @@ import os
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from PIL.Image import Image
@@ -28,14 +28,18 @@ from .pictures import Unusable
 
 MAX_CHARACTERS = 100_000  # of a text that are given to a model
 
-_PHOTOS_A_BATCH = 16
-_TEXTS_A_BATCH = 256
+_BATCH = {"photo": 16, "text": 256}
 _KEYS_A_LOOK_UP = 512
 _PHOTO_SIDE = 768  # Above what encoders look at, so shrinking to it first loses nothing.
 _DECODING_THREADS = 4
 _PHOTO_CAPTION = "a photo of a {}."  # An image–text model was trained on captions, not names.
+# Between the words of LostParcel or PDFExport, but not inside iPhone.
+_WORD_BREAK = re.compile(r"(?<=\w[a-zß-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Tokenizers are not safe to share between threads, and one model already uses every core.
 _one_at_a_time = threading.Lock()
+
+#: An example's features and whether it is overlong, or else why it has none.
+_Outcome: TypeAlias = tuple[Floats, bool] | Unusable
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Encoded:
     problems: dict[int, str]  # the reason why each other example was skipped, by position
     n_cut: int  # how many texts were too long, so that only their start was read
     n_averaged: int = 0  # how many were too long, and got the mean over their pieces
+    bit_depth: int = 0  # at which the photos of 16 bits a colour were read
 
 
 @dataclass(frozen=True)
@@ -62,11 +67,6 @@ class TextOptions:
         "a photo of a {}.", and a text model the name alone.
     long_texts : {"start", "mean"}
         Of a text that is too long for the encoder, read the start, or average over its pieces.
-
-    Examples
-    --------
-    >>> TextOptions(caption="a {}, a kind of bird.").class_text("Blue_Jay")
-    'a Blue Jay, a kind of bird.'
     """
 
     prefix: str = ""
@@ -90,8 +90,9 @@ class TextOptions:
         return cls(record.prefix, record.caption, record.long_texts)
 
     def class_text(self, name: str, description: str = "") -> str:
-        """The words that stand for a class."""
+        """The words that stand for a class. `Blue_Jay` and `BlueJay` both read "Blue Jay"."""
         words, description = readable(name).strip() or name, description.strip()
+        words = words if " " in name else _WORD_BREAK.sub(" ", words)
         if self.caption:
             return f"{self.caption.replace('{}', words)} {description}".strip()
         return f"{words}: {description}" if description else words
@@ -110,6 +111,7 @@ class Encoder:
 
     checkpoint: Checkpoint
     options: TextOptions = _PLAIN
+    bit_depth: int = 0  # of 16-bit photos; with 0, it is chosen for those that it is given
 
     @classmethod
     def named(cls, name: str, may_download: bool = True, options: TextOptions = _PLAIN) -> Self:
@@ -129,7 +131,7 @@ class Encoder:
         if record.kind not in ("photo", "text"):
             raise InputError("These features were given as numbers. Give new rows as numbers too.")
         found = checkpoint.at_revision(record.name, record.revision, may_download, confined)
-        return cls(found, TextOptions.of(record))
+        return cls(found, TextOptions.of(record), record.bit_depth)
 
     @classmethod
     def for_classes(
@@ -164,19 +166,18 @@ class Encoder:
         tag = f"text{json.dumps([options.prefixed(''), 'mean'])}" if is_averaged else "text"
 
         def key(position: int) -> bytes:
-            """The key of the text at a position, unless it is empty."""
             if not cleaned[position]:
                 raise Unusable("it is empty")
             return self._key(tag, options.prefixed(cleaned[position]).encode())
 
-        collector = self._start("text", len(texts), key, progress)
-        # Texts of like length share a batch, so that little of it is padding.
-        missing = sorted(collector.missing(), key=lambda position: -len(cleaned[position]))
-        for batch in _batches(missing, _TEXTS_A_BATCH, progress):
+        def encode(batch: list[int]) -> Iterable[_Outcome]:
             with self._network() as network:
                 found = _text_features(network, [cleaned[position] for position in batch], options)
-            collector.add(batch, *found)
-        encoded = collector.result()
+            return zip(*found, strict=True)
+
+        # Texts of like length share a batch, so that little of it is padding.
+        order = sorted(range(len(texts)), key=lambda position: -len(cleaned[position]))
+        encoded = self._encoded("text", order, key, encode, progress)
         if not is_averaged:
             return encoded
         n_cut = sum(len(text.strip()) > MAX_CHARACTERS for text in texts)
@@ -188,62 +189,92 @@ class Encoder:
         """Encode `count` photos, of which only one batch is in memory at a time.
 
         `content(position)` returns a photo's file. If it raises Unusable, or the file cannot be
-        decoded, the photo is skipped.
+        decoded, the photo is skipped. All 16-bit photos are read at one depth.
         """
+        depth = self.bit_depth
 
         def key(position: int) -> bytes:
-            """The key of the photo at a position."""
-            file = content(position)
-            # Version 1 of the cache holds these under "photo", with 10 or 12 bits read as black.
-            return self._key("photo16" if pictures.has_sixteen_bits(file) else "photo", file)
+            nonlocal depth
+            if not pictures.has_sixteen_bits(file := content(position)):
+                return self._key("photo", file)
+            depth = depth or _greatest_depth(count, content, progress)
+            return self._key(f"photo of {depth} bits", file)
 
-        collector = self._start("photo", count, key, progress)
-
-        def decode(position: int) -> Image | None:
-            """The picture at a position, or None if it is skipped."""
+        def decode(position: int) -> Image | Unusable:
             try:
-                return pictures.decode(content(position), _PHOTO_SIDE)
+                return pictures.decode(content(position), _PHOTO_SIDE, depth)
             except Unusable as reason:
-                collector.skip(position, str(reason))
-                return None
+                return reason
+
+        def encode(batch: list[int]) -> Iterable[_Outcome]:
+            decoded = list(pool.map(decode, batch))
+            if photos := [photo for photo in decoded if isinstance(photo, Image)]:
+                with self._network() as network:
+                    vectors = iter(network.photos(photos))
+            return [(next(vectors), False) if isinstance(p, Image) else p for p in decoded]
 
         with ThreadPoolExecutor(_DECODING_THREADS) as pool:
-            for batch in _batches(collector.missing(), _PHOTOS_A_BATCH, progress):
-                decoded = zip(batch, pool.map(decode, batch), strict=True)
-                photos = {position: photo for position, photo in decoded if photo is not None}
-                if photos:
-                    with self._network() as network:
-                        vectors = network.photos(list(photos.values()))
-                    collector.add(list(photos), vectors, [False] * len(photos))
-        return collector.result()
+            encoded = self._encoded("photo", range(count), key, encode, progress)
+        return replace(encoded, bit_depth=depth)
 
     def _key(self, tag: str, content: bytes) -> bytes:
         """What the cache keeps features under: the model, how it reads, and what it is given."""
         return hashlib.sha256(f"{self.checkpoint.revision} {tag} ".encode() + content).digest()
 
-    def _start(
-        self, kind: str, count: int, key_at: Callable[[int], bytes], progress: Progress
-    ) -> "_FeatureCollector":
-        """Hash every example, and take what the cache already holds."""
+    def _encoded(
+        self,
+        kind: str,
+        order: Sequence[int],
+        key_at: Callable[[int], bytes],
+        encode: Callable[[list[int]], Iterable[_Outcome]],
+        progress: Progress,
+    ) -> Encoded:
+        """Take features from the cache, and `encode` the other positions in batches, in `order`.
+
+        Equal examples have one key, and are encoded once. Each batch is cached at once, so that a
+        stopped run can resume.
+        """
         if not self.reads(kind):
             raise InputError(
                 f"The encoder {self.checkpoint.name} does not read {kind}s. Choose one that "
                 "does, or leave the choice to bzsl."
             )
-        collector = _FeatureCollector(count)
-        for block in blocks(count, _KEYS_A_LOOK_UP):
-            progress(0.0)
-            keys = []
-            for position in range(block.start, block.stop):
-                try:
-                    key = key_at(position)
-                except Unusable as reason:
-                    collector.problems[position] = str(reason)
+        features, is_overlong = np.empty((len(order), 0), np.float32), np.zeros(len(order), bool)
+        problems: dict[int, str] = {}
+        waiting: dict[bytes, list[int]] = {}  # the positions that still lack each key's features
+
+        def fill(entries: Iterable[cache.Entry]) -> None:
+            nonlocal features
+            for key, vector, overlong in entries:
+                if not features.size:
+                    features = np.empty((len(order), len(vector)), np.float32)
+                positions = waiting.pop(key)
+                features[positions], is_overlong[positions] = vector, overlong
+
+        for position in order:
+            if position % _KEYS_A_LOOK_UP == 0:
+                progress(0.0)  # The user can stop only at such a call.
+            try:
+                waiting.setdefault(key_at(position), []).append(position)
+            except Unusable as reason:
+                problems[position] = str(reason)
+        keys = list(waiting)
+        for block in blocks(len(keys), _KEYS_A_LOOK_UP):
+            fill(cache.look_up(keys[block]))
+        keys = list(waiting)
+        for block in blocks(len(keys), _BATCH[kind]):
+            outcomes, entries = encode([waiting[key][0] for key in keys[block]]), []
+            for key, outcome in zip(keys[block], outcomes, strict=True):
+                if isinstance(outcome, Unusable):
+                    problems |= dict.fromkeys(waiting[key], str(outcome))
                 else:
-                    collector.expect(position, key)
-                    keys.append(key)
-            collector.fill(cache.look_up(keys))
-        return collector
+                    entries.append(cache.Entry(key, *outcome))
+            cache.keep(entries)
+            fill(entries)
+            progress(block.stop / len(keys))
+        kept = ~np.isin(np.arange(len(order)), list(problems))
+        features = features[kept] if problems else features
+        return Encoded(features, kept, dict(sorted(problems.items())), int(is_overlong.sum()))
 
     @contextmanager
     def _network(self) -> Iterator[Any]:
@@ -255,8 +286,6 @@ class Encoder:
             raise
         except Exception as error:
             reason = " ".join(str(error).split())[:200]
-            if "trust_remote_code" in str(error) or "custom code" in reason:
-                reason = "it needs code of its own, which bzsl never runs"
             raise InputError(
                 f"The encoder {self.checkpoint.name} cannot be used ({reason}). Choose another."
             ) from error
@@ -265,15 +294,26 @@ class Encoder:
 def class_vectors(
     encoder: Encoder, names: Sequence[str], descriptions: Sequence[str] | None = None
 ) -> Floats:
-    """(C, A) One vector of unit length a class."""
-    described = zip(names, descriptions or [""] * len(names), strict=True)
+    """(C, A) One vector of unit length a class.
+
+    Each line of a class's description is a description of its own. The class gets the direction of
+    the mean of their unit vectors.
+    """
     options = encoder.options
     if encoder.reads("photo") and not options.caption:
         options = replace(options, caption=_PHOTO_CAPTION)
-    encoded = encoder.encode_texts([options.class_text(name, text) for name, text in described])
+    texts, starts = list[str](), []
+    for name, description in zip(names, descriptions or [""] * len(names), strict=True):
+        starts.append(len(texts))
+        lines = list(filter(str.strip, description.split("\n"))) or [""]
+        texts += [options.class_text(name, line) for line in lines]
+    encoded = encoder.encode_texts(texts)
     if encoded.problems:
         raise InputError("A class has neither a name nor a description. Give it one.")
-    vectors = encoded.features.astype(np.float64)
+    return _unit(np.add.reduceat(_unit(encoded.features.astype(np.float64)), starts))
+
+
+def _unit(vectors: Floats) -> Floats:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
@@ -288,55 +328,15 @@ def encode_classes(
     return class_vectors(Encoder.for_classes(record, may_download, confined), names, descriptions)
 
 
-class _FeatureCollector:
-    """The features of `count` examples, as they come from the cache or from the network.
-
-    Equal examples have one key, and are encoded once.
-    """
-
-    def __init__(self, count: int) -> None:
-        self.problems: dict[int, str] = {}
-        self._keys: dict[int, bytes] = {}
-        self._waiting: dict[bytes, list[int]] = {}  # the positions that still lack each key
-        self._features = np.empty((count, 0), dtype=np.float32)
-        self._is_overlong = np.zeros(count, dtype=bool)
-
-    def expect(self, position: int, key: bytes) -> None:
-        """Note which content an example has."""
-        self._waiting.setdefault(key, []).append(position)
-
-    def fill(self, entries: Sequence[cache.Entry]) -> None:
-        """Give each entry's features to the examples that wait for them."""
-        for key, vector, is_overlong in entries:
-            if not self._features.size:
-                self._features = np.empty((len(self._features), len(vector)), dtype=np.float32)
-            positions = self._waiting.pop(key)
-            self._features[positions], self._is_overlong[positions] = vector, is_overlong
-
-    def missing(self) -> list[int]:
-        """One position for each content that must be encoded, to hand to `add` or `skip`."""
-        self._keys = {positions[0]: key for key, positions in self._waiting.items()}
-        return list(self._keys)
-
-    def add(self, positions: Sequence[int], vectors: Floats, are_overlong: Sequence[bool]) -> None:
-        """Take a batch of new features. They are cached at once, so a stopped run can resume."""
-        keys = [self._keys[position] for position in positions]
-        entries = [cache.Entry(*entry) for entry in zip(keys, vectors, are_overlong, strict=True)]
-        cache.keep(entries)
-        self.fill(entries)
-
-    def skip(self, position: int, reason: str) -> None:
-        """Leave out an example, and its copies."""
-        self.problems.update(dict.fromkeys(self._waiting.pop(self._keys[position]), reason))
-
-    def result(self) -> Encoded:
-        """What was collected."""
-        kept = np.ones(len(self._features), dtype=bool)
-        kept[list(self.problems)] = False
-        features = self._features if kept.all() else self._features[kept]
-        return Encoded(
-            features, kept, dict(sorted(self.problems.items())), int(self._is_overlong.sum())
-        )
+def _greatest_depth(count: int, content: Callable[[int], bytes], progress: Progress) -> int:
+    """The bits that hold the brightest value of any 16-bit photo."""
+    depth = 8
+    for position in range(count):
+        progress(0.0)
+        with suppress(Unusable):
+            if (depth := max(depth, pictures.bit_depth(content(position)))) == 16:
+                break
+    return depth
 
 
 @lru_cache(maxsize=2)  # one model for the examples, and one for the classes
@@ -353,7 +353,6 @@ def _text_features(
     """The (n, F) features of texts, and whether each is longer than the network reads at once."""
 
     def fits(text: str) -> bool:
-        """Whether the network reads all of a text."""
         return network.reads_whole(options.prefixed(text))
 
     are_overlong = [not fits(text) for text in texts]
@@ -376,13 +375,6 @@ def _pieces(text: str, fits: Callable[[str], bool]) -> list[str]:
     space = re.search(r"\s", text[middle : middle + middle // 2])
     cut = middle + (space.start() if space else 0)
     return _pieces(text[:cut].rstrip(), fits) + _pieces(text[cut:].lstrip(), fits)
-
-
-def _batches(positions: list[int], size: int, progress: Progress) -> Iterator[list[int]]:
-    """Positions a batch at a time, with the share that is done reported after each."""
-    for block in blocks(len(positions), size):
-        yield positions[block]
-        progress(block.stop / len(positions))
 
 
 def _cleaned(text: str) -> str:

@@ -27,9 +27,12 @@ class SentenceNetwork:
         self._model: Any = SentenceTransformer(
             str(checkpoint.folder), device=str(best_device()), model_kwargs={**_WEIGHTS}, **_SAFELY
         )
-        # sentence-transformers does not report missing weights, so transformers is asked.
-        _with_weights(type(self._model.transformers_model), checkpoint, dtype="auto")
-        _require_vocabulary(self._model.tokenizer)
+        # A static model has a vector for each token, and no network that could lack weights.
+        self._is_static = self._model.transformers_model is None
+        if not self._is_static:
+            # sentence-transformers does not report missing weights, so transformers is asked.
+            _with_weights(type(self._model.transformers_model), checkpoint, dtype="auto")
+            _require_vocabulary(self._model.tokenizer)
 
     def texts(self, texts: Sequence[str]) -> Floats:
         """The (n, F) features of texts, or of as much of each as the model reads."""
@@ -37,7 +40,7 @@ class SentenceNetwork:
 
     def reads_whole(self, text: str) -> bool:
         """Whether a text is short enough for the model."""
-        return _fits(text, self._model.tokenizer, self._model.max_seq_length)
+        return self._is_static or _fits(text, self._model.tokenizer, self._model.max_seq_length)
 
 
 class PhotoNetwork:

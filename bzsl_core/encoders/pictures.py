@@ -3,12 +3,15 @@
 import io
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ..support.errors import InputError
+from ..support.files import LFS_POINTER
 
 MAX_PIXELS = 80_000_000
 MAX_ASPECT = 50  # Encoders enlarge the shorter side, so a thin strip would fill the memory.
@@ -34,13 +37,36 @@ class Unusable(InputError):
     """One example that cannot be encoded. The message is the reason, such as "it is empty"."""
 
 
-def decode(content: bytes, side: int) -> Image.Image:
-    """The picture in a file, shrunk by a whole factor that leaves both sides at least `side`."""
+def decode(content: bytes, side: int, depth: int = 0) -> Image.Image:
+    """The picture in a file, shrunk by a whole factor that leaves both sides at least `side`.
+
+    `depth` is the number of bits in use, if the file has 16 a colour. By default it is its own.
+    """
+    with _decoding(content) as picture:
+        picture.draft(None, (side, side))  # A JPEG is then decoded at the smaller size.
+        pixels = _in_rgb(_in_eight_bits(picture, content, depth))
+    upright = _turned_upright(pixels, picture)
+    return upright.reduce(max(1, min(upright.size) // side))
+
+
+def bit_depth(content: bytes) -> int:
+    """The bits in use in a file of 16 bits a colour, and 0 for any other."""
+    if not has_sixteen_bits(content):
+        return 0
+    with _decoding(content) as picture:
+        values = _deep_values(picture, content)
+    return 0 if values is None else _depth_of(values[..., :3])
+
+
+@contextmanager
+def _decoding(content: bytes) -> Iterator[Image.Image]:
+    """The picture in a file. Whatever goes wrong with it in the block becomes Unusable."""
+    if content.startswith(LFS_POINTER):
+        raise Unusable("it is a Git LFS pointer: run `git lfs pull`")
     try:
         picture = _opened(content)
         _check_size(*picture.size)
-        picture.draft(None, (side, side))  # A JPEG is then decoded at the smaller size.
-        pixels = _in_rgb(_in_eight_bits(picture, content))
+        yield picture
     except Unusable:
         raise
     except Image.DecompressionBombError:
@@ -49,13 +75,11 @@ def decode(content: bytes, side: int) -> Image.Image:
         raise Unusable("it is not JPEG, PNG or WebP" if content else "it is empty") from None
     except Exception as error:  # Each of Pillow's decoders fails in its own way.
         raise Unusable("it is damaged or cut short") from error
-    upright = _turned_upright(pixels, picture)
-    return upright.reduce(max(1, min(upright.size) // side))
 
 
-def thumbnail(content: bytes, size: int) -> bytes:
+def thumbnail(content: bytes, size: int, depth: int = 0) -> bytes:
     """A photo as a JPEG without metadata, at most `size` pixels on its longer side."""
-    picture, file = decode(content, size), io.BytesIO()
+    picture, file = decode(content, size, depth), io.BytesIO()
     picture.thumbnail((size, size))
     picture.info.clear()
     picture.save(file, "JPEG", quality=_JPEG_QUALITY)
@@ -87,34 +111,44 @@ def _check_size(width: int, height: int) -> None:
         raise Unusable(f"it is more than {MAX_ASPECT} times as long as it is wide")
 
 
-def _in_eight_bits(picture: Image.Image, content: bytes) -> Image.Image:
+def _in_eight_bits(picture: Image.Image, content: bytes, depth: int) -> Image.Image:
     """A picture at 8 bits a colour. Pillow would clip deep greys, and drop colours' low byte."""
     if picture.mode in ("I", "F"):  # These have no fixed white, so their own range is used.
         levels = np.nan_to_num(np.asarray(picture, dtype=np.float32))
         shares = (levels - levels.min()) / (np.ptp(levels) or 1)
         return Image.fromarray((255 * shares).round().astype(np.uint8))
+    if (values := _deep_values(picture, content)) is None:
+        return picture
+    colours, alpha = values[..., :3], values[..., 3:]
+    depths = depth or _depth_of(colours), _depth_of(alpha)
+    layers = [np.minimum(v >> (n - 8), 255) for v, n in zip((colours, alpha), depths, strict=True)]
+    return Image.fromarray(np.dstack(layers).astype(np.uint8))
+
+
+def _deep_values(picture: Image.Image, content: bytes) -> NDArray[np.uint16] | None:
+    """(height, width, 3 or 4): a 16-bit picture's RGB or RGBA values. None for any other."""
     if picture.mode.startswith("I;16"):
-        return Image.fromarray(_top_bits(np.asarray(picture)))
-    if picture.mode in ("RGB", "RGBA") and has_sixteen_bits(content):
-        import imagecodecs
+        return np.dstack([np.asarray(picture)] * 3)
+    if picture.mode not in ("RGB", "RGBA") or not has_sixteen_bits(content):
+        return None
+    import imagecodecs
 
-        if picture.format == "PNG":
-            values = imagecodecs.png_decode(content)
-        else:
-            values = imagecodecs.tiff_decode(content)
-            if picture.getexif().get(ExifTags.Base.PlanarConfiguration) == 2:
-                values = np.moveaxis(values, 0, -1)
-        if picture.mode == "RGB":
-            return Image.fromarray(_top_bits(values[..., :3]))
-        return Image.fromarray(np.dstack([_top_bits(values[..., :-1]), _top_bits(values[..., -1])]))
-    return picture
+    if picture.format == "PNG":
+        values = imagecodecs.png_decode(content)
+    else:
+        values = imagecodecs.tiff_decode(content)
+        if picture.getexif().get(ExifTags.Base.PlanarConfiguration) == 2:
+            values = np.moveaxis(values, 0, -1)
+    if values.shape[-1] == 2:  # grey and alpha
+        values = values[..., [0, 0, 0, 1]]
+    return values[..., : len(picture.mode)]
 
 
-def _top_bits(values: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """The highest eight bits in use. Cameras put 10 or 12 bits in 16, and the file does not say."""
-    is_widened = not (values % 257).any()  # from 8 bits, so white is 65,535 even in a dark photo
-    depth = 16 if is_widened else next(n for n in _CAMERA_DEPTHS if int(values.max()) < 2**n)
-    return (values >> (depth - 8)).astype(np.uint8)
+def _depth_of(values: NDArray[np.uint16]) -> int:
+    """The bits that some values use. Cameras put 10 or 12 bits in 16, and the file does not say."""
+    if values.any() and not (values % 257).any():
+        return 16  # They were widened from 8 bits, so white is 65,535 even in a dark photo.
+    return next(n for n in _CAMERA_DEPTHS if int(values.max(initial=0)) < 2**n)
 
 
 def _turned_upright(pixels: Image.Image, source: Image.Image) -> Image.Image:

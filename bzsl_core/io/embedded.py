@@ -16,8 +16,8 @@ from .arrays import Arrays
 from .draft import Draft
 from .examples import Texts
 
-#: Version 2 adds the encoder's options for texts, and is written only where one is set.
-VERSION = 2
+#: Version 2 adds the encoder's options for texts; version 3 the photos' bit depth, and groups.
+VERSION = 3
 
 
 def write_embedded(data: Dataset, path: Path) -> None:
@@ -25,11 +25,9 @@ def write_embedded(data: Dataset, path: Path) -> None:
     rows = np.union1d(data.train_rows, data.test_rows)
     examples = data.examples
     has_texts = examples is not None and examples.kind == "text"
-    record = data.encoder
-    has_options = record and (record.prefix or record.caption or record.long_texts != "start")
     about = {
         "format": "bzsl features",
-        "version": VERSION if has_options else 1,
+        "version": VERSION,
         "encoder": None if data.encoder is None else asdict(data.encoder),
         "shares_space": data.shares_space,
         "standardize": data.standardize,
@@ -50,6 +48,8 @@ def write_embedded(data: Dataset, path: Path) -> None:
         "validation": np.isin(np.arange(len(data.seen)), data.validation_classes),
         "about": np.frombuffer(json.dumps(about).encode(), dtype=np.uint8),
     }
+    if data.groups is not None:
+        arrays["groups"] = data.groups[rows]
     with written_atomically(path) as temporary, temporary.open("wb") as file:
         np.savez(file, **arrays)
 
@@ -76,7 +76,8 @@ def restore(file: Arrays, draft: Draft) -> None:
             draft.examples = Texts(tuple(_texts(about["texts"], n_rows)))
         if about["encoder"] is not None:
             fields = {key: str(value) for key, value in about["encoder"].items() if value}
-            draft.details["encoder"] = EncoderRecord(**fields)
+            depth = int(fields.pop("bit_depth", 0))
+            draft.details["encoder"] = EncoderRecord(**fields, bit_depth=depth)
         if about["shares_space"]:
             draft.details["shared_space_tables"] = frozenset({name})
     except (AttributeError, KeyError, TypeError, ValueError) as error:

@@ -20,7 +20,6 @@ from .photo_files import leaves_folder
 from .vocabulary import is_code
 
 NAMES, DESCRIPTIONS = "names", "descriptions"  # the tables of side information made from words
-MAX_TEXTS = 500_000
 
 _MOST_NAMED = 20
 
@@ -57,8 +56,7 @@ def encode_draft(
     if isinstance(pending, Photos | Texts):
         name = encoder or default_encoder(pending.kind, words is not None)
         model = Encoder.named(name, may_download, options)
-        _encode_rows(draft, pending, model, progress)
-        record = model.record(pending.kind)
+        record = _encode_rows(draft, pending, model, progress)
         describer = model if model.reads("text") else None
     elif words is None:
         if encoder:
@@ -177,16 +175,19 @@ def _words_to_use(draft: Draft, chosen: str | None, has_new_classes: bool) -> st
 
 def _encode_rows(
     draft: Draft, examples: Photos | Texts, model: Encoder, progress: Progress
-) -> None:
-    """Fill in the features, and drop the rows that have none."""
+) -> EncoderRecord:
+    """Fill in the features, drop the rows that have none, and return how they were made."""
     if isinstance(examples, Photos):
         encoded = encode_photos(model, examples, progress)
         if draft.ids is None:
             draft.ids = np.array(examples.names, dtype=object)
         skipped = [f"{examples.names[row]} ({why})" for row, why in encoded.problems.items()]
         what = "photos that cannot be read"
+        if encoded.bit_depth:
+            draft.examples = replace(examples, bit_depth=encoded.bit_depth)
+            draft.notices.append(f"All 16-bit photos were read as using {encoded.bit_depth} bits.")
     else:
-        limits.require_at_most(len(examples), MAX_TEXTS, "texts", "The data set")
+        limits.require_at_most(len(examples), limits.MAX_TEXTS, "texts", "The data set")
         encoded = model.encode_texts(examples.texts, progress)
         ids = np.arange(1, len(examples) + 1) if draft.ids is None else draft.ids
         skipped = [f"row {ids[row]}" for row in encoded.problems]
@@ -210,6 +211,7 @@ def _encode_rows(
     draft.features = encoded.features
     # An encoder's features already have one unit, and its geometry is what carries the meaning.
     draft.details |= {"standardize": False, "feature_names": None}
+    return replace(model.record(examples.kind), bit_depth=encoded.bit_depth)
 
 
 def _describe_classes(

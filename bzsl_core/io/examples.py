@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -50,6 +50,7 @@ class Photos:
     names: tuple[str, ...]  # paths, from `start`
     start: str = ""  # a folder inside the root
     stored: Any = None  # an Arrow column with the photos' bytes, if a table holds them itself
+    bit_depth: int = 0  # at which those of 16 bits a colour are shown; with 0, each at its own
 
     def __post_init__(self) -> None:
         # The photos must still be found after the working folder has changed.
@@ -83,8 +84,8 @@ class Photos:
         from ..encoders import pictures
 
         def make() -> memoryview:
-            """The thumbnail, as a value whose size the cache can count."""
-            return memoryview(pictures.thumbnail(self.content(row), size))
+            # The cache can count the size of a memoryview.
+            return memoryview(pictures.thumbnail(self.content(row), size, self.bit_depth))
 
         try:
             return bytes(self._thumbnails.get((row, size), make))
@@ -94,7 +95,7 @@ class Photos:
     def take(self, rows: Sequence[int]) -> Self:
         """Some of the photos."""
         stored = None if self.stored is None else self.stored.take(list(rows))
-        return type(self)(self.root, tuple(self.names[row] for row in rows), self.start, stored)
+        return replace(self, names=tuple(self.names[row] for row in rows), stored=stored)
 
     @cached_property
     def _files(self) -> Folder | Archive:
@@ -108,7 +109,7 @@ class Photos:
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         """A copy opens the files for itself."""
-        return type(self), (self.root, self.names, self.start, self.stored)
+        return type(self), (self.root, self.names, self.start, self.stored, self.bit_depth)
 
 
 def list_photos(source: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]) -> Photos:

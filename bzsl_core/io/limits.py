@@ -12,6 +12,7 @@ MAX_ARCHIVE_FILES = 10_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000  # features, or attributes
 MAX_CLASSES = 50_000
+MAX_TEXTS = 500_000  # that are encoded at once
 MAX_VALUES = 500_000_000  # in one array
 MAX_CELLS = 150_000_000  # in one text table or workbook, which cost far more a value
 MAX_CELL = 2**24  # characters in one cell of a text table

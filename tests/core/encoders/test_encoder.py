@@ -1,5 +1,4 @@
 import json
-import shutil
 import sqlite3
 import tracemalloc
 from contextlib import closing
@@ -12,7 +11,14 @@ from PIL import Image
 
 from bzsl_core import InputError
 from bzsl_core.data import EncoderRecord
-from bzsl_core.encoders import Encoder, TextOptions, cache, checkpoint, encode_classes
+from bzsl_core.encoders import (
+    Encoder,
+    TextOptions,
+    cache,
+    checkpoint,
+    class_vectors,
+    encode_classes,
+)
 from bzsl_core.encoders.encoder import _pieces
 from bzsl_core.io.encoding import encode_photos
 from tests.stand_in import LONGEST, photo_bytes, use_stand_in
@@ -257,39 +263,6 @@ def test_a_damaged_vector_is_made_again(model, stand_in, damage):
     assert stand_in.encoded == ["a", "b", "a"]
 
 
-@pytest.fixture
-def released_cache(cache_dir):
-    cache_dir.mkdir()
-    return Path(shutil.copy(RELEASED / "features-v1.sqlite", cache_dir))
-
-
-def at_r1(kind):
-    return Encoder(checkpoint.Checkpoint("a/b", "r1", Path(), frozenset({kind})))
-
-
-def test_a_cache_of_version_1_still_serves_all_but_its_black_photos(stand_in, released_cache):
-    texts = ["lost card", "new pin", "long " * 30]
-    encoded = at_r1("text").encode_texts(texts)
-    assert (stand_in.encoded, encoded.n_cut, released_cache.exists()) == ([], 1, False)
-    np.testing.assert_array_equal(encoded.features, stand_in.texts(texts))
-    ten_bits = (RELEASED / "features-v1-photo.tif").read_bytes()
-    np.testing.assert_allclose(encode_photos(at_r1("photo"), [ten_bits]).features, 235 / 255)
-
-
-@pytest.mark.parametrize("length", [44, 45, None])
-def test_damage_from_before_the_checksums_is_not_served(stand_in, released_cache, length):
-    if length:
-        with closing(sqlite3.connect(released_cache)) as database, database:
-            database.execute(
-                "UPDATE features SET vector = substr(vector, 1, ?) WHERE cut", [length]
-            )
-    else:
-        released_cache.write_bytes(b"not a database" * 100)
-    texts = ["lost card", "long " * 30]
-    np.testing.assert_array_equal(at_r1("text").encode_texts(texts).features, stand_in.texts(texts))
-    assert (cache.cache_file().exists(), released_cache.exists()) == (True, False)
-
-
 @pytest.mark.parametrize(
     ("config", "message"),
     [
@@ -303,3 +276,52 @@ def test_a_kind_of_model_that_is_not_known_to_work_is_refused(stand_in, config, 
     (stand_in.folders["photo"] / "config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match=f"{message}.* use a model of the type .*dinov2"):
         Encoder.named(str(stand_in.folders["photo"]))
+
+
+@pytest.mark.parametrize("file", ["config.json", "tokenizer_config.json"])
+def test_a_known_type_with_code_of_its_own_is_refused(stand_in, file):
+    settings = {"model_type": "bert", "auto_map": {"AutoModel": "own.Own"}}
+    (stand_in.folders["text"] / file).write_text(json.dumps(settings))
+    with pytest.raises(InputError, match="needs code of its own"):
+        Encoder.named(str(stand_in.folders["text"]))
+
+
+def test_hidden_files_are_no_part_of_a_folder_encoder(stand_in):
+    folder = stand_in.folders["text"]
+    record = Encoder.named(str(folder)).record("text")
+    (folder / ".cache").mkdir()
+    (folder / ".cache" / "tree.json").write_text("{}")
+    assert Encoder.named(str(folder)).record("text") == record
+    # What ee112e6 recorded for these very files
+    released = replace(record, revision="9889c2e19f29b61cac3370bd9fa3f8b27cce403e")
+    assert Encoder.from_record(released).record("text") == released
+
+
+def test_weights_that_are_a_git_lfs_pointer_are_named(stand_in):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n"
+    (stand_in.folders["text"] / "model.safetensors").write_text(pointer)
+    with pytest.raises(InputError, match=r"model.safetensors is a Git LFS pointer.*git lfs pull"):
+        Encoder.named(str(stand_in.folders["text"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("LostParcel", "Lost Parcel"),
+        ("getPDFExport", "get PDF Export"),
+        ("002.Blue_JayNest", "Blue Jay Nest"),
+        ("iPhone", "iPhone"),
+        ("YouTube ads", "YouTube ads"),
+        ("24 hour support", "24 hour support"),
+    ],
+)
+def test_a_name_is_split_into_words(name, words):
+    assert TextOptions().class_text(name) == words
+
+
+def test_several_descriptions_give_the_mean_of_their_unit_vectors(stand_in):
+    model = Encoder.named(str(stand_in.folders["text"]))
+    found = class_vectors(model, ["fee", "pin"], ["a charge\n\nwhat it costs", ""])
+    mean = stand_in.texts(["fee: a charge", "fee: what it costs"]).mean(axis=0)
+    expected = [mean / np.linalg.norm(mean), *stand_in.texts(["pin"])]
+    np.testing.assert_allclose(found, expected, atol=1e-6)

@@ -15,7 +15,7 @@ from PIL import Image
 from bzsl_core import InputError
 from bzsl_core.encoders import Encoder, TextOptions, choice, is_downloaded
 from bzsl_core.io.encoding import encode_photos
-from tests.stand_in import model_folder, photo_bytes
+from tests.stand_in import COLOURS, model_folder, photo_bytes, write_photos
 
 pytestmark = [
     pytest.mark.slow,
@@ -82,6 +82,23 @@ def test_a_text_models_features_are_the_mean_of_its_tokens(library, tmp_path, ki
     means = [forward(ids).last_hidden_state[0].mean(0).detach().numpy() for ids in tokens]
     np.testing.assert_allclose(encoded.features, means, atol=1e-5)
     assert encoded.n_cut == 1
+
+
+@pytest.mark.parametrize("path", ["", "0_StaticEmbedding"])
+def test_a_static_models_features_are_the_mean_of_its_tokens_vectors(library, tmp_path, path):
+    from safetensors.numpy import save_file
+
+    vectors = np.random.default_rng(0).normal(size=(len(WORDS), 4)).astype(np.float32)
+    (tmp_path / path).mkdir(exist_ok=True)
+    save_file({"embedding.weight": vectors}, tmp_path / path / "model.safetensors")
+    tokenizer_of(library).backend_tokenizer.save(str(tmp_path / path / "tokenizer.json"))
+    kind = "sentence_transformers.models.StaticEmbedding"
+    modules = [{"idx": 0, "name": "0", "path": path, "type": kind}]
+    (tmp_path / "modules.json").write_text(json.dumps(modules))
+    encoded = Encoder.named(str(tmp_path)).encode_texts(["lost card", "pin " * 600])
+    expected = [vectors[[5, 7]].mean(axis=0), vectors[8]]
+    np.testing.assert_allclose(encoded.features, expected, atol=1e-4)
+    assert encoded.n_cut == 0
 
 
 def test_a_long_text_is_read_in_pieces_that_the_tokenizer_takes_whole(library, tmp_path):
@@ -151,6 +168,35 @@ def test_photos_and_texts_meet_in_an_image_text_models_own_space(library, tmp_pa
     photos, words = encode_photos(model, FILES).features, model.encode_texts(texts).features
     np.testing.assert_allclose(photos, output.image_embeds.detach(), atol=1e-5)
     np.testing.assert_allclose(words, output.text_embeds.detach(), atol=1e-5)
+
+
+def test_photos_go_from_names_to_answers(library, tmp_path, bzsl):
+    """A small CLIP is trained on the spot to match three colours with their names."""
+    import torch
+
+    colours = ["red", "green", "blue"]
+    vocabulary = {word: n for n, word in enumerate([*WORDS[:5], *colours, "a"])}
+    tokenizer, processor = library.BertTokenizer(vocab=vocabulary), processor_of(library)
+    words = TEXT | {"bos_token_id": 2, "eos_token_id": 3, "pad_token_id": 0}
+    network = tiny(library, "clip", {"text_config": words, "vision_config": VISION})
+    captions = [f"a photo of a {name}." for name in colours]
+    batch = tokenizer(captions, padding="max_length", max_length=8, truncation=True)
+    batch = {key: torch.tensor(batch[key]) for key in ("input_ids", "attention_mask")}
+    batch |= processor([Image.new("RGB", (9, 9), COLOURS[c]) for c in colours], return_tensors="pt")
+    optimizer = torch.optim.Adam(network.parameters(), 0.003)
+    for _ in range(60):
+        optimizer.zero_grad()
+        network(**batch, return_loss=True).loss.backward()
+        optimizer.step()
+    saved(tmp_path / "clip", network, processor, tokenizer)
+    photos, names = write_photos(tmp_path / "photos", 8, colours), tmp_path / "names.txt"
+    names.write_text("Blue\nRed\nGreen\n")
+    bzsl("start", names, photos, "--encoder", tmp_path / "clip", "--save", tmp_path / "m.npz")
+    bzsl("predict", tmp_path / "m.npz", photos, "--output", tmp_path / "answers.csv")
+    lines = (tmp_path / "answers.csv").read_text().splitlines()
+    answers = [line.split(",")[:2] for line in lines if ".png" in line]
+    assert len(answers) == 24
+    assert all(photo.startswith(f"{answer.lower()}/") for photo, answer in answers)
 
 
 def test_a_text_model_that_lacks_weights_or_its_tokenizer_is_refused(library, tmp_path):

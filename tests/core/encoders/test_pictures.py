@@ -131,6 +131,7 @@ def png_claiming(width, height):
     ("content", "reason"),
     [
         (b"", "empty"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"<html>404</html>", "not JPEG"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not JPEG"),
         (photo_bytes(Image.effect_noise((64, 64), 50), "JPEG")[:900], "cut short"),

@@ -1,14 +1,23 @@
 import copy
+import io
 import shutil
 import zipfile
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from bzsl_core import InputError, load_dataset
-from bzsl_core.encoders import choice
+from bzsl_core.encoders import Encoder, choice
 from bzsl_core.io import Request, list_photos, photo_files
-from tests.stand_in import COLOURS, use_stand_in, write_colours, write_photos, write_table
+from tests.stand_in import (
+    COLOURS,
+    photo_bytes,
+    use_stand_in,
+    write_colours,
+    write_photos,
+    write_table,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -196,3 +205,19 @@ def test_new_photos_are_listed_from_a_folder_a_zip_or_files(folder):
     assert len(list_photos(folder)) == len(list_photos(zipped(folder))) == 18
     for source in (red, [red], red.parent):
         assert list_photos(source).content(0) == red.read_bytes()
+
+
+def test_sixteen_bit_photos_are_read_at_one_depth_that_new_photos_keep(tmp_path, bzsl):
+    levels = {"dark/1": 200, "dark/2": 210, "grey/1": 1020, "grey/2": 1030, "pale/1": 4000}
+    for name, level in levels.items():
+        (path := tmp_path / "deep" / f"{name}.png").parent.mkdir(parents=True, exist_ok=True)
+        Image.new("I;16", (4, 4), level).save(path)
+    data = load_dataset(tmp_path / "deep", unseen=["pale"])
+    assert data.encoder.bit_depth == 12
+    assert (255 * data.features[:, 0]).round().tolist() == [12, 13, 63, 64, 250]
+    assert Image.open(io.BytesIO(data.examples.thumbnail(0, 4))).getpixel((0, 0)) == (12, 12, 12)
+    bzsl("embed", tmp_path / "deep", tmp_path / "out.npz", "--unseen", "pale")
+    encoder = Encoder.from_record(load_dataset(tmp_path / "out.npz").encoder)
+    files = [photo_bytes(Image.new("I;16", (4, 4), level)) for level in (200, 5000)]
+    features = encoder.encode_photos(2, files.__getitem__).features
+    assert (255 * features[:, 0]).round().tolist() == [12, 255]

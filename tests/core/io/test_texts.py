@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,10 +115,10 @@ def test_embedded_texts_load_again_whole(folder, tmp_path, bzsl, monkeypatch):
     assert "48 rows of 12 features" in bzsl("embed", folder, tmp_path / "out.npz", "--seed", 3)
     assert "may have met the unseen classes" in bzsl.err
     source = load_dataset(folder, seed=3)
-    added = load_dataset(tmp_path / "out.npz", new_classes={"fraud": "not me"})
+    added = load_dataset(tmp_path / "out.npz", seed=3, new_classes={"fraud": "not me"})
     assert added.digest == load_dataset(folder, seed=3, new_classes={"fraud": "not me"}).digest
     monkeypatch.setattr(checkpoint, "require_extra", None)
-    data = load_dataset(tmp_path / "out.npz")
+    data = load_dataset(tmp_path / "out.npz", seed=3)
     for field in ("digest", "encoder", "shares_space", "descriptions", "attribute_name"):
         assert getattr(data, field) == getattr(source, field)
     assert list(map(str, data.ids)) == list(map(str, source.ids))
@@ -143,7 +144,7 @@ def test_embed_refuses_a_bad_place_before_encoding(folder, tmp_path, bzsl, stand
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"version": 3}, "newer bzsl"), ({"texts": ["one"]}, "is damaged")]
+    ("change", "message"), [({"version": 4}, "newer bzsl"), ({"texts": ["one"]}, "is damaged")]
 )
 def test_a_newer_or_damaged_file_of_features_is_refused(folder, tmp_path, bzsl, change, message):
     bzsl("embed", folder, tmp_path / "out.npz")
@@ -153,3 +154,12 @@ def test_a_newer_or_damaged_file_of_features_is_refused(folder, tmp_path, bzsl, 
     np.savez(tmp_path / "out.npz", **arrays | {"about": np.frombuffer(about.encode(), np.uint8)})
     with pytest.raises(InputError, match=message):
         load_dataset(tmp_path / "out.npz")
+
+
+@pytest.mark.parametrize(("version", "prefix"), [(1, ""), (2, "query:")])
+def test_released_files_of_features_open(stand_in, version, prefix):
+    data = load_dataset(Path(__file__).parents[2] / f"released/embedded_v{version}.npz")
+    assert (data.encoder.prefix, data.shares_space) == (prefix, True)
+    assert data.test_rows.tolist() == [2, 7, 12, 15, 16, 17]
+    texts = [f"{prefix} {data.examples.text(row)}" for row in range(18)]
+    np.testing.assert_array_equal(data.features, stand_in.texts(texts))
