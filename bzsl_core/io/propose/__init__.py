@@ -85,6 +85,7 @@ COLUMN_RULES = (
     Rule("a column of values needs a header", columns.missing_header, _ANY),
     Rule("it names or counts the rows, and one such column is the id", columns.ids, _ANY),
     Rule("it is not what the model is given", columns.beside_examples, _ENCODED),
+    Rule("it holds the model's answers", columns.model_answers, ("scores",)),
     Rule("it is left, so it is a feature", columns.features, _EXAMPLES),
     Rule(
         "it holds numbers, or yes and no",

@@ -175,6 +175,15 @@ def score_columns(table: Table) -> Found:
         yield from ((other, "feature") for other in table.free if other.position in used)
 
 
+def model_answers(table: Table) -> Found:
+    """A column such as `predicted` or `confidence`, or whole numbers beside fractional scores."""
+    are_fractions = not all(column.is_whole for column in table.having("feature"))
+    for column in table.free:
+        is_code = are_fractions and column.is_whole and len(column.distinct) > 1
+        if is_code or re.fullmatch(r"(y )?pred(icted|ictions?)?( \w+)?|confidence", column.word):
+            yield column, IGNORED
+
+
 def class_name(table: Table) -> Found:
     """A column of words that sorts the rows as the class column does.
 
