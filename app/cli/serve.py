@@ -13,7 +13,6 @@ from ..state.view import prepare_first_view
 from . import data_options, output
 
 _FIRST_DATA = "intents"  # what `bzsl` opens with no argument
-_IMPLIED_DATA = "letters"  # what data options and links mean when they name no data set
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,15 +47,13 @@ def run(arguments: Namespace) -> None:
     _require_megabytes("--quota", arguments.quota)
     _require_megabytes("--total-quota", arguments.total_quota)
     port = free_port(arguments.host, arguments.port)
-    request, implied = data_options.request_from(arguments), ""
-    if request == Request(()):
-        request, implied = Request((known_source(_FIRST_DATA),)), _IMPLIED_DATA
-    elif not request.paths:
-        request = replace(request, paths=(known_source(_IMPLIED_DATA),))
+    request = data_options.request_from(arguments)
+    if not request.paths:
+        request = replace(request, paths=(known_source(_FIRST_DATA),))
     is_local = is_loopback(arguments.host) and not arguments.hosted
     quota = Quota(arguments.quota, arguments.total_quota)
     with output.progress_bar("Encoding") as progress:
-        host = Host(request, is_local, arguments.memory * 2**20, quota, progress, implied)
+        host = Host(request, is_local, arguments.memory * 2**20, quota, progress)
     output.say_notices(host.served.data.notices)
     # Linear algebra releases the interpreter's lock, so it overlaps the import of Streamlit.
     prepare_first_view(host)
