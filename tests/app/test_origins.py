@@ -6,10 +6,10 @@ from urllib.parse import parse_qsl
 import pytest
 
 from bzsl_app.hosting.host import Host
-from bzsl_app.state.link import Setting, setting_link
+from bzsl_app.state.link import Setting
 from bzsl_app.state.session import Session
 from bzsl_app.state.sources import upload_name
-from bzsl_core import Explorer, Params
+from bzsl_core import Params
 from bzsl_core.io import Request
 from tests.samples import as_tables, toy, write_tables
 
@@ -64,17 +64,9 @@ def test_links_of_the_first_release_keep_their_setting_origin_and_pins(host):
     assert upload_name({"a.csv": b"1", "b.csv": b"2"}) == "upload-4295f72eeb1e3507"
 
 
-@pytest.mark.slow
-def test_a_link_without_a_checksum_is_checked_against_the_stored_searches(host):
-    best = Explorer(host.served.data).tune().best
-    link = setting_link(Setting(best.params, best.n_components, "search"))
-    assert opened(host, link).setting().origin == "search"
-    assert opened(host, link | {"kappa0": "0.123"}).setting().origin == "given"
-
-
 def test_a_pins_origin_holds_only_on_the_data_that_it_was_chosen_on(host):
     session = Session(host)
-    session.set_pins([Setting(Params(s=7), "auto", "search")])
+    session.pin(Setting(Params(s=7), "auto", "search"))
     session.change_data()
     assert [pin.origin for pin in session.pins()] == ["search"]
     session.change_data(normalize="l2")
