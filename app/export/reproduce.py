@@ -3,11 +3,11 @@
 import inspect
 import re
 import shlex
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import mslex
 import numpy as np
 
 from bzsl_core import Explorer, Params
@@ -17,7 +17,6 @@ from bzsl_core.support import Components
 
 _PLAIN_IN_POWERSHELL = re.compile(r"(--)?[A-Za-z][A-Za-z0-9_./\\-]*(=[A-Za-z0-9_.+-]+)?")
 _POWERSHELL_QUOTES = re.compile("['‘’‚‛]")  # It takes the curly ones for quotes too.
-_SPECIAL_IN_CMD = re.compile(r'[()%!^"<>&|]')
 
 
 @dataclass(frozen=True)
@@ -74,51 +73,47 @@ class Recipe:
     """All that the scores on screen depend on.
 
     `data` is the request that loads the data set, or the word from which a lesson rebuilds it.
-    `rows` is "test" or "validation".
+    `rows` is "test" or "validation". `params` is None on a page that no slider affects.
     """
 
     data: Request | str
-    params: Params
+    params: Params | None
     n_components: Components
     rows: str
 
     def python(self, note: str, calls: Sequence[Call] = ()) -> str:
         """A program that prints the scores and then makes `calls`, with `note` as a comment."""
-        fields = written_fields(self.params)
-        settings = "".join(f"    {name}={value!r},\n" for name, value in fields.items())
+        imports = ["from bzsl_app import figures"] if any(call.figure for call in calls) else []
+        if isinstance(self.data, str):
+            imports.append("from bzsl_app.lessons import lesson_data")
         one_line = "".join(character if character.isprintable() else " " for character in note)
-        method = "validate" if self.rows == "validation" else "evaluate"
         lines = [
-            *self._imports(calls),
+            *imports,
+            "from bzsl_core import Explorer, Params, load_dataset",
             "",  # Python would obey "coding:" in a comment on the first two lines.
             f"# {one_line}",
             f"data = {self._loading()}",
-            f"params = Params(\n{settings})",
             f"explorer = Explorer(data, n_components={self.n_components!r})",
-            f"result = explorer.{method}(params)",
-            "print(result)",
-            *(f"\n{call.code(self.rows)}" for call in calls),
         ]
-        return "\n".join(lines) + "\n"
+        if self.params is not None:
+            fields = (
+                f"    {name}={value!r}," for name, value in written_fields(self.params).items()
+            )
+            method = "validate" if self.rows == "validation" else "evaluate"
+            lines += ["params = Params(", *fields, ")"]
+            lines += [f"result = explorer.{method}(params)", "print(result)"]
+        return "\n".join([*lines, *(f"\n{call.code(self.rows)}" for call in calls)]) + "\n"
 
-    def command(self) -> list[str] | None:
-        """The words of `bzsl eval`, not yet quoted. None for a lesson's data, which has no file."""
+    def command(self, verb: str = "eval", flags: Sequence[str] = ()) -> list[str] | None:
+        """The words of a command, not yet quoted. None for a lesson's data, which has no file."""
         if isinstance(self.data, str):
             return None
-        words = ["bzsl", "eval", *self.data.words(), *as_flags(self.params)]
+        words = ["bzsl", verb, *self.data.words(), *flags]
+        if self.params is not None:
+            words += as_flags(self.params) + ["--validation"] * (self.rows == "validation")
         if self.n_components != "auto":
             words.append(f"--pca={self.n_components or 0}")
-        if self.rows == "validation":
-            words.append("--validation")
         return words
-
-    def _imports(self, calls: Sequence[Call]) -> list[str]:
-        """The program's import lines."""
-        lines = ["from bzsl_app import figures"] if any(call.figure for call in calls) else []
-        if isinstance(self.data, str):
-            lines.append("from bzsl_app.lessons import lesson_data")
-            return [*lines, "from bzsl_core import Explorer, Params"]
-        return [*lines, "from bzsl_core import Explorer, Params, load_dataset"]
 
     def _loading(self) -> str:
         """The expression that gives the data set."""
@@ -146,21 +141,10 @@ def for_powershell(words: Sequence[str]) -> str:
 
 
 def for_cmd(words: Sequence[str]) -> str:
-    """A command's words as one line for cmd.exe, which has no way to pass a line break.
-
-    The program splits its own line, by the rules that `list2cmdline` follows. But cmd.exe reads
-    the line first, so a word that it would act on has a caret before each special character.
-    """
-
-    def quoted(word: str) -> str:
-        if "\n" in word or "\r" in word:
-            raise ValueError("A name here holds a line break, which this shell cannot pass on.")
-        for_program = subprocess.list2cmdline([word])
-        if _SPECIAL_IN_CMD.search(word):
-            return _SPECIAL_IN_CMD.sub(r"^\g<0>", for_program)
-        return for_program
-
-    return " ".join(map(quoted, words))
+    """A command's words as one line for cmd.exe, which has no way to pass a line break."""
+    if re.search("[\r\n]", "".join(words)):
+        raise ValueError("A name here holds a line break, which this shell cannot pass on.")
+    return mslex.join(list(words))
 
 
 #: By the name that people know it by. Each raises ValueError for words that it cannot pass.

@@ -4,14 +4,12 @@ The interval of a column X is two columns of numbers, "X low" and "X high". CSV 
 LaTeX and plain text, which are for reading, put them into X's cells.
 """
 
-import csv
-import io
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
+from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from bzsl_core.calibration import SEED, Corrected
 from bzsl_core.evaluation import NOT_ZERO_SHOT
@@ -23,37 +21,27 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 #: A cell as it is read: its value, and its interval or "".
 Cell = tuple[str, str]
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        (
-            "alpha", "beta", "gamma", "delta", "varepsilon", "zeta", "eta", "theta", "iota",
-            "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi",
-            "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi",
-            "Psi", "Omega",
-        ),
-        strict=True,
-    )
-)  # fmt: skip
-_COMMANDS = {
-    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    **{letter: f"$\\{name}$" for letter, name in _GREEK.items()},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
-    # At the start of a row, these would be read as part of the \\ before it.
-    "[": "{[}", "*": "{*}",
-    "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "·": r"$\cdot$", "→": r"$\to$", "≪": r"$\ll$",
-    "≤": r"$\le$", "≥": r"$\ge$", "ᵗ": "$^t$", "ᵐ": "$^m$", "𝒴": r"$\mathcal{Y}$",
-}  # fmt: skip
-#: What LaTeX's default fonts take as it is, beyond ASCII.
-_KNOWN = frozenset("–—‘’“”…°ßæÆœŒøØłŁ")
-#: By combining mark.
-_ACCENTS = {
-    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
-    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c",
-}  # fmt: skip
-# A symbol with an index, such as κ0 or the a0 of "a0 = 100"; or else any one character.
-_PIECE = re.compile(rf"(?P<symbol>[{''.join(_GREEK)}]|\b[ab](?=0 = ))(?P<index>\d)\b|.", re.DOTALL)
+#: These go before pylatexenc's own rules, some of which need packages and fonts.
+_LATEX_RULES = {
+    r"[\s\x00-\x1f\x7f-\x9f]": " ",
+    r"κ(\d)\b": r"$\\kappa_\1$",
+    r"\b([ab])0(?= = )": r"$\1_0$",
+    r"[*[]": r"{\g<0>}",  # At the start of a row, these would be read as part of the \\ before it.
+    r"\|": r"\\textbar",
+    "ᵗ": "$^t$",
+    "ᵐ": "$^m$",
+    "𝒴": r"$\\mathcal{Y}$",
+    # pdfLaTeX stops at a character that its default fonts lack, so it is given the code point.
+    # XeLaTeX and LuaLaTeX, which define \Umathchar, are given the character itself.
+    "[^ -~°±·À-žΑ-ω–—‘’“”…→−≤≥≪]|[ÐÞðþĄąĐđĘęĮįŉŊŋŲų\u03a2]": lambda found: (
+        rf"{{\ifdefined\Umathchar {found[0]}\else (U+{ord(found[0]):04X})\fi}}"
+    ),
+}
+_OUR_RULE = UnicodeToLatexConversionRule(
+    RULE_REGEX, [(re.compile(pattern), latex) for pattern, latex in _LATEX_RULES.items()]
+)
+#: One line of any text as LaTeX that shows it, runs none of it, and needs no package.
+_latex = UnicodeToLatexEncoder(conversion_rules=[_OUR_RULE, "defaults"]).unicode_to_latex
 
 
 def score_text(score: float) -> str:
@@ -93,19 +81,16 @@ def results_table(
 
 def csv_text(table: pd.DataFrame, provenance: str = "") -> str:
     """The table as CSV. The provenance is a last column, so that it still loads as a table."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    header, note = (["provenance"], [provenance]) if provenance else ([], [])
-    writer.writerow(map(_inert, [*table.columns, *header]))
-    writer.writerows(map(_inert, [*row, *note]) for row in table.to_numpy(object).tolist())
-    return text.getvalue()
+    cells = table.astype(object).map(_inert).rename(columns=_inert)
+    if provenance:
+        cells.insert(cells.shape[1], "provenance", _inert(provenance), allow_duplicates=True)
+    return cells.to_csv(index=False, lineterminator="\n")
 
 
 def _inert(cell: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    if not isinstance(cell, str):
-        return "" if pd.isna(cell) else cell
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap intervals") -> str:
@@ -122,10 +107,10 @@ def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap in
         [
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{latex(caption)}}}",
+            rf"\caption{{{_latex(caption)}}}",
             rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}",
             r"\toprule",
-            line(latex(str(name)) for name in columns),
+            line(_latex(str(name)) for name in columns),
             r"\midrule",
             *(line(map(_latex_cell, row, numeric)) for row in rows),
             r"\bottomrule",
@@ -139,7 +124,7 @@ def _latex_cell(cell: Cell, is_numeric: bool) -> str:
     """A value with a true minus sign, and after it any interval in small type."""
     value, interval = cell
     if not is_numeric:
-        return latex(value)
+        return _latex(value)
     text = rf"{value} {{\scriptsize {interval}}}" if interval else value
     return text.replace("-", "$-$")
 
@@ -191,39 +176,3 @@ def terms_text(params: Params) -> str:
     if (target := params.target_prior) != DEFAULTS.target_prior:
         parts.append(f"{target if isinstance(target, str) else 'given'} target prior")
     return ", ".join(parts)
-
-
-def latex(text: str) -> str:
-    r"""One line of any text as LaTeX that shows it, runs none of it, and needs no package.
-
-    κ0 becomes $\kappa_0$.
-    """
-    return _PIECE.sub(_piece, unicodedata.normalize("NFC", text))
-
-
-def _piece(match: re.Match[str]) -> str:
-    """LaTeX for one match of `_PIECE`."""
-    symbol = match["symbol"]
-    if symbol is None:
-        return _character(match[0])
-    name = f"\\{_GREEK[symbol]}" if symbol in _GREEK else symbol
-    return f"${name}_{match['index']}$"
-
-
-def _character(character: str) -> str:
-    """LaTeX for one character.
-
-    pdfLaTeX stops at one that it has no font for, so there that shows as its code point.
-    XeLaTeX and LuaLaTeX, which define \\Umathchar, are given the character itself.
-    """
-    if character in _COMMANDS:
-        return _COMMANDS[character]
-    if not character.isprintable():
-        return " "
-    if character.isascii() or character in _KNOWN:
-        return character
-    parts = unicodedata.normalize("NFD", character)
-    letter, accent = parts[0], parts[1:]
-    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
-        return f"\\{_ACCENTS[accent]}{{{letter}}}"
-    return rf"{{\ifdefined\Umathchar {character}\else (U+{ord(character):04X})\fi}}"

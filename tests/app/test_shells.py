@@ -1,9 +1,9 @@
 import json
-import re
 import shutil
 import subprocess
 import sys
 
+import mslex
 import pytest
 
 from bzsl_app.export.reproduce import SHELLS, for_cmd, for_powershell
@@ -44,12 +44,8 @@ def test_powershell_is_given_no_list_and_no_variable():
     assert for_powershell(["--unseen=a,b", "it's $x"]) == "'--unseen=a,b' 'it''s $x'"
 
 
-def test_cmd_acts_on_nothing_and_hands_over_the_program_s_own_quoting():
-    assert for_cmd(["my data", "a&b c", "50%"]) == '"my data" ^"a^&b c^" 50^%'
-    line = for_cmd(WORDS)
-    # cmd.exe leaves quoted text alone, and elsewhere takes a caret for "the next is literal".
-    pieces = re.findall(r'"[^"%!^]*"|\^.|[^"^()%!<>&|]', line)
-    assert "".join(pieces) == line
-    assert "".join(piece.removeprefix("^") for piece in pieces) == subprocess.list2cmdline(WORDS)
+def test_cmd_acts_on_nothing_and_passes_every_word_on():
+    assert for_cmd(["my data", "a&b c", "50%"]) == '"my data" "a&b c" 50^%'
+    assert mslex.split(for_cmd(WORDS), like_cmd=True, check=True) == WORDS
     with pytest.raises(ValueError, match="line break"):
         for_cmd(["two\nlines"])

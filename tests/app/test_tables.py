@@ -52,13 +52,13 @@ def test_an_interval_stands_beside_its_value_for_reading():
 
 def test_latex_runs_no_command():
     text = latex_text(pd.DataFrame({"class": [r"\input{x} & 5%"], "H": [NAN]}), "a_b")
-    assert r"\textbackslash{}input\{x\} \& 5\% & n/a \\" in text
+    assert r"{\textbackslash}input\{x\} \& 5\% & n/a \\" in text
     assert r"\caption{a\_b}" in text
 
 
 def test_latex_writes_symbols_with_their_indices():
     text = latex_text(pd.DataFrame({"κ1": ["a0"]}), "κ0 = 1, a0 = 100, ρ = 0.5, café")
-    assert r"\caption{$\kappa_0$ = 1, $a_0$ = 100, $\rho$ = 0.5, caf\'{e}}" in text
+    assert r"\caption{$\kappa_0$ = 1, $a_0$ = 100, \ensuremath{\rho} = 0.5, caf\'e}" in text
     assert "$\\kappa_1$ \\\\\n\\midrule\na0 \\\\" in text
 
 
