@@ -21,12 +21,10 @@ def curve_chart(curve: Curve, rows: str = "", height: int = 400) -> Chart:
     """One curve. If its name is no parameter's, it gets a linear axis with that title."""
     parameter = PARAMETERS.get(curve.name)
     title = f"{parameter.symbol}: {parameter.help}" if parameter else curve.name
-    if parameter and parameter.log:
-        title += " (log)"
     figure = new_figure(
         _traces(curve, "", with_legend=True),
         height,
-        xaxis=_axis(curve, title),
+        xaxis=_axis(curve, title + _marks(curve)),
         yaxis={"title": {"text": f"% right on {rows or curve.rows} rows"}, "range": [0, 100]},
         uirevision=curve.name,
     )
@@ -39,7 +37,7 @@ def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
     for position, curve in enumerate(curves):
         suffix = str(position + 1) if position else ""
         traces += _traces(curve, suffix, with_legend=not position, size=4)
-        axes[f"xaxis{suffix}"] = _axis(curve, _symbol(curve), most_ticks=5)
+        axes[f"xaxis{suffix}"] = _axis(curve, _symbol(curve) + _marks(curve), most_ticks=5)
         title = "" if position % _COLUMNS else f"% on {rows or curve.rows} rows"
         axes[f"yaxis{suffix}"] = {"range": [0, 100], "title": {"text": title}}
     columns = min(_COLUMNS, len(curves))
@@ -48,6 +46,15 @@ def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
     figure["layout"]["legend"]["y"] = 1.03  # It runs over the second panel, whose ticks lie below.
     description = " ".join(map(_describe, curves))
     return Chart(figure, lambda: pd.concat(map(Curve.to_frame, curves)), description)
+
+
+def _marks(curve: Curve) -> str:
+    """A second line for the axis, if any setting along it is marked. The current one may not be."""
+    if (found := curve.provenance) is None:
+        return ""
+    applies = {"not strictly zero-shot": found.unseen_labels, "transductive": found.adapted}
+    marks = ", ".join(words for words, is_so in applies.items() if is_so)
+    return marks and f"<br>({marks})"
 
 
 def _symbol(curve: Curve) -> str:

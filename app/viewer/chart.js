@@ -42,7 +42,10 @@ export function figureOf(parts, width = Number.POSITIVE_INFINITY) {
   const [layout, annotations, ...traces] = parts.slice(1).map((part) => JSON.parse(part));
   for (const trace of traces) if (trace.meta === "wide" && width < NARROW_PIXELS) trace.visible = false;
   const title = layout.xaxis?.title;
-  if (title?.text && width < NARROW_PIXELS) title.text = lines(title.text, width / PIXELS_A_LETTER).join("<br>");
+  if (title?.text && width < NARROW_PIXELS) {
+    const given = /** @type {string[]} */ (title.text.split("<br>"));
+    title.text = given.flatMap((line) => lines(line, width / PIXELS_A_LETTER)).join("<br>");
+  }
   return { layout, annotations, traces };
 }
 

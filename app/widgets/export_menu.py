@@ -1,12 +1,13 @@
 """Take the current view away: as code, as LaTeX, or as a fitted model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import InputError
+from bzsl_core.evaluation import Provenance
 from bzsl_core.params import is_corrected
 
 from ..export.reproduce import SHELLS, Call, Recipe
@@ -22,6 +23,7 @@ class PagePython:
 
     view: View | None = None
     calls: dict[str, Call] = field(default_factory=dict)  # by their code, so that none repeats
+    records: list[Any] = field(default_factory=list)  # of the calls that were run
     slot: DeltaGenerator | None = None
 
     @classmethod
@@ -29,13 +31,14 @@ class PagePython:
         """That of this view. Each drawing of a page has a new view, and so starts with no call."""
         page = view.session.state(cls)
         if page.view is not view:
-            page.view, page.calls, page.slot = view, {}, None
+            page.view, page.calls, page.records, page.slot = view, {}, [], None
         return page
 
     def draw(self) -> None:
         """Show the program as it stands, if the menu is open."""
         if self.view and self.slot is not None:
-            code = _recipe(self.view).python(self.view.provenance(), list(self.calls.values()))
+            note = provenance_of(self.view, *self.records)
+            code = recipe_of(self.view).python(note, list(self.calls.values()))
             self.slot.code(code, "python", wrap_lines=True)
 
 
@@ -56,8 +59,23 @@ def mention(
 
 def ask(view: View, method: str, *arguments: Any, **keywords: Any) -> Any:
     """`mention` a call, make it at the view's setting and rows, and return its record."""
-    call = mention(view, method, *arguments, **keywords)
-    return call.run(view.explorer, view.params, view.rows)
+    record = mention(view, method, *arguments, **keywords).run(
+        view.explorer, view.params, view.rows
+    )
+    page = PagePython.of(view)
+    page.records.append(record)
+    page.draw()
+    return record
+
+
+def provenance_of(view: View, *records: Any) -> str:
+    """The view's provenance, with the marks of all that these records computed."""
+    own = view.explorer.provenance(view.params, view.rows, origin=view.setting.origin)
+    found = [own, *(getattr(record, "provenance", None) for record in records)]
+    found = [each for each in found if isinstance(each, Provenance)]
+    unseen_labels = not all(each.strictly_zero_shot for each in found)
+    adapted = any(each.transductive for each in found)
+    return str(replace(own, unseen_labels=unseen_labels, adapted=adapted))
 
 
 def export_menu(view: View) -> None:
@@ -72,24 +90,23 @@ def export_menu(view: View) -> None:
         page.slot = python.empty()
         page.draw()
         with command:
-            _show_command(view)
+            show_command(recipe_of(view).command())
         latex.code(_scores_as_latex(view), "latex", wrap_lines=True)
         with model:
             _offer_model(view)
         with handout:
             offer_handout(view)
-        st.caption("The address bar holds a link to this view. Each chart has its own downloads.")
+        st.caption("The address bar holds a link to this view.")
 
 
-def _recipe(view: View) -> Recipe:
+def recipe_of(view: View) -> Recipe:
     """What gives the scores of this view."""
     data = view.session.lesson_spec or view.public_request
     return Recipe(data, view.params, view.setting.n_components, view.rows)
 
 
-def _show_command(view: View) -> None:
-    """The command line, quoted at first for the usual shell of the visitor's system."""
-    words = _recipe(view).command()
+def show_command(words: list[str] | None) -> None:
+    """The words of `Recipe.command`, quoted at first for the visitor's usual shell."""
     if words is None:
         st.caption("A lesson's data is in no file, so there is no command for it. Use the Python.")
         return
