@@ -25,14 +25,15 @@ from .chart import (
 
 _OUTCOME_NAMES = ("Right", "Into seen", "Into unseen")
 _OUTCOME_STYLES = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
-_MOST_NUMBERED_BARS = 16
-_LEAST_NUMBERED_SHARE = 7  # percent; a shorter bar has no room for its number
+_MOST_DESCRIBED = 16
+_LEAST_NUMBERED_SHARE = 10  # percent; a shorter bar has no room for its number
 _MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 32, 12  # classes
-_MOST_LABELLED = 50
-# Pixels: of a class's name, of a row that it labels, and of a letter in a name set on end.
-_NAME_SIZE, _NAMED_ROW, _LETTER = 12, 15, 7
+_MOST_LABELLED = 70  # rows of a chart; past this, only some are named
+# Pixels: of a class's name, of a bar, of a row of the matrix, and of a letter in a name set on end.
+_NAME_SIZE, _BAR, _MATRIX_ROW, _LETTER = 12, 19, 14, 7
 _LONGEST_UPRIGHT = 2  # characters in a class's name
 _MOST_TILED = 160  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
+_UNLISTED = {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
 
 
 def outcomes_chart(
@@ -64,14 +65,15 @@ def unseen_outcomes_chart(confusion: Confusion) -> Chart:
     shares = np.column_stack([right, into_seen, np.maximum(100 - right - into_seen, 0)])
     table = pd.DataFrame(shares, classes["class"].tolist(), OUTCOMES)
     title = f"Where each unseen class's {confusion.rows} rows go (%)"
-    return _stacked_chart(table, "unseen class", title, 300, showlegend=False)
+    margin = {"l": 10, "r": 10, "t": 4, "b": 10}
+    return _stacked_chart(table, "unseen class", title, 120, showlegend=False, margin=margin)
 
 
 def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **layout: Any) -> Chart:
     """One bar a row of `table`, whose columns are the OUTCOMES. `kind` says what a row is."""
     labels, shares = list(map(plain, table.index)), table.to_numpy()
     starts = shares.cumsum(axis=1) - shares
-    least = _LEAST_NUMBERED_SHARE if len(table) <= _MOST_NUMBERED_BARS else np.inf
+    least = _LEAST_NUMBERED_SHARE if len(table) <= _MOST_LABELLED else np.inf
     bars = [
         {
             "type": "bar",
@@ -84,7 +86,8 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
-            "textfont": {"color": "white", "size": 13, "weight": "bold"},
+            "textfont": {"color": "white", "size": 12, "weight": "bold"},
+            "constraintext": "none",
             "marker": hatched(*_OUTCOME_STYLES[column]),
             "hovertext": [f"{share:.1f}%" for share in shares[:, column]],
             "hoverinfo": "y+text+name",
@@ -94,13 +97,14 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
     ]
     figure = new_figure(
         bars,
-        max(height, _named_rows(len(labels)) + 80),
+        max(height, _BAR * min(len(labels), _MOST_LABELLED) + 50),
+        bargap=0.15,
         barmode="overlay",
         xaxis={"title": {"text": title}, "range": [0, 100], "showticklabels": False},
         yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5], **_name_ticks(len(labels))),
         **layout,
     )
-    described = zip(table.index[:_MOST_NUMBERED_BARS], shares, strict=False)
+    described = zip(table.index[:_MOST_DESCRIBED], shares, strict=False)
     description = " ".join(
         f"{name}: {right:.1f}% right, {into_seen:.1f}% into a seen class."
         for name, (right, into_seen, _) in described
@@ -133,8 +137,8 @@ def matrix_chart(
         traces.append(_numbers(cells, len(order), labels))
     if selected and set(selected) <= set(order):
         ring = {"symbol": "circle-open", "size": 24, "color": HARMONIC, "line": {"width": 3}}
-        at = {"y": [labels[selected[0]]], "x": [labels[selected[1]]], "hoverinfo": "skip"}
-        traces.append({"type": "scatter", "mode": "markers", "marker": ring, **at})
+        at = {"y": [labels[selected[0]]], "x": [labels[selected[1]]]}
+        traces.append(_UNLISTED | {"mode": "markers", "marker": ring, **at})
 
     edge, end = int(seen[order].sum()) - 0.5, len(order) - 0.5
     line = {"type": "line", "line": {"color": NEUTRAL, "width": 1.5}}
@@ -145,9 +149,7 @@ def matrix_chart(
     across = "Predicted class: seen, then unseen"
     figure = new_figure(
         traces,
-        max(440, _named_rows(len(order)) + 80 + _LETTER * min(longest, 30)),
-        showlegend=False,
-        margin={"l": 10, "r": 10, "t": 22, "b": 10},
+        max(440, _MATRIX_ROW * min(len(order), _MOST_LABELLED) + 80 + _LETTER * min(longest, 30)),
         xaxis=category_axis(labels[order].tolist(), across, range=[-0.5, end], **ticks),
         yaxis=category_axis(
             labels[order].tolist(), "True class", range=[end, -0.5], **_name_ticks(len(order))
@@ -171,24 +173,10 @@ def _name_ticks(count: int) -> dict[str, Any]:
     return {"tickfont": {"size": _NAME_SIZE}} | ({"dtick": 1} if count <= _MOST_LABELLED else {})
 
 
-def _named_rows(count: int) -> int:
-    """The pixels that so many rows need if each is named: the chart grows, and no name shrinks."""
-    return _NAMED_ROW * count if count <= _MOST_LABELLED else 0
-
-
 def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray) -> dict[str, Any]:
     """The filled cells whose true class is in one group, in that group's colour."""
     color = GROUP_COLORS[group]
-    scale = {
-        "colorscale": [[0, faded(color, 0.1)], [0.4, faded(color, 0.6)], [1, faded(color, 0.9)]],
-        "colorbar": {
-            "title": {"text": f"% of {group} class", "side": "right"},
-            "len": 0.5,
-            "y": 0.75 if group == "seen" else 0.25,
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
-    }
+    scale = [[0, faded(color, 0.1)], [0.4, faded(color, 0.6)], [1, faded(color, 0.9)]]
     columns = {
         "x": labels[cells["predicted"].to_numpy()].tolist(),
         "y": labels[cells["true"].to_numpy()].tolist(),
@@ -198,10 +186,15 @@ def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray
         ],
     }
     shares = cells["percent"].to_numpy().round(1).tolist()
-    hover = {"hovertemplate": "%{y} → %{x}<br>%{text}<extra></extra>"}
+    words = {
+        "name": f"Share of {'a seen' if group == 'seen' else 'an unseen'} class",
+        "showlegend": True,
+        "hovertemplate": "%{y} → %{x}<br>%{text}<extra></extra>",
+    }
     if len(order) > _MOST_TILED:
-        marker = {"symbol": "square", "size": 4, "color": shares, "cmin": 0, "cmax": 100, **scale}
-        return {"type": "scatter", "mode": "markers", "marker": marker, **columns, **hover}
+        marker = {"symbol": "square", "size": 4, "color": shares, "cmin": 0, "cmax": 100}
+        marker["colorscale"] = scale
+        return {"type": "scatter", "mode": "markers", "marker": marker, **columns, **words}
     # Plotly makes its grid of the x and y that occur, so an empty diagonal goes first.
     diagonal = labels[order].tolist()
     return {
@@ -214,23 +207,22 @@ def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray
         "zmax": 100,
         "connectgaps": False,
         "hoverongaps": False,
-        **scale,
-        **hover,
+        "colorscale": scale,
+        "showscale": False,
+        **words,
     }
 
 
 def _numbers(cells: pd.DataFrame, n_classes: int, labels: np.ndarray) -> dict[str, Any]:
     """Each filled cell's percentage, written in it."""
     is_small = n_classes <= _MOST_NUMBERED_ON_A_PHONE
-    return {
-        "type": "scatter",
+    return _UNLISTED | {
         "mode": "text",
         "meta": None if is_small else WIDE,
         "x": labels[cells["predicted"].to_numpy()].tolist(),
         "y": labels[cells["true"].to_numpy()].tolist(),
         "text": [f"{share:.0f}" if share >= 1 else "&lt;1" for share in cells["percent"].tolist()],
-        "textfont": {"size": 13 if is_small else 10},
-        "hoverinfo": "skip",
+        "textfont": {"size": 13 if is_small else 11},
     }
 
 

@@ -1,5 +1,6 @@
 """The strip of U, S, H and A, with the marks that qualify them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from bzsl_core import Explorer, Params
-from bzsl_core.families import effective, family_of
+from bzsl_core.families import Family, effective, family_of
 from bzsl_core.metrics import Result, by_letter
 
 from ..export.tables import score_text
@@ -21,6 +22,14 @@ _EXTENSIONS = {
     "feature_transform": "transform",
     "adapt_steps": "unlabelled rows",
 }
+#: The paper's names of its models, in the field's words.
+_MODEL_NAMES = {
+    "UBZSL": "Full covariance",
+    "CBZSL": "Diagonal covariance",
+    "Tied": "Tied covariance",
+}
+#: Marks that make a result unfit to compare with a paper's. The others only describe it.
+_WARNINGS = ("Not strictly zero-shot", "Transductive", "What-if")
 
 
 class Mark(NamedTuple):
@@ -65,14 +74,19 @@ def score_legend(n_folds: int = 1) -> list[dict[str, str]]:
     return [dict(zip(fields, score, strict=True)) for score in scores]
 
 
-def as_marks(warnings: Sequence[str]) -> list[Mark]:
+def model_name(family: Family) -> str:
+    """A family's label for a page, such as "Full covariance V2" for "UBZSL V2"."""
+    return re.sub(r"^\w+", lambda word: _MODEL_NAMES.get(word[0], word[0]), family.label)
+
+
+def as_marks(marks: Sequence[str]) -> list[Mark]:
     """A provenance's `marks`, each with its tone."""
-    return [Mark(words, "note" if words == "Simulated data" else "warning") for words in warnings]
+    return [Mark(words, "warning" if words in _WARNINGS else "note") for words in marks]
 
 
 def marks_of(explorer: Explorer, params: Params, rows: str) -> list[Mark]:
     """The model and the rows, and all that sets this result apart from one of the paper's."""
-    marks = [Mark(f"{family_of(params).label}, {rows} rows", "plain")]
+    marks = [Mark(f"{model_name(family_of(params))}, {rows} rows", "plain")]
     marks += as_marks(explorer.provenance(params).marks)
     ours = ["tied covariance"] if params.covariance_type == "tied" else []
     ours += [words for name, words in _EXTENSIONS.items() if getattr(effective(params), name)]

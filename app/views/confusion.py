@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from bzsl_core import Params
 from bzsl_core.inspection import Confusion, most_confused
 from bzsl_core.params import is_corrected
 
@@ -25,13 +24,13 @@ from ..widgets.examples import Hover, hover_data, show_gallery
 from ..widgets.explanation import choose_example, show_explanation
 from ..widgets.export_menu import ask
 from ..widgets.live import live_params
-from ..widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
+from ..widgets.scores import FOOTER_PIXELS, has_rows, show_model_notes, show_scores
 from ..widgets.text import literal, show_table
 
 _READABLE_CLASSES = 30
 _LISTED_CELLS = 100
 _LISTED_EXAMPLES = 200
-_FOR_HINT = 32  # pixels
+_HINT = "Every class counts equally, so the shares that are right are U and S."
 
 
 def show(view: View) -> None:
@@ -49,19 +48,14 @@ def show(view: View) -> None:
     tab, area = controls.tabs("confusion", {name: title for name, (title, _) in tabs.items()})
     with area:
         tabs[tab][1](view, confusion)
-    show_model_notes(view)
+    show_model_notes(view, [_HINT] if tab == "groups" else [])
 
 
 def _show(
     view: View, name: str, confusion: Confusion, draw: Callable[[Confusion], Chart], **options: Any
 ) -> None:
     """Draw a chart of the confusion, and have it follow the sliders."""
-
-    def chart_at(params: Params, along: str) -> Chart:
-        """The chart at another setting."""
-        return draw(view.explorer.confusion(params, view.rows))
-
-    live = live_params(view, chart_at)
+    live = live_params(view, lambda params, _: draw(view.explorer.confusion(params, view.rows)))
     show_chart(name, draw(confusion), view.provenance(), live=live, **options)
 
 
@@ -72,27 +66,23 @@ def _groups(view: View, confusion: Confusion) -> None:
         """With the correction on, the outcomes before it are shown too."""
         params = found.provenance.params
         if not is_corrected(params):
-            return outcomes_chart(found, height=200)
+            return outcomes_chart(found, height=150)
         before = view.explorer.confusion(params.replace(alpha=0, beta=0), view.rows)
         return outcomes_chart(found, before, height=200)
 
     _show(view, "outcomes", confusion, beside_uncorrected)
     if not confusion.seen[confusion.labels].all():
-        beneath = _FOR_HINT + room_for_notes(view)
-        _show(view, "unseen-outcomes", confusion, unseen_outcomes_chart, fill=beneath)
-    hint = "" if is_corrected(view.params) else " Move α or β to see the correction beside them."
-    st.caption(f"Every class counts equally, so the top bars' right shares are U and S.{hint}")
+        _show(view, "unseen-outcomes", confusion, unseen_outcomes_chart)
 
 
 def _classes(view: View, confusion: Confusion) -> None:
     """Each class's accuracy, best first within its group."""
 
     def bars(found: Confusion) -> Chart:
-        """The chart of one setting."""
         table = found.classes().sort_values(["group", "accuracy"], ascending=[True, False])
         return class_bars_chart(table, "accuracy", "Accuracy (%)")
 
-    _show(view, "class-accuracy", confusion, bars, fill=room_for_notes(view))
+    _show(view, "class-accuracy", confusion, bars, fill=FOOTER_PIXELS)
 
 
 def _matrix(view: View, confusion: Confusion) -> None:
@@ -141,7 +131,6 @@ def _pairs(view: View, confusion: Confusion) -> None:
     key = f"pairs-{hash((view.data.digest, view.setting, view.rows))}"  # Its rows are theirs.
 
     def select() -> None:
-        """Open the cell of the chosen row."""
         for place in st.session_state[key].selection.rows:
             _select_cell(view, *errors[["true", "predicted"]].iloc[place].tolist())
 

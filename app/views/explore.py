@@ -25,17 +25,16 @@ from ..state.sources import uploads_of
 from ..state.view import View
 from ..widgets import controls
 from ..widgets.chart import show_chart, show_live_table
-from ..widgets.export_menu import ask, mention
+from ..widgets.export_menu import ask, mention, provenance_of
 from ..widgets.live import live_params
 from ..widgets.meta_class import NO_META_CLASSES, choose_class, show_meta_class
 from ..widgets.progress import working
-from ..widgets.scores import has_rows, room_for_notes, show_model_notes, show_scores
+from ..widgets.scores import FOOTER_PIXELS, has_rows, show_model_notes, show_scores
 from ..widgets.slider import setting_slider
 from ..widgets.text import literal, message_of, show_error
 
 _TABS = {"overview": "Overview", "one": "Along one slider", "all": "All sliders"}
 _WHALE = "blue whale"
-_MOST_NAMED = 3
 _LONGEST_NAME = 24
 _SENTENCES = 5
 _LONGEST_SENTENCE = 200
@@ -65,30 +64,33 @@ def show(view: View) -> None:
         if tab == "overview":
             _overview(view)
         elif tab == "one":
-            _show_curve(view, _choose_slider(view), height=300, fill=room_for_notes(view))
+            _show_curve(view, _choose_slider(view), height=300, fill=FOOTER_PIXELS)
         else:
-            _show_all_curves(view, fill=room_for_notes(view))
+            _show_all_curves(view)
     show_model_notes(view)
 
 
 def _overview(view: View) -> None:
     """The three views, with the slider last moved at hand: on a phone the sidebar is folded."""
-    along, for_notes = _followed_slider(view), room_for_notes(view)
+    along = _followed_slider(view)
     has_texts = view.data.examples is not None and view.data.examples.kind == "text"
     left, right = (side.container(gap="xsmall") for side in st.columns([11, 10], gap="medium"))
     # Texts are pictured in the task that is scored, so that the picture holds those in the table.
     rows = view.rows if has_texts else "test"
     with right, st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**How it pictures**", width="content")
+        st.markdown("**Meta-class of**", width="content")
         name = choose_class(_split(view, rows), "Class", label_visibility="collapsed")
     with left:
-        setting_slider(view, along, play=True)
         if has_texts:
             _show_sentences(view, name)
             _offer_own_sentence(view)
-            _show_curve(view, along, height=190, fill=for_notes)
-        else:
-            _show_curve(view, along, height=210, fill=_FOR_OUTCOMES + for_notes)
+        plot = st.container()
+        with st.container(key="at-hand"):
+            setting_slider(view, along, play=True)
+        with plot:
+            beneath = FOOTER_PIXELS + (0 if has_texts else _FOR_OUTCOMES)
+            _show_curve(view, along, height=200, fill=beneath)
+        if not has_texts:
             _outcomes(view)
     with right:
         _meta_class(view, name, rows)
@@ -103,7 +105,6 @@ def _outcomes(view: View) -> None:
     """Seen–unseen confusion."""
 
     def chart_at(params: Params, along: str) -> Chart:
-        """The bars at any setting."""
         confusion = view.explorer.confusion(params, view.rows)
         return outcomes_chart(confusion, height=_OUTCOMES_HEIGHT)
 
@@ -118,7 +119,7 @@ def _meta_class(view: View, name: str, rows: str) -> None:
         st.info(NO_META_CLASSES)
         return
     mention(view, "meta_class", name, figure="contours", rows=rows)
-    fill = room_for_notes(view)
+    fill = FOOTER_PIXELS
     if rows == "validation":  # Meta-classes explains only the model of all the training rows.
         show_meta_class(view, name, True, fill=fill, rows=rows, compact=True)
         return
@@ -153,7 +154,6 @@ def _show_sentences(view: View, name: str) -> None:
     role = "a seen class" if data.seen[target] else "a class never trained on"
 
     def table_at(params: Params, along: str) -> Table:
-        """The answers at any setting."""
         answers = explorer.predictions(params, rows).folds[0].predicted
         count = f"{_short_name(name)}: {np.sum(answers[own] == target):,} of {len(own):,} right"
         lines = tuple(
@@ -232,10 +232,7 @@ def _show_welcome(view: View) -> None:
     words, hook = st.container(key="welcome").columns([4, 1], vertical_alignment="center")
     title = "#### bzsl: recognising what was never seen"
     words.markdown(f"{title}\n{_task(view)}", anchors=False)
-    with hook, st.container(gap="xxsmall", horizontal_alignment="right"):
-        is_clicked = st.button("See the blue whale", type="primary", icon=":material/waves:")
-        st.caption("Found with no example", width="content")
-    if is_clicked:
+    if hook.button("See the blue whale", type="primary", icon=":material/waves:", width="stretch"):
         _open_blue_whale(view)
 
 
@@ -243,19 +240,16 @@ def _task(view: View) -> str:
     """What the model is asked to do, in Markdown, with the classes of the task that is scored."""
     is_validation = view.on_validation and view.unseen_share is not None
     data = _split(view, "validation") if is_validation else view.data
-    unseen = [name for name, seen in zip(data.class_names, data.seen, strict=True) if not seen]
-    examples = ", ".join(map(_short_name, unseen[:_MOST_NAMED]))
-    examples += "…" if len(unseen) > _MOST_NAMED else ""
     task = (
         f"{'On validation, a' if is_validation else 'A'} Bayesian model learns {data.seen.sum()} "
         f":blue[**seen**] classes of {literal(view.data.name)} from examples"
     )
-    if unseen:
+    if n_unseen := (~data.seen).sum():
         task += (
-            f", and must also recognise {len(unseen)} :orange[**unseen**] ({literal(examples)}) "
-            f"from their {view.data.side_information} alone"
+            f", and must also recognise {n_unseen} :orange[**unseen**] ones from their "
+            f"{view.data.side_information} alone"
         )
-    return f"{task}. **Drag any slider**, and everything follows."
+    return f"{task}. **Drag any slider.**"
 
 
 def _open_blue_whale(view: View) -> None:
@@ -295,54 +289,43 @@ def _show_curve(view: View, name: str, height: int, fill: int) -> None:
     every_k = "every_k" in view.session.link
 
     def chart_at(params: Params, along: str) -> Chart:
-        """The curve along the slider being moved."""
         return curve_chart(_sweep(view, params, along, every_k), height=height)
 
     curve = _asked_curve(view, name, every_k)
-    plot = st.container()
-    fill += _offer_every_k(view, [curve])
-    with plot:
-        _draw_curves(view, curve_chart(curve, height=height), chart_at, fill)
+    _draw_curves(view, [curve], curve_chart(curve, height=height), chart_at, fill)
 
 
-def _show_all_curves(view: View, fill: int) -> None:
-    """One panel a main slider."""
+def _show_all_curves(view: View) -> None:
+    """One panel a main slider. A drag changes every curve but its own, so they go blank."""
     every_k, names = "every_k" in view.session.link, sliders_of(view.params)
 
     def chart_at(params: Params, along: str) -> Chart:
-        """A drag changes every curve but its own, so the others are blank until it ends."""
-        panels = [
-            _sweep(view, params, name, every_k) if name == along else _blank(view, params, name)
-            for name in names
-        ]
-        return all_curves_chart(panels)
+        return all_curves_chart(
+            [
+                _sweep(view, params, n, every_k) if n == along else _blank(view, params, n)
+                for n in names
+            ]
+        )
 
     curves = [_asked_curve(view, name, every_k) for name in names]
-    plot = st.container()
-    fill += _offer_every_k(view, curves)
-    with plot:
-        _draw_curves(view, all_curves_chart(curves), chart_at, fill)
+    _draw_curves(view, curves, all_curves_chart(curves), chart_at, FOOTER_PIXELS)
 
 
-def _draw_curves(view: View, chart: Chart, chart_at: ChartAt, fill: int) -> None:
-    """Draw curves, on which a click goes to that point."""
+def _draw_curves(
+    view: View, curves: list[Curve], chart: Chart, chart_at: ChartAt, fill: int
+) -> None:
+    """Draw curves, on which a click goes to that point, and offer any K that they leave out."""
+    is_whole = all(c.values == view.explorer.stops(view.params, c.name, view.rows) for c in curves)
     show_chart(
         "curves",
         chart,
-        view.provenance(),
+        provenance_of(view, *curves),
         lambda point: view.session.move(*point),
         live=live_params(view, chart_at),
-        fill=fill,
+        fill=fill + (0 if is_whole else _BUTTON_PIXELS),
     )
-
-
-def _offer_every_k(view: View, curves: list[Curve]) -> int:
-    """A button if a curve leaves out some K. Returns the pixels that it takes."""
-    stops = view.explorer.stops
-    if all(curve.values == stops(view.params, curve.name, view.rows) for curve in curves):
-        return 0
-    st.button("Compute every K", on_click=view.session.put, args=("every_k", "1"))
-    return _BUTTON_PIXELS
+    if not is_whole:
+        st.button("Compute every K", on_click=view.session.put, args=("every_k", "1"))
 
 
 def _values(view: View, params: Params, name: str, every_k: bool) -> tuple[float, ...] | None:

@@ -7,11 +7,6 @@ from ..export.tables import Cell, for_reading
 from .text import literal
 
 _NO_BREAK = "\u00a0"
-_STYLE = """<style>
-[class*="st-key-reading-"] :is(td, th) { vertical-align: top; padding: 0.25rem 0.4rem; }
-[class*="st-key-reading-"] :is(td, th) p { overflow-wrap: normal; word-break: normal; }
-.bzsl-away :is(.st-key-reading-pins, .st-key-reading-tuned) { opacity: 0.3; }
-</style>"""
 
 
 def show_reading_table(name: str, table: pd.DataFrame) -> None:
@@ -20,7 +15,6 @@ def show_reading_table(name: str, table: pd.DataFrame) -> None:
     forms = [_number if table[column].dtype.kind == "f" else _text for column in columns]
     cells = [[form(cell) for form, cell in zip(forms, row, strict=True)] for row in rows]
     shown = pd.DataFrame(cells, columns=[literal(str(column)) for column in columns])
-    st.html(_STYLE)
     st.container(key=f"reading-{name}").table(shown, hide_index=True)
 
 

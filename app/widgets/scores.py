@@ -1,6 +1,6 @@
 """The strip at the top of a page: U, S, H and A, their marks, and the export menu."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
@@ -13,9 +13,10 @@ from ..viewer.frames import LiveView
 from .export_menu import export_menu
 from .live import display, live_params, mount
 from .progress import spinner_unless
-from .text import literal, show_notes
+from .text import literal, show_footer
 
-_NOTE_PIXELS, _MARGIN_PIXELS = 22, 24
+#: What a chart that fills the window leaves for the line under the page.
+FOOTER_PIXELS = 44
 
 
 def show_scores(view: View) -> Result:
@@ -24,7 +25,6 @@ def show_scores(view: View) -> Result:
     sampled = [Mark("Stratified sample", "note")] if view.workspace.request.sample < 1 else []
 
     def scores_at(params: Params, along: str = "") -> Scores:
-        """A setting's scores and marks."""
         return Scores(explorer.evaluate(params, rows), marks_of(explorer, params, rows) + sampled)
 
     strip = st.container(horizontal=True, vertical_alignment="center", key="strip")
@@ -56,24 +56,20 @@ def _mount(scores: Scores, live: LiveView[Scores] | None, n_folds: int = 1) -> N
     mount("scores", "scores", data | {"legend": score_legend(n_folds)})
 
 
-def show_model_notes(view: View) -> None:
-    """The sizes behind the scores, and what the reader, the fit and the tie rule did."""
+def show_model_notes(view: View, more: Iterable[str] = ()) -> None:
+    """The sizes behind the scores, and folded behind them what the reader and the fit did."""
     data, summary = view.data, view.explorer.summary(view.params, view.rows)
     sizes = (
         f"{data.name}: {summary.n_seen} seen and {summary.n_unseen} unseen classes, "
         f"{summary.n_rows:,} {view.rows} rows, D = {summary.dimension} of "
         f"{data.features.shape[1]} features."
     )
+    notes = [*more, *summary.notices, *data.notices, data.encoder.caveat if data.encoder else ""]
     if summary.n_folds > 1:
-        sizes += f" Each of {summary.n_folds} folds hides other classes; scores are their means."
-    if data.encoder:
-        sizes += " The pretrained encoder may have met these classes."
-    show_notes([" ".join([sizes, *summary.notices]), *data.notices])
-
-
-def room_for_notes(view: View) -> int:
-    """Pixels to leave for the model's notes. The fit always gets two lines, so no chart jumps."""
-    return _NOTE_PIXELS * (2 + len(view.data.notices)) + _MARGIN_PIXELS
+        notes.append(
+            f"Each of {summary.n_folds} folds hides other classes. Scores are their means."
+        )
+    show_footer(sizes, notes)
 
 
 def has_rows(view: View) -> bool:

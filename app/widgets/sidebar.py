@@ -1,14 +1,16 @@
 """The sidebar: the data set, and a control for each setting that the model reads."""
 
+from collections.abc import Collection
 from functools import partial
 
 import streamlit as st
 
 from bzsl_core.calibration import beta_warning
-from bzsl_core.families import FAMILIES, Family, family_of
+from bzsl_core.families import FAMILIES, family_of
 from bzsl_core.inspection import controls_of
 from bzsl_core.params import GROUPS, Parameter
 
+from ..figures.scores import model_name
 from ..state.session import Session
 from ..state.view import View
 from . import controls
@@ -30,31 +32,32 @@ def choose_data(session: Session) -> None:
     )
 
 
-def choose_setting(view: View) -> None:
-    """The rows to score on, and every setting of the model."""
+def choose_setting(view: View, groups: Collection[str] = GROUPS) -> None:
+    """The rows to score on, and the settings in these groups, which are those that a page reads."""
+    if not groups:
+        return
     grouped = controls_of(view.params, view.data.shares_space)
-    doubt = _doubt_about_beta(view)
+    shown = [key for key in GROUPS if key in groups and (grouped[key] or key in _OWN_CONTROLS)]
+    doubt = _doubt_about_beta(view) if "main" in groups else ""
 
     def draw(fold: str) -> None:
-        """The groups of settings that stand in one expander, or with "" outside them all."""
-        groups = [key for key, group in GROUPS.items() if group.fold == fold]
-        if not any(grouped[key] or key in _OWN_CONTROLS for key in groups):
-            st.caption("This model takes none of them.")
-        for key in groups:
+        for key in (key for key in shown if GROUPS[key].fold == fold):
             if key in _OWN_CONTROLS:
                 _OWN_CONTROLS[key](view)
-            if grouped[key] and GROUPS[key].note:
+            if GROUPS[key].note:
                 st.caption(GROUPS[key].note)
             for parameter in grouped[key]:
                 _control(view, parameter)
 
     with st.sidebar:
-        _choose_rows(view, is_safe=not doubt)
+        _choose_rows(view)
+        if "main" in groups:
+            st.caption(f"{_meaning_of_rows(view, doubt)}  \nBars show H, and ★ the best position.")
         draw("")
         with st.container():
             if doubt:
                 st.caption(f":orange[{literal(doubt)}]")
-        for title in dict.fromkeys(group.fold for group in GROUPS.values() if group.fold):
+        for title in dict.fromkeys(GROUPS[key].fold for key in shown if GROUPS[key].fold):
             if (fold := st.expander(title, key=f"fold-{title}", on_change="rerun")).open:
                 with fold:
                     draw(title)
@@ -84,13 +87,12 @@ def _control(view: View, parameter: Parameter) -> None:
         )
 
 
-def _choose_rows(view: View, is_safe: bool) -> None:
-    """The Validation and Test switch, with Reset, and what the choice means."""
-    session = view.session
+def _choose_rows(view: View) -> None:
+    """The Validation and Test switch, with Reset."""
+    session, rows = view.session, {"validation": "Validation", "test": "Test"}
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
-        rows = {"validation": "Validation", "test": "Test"}
         controls.segments("Score on", "rows", rows, view.rows, label_visibility="collapsed")
         st.button(
             "Reset",
@@ -98,11 +100,13 @@ def _choose_rows(view: View, is_safe: bool) -> None:
             icon=":material/undo:",
             on_click=lambda: session.apply(session.opening()),
         )
+
+
+def _meaning_of_rows(view: View, doubt: str) -> str:
+    """What it means to choose a setting on the rows being scored."""
     if not view.on_validation:
-        meaning = "Sliding on Test is tuning on test."
-    else:
-        meaning = "Held-out training rows: safe to tune on." if is_safe else "Held-out rows."
-    st.caption(f"{meaning}  \nBars show H at each stop, and ★ the best.")
+        return "Sliding on Test is tuning on test."
+    return "Held-out rows." if doubt else "Held-out training rows: safe to tune on."
 
 
 def _doubt_about_beta(view: View) -> str:
@@ -122,29 +126,23 @@ def _label(view: View, name: str) -> str:
     return ""
 
 
-def _model_label(model: Family) -> str:
-    """A family's name in the list."""
-    return f"{model.label} (our extension)" if model.covariance_type == "tied" else model.label
-
-
 def _choose_model(view: View) -> None:
     """The list of families."""
     model = family_of(view.params)
     # A baseline has no meta-classes to explore, and is listed only if a link has named it.
     offered = [each for each in FAMILIES.values() if not each.is_baseline or each is model]
-    by_label = {_model_label(each): each for each in offered}
+    by_label = {model_name(each): each for each in offered}
 
     def choose_model(label: str) -> None:
-        """Set the two fields that choose a family."""
         view.session.move("covariance_type", by_label[label].covariance_type)
         view.session.move("ablation", by_label[label].ablation)
 
     st.selectbox(
         "Model",
         list(by_label),
-        help="UBZSL has full covariances, CBZSL diagonal ones, and Tied one for all classes. "
-        "The rest are ablations.",
-        **controls.bound("model", _model_label(model), choose_model),
+        help="The paper calls full covariance UBZSL, and diagonal CBZSL. Tied covariance, one for "
+        "all classes, is our extension. The rest are the paper's ablations.",
+        **controls.bound("model", model_name(model), choose_model),
     )
 
 

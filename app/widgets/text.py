@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -59,6 +60,17 @@ def show_notes(notes: Iterable[str]) -> None:
     """Show plain texts in small print, one a line. Empty ones are left out."""
     if notes := list(filter(None, notes)):
         st.caption("  \n".join(map(literal, notes)))
+
+
+def show_footer(line: str, notes: Iterable[str]) -> None:
+    """The one line of plain text under a page, with each note folded behind it once."""
+    items = [f"<li>{escape(note)}</li>" for note in dict.fromkeys(notes) if note]
+    if not items:
+        st.html(f'<p class="bzsl-footer">{escape(line)}</p>')
+        return
+    count = "1 note" if len(items) == 1 else f"{len(items)} notes"
+    summary = f"<summary>{escape(line)} <u>{count}</u></summary>"
+    st.html(f'<details class="bzsl-footer">{summary}<ul>{"".join(items)}</ul></details>')
 
 
 def show_table(

@@ -3,6 +3,7 @@
 import json
 from unittest import mock
 
+from bs4 import BeautifulSoup
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
@@ -66,3 +67,10 @@ def charts_of(app):
 def sliders_in(app):
     """Each slider's value, by name."""
     return {slider["name"]: slider["value"] for slider in components(app, "slider")}
+
+
+def footer_of(app):
+    """The line under the page and the notes behind it, as plain text."""
+    bodies = [each.proto.body for each in app.get("html")]
+    (footer,) = [body for body in bodies if 'class="bzsl-footer"' in body]
+    return BeautifulSoup(footer, "html.parser").get_text(" ")

@@ -15,7 +15,7 @@ from bzsl_core import Explorer, Params
 from bzsl_core.families import FAMILIES
 from bzsl_core.io.load import Request
 from bzsl_core.metrics import by_letter
-from tests.app.pages import charts_of, marks_of, scores_of, sliders_in, visit
+from tests.app.pages import charts_of, footer_of, marks_of, scores_of, sliders_in, visit
 from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.slow
@@ -130,14 +130,14 @@ def test_the_sidebar_offers_our_extensions_and_no_baseline(tmp_path):
     app = visit(host, "explore", rows="test", along="shrinkage")
 
     def run_with_folds_open():
-        app.session_state["fold-Model and prototypes"] = True
-        app.session_state["fold-More of our extensions"] = True
+        app.session_state["fold-Model"] = True
+        app.session_state["fold-Our extensions"] = True
         app.run()
 
     run_with_folds_open()
     assert len(app.selectbox(key="model").options) == len(MODELS)
     assert "shared_weight" not in sliders_in(app)
-    app.selectbox(key="model").select("Tied (our extension)")
+    app.selectbox(key="model").select("Tied covariance")
     app.selectbox(key="feature_transform").select("l2")
     app.toggle(key="switch-adapt_steps").set_value(True)
     run_with_folds_open()
@@ -147,7 +147,7 @@ def test_the_sidebar_offers_our_extensions_and_no_baseline(tmp_path):
     assert {"shrinkage", "unseen_bias", "adapt_kappa", "adapt_softness"} < set(sliders_in(app))
     assert set(table_of(charts_of(app)["curves"])["parameter"]) == {"shrinkage"}
     assert marks_of(app) == [
-        "Tied, test rows",
+        "Tied covariance, test rows",
         "Transductive",
         "Our extension: tied covariance, transform, unlabelled rows",
     ]
@@ -239,11 +239,7 @@ def test_a_run_that_only_redraws_a_fragment_is_known_for_a_poll():
 @pytest.mark.parametrize(("rows", "seen"), [("validation", range(20)), ("test", [20])])
 def test_the_introduction_counts_the_classes_that_the_footer_counts(rows, seen):
     app = visit(Host(Request(("letters",)), True), "explore", data="letters", rows=rows)
-    text = " ".join(
-        each.value
-        for each in (*app.main.markdown, *app.main.caption, *app.main.expander)
-        if hasattr(each, "value")
-    )
+    text = " ".join(each.value for each in app.main.markdown) + footer_of(app)
     (count,) = re.findall(r"learns (\d+) ", text)
     assert int(count) in seen
     assert f"{count} seen and" in text
