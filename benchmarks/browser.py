@@ -41,7 +41,7 @@ _SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
 #: `every_k` has the first of them build the table of each K, so that K can be dragged too.
 _PAGES = {
     "Explore": "/?rows=test&along=n_neighbors&every_k=1",
-    "Confusion": "/confusion?rows=test&confusion=matrix",
+    "Confusion": "/confusion?rows=test&confusion=matrix&matrix=all",
     "Meta-classes": "/meta-classes?rows=test",
 }
 _HANDOUT_SLIDERS = ("kappa1", "s")

@@ -27,7 +27,7 @@ _OUTCOME_NAMES = ("Right", "Into seen", "Into unseen")
 _OUTCOME_STYLES = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
 _MOST_DESCRIBED = 16
 _LEAST_NUMBERED_SHARE = 10  # percent; a shorter bar has no room for its number
-_MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 32, 12  # classes
+_MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 30, 12  # classes
 _MOST_LABELLED = 70  # rows of a chart; past this, only some are named
 # Pixels: of a class's name, of a bar, of a row of the matrix, and of a letter in a name set on end.
 _NAME_SIZE, _BAR, _MATRIX_ROW, _LETTER = 12, 19, 14, 7
@@ -146,14 +146,12 @@ def matrix_chart(
     ticks: dict[str, Any] = {"tickfont": {"size": _NAME_SIZE}}
     if (longest := max(map(len, names))) <= _LONGEST_UPRIGHT:
         ticks["tickangle"] = 0
-    across = "Predicted class: seen, then unseen"
+    across = "Predicted class, for each true class"
     figure = new_figure(
         traces,
         max(440, _MATRIX_ROW * min(len(order), _MOST_LABELLED) + 80 + _LETTER * min(longest, 30)),
         xaxis=category_axis(labels[order].tolist(), across, range=[-0.5, end], **ticks),
-        yaxis=category_axis(
-            labels[order].tolist(), "True class", range=[end, -0.5], **_name_ticks(len(order))
-        ),
+        yaxis=category_axis(labels[order].tolist(), range=[end, -0.5], **_name_ticks(len(order))),
         shapes=[
             line | {"x0": edge, "x1": edge, "y0": -0.5, "y1": end},
             line | {"y0": edge, "y1": edge, "x0": -0.5, "x1": end},

@@ -27,7 +27,8 @@ from ..widgets.live import live_params
 from ..widgets.scores import FOOTER_PIXELS, has_rows, show_model_notes, show_scores
 from ..widgets.text import literal, show_table
 
-_READABLE_CLASSES = 30
+_READABLE_CLASSES = 30  # A matrix of more opens on a few of them.
+_MOST_CONFUSED = 20
 _LISTED_CELLS = 100
 _LISTED_EXAMPLES = 200
 _HINT = "Every class counts equally, so the shares that are right are U and S."
@@ -52,10 +53,17 @@ def show(view: View) -> None:
 
 
 def _show(
-    view: View, name: str, confusion: Confusion, draw: Callable[[Confusion], Chart], **options: Any
+    view: View,
+    name: str,
+    confusion: Confusion,
+    draw: Callable[[Confusion], Chart],
+    also: object = None,
+    **options: Any,
 ) -> None:
     """Draw a chart of the confusion, and have it follow the sliders."""
-    live = live_params(view, lambda params, _: draw(view.explorer.confusion(params, view.rows)))
+    live = live_params(
+        view, lambda params, _: draw(view.explorer.confusion(params, view.rows)), also=also
+    )
     show_chart(name, draw(confusion), view.provenance(), live=live, **options)
 
 
@@ -87,18 +95,13 @@ def _classes(view: View, confusion: Confusion) -> None:
 
 def _matrix(view: View, confusion: Confusion) -> None:
     """The class matrix, in which a click opens a cell."""
-    only_worst, examples, selected = False, view.data.examples, _selected_cell(view, confusion)
+    examples, selected = view.data.examples, _selected_cell(view, confusion)
+    worst = []
     if len(confusion.seen) > _READABLE_CLASSES:
-        options = {"all": "All classes (drag to zoom)", "worst": "The most confused classes"}
-        choice = controls.segments("Show", "matrix", options, label_visibility="collapsed")
-        only_worst = choice == "worst"
-
-    def shown(found: Confusion) -> list[int]:
-        """The classes along both axes."""
-        worst = most_confused(found.cells, _READABLE_CLASSES) if only_worst else []
-        return matrix_order(found, worst or None)
-
-    order = shown(confusion)
+        options = {"worst": "Most confused classes", "all": "All classes (drag to zoom)"}
+        if controls.segments("Show", "matrix", options, label_visibility="collapsed") == "worst":
+            worst = most_confused(confusion.cells, _MOST_CONFUSED)
+    order = matrix_order(confusion, worst or None)  # It holds until a slider is let go.
 
     def tooltip(cell: Any) -> Hover | None:
         """The first example in a cell."""
@@ -112,7 +115,8 @@ def _matrix(view: View, confusion: Confusion) -> None:
         view,
         "confusion-matrix",
         confusion,
-        lambda found: matrix_chart(found, shown(found), selected),
+        lambda found: matrix_chart(found, order, selected),
+        also=order,
         on_cell=lambda column, row: _select_cell(view, order[row], order[column]),
         tooltip=None if examples is None else tooltip,
         fill=80,

@@ -179,7 +179,7 @@ def _offer_own_sentence(view: View) -> None:
     if record is None or record.kind != "text":
         return
     box, result = st.columns([58, 42], gap="xsmall", vertical_alignment="center")
-    hint = "Type a sentence of your own, and press Enter"
+    hint = "Try a sentence of your own"
     text = box.text_input(
         "Your own sentence",
         key="own-sentence",

@@ -42,7 +42,6 @@ def show_chart(
     values = slider_values()
 
     def csv() -> str:
-        """The numbers that this run has drawn."""
         drawn = chart.at(values, "") if isinstance(chart, LiveView) else chart
         return csv_text(drawn.table, provenance)
 

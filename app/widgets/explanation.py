@@ -12,7 +12,7 @@ from . import controls
 from .chart import show_chart
 from .examples import show_example
 from .export_menu import ask
-from .text import literal, show_table
+from .text import literal
 
 
 def choose_example(view: View, classes: Mapping[int, str], optional: bool) -> int | None:
@@ -31,7 +31,6 @@ def show_explanation(view: View, row: int, provenance: str, fold: int | None = N
     """Why a row gets its class from the full model, or from one fold of the validation task."""
     data, in_fold = view.data, {} if fold is None else {"fold": fold}
     explanation: Explanation = ask(view, "explain", row, figure="explanation", **in_fold)
-    chart = explanation_chart(explanation)
     with st.container(horizontal=True, vertical_alignment="center"):
         if data.examples is not None:
             show_example(data.examples, row)
@@ -40,8 +39,7 @@ def show_explanation(view: View, row: int, provenance: str, fold: int | None = N
         st.markdown(verdict_of(explanation), width="stretch")
     if explanation.is_training_row:
         st.caption("This is a training row, so the model has already seen it.")
-    show_chart("explanation", chart, provenance)
-    show_table(chart.table, decimals=2)
+    show_chart("explanation", explanation_chart(explanation), provenance)
     st.caption(
         "In nats. Volume is the log-density at the class's centre, so a tight class starts "
         "higher. Distance is what the example loses by lying away from it. Correction is what α, "
@@ -53,7 +51,6 @@ def verdict_of(explanation: Explanation) -> str:
     """Who won, and what it would take for the rival to win, in Markdown."""
 
     def bold(position: int) -> str:
-        """A class's name."""
         return f"**{literal(explanation.class_names[position])}**"
 
     winner, rival = bold(explanation.classes[0]), bold(explanation.rival)

@@ -10,6 +10,7 @@ import secrets
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
@@ -97,21 +98,15 @@ def live_run(session: Session) -> Iterator[None]:
 def mount(kind: str, key: str, data: dict[str, Any], **handlers: Callable[[Any], object]) -> None:
     """Draw a component of dashboard.js. Each handler is given what it sends under that name."""
 
-    def relay(event: str) -> Callable[[], None]:
-        """The callback for one event."""
-
-        def callback() -> None:
-            """Pass on the event's value, unless it has only been cleared."""
-            if (value := st.session_state[key].get(event)) is not None:
-                handlers[event](value)
-
-        return guarded(callback)
+    def relay(event: str) -> None:
+        if (value := st.session_state[key].get(event)) is not None:  # None only clears an event.
+            handlers[event](value)
 
     # Registering the same definition again is free, and the registry belongs to one runtime.
     component = st.components.v2.component(
         f"bzsl_{kind}", js=_LOADER.format(kind=kind), isolate_styles=False
     )
-    callbacks: dict[str, Any] = {f"on_{event}_change": relay(event) for event in handlers}
+    callbacks: dict[str, Any] = {f"on_{e}_change": partial(guarded(relay), e) for e in handlers}
     # Streamlit would probe each value of a bare dictionary for a table, which slows every run.
     component(key=key, data=[data], **callbacks)
 

@@ -16,12 +16,16 @@ def link_slider(
     """A slider for a key of the link, and its value. A typed value goes to the nearest stop."""
     session, by_text = controls.current_session(), {as_text(stop): stop for stop in stops}
     value = by_text.get(session.link.get(key, ""), default)
-
-    def move(value: float) -> None:
-        """Write the value to the link."""
-        session.put(key, as_text(value))
-
-    slider(key, key, label, stops, value, move, play=play, snaps=True)
+    slider(
+        key,
+        key,
+        label,
+        stops,
+        value,
+        lambda new: session.put(key, as_text(new)),
+        play=play,
+        snaps=True,
+    )
     return float(value)
 
 
@@ -58,7 +62,6 @@ def slider(
     heard = state.heard
 
     def hear(move: dict[str, Any]) -> None:
-        """Make a move, once."""
         if move["serial"] > heard.get(name, 0):
             heard[name] = move["serial"]
             on_move(move["value"])
