@@ -22,6 +22,24 @@ GAINS = pd.DataFrame(
         {"Setting": "Sliders", "Gain": NAN, **interval_columns("Gain", (NAN, NAN))},
     ]
 )
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+
+
+def compiled(tables, folder):
+    """The PDF of a paper that holds these tables, and loads only booktabs."""
+    (folder / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}\listoftables"
+        f"\n{tables}"
+        r"\end{document}",
+        encoding="utf-8",
+    )
+    for _ in range(2):  # The second run reads the captions back, for the list of tables.
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+        ended = subprocess.run(command, cwd=folder, capture_output=True)
+        log = (folder / "paper.log").read_text(errors="replace")
+        assert ended.returncode == 0, re.findall(r"^!.*", log, re.MULTILINE)
+    assert "Missing character" not in log
+    return (folder / "paper.pdf").read_bytes()
 
 
 def test_a_spreadsheet_runs_no_cell():
@@ -63,7 +81,7 @@ def test_latex_writes_symbols_with_their_indices():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@needs_tex
 def test_latex_compiles_whatever_the_names(tmp_path):
     every = "".join(map(chr, [*range(0x250), *range(0x370, 0x400), *range(0x2010, 0x2030)]))
     names = [every[start : start + 16] for start in range(0, len(every), 16)]
@@ -71,16 +89,4 @@ def test_latex_compiles_whatever_the_names(tmp_path):
     result, intervals = Result(40, 60, 48, 55), {"H": (45.0, 51.0)}
     table = results_table(dict.fromkeys(names, result), "Data", dict.fromkeys(names, intervals))
     tables = latex_text(table, " ".join(names[-9:])) + latex_text(GAINS, every[:200])
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\listoftables"
-        f"\n{tables}"
-        r"\end{document}",
-        encoding="utf-8",
-    )
-    for _ in range(2):  # The second run reads the captions back, for the list of tables.
-        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-        ended = subprocess.run(command, cwd=tmp_path, capture_output=True)
-        log = (tmp_path / "paper.log").read_text(errors="replace")
-        assert ended.returncode == 0, re.findall(r"^!.*", log, re.MULTILINE)
-    assert "Missing character" not in log
-    assert (tmp_path / "paper.pdf").stat().st_size
+    assert compiled(tables, tmp_path)

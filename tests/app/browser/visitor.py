@@ -119,11 +119,11 @@ class Visitor:
             self.page.locator("input[type=file]").set_input_files(paths)
         return self
 
-    def download(self, name):
+    def download(self, name, chart=0):
         """By the first button of this name, which may be in a chart's closed menu."""
         menu = self.page.locator(".bzsl-downloads").filter(has_text=name)
         if menu.count():
-            menu.first.locator("summary").click()
+            menu.nth(chart).locator("summary").click()
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).first.click()
         return Path(started.value.path())
