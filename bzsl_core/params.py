@@ -24,13 +24,10 @@ class Group(NamedTuple):
 
 GROUPS = {
     "main": Group(""),
-    "model": Group("Model and prototypes"),
-    "prototypes": Group(
-        "Model and prototypes",
-        "Prototypes are our extension; ρ = 0 is the paper. The rest act through ρ.",
-    ),
-    "extensions": Group("More of our extensions", "None of these is in the paper."),
-    "details": Group("PCA and ties"),
+    "model": Group("Model"),
+    "details": Group("Model"),
+    "prototypes": Group("Our extensions", "None is in the paper. Prototypes act through ρ."),
+    "extensions": Group("Our extensions"),
 }
 
 
