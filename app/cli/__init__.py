@@ -27,6 +27,7 @@ COMMANDS = {
     "compare": Command("compare", "tune every model and baseline, and print one table"),
     "report": Command("report", "write figures and tables for a paper"),
     "handout": Command("handout", "write a web page whose sliders need no server, or the lessons"),
+    "mark": Command("mark", "mark an assignment's hand-ins, and write a gradebook"),
     "correct": Command("correct", "correct the class prior of any model, from its scores"),
     "predict": Command("predict", "classify new rows with a saved model"),
     "check": Command("check", "score a saved model on labelled examples"),
