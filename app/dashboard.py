@@ -4,6 +4,7 @@ import threading
 from importlib import import_module
 from importlib.resources import files
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,6 +21,9 @@ from .widgets.controls import Pages, current_session
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
+
+if TYPE_CHECKING:
+    from .assignments import Assignment
 
 #: The title of each page that rests on the open data, by path. The first is also the site's root.
 PAGES = {
@@ -43,13 +47,28 @@ def show(host: Host) -> None:
         _draw(host)
 
 
-def _draw(host: Host) -> None:
-    """One run, which goes before any filling of stops and any warming of tables."""
+def assignment_site(assignment: "Assignment") -> Site:
+    """A site with the assignment as its only page, whatever the address."""
+
+    def draw(host: Host) -> None:
+        with SCHEDULER.run(), live_run(session := _begin(host)):
+            page_module("assignment").show(session, assignment)
+
+    return Site(draw, SITE.root_page, ROUTES)
+
+
+def _begin(host: Host) -> Session:
+    """Set up the page, and return the browser tab's session."""
     st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
     if "session" not in st.session_state:
         st.session_state["session"] = Session(host, visitor_of(st.context.cookies), _lesson_data)
-    session = current_session()
+    return current_session()
+
+
+def _draw(host: Host) -> None:
+    """One run, which goes before any filling of stops and any warming of tables."""
+    session = _begin(host)
     session.follow(st.query_params.to_dict())
     if not st.query_params:
         # A change of page has emptied the query. Put back before the browser learns the page's
