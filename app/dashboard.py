@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bzsl_core import Dataset, InputError
+from bzsl_core.params import GROUPS
 
 from .hosting.host import Host
 from .hosting.scheduler import SCHEDULER
@@ -117,9 +118,11 @@ def _with_sidebar(session: Session, path: str, messages: DeltaGenerator) -> None
             page_module(path).show_without_data(session)
         return
     view = View.of(session)
-    sidebar.choose_setting(view)
+    page = page_module(path)
+    groups = page.sidebar_groups(session) if hasattr(page, "sidebar_groups") else GROUPS
+    sidebar.choose_setting(view, () if path == "data" else groups)
     if path == "data" or not loading.offers_sample(view):
-        page_module(path).show(view)
+        page.show(view)
 
 
 def page_module(path: str) -> ModuleType:
