@@ -22,10 +22,12 @@ from .evaluation.evaluator import Evaluator
 from .evaluation.provenance import EDITED, Provenance
 from .evaluation.tasks import Task, Validation, shots_curve
 from .families.registry import is_transductive
+from .inspection import landscape as landscapes
 from .inspection import sweeps
 from .inspection.attributes import deciding_attributes, lookalikes
 from .inspection.confusion import Confusion, confusion_of
 from .inspection.explanation import Explanation, explain
+from .inspection.landscape import Landscape
 from .inspection.meta_class import MetaClass, meta_class_of
 from .inspection.summary import Summary, summary_of
 from .inspection.sweeps import Curve, HeatMap
@@ -292,6 +294,36 @@ class Explorer:
         task, provenance = self.task(rows), self.provenance(params, rows)
         return sweeps.heat_map(task, params, across, up, rows, provenance, progress)
 
+    def landscape(
+        self,
+        params: Params = DEFAULTS,
+        rows: Rows = "validation",
+        *,
+        progress: Progress = no_progress,
+        into: Landscape | None = None,
+    ) -> Landscape:
+        """U, S and H on a full grid of the family's main settings, and which of them matter.
+
+        The setting's other fields are held. What is scored is stored on disk, so the same call
+        reuses it, and goes on from where it was stopped.
+
+        Parameters
+        ----------
+        into : Landscape, optional
+            A record to fill, which can be read while it grows.
+        """
+        landscape = self.stored_landscape(params, rows, into)
+        landscapes.fill(landscape, self.task(rows), progress)
+        return landscape
+
+    def stored_landscape(
+        self, params: Params = DEFAULTS, rows: Rows = "validation", into: Landscape | None = None
+    ) -> Landscape:
+        """As much of `landscape` as is stored, which may be nothing, `into` a record if given."""
+        landscape = into or Landscape()
+        landscape.rows, landscape.provenance = rows, self.provenance(params)
+        return landscapes.resume(landscape, params, self.data, self.task(rows))
+
     def any_shot(
         self, params: Params = DEFAULTS, rows: Rows = "test", progress: Progress = no_progress
     ) -> Curve:
@@ -386,11 +418,12 @@ class Explorer:
         extended: bool = False,
         transductive: bool = False,
         search_pca: bool = False,
+        unseen_only: bool = False,
         scheduler: str | None = None,
         progress: Progress = no_progress,
         into: Search | None = None,
     ) -> Search:
-        """Search for the setting with the best H on validation.
+        """Search on validation, and choose among the leading settings on further folds of classes.
 
         No test row is read. A finished search is stored on disk, and the same call reuses it.
 
@@ -408,6 +441,9 @@ class Explorer:
         search_pca : bool
             Also search the PCA dimension. Score the result on
             `with_components(search.n_components)`.
+        unseen_only : bool
+            Search for U when seen classes do not compete, and not for H. That is the goal anyway
+            where only unseen classes have test rows.
         scheduler : str, optional
             The address of a Dask scheduler to run on.
         into : Search, optional
@@ -417,7 +453,7 @@ class Explorer:
         from .scale import ClusterValidation, runner_at  # It is slow to import.
 
         plan = Plan(base, self.n_components, prototypes, search_pca, extended, transductive)
-        search = into or Search()
+        plan, search = replace(plan, unseen_only=unseen_only), into or Search()
         try:
             with runner_at(scheduler) as runner:
                 on_cluster: Validator = partial(ClusterValidation, runner)

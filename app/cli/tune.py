@@ -1,5 +1,6 @@
 """Search the settings on validation, then score the choice once on the test rows."""
 
+import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from bzsl_core.selection import Plan, Search
 from . import data_options, options, output
 from .outcome import check_saving, report, save
 
-_SWITCHES = ("prototypes", "search_pca", "extended", "transductive")
+_SWITCHES = ("prototypes", "search_pca", "extended", "transductive", "unseen_only")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "transform and the shared space",
     )
     parser.add_argument("--search-pca", action="store_true", help="also search the PCA dimension")
+    parser.add_argument(
+        "--unseen-only",
+        action="store_true",
+        help="search for the accuracy on unseen classes when seen ones do not compete, not for H",
+    )
     options.add_run_options(parser)
 
 
@@ -48,7 +54,8 @@ def run(arguments: Namespace) -> None:
         if not search.trials:
             raise
     state = "Tried" if search.finished else "Stopped. This is the best of"
-    output.say(f"{state} {len(search.trials)} settings on validation.")
+    goal, spread = search.best.goal, None if math.isnan(search.spread) else search.spread
+    output.say(f"{state} {len(search.trials)} settings on validation, for the best {goal}.")
     if arguments.search_pca:
         output.say(f"Chose --pca {search.n_components or 0}.")
     output.say_notices(search.notices)
@@ -56,7 +63,10 @@ def run(arguments: Namespace) -> None:
     explorer = explorer.with_components(search.n_components)
     others = {"validation": search.best.result}
     details = {"trials": len(search.trials), "finished": search.finished}
+    details |= {"goal": goal, "fold_sd": spread}
     params = report(arguments, explorer, search.params, search.origin, others, details)
+    if search.steadiness and not arguments.json:
+        print(search.steadiness)
     if search.finished and not arguments.extended and _can_extend(base):
         flags = ["--extended", "--transductive"] if arguments.transductive else ["--extended"]
         wider = options.command_on_same_data(arguments, "tune", *flags)

@@ -18,7 +18,7 @@ HELD_OUT = 0.2
 VALIDATION_FOLDS = 3
 SEED = 0
 MAX_SHOTS = 10
-_FURTHER_FOLDS = 12
+_FURTHER_FOLDS, _ROWS = 12, 50
 _FURTHER_CLASSES = 400  # that act as unseen, summed over the further folds, at most
 
 
@@ -98,16 +98,18 @@ def complete_split(
 ) -> Split:
     """Fill in what a file leaves open: which rows are for testing, and which classes unseen."""
     rng, notices, ranks = np.random.default_rng(seed), [], name_ranks(names)
+    drawn = np.isin(ranks, rng.choice(len(names), max(1, round(HELD_OUT * len(names))), False))
     used_seed = False
     has_rows = np.bincount(labels, minlength=len(names)) > 0
     if unseen is None:
         trained = labels if is_test is None else labels[~is_test]
         unseen = np.bincount(trained, minlength=len(names)) == 0
         if not unseen.any():
-            count = max(1, round(HELD_OUT * len(names)))
-            unseen, used_seed = np.isin(ranks, rng.choice(len(names), count, replace=False)), True
+            unseen, used_seed = drawn, True
             chosen = listed([names[c] for c in np.flatnonzero(unseen)], most=200)
             notices.append(f"No class was marked unseen, so seed {seed} chose: {chosen}.")
+    if (unseen != drawn).any():  # Naming the very classes that the seed drew keeps its rows.
+        rng = np.random.default_rng(seed)
     if is_test is not None:
         if moved := np.count_nonzero(unseen[labels] & ~is_test):
             notices.append(f"{moved} training rows belong to unseen classes, and became test rows.")
@@ -152,14 +154,19 @@ def further_tasks(data: Dataset) -> list[Dataset]:
     """About twelve more folds of classes, on which a search chooses among its leading settings.
 
     The classes are dealt out again and again, so each acts as unseen about equally often. Large
-    folds vary little, so fewer of them will do.
+    folds vary little, so fewer of them will do. Which classes are unseen matters far more than
+    which rows are scored, so a fold scores at most 50 rows of a class.
     """
     rng, size = np.random.default_rng([data.seed, 1]), _fold_size(data)
     count = int(np.clip(_FURTHER_CLASSES // size, 2, _FURTHER_FOLDS))
     folds: list[Ints] = []
     while len(folds) < count:
         folds += _deal_classes(data, size, rng)
-    return [_validation_task(data, fold, rng) for fold in folds[:count]]
+    tasks = (_validation_task(data, fold, rng) for fold in folds[:count])
+    return [
+        replace(task, test_rows=task.test_rows[rank_within_class(task.test_labels, rng) < _ROWS])
+        for task in tasks
+    ]
 
 
 def _fold_size(data: Dataset) -> int:

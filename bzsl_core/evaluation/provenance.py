@@ -1,7 +1,7 @@
 """How a result came about. Every record, export and saved model carries this."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ..data.dataset import Dataset
@@ -54,6 +54,8 @@ class Provenance:
     adapted: bool = False  # whether unlabelled rows were used, even if `params` has no steps
     pretrained: bool = False  # whether a pretrained encoder made the features
     what_if: bool = False  # whether the user edited attributes or swapped members
+    #: The first and the last value of each setting that the record varies, in place of its own.
+    varied: Mapping[str, tuple[float, float]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         """Refuse an origin that has no wording."""
@@ -105,10 +107,11 @@ class Provenance:
 
     def __str__(self) -> str:
         """The data, the settings and their origin, the labels used, and the rows scored."""
-        model = ": ".join(filter(None, [family_of(self.params).label, describe(self.params)]))
+        settings = describe(self.params, self.varied)
+        model = ": ".join(filter(None, [family_of(self.params).label, settings]))
         sentences = [
             self.data,
-            f"{model}; settings {ORIGINS[self.origin]}.",
+            f"{model}; {'other ' if self.varied else ''}settings {ORIGINS[self.origin]}.",
             ZERO_SHOT if self.strictly_zero_shot else NOT_ZERO_SHOT,
             TRANSDUCTIVE if self.transductive else "",
             self.scored_on,

@@ -1,6 +1,6 @@
 """The registry of model families, and which fields of a setting each family reads."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -86,14 +86,16 @@ def is_transductive(params: Params) -> bool:
     return effective(params).adapt_steps > 0
 
 
-def describe(params: Params) -> str:
-    """The model's settings in a line, such as "κ0 = 1, κ1 = 10, m/D = 50, s = 3, K = 2"."""
-    overridden = "m" if params.m is None else "m_ratio"
-    parts = []
+def describe(params: Params, ranges: Mapping[str, tuple[float, float]] | None = None) -> str:
+    """The model's settings in a line, such as "κ0 = 1, κ1 = 10, m/D = 50, s from 1 to 7, K = 2"."""
+    ranges, parts = ranges or {}, []
+    overridden = "m" if params.m is None or "m_ratio" in ranges else "m_ratio"
     for name in [*settings_in_use(params), "alpha", "beta"]:
         parameter, value = PARAMETERS[name], getattr(params, name)
         is_off = parameter.opt_in and value == getattr(DEFAULTS, name)
-        if name != overridden and not is_off:
+        if name in ranges:
+            parts.append("{} from {:g} to {:g}".format(parameter.symbol, *ranges[name]))
+        elif name != overridden and not is_off:
             parts.append(f"{parameter.symbol} = {value if parameter.choices else f'{value:g}'}")
     if is_corrected(params) and params.temperature:
         parts.append(f"T = {params.temperature:g}")

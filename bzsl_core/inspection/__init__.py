@@ -2,6 +2,7 @@
 
 from .confusion import OUTCOMES, Confusion, most_confused
 from .explanation import Explanation
+from .landscape import Landscape
 from .meta_class import Cloud, Contours, Ellipse, MetaClass, typical_rows
 from .sweeps import Curve, HeatMap, controls_of, sliders_of
 
@@ -14,6 +15,7 @@ __all__ = [
     "Ellipse",
     "Explanation",
     "HeatMap",
+    "Landscape",
     "MetaClass",
     "controls_of",
     "most_confused",

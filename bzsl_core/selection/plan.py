@@ -1,6 +1,7 @@
 """The records of a search: its Plan, its Trials, and the Search that holds them."""
 
 import math
+import statistics
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,6 +60,7 @@ class Plan:
     transductive: bool = False  # then search how to adapt to unlabelled rows
     stacking: bool = False  # give every trial the γ that is best for it, found exactly
     without: tuple[str, ...] = ()  # ADDITIONS to leave out of an extended search
+    unseen_only: bool = False  # search for U when seen classes do not compete, and not for H
 
     def __post_init__(self) -> None:
         """Refuse what the family cannot do."""
@@ -81,14 +83,6 @@ class Plan:
         """`base` without the sliders' current positions, so that they cannot sway the search."""
         return Params(**{name: getattr(self.base, name) for name in MODEL_SETTINGS})
 
-    @property
-    def uses_folds(self) -> bool:
-        """Whether to validate on folds of classes even where the data names validation classes.
-
-        One set of classes favours a regression that suits those few, and folds are steadier.
-        """
-        return self.prototypes or self.extended
-
 
 @dataclass(frozen=True)
 class Trial:
@@ -97,11 +91,32 @@ class Trial:
     params: Params
     n_components: Components
     result: Result
+    unseen_only: float | None = None  # where that accuracy is the search's goal
+    further: tuple[float, ...] = ()  # for a leading setting, its objective on each further fold
+
+    @property
+    def goal(self) -> str:
+        """What is searched for: H, unless it was not asked for, or no seen row can be held out."""
+        if self.unseen_only is not None:
+            return "unseen-only accuracy"
+        return "U" if math.isnan(self.result.harmonic) else "H"
 
     @property
     def objective(self) -> float:
-        """H, or U where every seen class is too small to hold a row out."""
-        return self.result.unseen if math.isnan(self.result.harmonic) else self.result.harmonic
+        """The goal's value."""
+        values = {"U": self.result.unseen, "H": self.result.harmonic}
+        return values.get(self.goal, self.unseen_only or 0.0)
+
+    @property
+    def merit(self) -> tuple[int, float, float]:
+        """The higher the better: the further folds that it lasted, its sum there, its objective."""
+        # Rounded, so that the order of a sum over classes decides nothing.
+        return len(self.further), round(sum(self.further), 9), round(self.objective, 9)
+
+
+def _rank(trial: Trial) -> tuple[float, ...]:
+    """The order of a search's trials. Those that adapt come first, since they were asked for."""
+    return (trial.params.adapt_steps > 0, *trial.merit)
 
 
 @dataclass(repr=False)
@@ -110,23 +125,22 @@ class Search(Record):
 
     `Explorer.tune` returns one. It grows as the search runs, so a stopped one has its best so far.
 
-    Parameters
+    Attributes
     ----------
+    params : Params
+        The choice: of the settings that lead on validation, the best on further folds of classes.
+    n_components : int, "auto" or None
+        The PCA dimension that goes with it.
+    best : Trial
+        Their trial. Its `result` is what `Explorer.validate` gives for the choice.
+    spread : float
+        The standard deviation of the choice's H between the further folds.
     trials : list of Trial
         In the order tried. Each has `params`, `n_components` and its validation `result`.
     finished : bool
         False while the search runs, and if it was stopped.
-    provenance : Provenance, optional
+    provenance : Provenance
         How the choice came about, for a caption.
-
-    Attributes
-    ----------
-    params : Params
-        The setting with the best H on validation.
-    n_components : int, "auto" or None
-        The PCA dimension that goes with it.
-    best : Trial
-        Their trial.
     notices : list of str
         Reasons to look again at the choice, such as a value at the end of its range.
     """
@@ -138,8 +152,24 @@ class Search(Record):
     @property
     def best(self) -> Trial:
         """The best trial, and the first of equals. A transductive search has to adapt."""
-        adapting = [trial for trial in self.trials if trial.params.adapt_steps]
-        return max(adapting or self.trials, key=lambda trial: trial.objective)
+        return max(self.trials, key=_rank)
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of the choice's objective between the further folds, or NaN."""
+        further = self.best.further
+        return statistics.stdev(further) if len(further) > 1 else math.nan
+
+    @property
+    def steadiness(self) -> str:
+        """A sentence on how much the choice's objective depends on which classes are unseen."""
+        best = self.best
+        if len(best.further) < 2:
+            return ""
+        return (
+            f"Between {len(best.further)} further folds of classes, the choice's {best.goal} has "
+            f"a standard deviation of {self.spread:.1f}."
+        )
 
     @property
     def params(self) -> Params:
@@ -168,19 +198,13 @@ class Search(Record):
         return notices
 
     def to_frame(self) -> pd.DataFrame:
-        """The trials as a table.
-
-        Returns
-        -------
-        DataFrame
-            One row a trial, best first: the settings that vary, the PCA dimension, and U, S, H and
-            A on validation, in percent.
-        """
+        """One row a trial, best first: what varies, the PCA dimension, and validation's scores."""
         varying = [name for name in PARAMETERS if len(self._tried(name)) > 1]
         return pd.DataFrame(
             {name: getattr(trial.params, name) for name in varying}
             | {"pca": str(trial.n_components or "none"), **by_letter(trial.result)}
-            for trial in sorted(self.trials, key=lambda trial: -trial.objective)
+            | ({} if trial.unseen_only is None else {"unseen_only": trial.unseen_only})
+            for trial in sorted(self.trials, key=_rank, reverse=True)
         )
 
     def _headline(self) -> str:

@@ -2,21 +2,25 @@
 
 A coarse grid runs first, with the slowest setting outermost, so that each table and each λ is paid
 for once. Then each setting in turn is tried along its whole range, from the best so far.
+
+The best setting on one set of classes is largely luck. So the leading settings are scored again on
+further folds of classes, and the choice is made there. Those that trail drop out along the way.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from operator import attrgetter
 from typing import Any
 
 from ..calibration.stacking import best_gamma, seen_unseen_curve
 from ..data.dataset import Dataset
-from ..data.splits import stratified_sample
+from ..data.splits import further_tasks, stratified_sample
 from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
-from ..evaluation.tasks import Validation
-from ..families.registry import effective, family_of
+from ..evaluation.tasks import Task, Validation
+from ..families.registry import effective, family_of, resolve
 from ..families.scoring import bias_unit
 from ..families.tied import TIED
 from ..params import ADAPT_STEPS, PARAMETERS, Params
@@ -24,9 +28,7 @@ from ..support.types import Components, Progress, no_progress
 from .plan import GRID, Plan, Search, Trial
 
 #: Raise this when a change makes any plan try other settings.
-REVISION = 2
-#: Stored searches of these revisions are reused. Revision 1 differs only in dropping no transform.
-REUSED_REVISIONS = (1, REVISION)
+REVISION = 3
 
 PCA_GRID = (16, 32, 64, 128, 256)
 _TIED_GRID: dict[str, tuple[Any, ...]] = {
@@ -55,12 +57,16 @@ _EXTENDED_LINES = (
     "prototype_weight", "kappa1", "kappa0", "s", "a0", "m_ratio", "n_neighbors",
     "feature_transform", "unseen_bias",
 )  # fmt: skip
-_ADAPTATION_SHARE = 0.1  # of the work before it
+_SHARES = {"validation": 0.5, "further folds": 0.5, "adaptation": 0.1}  # of the work
+_LEADERS = 64  # from the coarse grids, whose settings differ more than those of a refinement
+_LEADERS_AFTER = {3: 24, 6: 8}  # by the number of further folds scored
+_MOST_TABLES = 3  # among the leaders, since each costs a table in every fold
 _REFINEMENT_ROUNDS = 2
 _PILOT_ROWS, _PILOT_ROWS_A_CLASS = 600, 10  # the least that a pilot trains on
 _PILOT_MARGIN = 2  # points of H by which a transform may trail in the pilot, and stay in
 
 Validator = Callable[[Dataset, Components, Caches], Validation]
+_merit = attrgetter("merit")
 
 
 def tune(
@@ -73,14 +79,19 @@ def tune(
 ) -> Search:
     """Run a plan. To keep the trials of a search that `progress` stops, pass in a Search."""
     search, caches = search or Search(), caches or Caches()
-    if plan.uses_folds:
-        data = replace(data, validation_classes=data.validation_classes[:0])
+    if len(data.test_rows) and not data.seen[data.test_labels].any():
+        plan = replace(plan, unseen_only=True)  # H cannot be measured, so it cannot be the aim.
     left_out = {*plan.without, *(() if data.shares_space else ("shared_weight",))}
-    dimensions = _dimensions(data, plan, caches)
-    total = len(dimensions) * (1 + _ADAPTATION_SHARE if plan.transductive else 1)
+    total = sum(_SHARES.values()) - (0 if plan.transductive else _SHARES["adaptation"])
     tuner = _Tuner(plan, left_out, search, lambda done: progress(done / total))
+    dimensions = _dimensions(data, plan, caches)
     for n_components in dimensions:
-        tuner.run(validate(data, n_components, caches), n_components)
+        share = _SHARES["validation"] / len(dimensions)
+        tuner.run(validate(data, n_components, caches), n_components, share)
+    tuner.choose(data, caches, _SHARES["further folds"])
+    if plan.transductive:
+        tuner.adapt(validate(data, search.n_components, caches))
+        tuner.choose(data, caches, _SHARES["adaptation"])
     search.finished = True
     return search
 
@@ -128,16 +139,69 @@ class _Tuner:
         self._search = search
         self._progress = progress
         self._done = 0.0
+        self._contenders: list[Trial] = []  # the grids' trials
+        self._refined_best: list[Trial] = []
 
-    def run(self, validation: Validation, n_components: Components) -> None:
-        """Search at one PCA dimension."""
-        self._validation, self._n_components = validation, n_components
+    def run(self, validation: Validation, n_components: Components, share: float) -> None:
+        """Search on validation at one PCA dimension."""
+        self._validation, self._n_components, self._unit = validation, n_components, share
         self._tried: dict[Params, Trial] = {}
         self._dropped_transforms: set[str | None] = set()
-        best = self._extended() if self._plan.extended else self._plain()
-        if self._plan.transductive:
-            # Tuning γ and η again here did worse in nested validation, so they are kept.
-            self._grid(best.params, _ADAPTATION_GRID, _ADAPTATION_SHARE)
+        self._refined_best.append(self._extended() if self._plan.extended else self._plain())
+
+    def adapt(self, validation: Validation) -> None:
+        """Try the ways of adapting the choice to unlabelled rows."""
+        choice = self._search.best
+        self._validation, self._n_components = validation, choice.n_components
+        self._contenders, self._refined_best, self._tried = [], [], {}
+        # Tuning γ and η again here did worse in nested validation, so they are kept.
+        self._grid(choice.params, _ADAPTATION_GRID, 0)
+
+    def choose(self, data: Dataset, caches: Caches, share: float) -> None:
+        """Score the leading settings on the further folds, and note their scores in the search."""
+        trials, tasks = self._search.trials, further_tasks(data)
+        places = [trials.index(trial) for trial in self._leaders()]
+        for number, task in enumerate(tasks):
+            places.sort(key=lambda place: trials[place].merit, reverse=True)
+            places = places[: _LEADERS_AFTER.get(number)]
+            scored = {}
+            for n_components in dict.fromkeys(trials[place].n_components for place in places):
+                whole = Evaluator(data, n_components, caches)
+                fold = Task([Evaluator(task, n_components, caches, within=whole)])
+                own = [place for place in places if trials[place].n_components == n_components]
+                own.sort()  # In the order tried, neighbours share the most work.
+                found = self._trials(fold, [trials[place].params for place in own], n_components)
+                scored.update(zip(own, found, strict=True))
+            for place, trial in scored.items():
+                further = (*trials[place].further, trial.objective)
+                trials[place] = replace(trials[place], further=further)
+            self._done += share / len(tasks)
+            self._progress(self._done)
+
+    def _leaders(self) -> list[Trial]:
+        """The best of the refinement and of the grids, as far as they need few tables."""
+
+        def table_of(trial: Trial) -> Hashable:
+            """What a trial costs in every fold: its table, or else only its fit."""
+            setting = resolve(trial.params)
+            has_table = setting.family.fast_path is not None
+            return trial.n_components, setting.table_key if has_table else setting.fit_key
+
+        ranked = sorted([*self._refined_best, *self._contenders], key=_merit, reverse=True)
+        tables = list(dict.fromkeys(map(table_of, ranked[:_LEADERS])))[:_MOST_TABLES]
+        return [trial for trial in dict.fromkeys(ranked) if table_of(trial) in tables][:_LEADERS]
+
+    def _trials(
+        self, task: Task, settings: Sequence[Params], n_components: Components
+    ) -> Iterator[Trial]:
+        """Score some settings on a task, in their order."""
+        if self._plan.unseen_only:
+            for params in settings:
+                accuracy = task.unseen_only(params)
+                yield Trial(params, n_components, task.evaluate(params), accuracy)
+        else:
+            for params, result in zip(settings, task.evaluate_each(settings), strict=True):
+                yield Trial(params, n_components, result)
 
     def _plain(self) -> Trial:
         """The family's own settings, and the prototypes if they were asked for."""
@@ -158,20 +222,27 @@ class _Tuner:
         if "tied" not in self._left_out:
             grid = self._combinations(start.replace(covariance_type="tied", kappa1=1), _TIED_GRID)
             self._dropped_transforms = _trailing_transforms(self._validation.folds[0], grid)
-            tied = self._best_of(grid, 0.5)
+            tied = self._contest(grid, 0.5)
             tied = self._refined(tied, ["prototype_kernel"], 0)
             if start.covariance_type == "tied":
                 return tied
             shared = ("feature_transform", "shared_weight", "prototype_kernel", "prototype_ridge")
             start = start.replace(**{name: getattr(tied.params, name) for name in shared})
         best = self._grid(start, _BAYESIAN_GRID, 0.3)
-        if tied and tied.objective >= best.objective:
+        if tied and tied.merit >= best.merit:
             return tied
         return self._refined(best, _EXTENDED_LINES, 0.2)
 
     def _grid(self, start: Params, axes: Mapping[str, Sequence[Any]], share: float) -> Trial:
         """The best of every combination of the values in `axes`."""
-        return self._best_of(self._combinations(start, axes), share)
+        return self._contest(self._combinations(start, axes), share)
+
+    def _contest(self, grid: Sequence[Params], share: float) -> Trial:
+        """The best of a grid, any of whose settings may go on to the further folds."""
+        n_before = len(self._search.trials)
+        best = self._best_of(grid, share)
+        self._contenders += self._search.trials[n_before:]
+        return best
 
     def _combinations(self, start: Params, axes: Mapping[str, Sequence[Any]]) -> list[Params]:
         """Every combination of the values in `axes`, the first axis outermost."""
@@ -217,14 +288,13 @@ class _Tuner:
         if self._plan.stacking:
             settings = [self._with_best_bias(params) for params in settings]
         new = {effective(p): p for p in settings if effective(p) not in self._tried}
-        results = self._validation.evaluate_each(list(new.values()))
-        for position, (key, result) in enumerate(zip(new, results, strict=True)):
-            self._tried[key] = Trial(new[key], self._n_components, result)
-            self._search.trials.append(self._tried[key])
-            self._progress(self._done + share * position / len(new))
-        self._done += share
-        trials = [self._tried[effective(params)] for params in settings]
-        return max(trials, key=lambda trial: trial.objective)
+        trials = self._trials(self._validation, list(new.values()), self._n_components)
+        for key, trial in zip(new, trials, strict=True):
+            self._tried[key] = trial
+            self._search.trials.append(trial)
+            self._done += self._unit * share / len(new)
+            self._progress(self._done)
+        return max((self._tried[effective(params)] for params in settings), key=_merit)
 
     def _with_best_bias(self, params: Params) -> Params:
         """Calibrated stacking: the setting with the γ that gives the best mean H over the folds."""

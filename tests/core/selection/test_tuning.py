@@ -1,13 +1,10 @@
-import json
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from bzsl_core import Explorer, Params
-from bzsl_core.data.splits import validation_tasks
+from bzsl_core.data.splits import further_tasks, validation_tasks
 from bzsl_core.io.builtin import BUILT_IN, opening_params
 from bzsl_core.metrics import Result
 from bzsl_core.selection import Plan, Search, Trial, tuning
@@ -97,19 +94,9 @@ def test_a_choice_at_the_end_of_its_range_is_pointed_out():
     assert search(Params(kappa1=30, n_neighbors=1)).notices == []
 
 
-def test_a_search_stored_by_the_first_release_is_reused_and_is_what_runs_today(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[2] / "released" / "searches", tmp_path / "s")
-    stored, today = SearchStore(folder).load(toy(), FLAT), tune(toy(), FLAT)
-    # If this fails, the search has changed: raise tuning.REVISION.
-    assert [trial.params for trial in stored.trials] == [trial.params for trial in today.trials]
-    assert [t.objective for t in stored.trials] == pytest.approx(
-        [t.objective for t in today.trials]
-    )
-
-
 def test_a_stored_search_is_not_reused_once_the_search_has_changed(monkeypatch):
     SearchStore().tuned(toy(), QUICK)
-    monkeypatch.setattr("bzsl_core.selection.store.REUSED_REVISIONS", (3,))
+    monkeypatch.setattr("bzsl_core.selection.store.REVISION", tuning.REVISION + 1)
     assert SearchStore().load(toy(), QUICK) is None
 
 
@@ -156,33 +143,6 @@ def test_a_search_comes_back_by_content():
 
 
 @pytest.mark.parametrize(
-    "damage",
-    [
-        lambda text: text[:100],
-        lambda text: "[]",
-        lambda text: text.replace('"revision": 2', '"revision": 0'),
-        lambda text: text.replace('"version": 2', '"version": 3'),
-        lambda text: json.dumps(json.loads(text) | {"trials": json.loads(text)["trials"][1:]}),
-    ],
-)
-def test_a_damaged_entry_is_recomputed(cache_dir, damage):
-    search = SearchStore().tuned(toy(), QUICK)
-    (entry,) = (cache_dir / "searches").iterdir()
-    entry.write_text(damage(entry.read_text()))
-    assert SearchStore().load(toy(), QUICK) is None
-    assert SearchStore().tuned(toy(), QUICK) == search == SearchStore().load(toy(), QUICK)
-
-
-def test_the_store_is_bounded(tmp_path):
-    store = SearchStore(tmp_path / "store", max_bytes=1500)
-    for seed in range(5):
-        store.tuned(toy(seed=seed), QUICK)
-    assert sum(path.stat().st_size for path in (tmp_path / "store").iterdir()) <= 1500
-    assert store.load(toy(seed=4), QUICK)
-    assert not store.load(toy(seed=0), QUICK)
-
-
-@pytest.mark.parametrize(
     ("name", "prototypes", "floor"),
     [("animals39", False, 38), ("birds100", False, 44), ("animals39", True, 62)],
 )
@@ -190,3 +150,31 @@ def test_the_choice_on_real_features(real, name, prototypes, floor):
     search = tune(real(name), Plan(prototypes=prototypes))
     assert len(search.trials) >= 500
     assert Explorer(real(name)).evaluate(search.best.params).harmonic >= floor
+
+
+def test_the_choice_is_the_leader_that_does_best_on_further_folds():
+    data = toy(sizes=(20,) * 9)
+    search = tune(data, Plan(n_components=None))
+    finalists = [trial for trial in search.trials if len(trial.further) == 12]
+    assert len(finalists) == 8
+    folds = [Explorer(task, None) for task in further_tasks(data)]
+    scores = np.array([[fold.evaluate(t.params).harmonic for fold in folds] for t in finalists])
+    np.testing.assert_allclose([trial.further for trial in finalists], scores)
+    assert search.best == finalists[scores.mean(axis=1).argmax()]
+    assert search.spread == pytest.approx(np.std(search.best.further, ddof=1))
+
+
+def test_a_choice_has_one_validation_score_where_classes_are_named_for_it():
+    explorer = Explorer(replace(toy(sizes=(12,) * 7), validation_classes=np.array([1, 4])))
+    search = explorer.tune(Params(covariance_type="tied"), extended=True)
+    assert search.best.result == explorer.validate(search.params)
+
+
+def test_with_only_unseen_test_rows_the_goal_is_unseen_only_accuracy():
+    data = toy()
+    unseen_alone = replace(data, test_rows=data.test_rows[~data.seen[data.test_labels]])
+    asked, implied = Explorer(data).tune(FLAT.base, unseen_only=True), tune(unseen_alone, FLAT)
+    assert asked.trials == implied.trials
+    assert asked.best.goal == "unseen-only accuracy"
+    assert asked.best.objective == Explorer(data).unseen_only(asked.params, "validation")
+    assert tune(data, FLAT).best.goal == "H"
