@@ -18,7 +18,7 @@ from .hosting.server import Site, visitor_of
 from .state.session import Session
 from .state.view import View
 from .widgets import loading, sidebar
-from .widgets.controls import Pages, current_session
+from .widgets.controls import Pages, current_session, watch_tab
 from .widgets.live import live_run
 from .widgets.routes import ROUTES
 from .widgets.text import message_of, show_error
@@ -62,8 +62,14 @@ def _begin(host: Host) -> Session:
     """Set up the page, and return the browser tab's session."""
     st.set_page_config(page_title="bzsl", page_icon="🐋", layout="wide", initial_sidebar_state=325)
     st.html(_STYLE)
+    watch_tab()
     if "session" not in st.session_state:
-        st.session_state["session"] = Session(host, visitor_of(st.context.cookies), _lesson_data)
+        try:
+            session = Session(host, visitor_of(st.context.cookies), _lesson_data)
+        except InputError as error:  # The kept work cannot be read.
+            show_error(str(error))
+            st.stop()
+        st.session_state["session"] = session
     return current_session()
 
 

@@ -38,7 +38,6 @@ def write_folder(
     kind: str,
     files: Mapping[str, bytes],
     inputs: Iterable[Path] = (),
-    unlisted: Iterable[Path] = (),
 ) -> WrittenFolder:
     """Write all the files or none, in place of the last ones of this `kind`, such as "report".
 

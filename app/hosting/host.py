@@ -98,7 +98,6 @@ class Host:
         budget: int = DEFAULT_BUDGET,
         quota: Quota | None = None,
         progress: Progress = no_progress,
-        implied_name: str = "",
     ) -> None:
         self.is_local = is_local
         self.served = Workspace(request, request.load(progress), Caches(budget))

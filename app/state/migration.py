@@ -5,15 +5,18 @@ by their position. Its links left those defaults out, so here they are written i
 data, so an old link, kept or followed, holds `v=1` until its data is loaded.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from bzsl_core import Dataset
+from bzsl_core.data import hold_out
 from bzsl_core.io import DATA_OPTIONS
+from bzsl_core.params import STRENGTHS
 
 from ..hosting.host import Workspace
+from ..hosting.store import Records
 from .link import SETTING_KEYS, Link, changed, checksum, has_drawn_unseen
 
 _OPENING_KEYS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors")
@@ -30,18 +33,36 @@ def is_old(link: Mapping[str, str]) -> bool:
     return link.get("v", "1" if "homework" in link else "") == "1"
 
 
-def upgraded_link(link: Link, workspace: Workspace) -> Link:
-    """The link that shows today what an old one showed. `workspace` is its data as read today."""
-    data, defaults = workspace.data, Link()
+def upgraded_link(link: Link, load: Callable[[Link], Workspace], saved: Records) -> Link:
+    """The link that shows today what an old one showed, with the comparisons in `saved`."""
+    workspace, defaults = load(link), Link()
+    data, rng = workspace.data, np.random.default_rng(workspace.request.seed)
     if "homework" not in link and not data.seen[data.test_labels].all():
         defaults["rows"] = "test"
+    if link.get("scores_of") == "upload":
+        defaults |= {f"their.{name}": link[name] for name in STRENGTHS if name in link}
     if has_drawn_unseen(data):
-        rng = np.random.default_rng(workspace.request.seed)
         drawn = sorted(rng.choice(len(data.seen), (~data.seen).sum(), replace=False))
         if data.seen[drawn].any():
             defaults["unseen"] = DATA_OPTIONS["unseen"].as_text(data.class_names[c] for c in drawn)
-    rest = changed(link, dict.fromkeys(["v", "homework", *SETTING_KEYS]))
-    return defaults | rest | upgraded_setting(link, workspace)
+    rest = defaults | changed(link, dict.fromkeys(["v", "homework", *SETTING_KEYS]))
+    workspace = load(rest)
+    _refile_comparisons(saved, workspace.data, rng)
+    return rest | upgraded_setting(link, workspace)
+
+
+def _refile_comparisons(saved: Records, data: Dataset, rng: np.random.Generator) -> None:
+    """Keep comparisons under the data's present digest, which covers the seed and held-out rows."""
+    old = unseeded = replace(data, seed=0)
+    if any(notice.startswith("No split was given") for notice in data.notices):
+        is_test = hold_out(data.labels, rng) | ~data.seen[data.labels]
+        old = replace(old, train_rows=np.flatnonzero(~is_test), test_rows=np.flatnonzero(is_test))
+    for name, job in saved.facts("options").all().items():
+        if name.startswith("job ") and old.digest in name and old.digest != data.digest:
+            if old.digest != unseeded.digest:
+                job[1]["about"]["data"] += " An earlier bzsl drew the rows that were held out."
+            saved.put(name.replace(old.digest, data.digest), job)
+            saved.remove(name)
 
 
 def upgraded_setting(link: Link, workspace: Workspace) -> Link:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from typing import Any, TypeVar
 
@@ -186,9 +187,10 @@ class Session:
 
     def _load(self, link: Link, progress: Progress = no_progress) -> tuple[Link, Workspace]:
         """A link in today's version, and its data."""
+        load = partial(self.sources.open, progress=progress)
         if is_old(link):
-            link = upgraded_link(link, self.sources.open(link, progress))
-        return link, self.sources.open(link, progress)
+            link = upgraded_link(link, load, self.sources.records(link["data"]))
+        return link, load(link)
 
     def kept_link(self, name: str) -> Link:
         """The link with which a data set was last left, without side information since deleted."""
@@ -396,8 +398,6 @@ class Session:
         """Whether scores are on the validation rows, as they are by default where there are any."""
         default = "validation" if self.workspace().data.seen.sum() > 2 else "test"
         return self.link.get("rows", default) == "validation"
-
-    in_homework = False
 
     # Pins
 

@@ -1,6 +1,7 @@
 """Widgets whose value lives in the session's link, so that it outlives the widget."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -13,6 +14,7 @@ from ..state.session import Session
 from .text import message_of
 
 _ABSENT = object()
+_TAB_SCRIPT = Path(__file__).with_name("tab.js").read_text("utf-8")
 
 
 class Pages(dict[str, st.Page]):
@@ -22,6 +24,15 @@ class Pages(dict[str, st.Page]):
 def current_session() -> Session:
     """The session of the browser tab that this run draws."""
     return st.session_state["session"]
+
+
+def watch_tab() -> None:
+    """Make a double click count once, and redraw the page when the server is back."""
+    hidden = ".st-key-tab { display: none }"
+    watcher = st.components.v2.component(
+        "bzsl_tab", js=_TAB_SCRIPT, css=hidden, isolate_styles=False
+    )
+    watcher(key="tab", on_reconnected_change=lambda: None)
 
 
 def go_to(page: str) -> NoReturn:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from bzsl_core import InputError
@@ -26,11 +27,6 @@ class _UploadsTaken(Counter[str]):
     """How often each uploader has been emptied. Only a new widget key empties one."""
 
 
-def contents(files: Sequence[UploadedFile]) -> dict[str, bytes]:
-    """What an uploader holds, by file name. Of two files with one name, the later is meant."""
-    return {file.name: file.getvalue() for file in files}
-
-
 def take_uploads(
     label: str, key: str, take: Callable[[dict[str, bytes], Progress], object], **style: Any
 ) -> None:
@@ -44,20 +40,23 @@ def take_uploads(
         taken[key] += 1
         try:
             with working("Reading…") as progress:
-                take(_numbered(given if isinstance(given, list) else [given]), progress)
+                take(_taken(given if isinstance(given, list) else [given]), progress)
         except InputError as error:
             session.problems.append(message_of(error))
         st.rerun()
 
 
-def _numbered(files: Sequence[UploadedFile]) -> dict[str, bytes]:
-    """Every file's content. Files from several folders may share a name, so those get numbers."""
+def _taken(files: Sequence[UploadedFile]) -> dict[str, bytes]:
+    """Every file's content, which Streamlit then lets go of. Files of one name get numbers."""
     stems: defaultdict[str, set[str]] = defaultdict(set)  # by suffix
     by_name = {}
     for file in files:
         name = PurePath(file.name)
         stems[name.suffix].add(stem := unused(name.stem, stems[name.suffix]))
         by_name[stem + name.suffix] = file.getvalue()
+        # Nothing public does this, so pyproject.toml bounds Streamlit and a browser test tries it.
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     return by_name
 
 
@@ -108,16 +107,15 @@ def asks_for_uploads(session: Session) -> bool:
         "link does not carry. Upload the same files to open it, or choose another data set."
     )
     files = st.file_uploader("The link's files", accept_multiple_files=True, key=missing[0])
-    if st.button("Open the link", type="primary", disabled=not files):
-        given = contents(files)
-        name = next((name for name in missing if name.startswith(upload_name(given))), None)
-        if name is None:
-            raise InputError(
-                "These are not the files that the link was made on. Upload those, or choose a "
-                "data set and open these on the Data page."
-            )
-        session.supply(name, given)
+    given = upload_name({file.name: file.getvalue() for file in files})
+    if name := next((name for name in missing if name.startswith(given)), None):
+        session.supply(name, _taken(files))
         st.rerun()
+    if files:
+        st.warning(
+            "These are not all the files that the link was made on, or not only those. To use "
+            "them anyway, choose a data set and open them on the Data page."
+        )
     return True
 
 

@@ -12,6 +12,7 @@ from bzsl_app.hosting.store import Quota
 from bzsl_app.state.link import unseen_names
 from bzsl_app.state.session import Session
 from bzsl_app.state.view import View
+from bzsl_app.views.compare.kept import KEPT_COMPARISON
 from bzsl_core.io import Request
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -30,13 +31,14 @@ def arrive(is_local=True, **options):
     return Session(Host(Request(("animals",)), is_local, **options), THEN["visitor"])
 
 
-def assert_shows(session, name):
-    view, then = View.of(session), THEN[name]
+def assert_shows(session, name, **changes):
+    view, then = View.of(session), THEN[name] | changes
     now = {key: getattr(view.params, key) for key in ("s", "n_neighbors", "ties")}
     now |= {"rows": view.rows, "unseen": sorted(unseen_names(view.data))}
     now["pins"] = [[pin.params.s, pin.params.ties, pin.origin] for pin in session.pins()]
     now["origin"] = view.setting.origin
-    now["H"] = round(view.explorer.evaluate(view.params, "test").harmonic, 4)
+    if not changes:
+        now["H"] = round(view.explorer.evaluate(view.params, "test").harmonic, 4)
     assert (now, session.problems) == ({key: then[key] for key in now}, [])
 
 
@@ -59,11 +61,18 @@ def test_kept_work_moves_into_the_store_whole(old_folder):
         assert_shows(session, "animals")
         assert UPLOAD in session.data_sets()
         session.open_data(UPLOAD)
-        assert_shows(session, "upload")
+        # Its seed now holds out other rows, so nothing vouches for where a setting was chosen.
+        pins = [[7, "order", "given"], [2, "closest", "given"]]
+        assert_shows(session, "upload", origin="given", pins=pins)
+    subject = (session.workspace().data.digest, False)
+    comparison = session.jobs.last_finished("compare", subject, KEPT_COMPARISON).output.comparison
+    scores = [round(row.result.harmonic, 4) for row in comparison.rows]
+    assert scores == list(THEN["comparison"].values())
+    assert (comparison.ties, "An earlier bzsl" in comparison.data) == ("order", True)
     subjects = session.host.store.subjects(session.sources.owner)
     options = [item for each in subjects for item in each.facts("options").all().items()]
     left = {r["name"] for r in records if "value" in r and (r["name"], r["value"]) not in options}
-    assert {name.split()[-1] for name in left} == {"link", "opened", "1"}
+    assert {name.split()[-1] for name in left} == {"link", "opened", "1", "False)"}
     paths = [p for each in subjects for name in each.facts("files").all() for p in each.files(name)]
     assert {path.read_bytes() for path in paths} == uploads
     assert list(old_folder.glob("own/*")) == []

@@ -21,8 +21,8 @@ from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
-from ...widgets.loading import contents
-from ...widgets.text import CONTROLS, download, literal, show_notes, show_table
+from ...widgets.loading import take_uploads
+from ...widgets.text import CONTROLS, download, literal, show_footer, show_table
 from .encoders import show_new_classes
 
 _CHANCE = "no better than chance"  # The notice that says so is shown as a warning.
@@ -39,14 +39,12 @@ def show_overview(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{title} :violet-badge[Simulated data]" if data.simulated else title)
         _offer_reading_again(session, data)
+        download("In the xlsa17 layout", lambda: xlsa17_zip(data), "xlsa17.zip")
     source = ", ".join(map(session.sources.shown_path, request.paths))
     credit = data.credit or (f"Read from {source}." if data.files else "")
-    notices = [notice for notice in data.notices if _CHANCE not in notice]
-    show_notes(dict.fromkeys([credit, *data.account, *notices]))
-    for warning in set(data.notices) - set(notices):
+    warnings = [notice for notice in data.notices if _CHANCE in notice]
+    for warning in warnings:
         st.warning(literal(warning))
-    if data.encoder:
-        st.info(literal(data.encoder.caveat))
     _show_suspicions(session, data)
 
     classes = _class_table(data)
@@ -56,7 +54,8 @@ def show_overview(view: View) -> None:
     classes = classes.sort_values(["group", "rows"], ascending=[True, False])
     chart = class_bars_chart(classes, "rows", "Rows")
     show_chart("class-sizes", chart, describe_data(data), fixed=True)
-    download("This data set in the xlsa17 layout", lambda: xlsa17_zip(data), "xlsa17.zip")
+    notes = [*data.account[1:], *data.notices, data.encoder.caveat if data.encoder else "", credit]
+    show_footer(data.account[0], [note for note in notes if note not in warnings])
 
 
 def _offer_reading_again(session: Session, data: Dataset) -> None:
@@ -114,12 +113,8 @@ def show_attributes(view: View) -> None:
     note = describe_data(data)
     show_chart("attributes", attributes_chart(data.attributes), note, fixed=True)
     if session.lesson_spec is None:
-        file = st.file_uploader("Add other side information: a table with a `class` column")
-        st.button(
-            "Use this table",
-            disabled=file is None,
-            on_click=controls.guarded(lambda: _add(session, contents([file] if file else []))),
-        )
+        label = "Add other side information: a table with a `class` column"
+        take_uploads(label, "table", lambda files, _: _add(session, files))
 
 
 def _tables_of(data: Dataset) -> list[str]:

@@ -17,7 +17,7 @@ from tests.samples import as_tables, toy, write_tables
 pytestmark = pytest.mark.browser
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-MANUAL = Path(__file__).parents[3] / "docs" / "dashboard.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "kept-work.md"
 #: Everything that nginx would otherwise keep in the system's folders.
 NGINX_FRAME = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -72,7 +72,7 @@ def test_the_dashboard_works_behind_nginx_with_tls(proxy, browser, tmp_path):
         assert cookie["secure"]
 
         visitor.go("/data?data_tab=open").upload(*files).click("Open the files")
-        expected = as_shown(Explorer(load_dataset(files)).evaluate())
+        expected = as_shown(Explorer(load_dataset(files)).validate())
         assert visitor.open_page("Confusion").reload().scores == expected
         assert visitor.faults == []
 

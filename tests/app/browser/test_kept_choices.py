@@ -67,9 +67,9 @@ def test_an_upload_keeps_its_choices_across_data_sets_and_a_restart(own_server, 
 
 def test_apply_changes_only_what_was_changed_in_the_form(visit, files):
     visitor = opening(visit, files).open_page("Compare").click("Pin this setting")
-    visitor.click("Validation", "radio").open_page("Data").click("Split and scaling", "tab")
+    visitor.click("Test", "radio").open_page("Data").click("Split and scaling", "tab")
     query, unseen, data = visitor.query, visitor.unseen_classes, load_dataset(files)
-    assert (query["rows"], "pins" in query) == ("validation", True)
+    assert (query["rows"], "pins" in query) == ("test", True)
     assert unseen == [
         name for name, seen in zip(data.class_names, data.seen, strict=True) if not seen
     ]
@@ -91,7 +91,7 @@ def test_a_refused_upload_of_the_open_files_leaves_them_open(visit, tmp_path):
     visitor.upload(*reversed(files)).tick("Fill gaps").click("Open the files")
     assert len(visitor.errors) == 1
     visitor.click("Discard").open_page("Confusion").reload()
-    assert visitor.scores == as_shown(Explorer(load_dataset(files, fill_gaps=True)).evaluate())
+    assert visitor.scores == as_shown(Explorer(load_dataset(files, fill_gaps=True)).validate())
 
 
 def test_the_preview_sets_the_encoding_and_a_columns_role(visit, tmp_path):
@@ -103,7 +103,7 @@ def test_the_preview_sets_the_encoding_and_a_columns_role(visit, tmp_path):
     assert "4 features" in visitor.click("Open the files").text
     assert "кошка" in visitor.click("Split and scaling", "tab").unseen_classes
     data = load_dataset(files, encoding="cp1251", roles={"f4": "ignored"})
-    assert visitor.open_page("Confusion").scores == as_shown(Explorer(data).evaluate())
+    assert visitor.open_page("Confusion").scores == as_shown(Explorer(data).validate())
 
 
 def test_a_reload_finds_the_running_search(visit):
@@ -122,7 +122,7 @@ def test_the_blue_whale_offers_back_the_setting_that_it_replaces(visit):
     mine = visitor.query["s"]
     visitor.choose("Data set", "letters").click("See the blue whale")
     assert (visitor.query["data"], visitor.query["s"] == mine) == ("animals", False)
-    assert visitor.click("Bring mine back").query["s"] == mine
+    assert visitor.reload().click("Bring mine back").query["s"] == mine
 
 
 def test_visitors_of_a_shared_server_keep_their_work_to_themselves(own_server, files):
@@ -145,3 +145,28 @@ def test_visitors_of_a_shared_server_keep_their_work_to_themselves(own_server, f
     assert "1 MB for each visitor" in other.errors[0]
     assert "does not offer" in other.go(f"/data?data={files[0].parent}").errors[0]
     assert owner.reload().scores == scores
+
+
+def test_an_open_tab_works_on_after_a_restart_and_a_double_click_counts_once(own_server):
+    server = own_server("animals")
+    visitor = server.visit("/confusion")
+    before = visitor.query["s"]
+    with visitor.awaiting_run():
+        server.restart()
+    assert visitor.download("CSV").stat().st_size > 0
+    assert visitor.press("s").query["s"] != before
+
+    visitor.open_page("Compare").click("Pin this setting").press("s").click("Pin this setting")
+    visitor.page.get_by_role("button", name="Remove").first.hover()
+    for count in (1, 2):  # The second comes after the page is redrawn.
+        visitor.page.mouse.down(click_count=count)
+        visitor.page.mouse.up(click_count=count)
+        visitor.settle()
+    assert len(json.loads(visitor.query["pins"])) == 1
+
+
+def test_uploads_leave_the_servers_memory_once_they_are_kept(shared, files):
+    visitor = shared("letters").visit("/data?data_tab=open").upload(*files)
+    statistics = visitor.page.request.get(f"{visitor.server}/_stcore/metrics").text()
+    assert "cache_memory_bytes" in statistics
+    assert not re.search(r"UploadedFileManager.* [1-9]", statistics)

@@ -48,7 +48,7 @@ def test_two_files_reach_the_contour_figure_with_names_as_text(owner):
 
 
 def test_the_generated_python_and_the_model_match_the_page(owner, files):
-    owner.open_page("Explore").press("kappa1", "ArrowLeft").click("Export")
+    owner.open_page("Explore").click("Test", "radio").press("kappa1", "ArrowLeft").click("Export")
     code = owner.page.get_by_test_id("stCode").first.text_content()
     assert "chosen by hand on test rows" in code
     script = f"{code}\nprint(*(f'{{score:.1f}}' for score in vars(result).values()))"
@@ -59,7 +59,7 @@ def test_the_generated_python_and_the_model_match_the_page(owner, files):
 
     model = load_model(owner.click("Model", "tab").click("Prepare the model").download("model.npz"))
     data = load_dataset(files)
-    accuracy = 100 * np.mean(model.predict(data.X_test)["class_1"] == data.y_test)
+    accuracy = 100 * np.mean(model.predict(data.X_test) == data.y_test)
     assert f"{accuracy:.1f}" == owner.scores[3]
 
 
@@ -69,7 +69,7 @@ def test_a_link_on_an_upload_asks_for_it(own_server, files):
     owner.open_page("Explore").press("s")
     other = server.visit(owner.page.url)
     assert (other.scores, "samples.csv" in other.page.content()) == ([], False)
-    assert other.upload(*files).click("Open the link").scores == owner.scores
+    assert other.upload(*files).scores == owner.scores
 
 
 def test_a_bad_upload_names_its_fault_and_loses_nothing(visit, files):
@@ -88,7 +88,7 @@ def test_a_question_is_answered_and_a_file_is_replaced_in_place(visit, tmp_path)
     assert "--" not in visitor.errors[0]
     visitor.choose("Role of several classes", "ignored").click("Open the files")
     assert "Read 135 rows" in visitor.text
-    assert "Left out rows (1): samples.csv, row 3" in visitor.text.replace("\u2060", "")
+    assert "Left out rows (1): samples.csv, row 3" in visitor.unfold("Read 135").text.replace("\u2060", "")
 
     write_tables(folder, samples, attributes.assign(wings=range(9, 0, -1)))
     visitor.click("Open your own", "tab").upload(folder / "attributes.csv")
@@ -108,9 +108,9 @@ def test_texts_with_no_labels_lead_to_class_names(visit, tmp_path):
 def test_other_side_information(visit, built_in, tmp_path):
     built_in("animals").attributes.iloc[::-1, :6].to_csv(tmp_path / "few.csv")
     visitor = visit("/data?data=animals&data_tab=attributes").upload(tmp_path / "few.csv")
-    visitor.click("Use this table").open_page("Explore").click("Reset")
+    visitor.open_page("Explore").click("Reset")
     data = load_dataset("animals", attributes=tmp_path / "few.csv")
-    assert visitor.scores == as_shown(Explorer(data).evaluate())
+    assert visitor.scores == as_shown(Explorer(data).validate())
 
 
 def test_another_models_scores(visit, tmp_path):

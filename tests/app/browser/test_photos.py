@@ -53,8 +53,8 @@ def test_an_uploaded_zip_becomes_meta_classes_with_pictures(own_server, archive,
     owner = server.visit("/data?data_tab=open").upload(archive).click("Open the files")
     caveat = owner.page.get_by_text("may have met the unseen classes")
     expect(caveat).to_have_count(1, timeout=MILLISECONDS_TO_ENCODE)
-    assert "facebook/dinov2-small (revision " in caveat.inner_text()
-    assert "(1 of 37): red disc/broken.jpg" in owner.settle().text
+    assert "facebook/dinov2-small (revision " in caveat.text_content()
+    assert "(1 of 37): red disc/broken.jpg" in owner.settle().unfold("Read 36").text
 
     owner.open_page("Meta-classes")
     photos = owner.page.locator(".bzsl-gallery img")

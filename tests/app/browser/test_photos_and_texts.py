@@ -1,17 +1,14 @@
-"""Photos and texts, from an upload to scores, with real encoders."""
+"""Texts, from an upload to a new class, with a real encoder."""
 
 import csv
 import os
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
 
-from bzsl_core import Explorer, load_dataset
 from bzsl_core.encoders import SUGGESTED, is_downloaded
-from tests.app.browser.visitor import as_shown
-from tests.stand_in import TOPICS, write_colours, write_photos
+from tests.stand_in import TOPICS
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
@@ -28,17 +25,6 @@ def server_with(own_server, cache_dir):
         return own_server("animals", hosted=True, env={"BZSL_CACHE_DIR": os.fspath(cache_dir)})
 
     return start
-
-
-def test_a_zip_of_photos_reaches_scores_and_meta_classes(server_with, tmp_path):
-    write_colours(write_photos(tmp_path / "colours"))
-    archive = shutil.make_archive(tmp_path / "colours", "zip", tmp_path / "colours")
-    visitor = server_with("photo").visit("/data?data_tab=open").upload(archive)
-    visitor.choose("Encoder", SUGGESTED["photo"][0]).click("Open the files")
-    expect(visitor.page.get_by_text("may have met the unseen classes")).to_have_count(1, **PATIENT)
-    visitor.settle().open_page("Confusion")
-    assert visitor.scores == as_shown(Explorer(load_dataset(archive)).evaluate())
-    assert "cyan" in visitor.open_page("Meta-classes").text
 
 
 def test_encoding_texts_is_found_after_a_reload_stops_and_takes_a_new_class(server_with, tmp_path):
@@ -58,7 +44,7 @@ def test_encoding_texts_is_found_after_a_reload_stops_and_takes_a_new_class(serv
     assert visitor.settle().query["data"] == "animals"
 
     visitor.upload(write(8)).click("Open the files")
-    expect(main.get_by_text("may have met the unseen classes")).to_be_visible(**PATIENT)
+    expect(main.get_by_text("may have met the unseen classes")).to_have_count(1, **PATIENT)
     visitor.settle().click("Attributes", "tab").click("Add a class")
     visitor.type("Name of the new class", "<b>refund</b>").tick("Add it to the data set")
     visitor.type("Description (optional)", "I want my money back").click("Add the class")

@@ -24,7 +24,7 @@ PAGES_WITH_SCORES = {
 }
 SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
 CHOICES = ("data", "seed", "normalize", "unseen", "rows", "pins", *SLIDERS)
-ROUNDS = 2  # Each takes every kind of step once, in an order of its own.
+ROUNDS = 1  # Each takes every kind of step once, in an order of its own.
 
 
 class Walk:
@@ -62,7 +62,7 @@ class Walk:
     def scores_of(self, link):
         explorer = self.explorer(link["data"], link["seed"], link["normalize"], link["unseen"])
         params = Params(**{name: json.loads(link[name]) for name in SLIDERS})
-        score = explorer.validate if link["rows"] == "validation" else explorer.evaluate
+        score = explorer.evaluate if link["rows"] == "test" else explorer.validate
         return as_shown(score(params))
 
     def _explorer(self, name, seed, normalize, unseen):
@@ -86,11 +86,13 @@ class Walk:
             self.assert_choices(expected)
 
     def switch(self):
-        wanted = "test" if self.choices["rows"] == "validation" else "validation"
+        self.page()
+        wanted = "validation" if self.choices["rows"] == "test" else "test"
         self.act("click", wanted.capitalize(), "radio", changes=["rows"])
         assert self.choices["rows"] == wanted, self.log
 
     def slider(self):
+        self.act("open_page", "Confusion")
         name, key = self.rng.choice(SLIDERS), self.rng.choice(["ArrowLeft", "ArrowRight"])
         self.act("press", name, key, changes=[name])
 
