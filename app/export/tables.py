@@ -5,7 +5,7 @@ LaTeX and plain text, which are for reading, put them into X's cells.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -99,25 +99,20 @@ def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap in
     if any(interval for row in rows for _, interval in row):
         caption += f" Brackets hold {LEVEL}% {intervals}."
     numeric = [_is_numeric(table[name]) for name in columns]
-
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    return "\n".join(
-        [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{_latex(caption)}}}",
-            rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}",
-            r"\toprule",
-            line(_latex(str(name)) for name in columns),
-            r"\midrule",
-            *(line(map(_latex_cell, row, numeric)) for row in rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            "\\end{table}\n",
-        ]
-    )
+    head = " & ".join(_latex(str(name)) for name in columns)
+    body = "".join(" & ".join(map(_latex_cell, row, numeric)) + " \\\\\n" for row in rows)
+    alignment = "".join("r" if is_numeric else "l" for is_numeric in numeric)
+    return rf"""\begin{{table}}
+\centering
+\caption{{{_latex(caption)}}}
+\begin{{tabular}}{{{alignment}}}
+\toprule
+{head} \\
+\midrule
+{body}\bottomrule
+\end{{tabular}}
+\end{{table}}
+"""
 
 
 def _latex_cell(cell: Cell, is_numeric: bool) -> str:

@@ -38,11 +38,13 @@ class LiveView(Generic[Shown]):
 
     def then(self, change: Callable[[Shown], Other]) -> "LiveView[Other]":
         """The same, with `change` applied to what is shown."""
-
-        def changed(values: Values, along: str) -> Other:
-            return change(self.at(values, along))
-
-        return LiveView(changed, self.subject, self.is_quick, self.key, self.sliders)
+        return LiveView(
+            lambda *where: change(self.at(*where)),
+            self.subject,
+            self.is_quick,
+            self.key,
+            self.sliders,
+        )
 
 
 def params_at(params: Params, values: Values, along: str) -> Params:

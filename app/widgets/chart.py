@@ -8,7 +8,7 @@ from ..figures.chart import Chart
 from ..figures.table import Table
 from ..viewer.frames import LiveView
 from .examples import Hover
-from .live import Download, Tooltips, display, mount, offer, slider_values
+from .live import display, mount, offer, slider_values
 
 
 def show_chart(
@@ -41,17 +41,17 @@ def show_chart(
         handlers["cell"] = lambda cell: on_cell(*cell)
     values = slider_values()
 
-    def csv() -> str:
+    def csv(_: None) -> str:
         drawn = chart.at(values, "") if isinstance(chart, LiveView) else chart
         return csv_text(drawn.table, provenance)
 
     shown, live = (None, chart) if isinstance(chart, LiveView) else (chart, live)
     data = display(name, shown, live, Chart.parts) | {
         "name": name,
-        "csv": offer(Download(csv), (name, provenance, "csv")),
+        "csv": offer(csv, (name, provenance, "csv")),
         "provenance": provenance,
         "events": list(handlers),
-        "tooltips": tooltip and offer(Tooltips(tooltip), (name, provenance, "tooltips")),
+        "tooltips": tooltip and offer(tooltip, (name, provenance, "tooltips")),
         "fill": fill,
     }
     if fixed:

@@ -1,5 +1,5 @@
 // The viewer's host in the dashboard: Streamlit's components, with the server as their source.
-// component.py mounts them, and routes.py answers them.
+// live.py mounts them, and routes.py answers them.
 
 import { Chart } from "../viewer/chart.js";
 import { loadPlotly } from "../viewer/plotly.js";
@@ -82,11 +82,12 @@ export const chart = component((latest) => {
     plotly: servedPlotly,
     provenance: () => data().provenance,
     csv: async () => {
-      const response = await fetch(`/bzsl/csv/${data().csv}`);
-      return response.ok ? response.blob() : null; // If not, a newer chart is on its way.
+      const text = await fetchJson(`look-up/${data().csv}`, "value", null); // Null if a newer chart is on its way.
+      // The byte order mark tells Excel that it is UTF-8.
+      return text && new Blob(["\ufeff", text], { type: "text/csv" });
     },
     tooltip: async (point) =>
-      data().tooltips && fetchJson(`tooltips/${data().tooltips}`, "point", point).catch(() => null),
+      data().tooltips && fetchJson(`look-up/${data().tooltips}`, "value", point).catch(() => null),
     report: (event, value) => {
       clickedAt = Date.now();
       latest().setTriggerValue(event, value);

@@ -12,14 +12,8 @@ from bzsl_core.data import Examples
 from bzsl_core.support import Ints
 
 # Lengths on the page, in pixels. A photo is sent at twice its length, for sharp screens.
-_ALONE, _IN_GALLERY, _SENTENCE_CARD = 220, 88, 220
-_HOVER_PIXELS = 96
+_ALONE, _IN_GALLERY, _HOVER_PIXELS = 220, 88, 96
 _CHARACTERS_ALONE, _CHARACTERS_IN_BRIEF = 2000, 200
-
-_GALLERY = "display:flex;flex-wrap:wrap;gap:0.5rem;align-items:flex-start"
-_WORDS = "white-space:pre-wrap;overflow-wrap:anywhere"
-_SENTENCE = f"{_WORDS};padding:0.4rem 0.6rem;border-radius:0.4rem;background:#8882;font-size:0.9rem"
-_CAPTION = f"{_WORDS};font-size:0.75rem;line-height:1.25;opacity:0.75;margin-top:0.15rem"
 
 
 class Hover(TypedDict):
@@ -34,7 +28,7 @@ def show_example(examples: Examples, row: int, caption: str = "") -> None:
     if examples.kind == "photo":
         st.html(_photo(examples, row, _ALONE, caption or examples.text(row)), width="content")
     else:
-        st.html(_figure(_sentence(examples.text(row), _CHARACTERS_ALONE), caption, ""))
+        st.html(_figure(_sentence(examples.text(row), _CHARACTERS_ALONE), caption))
 
 
 def show_gallery(
@@ -62,9 +56,8 @@ def gallery_html(
         if examples.kind == "photo":
             cards.append(_photo(examples, row, _IN_GALLERY, caption))
         else:
-            sentence = _sentence(examples.text(row), _CHARACTERS_IN_BRIEF)
-            cards.append(_figure(sentence, caption, f"flex:1 1 {_SENTENCE_CARD}px"))
-    return f'<div class="bzsl-gallery" style="{_GALLERY}">{"".join(cards)}</div>'
+            cards.append(_figure(_sentence(examples.text(row), _CHARACTERS_IN_BRIEF), caption))
+    return f'<div class="bzsl-gallery">{"".join(cards)}</div>'
 
 
 def hover_data(examples: Examples, rows: Iterable[int]) -> list[Hover]:
@@ -92,21 +85,19 @@ def _photo(examples: Examples, row: int, side: int, caption: str) -> str:
     if source is None:
         content = _sentence(f"{name} can no longer be read.", _CHARACTERS_IN_BRIEF)
     else:
-        style = f"display:block;width:{side}px;height:{side}px;object-fit:contain;background:#8882"
-        label = escape(name)
-        content = f'<img src="{source}" alt="{label}" title="{label}" style="{style}">'
-    return _figure(content, caption, f"width:{side}px")
+        content = f'<img src="{source}" alt="{escape(name)}" title="{escape(name)}">'
+    return _figure(content, caption, f"flex:none;width:{side}px")
 
 
 def _sentence(text: str, most: int) -> str:
     """A text as a card, exactly as it was written."""
-    return f'<div dir="auto" style="{_SENTENCE}">{escape(_shortened(text, most))}</div>'
+    return f'<div dir="auto">{escape(_shortened(text, most))}</div>'
 
 
-def _figure(content: str, caption: str, style: str) -> str:
+def _figure(content: str, caption: str, style: str = "") -> str:
     """Some HTML above a caption of plain text."""
-    below = f'<figcaption style="{_CAPTION}">{escape(caption)}</figcaption>' if caption else ""
-    return f'<figure class="bzsl-example" style="margin:0;{style}">{content}{below}</figure>'
+    below = f"<figcaption>{escape(caption)}</figcaption>" if caption else ""
+    return f'<figure class="bzsl-example" style="{style}">{content}{below}</figure>'
 
 
 def _shortened(text: str, most: int) -> str:

@@ -41,23 +41,8 @@ _THEME = """[data-testid^=stBidiComponent] {
 _STYLE = f"<style>{style()}{_THEME}</style>"
 #: A move writes these keys of the link besides its own, and they change nothing that is drawn.
 _WRITTEN_BY_MOVES = ("origin", "check", "along")
-
-
-@dataclass(eq=False)
-class Tooltips:
-    """Gives the photo or text behind a point of a chart, or None."""
-
-    at: Callable[[Any], Any]
-
-
-@dataclass(eq=False)
-class Download:
-    """Gives the numbers of a chart as CSV, which is written only if someone asks for it."""
-
-    text: Callable[[], str]
-
-
-Offer: TypeAlias = Source | Tooltips | Download
+#: What a component can ask the server for: frames, or a function of one value in JSON.
+Offer: TypeAlias = Source | Callable[[Any], object]
 
 
 @dataclass

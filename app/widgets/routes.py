@@ -11,9 +11,7 @@ from starlette.routing import Route
 from ..hosting.scheduler import SCHEDULER
 from ..viewer.assets import script
 from ..viewer.frames import Question, answer_of
-from .live import COMPONENTS, OFFERED, Download, Tooltips
-
-_PRIVATE = {"cache-control": "no-store"}  # No proxy may keep one visitor's answer.
+from .live import COMPONENTS, OFFERED
 
 
 async def _stops(request: Request) -> Response:
@@ -31,20 +29,10 @@ async def _stops(request: Request) -> Response:
     return _json(answer)
 
 
-def _tooltip(request: Request) -> Response:
-    """The photo or text behind a point of a chart, or null."""
-    tooltips, point = OFFERED.get(request.path_params["name"]), _parameter(request, "point")
-    if point is None or not isinstance(tooltips, Tooltips):
-        return _json(None)
-    return _json(tooltips.at(point))
-
-
-def _csv(request: Request) -> Response:
-    """The numbers of a chart. The byte order mark tells Excel that they are in UTF-8."""
-    download = OFFERED.get(request.path_params["name"])
-    if not isinstance(download, Download):
-        return Response(status_code=404)
-    return Response(download.text().encode("utf-8-sig"), media_type="text/csv", headers=_PRIVATE)
+def _look_up(request: Request) -> Response:
+    """What an offered function gives for a value, such as the text behind a point; or null."""
+    function = OFFERED.get(request.path_params["name"])
+    return _json(function(_parameter(request, "value")) if callable(function) else None)
 
 
 async def _script(request: Request) -> Response:
@@ -62,13 +50,13 @@ def _parameter(request: Request, name: str) -> Any:
 
 
 def _json(value: object) -> Response:
-    """An answer for one visitor."""
-    return Response(orjson.dumps(value), media_type="application/json", headers=_PRIVATE)
+    """An answer for one visitor, which no proxy may keep."""
+    private = {"cache-control": "no-store"}
+    return Response(orjson.dumps(value), media_type="application/json", headers=private)
 
 
 ROUTES = (
     Route("/bzsl/stops", _stops),
-    Route("/bzsl/tooltips/{name}", _tooltip),
-    Route("/bzsl/csv/{name}", _csv),
+    Route("/bzsl/look-up/{name}", _look_up),
     Route("/bzsl/viewer.js", _script),
 )

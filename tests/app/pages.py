@@ -57,7 +57,7 @@ def charts_of(app):
         description, layout, annotations, *traces = chart["parts"]
         charts[chart["name"]] = chart | {
             "description": description,
-            "csv": OFFERED[chart["csv"]].text(),
+            "csv": OFFERED[chart["csv"]](None),
             "layout": json.loads(layout) | {"annotations": json.loads(annotations)},
             "traces": list(map(json.loads, traces)),
         }

@@ -9,7 +9,7 @@ import pytest
 from bzsl_app.hosting.host import Host
 from bzsl_app.viewer.frames import Question, Source
 from bzsl_app.widgets import live, meta_class
-from bzsl_app.widgets.live import OFFERED, Download
+from bzsl_app.widgets.live import OFFERED
 from bzsl_app.widgets.routes import ROUTES
 from bzsl_core import Explorer, InputError, Params
 from bzsl_core.io import Request
@@ -36,7 +36,7 @@ def scores_at(display, along, stop, **moves):
 
 @pytest.mark.slow
 def test_a_stop_is_scored_with_the_browsers_other_values(host):
-    app = visit(host, "confusion", m="9")
+    app = visit(host, "confusion", m="9", rows="test")
     (strip,), evaluate = components(app, "scores"), Explorer(host.served.data).evaluate
     found = scores_at(strip, "s", 0.1, kappa1=0.001, alpha=1)
     assert found["texts"] == as_shown(evaluate(Params(s=0.1, kappa1=0.001, alpha=1, m=9)))
@@ -56,7 +56,7 @@ def test_what_the_browser_keeps_outlasts_a_move_and_nothing_else(host):
 
     first = components(app, "scores")[0]["source"]
     assert source_after("s", 7) == first
-    assert source_after("ties", "closest") != first
+    assert source_after("ties", "order") != first
     assert components(visit(host, "confusion", rows="test"), "scores")[0]["source"] != first
     gc.collect()
     assert first not in OFFERED
@@ -64,7 +64,7 @@ def test_what_the_browser_keeps_outlasts_a_move_and_nothing_else(host):
 
 @pytest.mark.slow
 def test_kept_charts_are_those_that_would_be_drawn_afresh(host, monkeypatch):
-    links = [{}, {"alpha": "1"}, {"s": "10"}, {"reveal": "0"}, {"rows": "test"}, {"pca": "2"}]
+    links = [{}, {"alpha": "1"}, {"s": "10"}, {"rows": "test"}, {"pca": "2"}]
 
     def charts(link):
         return [chart["parts"] for chart in components(visit(host, "explore", **link), "chart")]
@@ -77,15 +77,15 @@ def test_kept_charts_are_those_that_would_be_drawn_afresh(host, monkeypatch):
     assert list(map(charts, links)) == kept
 
 
-def test_only_an_offered_table_is_downloaded_and_excel_can_read_it():
-    route = next(route for route in ROUTES if "csv" in route.path)
-    offers = {"table": Download(lambda: "κ0\n"), "chart": Source(None, None, {})}
+def test_only_an_offered_function_is_called():
+    route = next(route for route in ROUTES if "look-up" in route.path)
+    offers = {"twice": lambda value: 2 * value, "chart": Source(None, None, {})}
     OFFERED.update(offers)
-    table, chart, unknown = (
-        route.endpoint(SimpleNamespace(path_params={"name": name})) for name in (*offers, "other")
-    )
-    assert table.body == b"\xef\xbb\xbf\xce\xba0\n"
-    assert chart.status_code == unknown.status_code == 404
+    asked = [
+        SimpleNamespace(path_params={"name": name}, query_params={"value": "21"})
+        for name in (*offers, "other")
+    ]
+    assert [route.endpoint(request).body for request in asked] == [b"42", b"null", b"null"]
 
 
 def test_only_offered_sources_and_stops_are_read():

@@ -27,6 +27,7 @@ def test_a_visitor_on_windows_is_given_a_command_for_powershell(visit):
 
 def test_a_saved_chart_has_its_legend_and_all_of_its_provenance(visit):
     visitor = visit("/confusion?data=intents&alpha=1&prototype_weight=0.5&normalize=zscore")
+    assert visitor.download("CSV").read_bytes().startswith(b"\xef\xbb\xbftrue group,")
     svg = visitor.download("SVG", chart=1).read_text("utf-8")
     words = " ".join(ElementTree.fromstring(svg).itertext())
     for phrase in ("Into seen", "Not strictly zero-shot", "Scored on validation rows"):
