@@ -44,20 +44,19 @@ class SearchStore:
         if (value := _SEARCHES.get([key]).get(key)) is None:
             return None
         trials = [
-            Trial(Params(**fields), n_components, Result(*scores))
-            for fields, n_components, scores in json.loads(value)
+            Trial(Params(**fields), n_components, Result(*scores), unseen_only, tuple(further))
+            for fields, n_components, scores, unseen_only, further in json.loads(value)
         ]
         return Search(trials, finished=True)
 
     def save(self, data: Dataset, plan: Plan, search: Search) -> None:
         """Store a finished search."""
-        trials = [
-            [changed_fields(t.params), t.n_components, astuple(t.result)] for t in search.trials
-        ]
+        trials = [[changed_fields(trial.params), *astuple(trial)[1:]] for trial in search.trials]
         _SEARCHES.put({_key(data, plan): json.dumps(trials).encode()})
 
 
 def _key(data: Dataset, plan: Plan) -> bytes:
     """A hash of all that decides a search."""
-    what = [REVISION, data.digest, asdict(plan) | {"base": asdict(plan.start)}, GRID]
+    rows = [data.digest, data.name_ranks.tolist()]
+    what = [REVISION, rows, asdict(plan) | {"base": asdict(plan.start)}, GRID]
     return hashlib.sha256(json.dumps(what, sort_keys=True).encode()).digest()
