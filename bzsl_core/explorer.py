@@ -25,7 +25,9 @@ from .families.registry import is_transductive
 from .inspection import landscape as landscapes
 from .inspection import sweeps
 from .inspection.attributes import deciding_attributes, lookalikes
+from .inspection.class_map import ClassMap, class_map_of
 from .inspection.confusion import Confusion, confusion_of
+from .inspection.diagnosis import Diagnosis, diagnosis_of
 from .inspection.explanation import Explanation, explain
 from .inspection.landscape import Landscape
 from .inspection.meta_class import MetaClass, meta_class_of
@@ -360,6 +362,26 @@ class Explorer:
         fold, provenance = task.folds[0], self.provenance(params)
         target = _position(fold.data, name)
         return meta_class_of(fold, task.nearest_valid(params), target, all_rows, provenance, rows)
+
+    def diagnose(
+        self, params: Params = DEFAULTS, rows: Rows = "validation", *, name: Any = None
+    ) -> Diagnosis:
+        """Why each unseen class fails, or the class `name` alone, and what would help.
+
+        It reads the labels of the scored rows, so it is a diagnosis and never a score.
+        """
+        provenance = self.provenance(params, rows, unseen_labels=True)
+        return diagnosis_of(self._ready(params, rows), params, name, rows, provenance)
+
+    def class_map(
+        self, params: Params = DEFAULTS, rows: Rows = "validation", *, fold: int = 0
+    ) -> ClassMap:
+        """Which seen classes build which unseen ones, each one's accuracy, and the main confusions.
+
+        On validation it is the model of one `fold`, counted from 0.
+        """
+        provenance = self.provenance(params, rows)
+        return class_map_of(self._ready(params, rows), params, fold, rows, provenance)
 
     def deciding_attributes(self, params: Params, name: Any) -> pd.DataFrame:
         """The attributes that chose the members of the class `name` over the next nearest classes.

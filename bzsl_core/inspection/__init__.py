@@ -1,24 +1,35 @@
 """Records that show what a model does: curves, confusion, meta-classes and explanations."""
 
+from .attributes import shared_attributes, words_for
+from .class_map import ClassMap
 from .confusion import OUTCOMES, Confusion, most_confused
+from .diagnosis import REMEDIES, Diagnosis
 from .explanation import Explanation
 from .landscape import Landscape
-from .meta_class import Cloud, Contours, Ellipse, MetaClass, typical_rows
+from .meta_class import Cloud, Contours, Ellipse, MetaClass, contours_of, typical_rows
+from .rivals import locate
 from .sweeps import Curve, HeatMap, controls_of, sliders_of
 
 __all__ = [
     "OUTCOMES",
+    "REMEDIES",
+    "ClassMap",
     "Cloud",
     "Confusion",
     "Contours",
     "Curve",
+    "Diagnosis",
     "Ellipse",
     "Explanation",
     "HeatMap",
     "Landscape",
     "MetaClass",
+    "contours_of",
     "controls_of",
+    "locate",
     "most_confused",
+    "shared_attributes",
     "sliders_of",
     "typical_rows",
+    "words_for",
 ]
