@@ -273,11 +273,8 @@ function paintBars(pen, trace, surface) {
     }
     const text = each(trace.text, at);
     if (!text) continue;
-    // Plotly shrinks a text until it fits inside its bar.
-    const { size } = setFont(pen, trace.textfont, surface);
-    const fit = Math.min(1, (right - left) / pen.measureText(text).width, thickness / (LINE_HEIGHT * size));
     pen.textAlign = "center";
-    paintText(pen, text, [(left + right) / 2, middle], setFont(pen, { ...trace.textfont, size: fit * size }, surface));
+    paintText(pen, text, [(left + right) / 2, middle], setFont(pen, trace.textfont, surface));
   }
 }
 
