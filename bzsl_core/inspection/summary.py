@@ -42,7 +42,7 @@ class Summary:
 def summary_of(task: Task, params: Params, validation: Task | None = None) -> Summary:
     """The summary of a setting on a task's folds. `validation` is where adapting is judged."""
     used, first = task.nearest_valid(params), task.folds[0]
-    notices = [notice for fold in task.folds for notice in _fit_notices(fold, used)]
+    notices = _fit_notices(first, used)
     if used.n_neighbors != params.n_neighbors:
         notices.append(f"Validation has fewer seen classes, so it uses K = {used.n_neighbors}.")
     if is_corrected(used):
