@@ -76,7 +76,12 @@ def score_legend(n_folds: int = 1) -> list[dict[str, str]]:
 
 def model_name(family: Family) -> str:
     """A family's label for a page, such as "Full covariance V2" for "UBZSL V2"."""
-    return re.sub(r"^\w+", lambda word: _MODEL_NAMES.get(word[0], word[0]), family.label)
+    return without_acronym(family.label)
+
+
+def without_acronym(label: str) -> str:
+    """A model's label, with words in place of the paper's acronym at its start."""
+    return re.sub(r"^\w+", lambda word: _MODEL_NAMES.get(word[0], word[0]), label)
 
 
 def as_marks(marks: Sequence[str]) -> list[Mark]:

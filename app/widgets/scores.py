@@ -19,7 +19,7 @@ from .text import literal, show_footer
 FOOTER_PIXELS = 44
 
 
-def show_scores(view: View) -> Result:
+def show_scores(view: View, export: bool = True) -> Result:
     """The view's scores, which follow its sliders, and any reason to distrust them."""
     explorer, rows = view.explorer, view.rows
     sampled = [Mark("Stratified sample", "note")] if view.workspace.request.sample < 1 else []
@@ -37,7 +37,8 @@ def show_scores(view: View) -> Result:
             st.warning(literal(warning))
     with strip:
         _mount(scores, live_params(view, scores_at, reads_link=False), summary.n_folds)
-        export_menu(view)
+        if export:
+            export_menu(view)
     view.warm_up()
     return scores.result
 

@@ -24,7 +24,7 @@ TABS = {
     "explore": ("curves", "overview one all"),
     "confusion": ("confusion", "groups matrix pairs classes"),
     "meta-classes": ("plane_all", "0 1"),
-    "tune": ("tune", "search map trials"),
+    "tune": ("tune", "landscape trade search trials"),
     "correction": ("correction", "search priors terms ablations stacking"),
     "compare": ("compare", "pins models splits shots imagenet"),
     "data": ("data_tab", "overview attributes options"),
