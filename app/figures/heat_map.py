@@ -1,4 +1,4 @@
-"""H over two settings, and the attributes of every class."""
+"""A score over two settings, and the attributes of every class."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,20 +9,26 @@ import pandas as pd
 from bzsl_core import Params
 from bzsl_core.inspection import HeatMap
 from bzsl_core.params import PARAMETERS, as_text
+from bzsl_core.support import Bools
 
-from .chart import HARMONIC, NEUTRAL, Chart, category_axis, faded, new_figure, plain
+from .chart import NEUTRAL, SCORE_STYLES, Chart, category_axis, faded, new_figure, plain
 
 _MOST_TICKS = 14
 _MOST_ATTRIBUTES = 400
 _MOST_CLASSES = 800
-_RING = "#b05ce0"  # It shows on green, on white and on black.
+_RING, _OUTLINE = "#b05ce0", "#d6336c"  # They show on every score's colour, on white and on black.
 
 Axis = tuple[str, Sequence[float]]  # a setting's name, and its values
 
 
-def heat_map_chart(record: HeatMap, title: str = "") -> Chart:
-    """Column j of row i lies at (j, i). A star marks the best cell, and a ring the sliders."""
-    title = title or f"H on {record.rows} rows"
+def heat_map_chart(
+    record: HeatMap, title: str = "", score: str = "H", params: Params | None = None
+) -> Chart:
+    """Column j of row i lies at (j, i). A star marks the best cell, and a ring `params`.
+
+    An outline goes round the cells that their paired interval cannot tell from the best.
+    """
+    title, color = title or f"{score} on {record.rows} rows", SCORE_STYLES[score][1]
     across, up = (record.across, record.across_values), (record.up, record.up_values)
     x_symbol, y_symbol = PARAMETERS[record.across].symbol, PARAMETERS[record.up].symbol
     places = [
@@ -31,24 +37,42 @@ def heat_map_chart(record: HeatMap, title: str = "") -> Chart:
     ]
     tiles = {
         "type": "heatmap",
-        "z": record.harmonic,
-        "colorscale": [[0, faded(HARMONIC, 0.03)], [0.6, faded(HARMONIC, 0.35)], [1, HARMONIC]],
+        "z": (values := record.scores[score]),
+        "colorscale": [[0, faded(color, 0.03)], [0.6, faded(color, 0.35)], [1, color]],
         "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12},
         "hovertext": places,
         "hovertemplate": "%{hovertext}<br>%{z:.1f}<extra></extra>",
     }
-    # The ring is wider than the star and lies under it, so both show when they share a cell.
-    ring = {"symbol": "circle-open", "size": 24, "color": _RING, "line": {"width": 3}}
-    now = _position(across, record.params), _position(up, record.params)
-    traces = [tiles, _mark("Sliders", *now, ring)]
-    description = f"{title} over {x_symbol} and {y_symbol}."
-    if record.best is not None:
-        row, column = record.best
+    now = (_position(axis, params or record.params) for axis in (across, up))
+    traces, description = [tiles, ring(*now)], f"{title} over {x_symbol} and {y_symbol}."
+    if (best := record.best_of(score)) is not None:
+        row, column = best
         traces.append(star("Best cell", column, row))
-        description += f" The best is {record.harmonic[row, column]:.1f}, at {places[row][column]}."
+        description += f" The best is {values[best]:.1f}, at {places[row][column]}."
+    if (alike := record.like_best(score)).any():
+        traces.append(_outline(alike))
+        description += f" {alike.sum()} of {alike.size} cells cannot be told from it."
     axes = {"xaxis": _axis(across), "yaxis": _axis(up)}
     figure = new_figure(traces, 380, **axes, showlegend=True, uirevision=record.across + record.up)
-    return Chart(figure, record.to_frame(), description)
+    return Chart(figure, lambda: record.to_frame().assign(like_best=alike.ravel()), description)
+
+
+def _outline(cells: Bools) -> dict[str, Any]:
+    """A trace of every edge between a marked cell and another, or the border."""
+    padded, gap = np.pad(cells, 1), np.nan
+    upright = np.argwhere(np.diff(padded[1:-1], axis=1))  # an edge to the left of each cell
+    level = np.argwhere(np.diff(padded[:, 1:-1], axis=0))  # an edge below it
+    edges = [[(j, i), (j, i + 1), (gap, gap)] for i, j in upright]
+    edges += [[(j, i), (j + 1, i), (gap, gap)] for i, j in level]
+    x, y = (np.concatenate(edges) - 0.5).T.tolist()
+    trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "x": x, "y": y}
+    return trace | {"name": "Cannot be told from the best", "line": {"color": _OUTLINE, "width": 3}}
+
+
+def ring(x: float, y: float) -> dict[str, Any]:
+    """The mark of the sliders. It is wider than the star, so both show when they share a cell."""
+    marker = {"symbol": "circle-open", "size": 24, "color": _RING, "line": {"width": 3}}
+    return _mark("Sliders", x, y, marker)
 
 
 def star(name: str, x: float, y: float) -> dict[str, Any]:

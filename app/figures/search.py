@@ -1,6 +1,5 @@
 """The course of a search: each trial's score on validation, in the order tried."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -46,7 +45,7 @@ def search_chart(search: Search) -> Chart:
     )
     best = search.best
     traces.append(star("Choice", search.trials.index(best) + 1, best.objective))
-    letter = "U" if math.isnan(best.result.harmonic) else "H"
+    letter = best.goal[0].upper() + best.goal[1:]
     title = "Trial" if search.finished else "Trial (the search was stopped)"
     figure = new_figure(
         traces,
