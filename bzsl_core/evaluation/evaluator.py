@@ -42,7 +42,7 @@ Array = TypeVar("Array", bound=np.ndarray)
 
 _QUICK_TABLE = 2e9  # multiplications
 BLOCK_BYTES = 2**27  # of scores
-_SETTINGS_AT_ONCE = 36
+_SETTINGS_AT_ONCE = 50  # as many as a landscape has at one λ
 
 
 class Route(Enum):

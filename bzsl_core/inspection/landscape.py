@@ -34,9 +34,9 @@ _AXES: dict[str, tuple[float, ...]] = {
     "n_neighbors": (1, 2, 3, 4, 5),
     "m_ratio": (2, 10, 50, 500),
     "a0": (10, 100, 10_000),
-    "s": (0.5, 1, 2, 3, 5, 7, 15),
+    "s": (0.5, 1, 2, 4, 8, 15),
     "kappa0": (0.01, 0.1, 1, 10, 100),
-    "kappa1": (0.1, 0.3, 1, 3, 10, 30, 100),
+    "kappa1": (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100),
     "shrinkage": (0, 0.1, 0.4, 0.8, 1),
     "unseen_bias": (0, 0.1, 0.2, 0.4, 0.6),
 }
@@ -189,7 +189,7 @@ def fill(landscape: Landscape, task: Task, progress: Progress) -> None:
     for name, values in landscape.axes.items():
         settings = [moved(params, name, value) for params in settings for value in values]
     try:
-        for result in task.evaluate_each(settings[n_stored:]):
+        for result in task.along(settings[n_stored:]):
             landscape.scores.append((result.unseen, result.seen, result.harmonic))
             progress(len(landscape.scores) / landscape.size)
     finally:

@@ -64,11 +64,6 @@ class Neighbors:
         """The memory held once the classes are ranked."""
         return self.attributes.nbytes + 4 * len(self.seen) * min(_RANKED, int(self.seen.sum()))
 
-    @property
-    def ranking(self) -> Ints:
-        """(C, up to 64): each class's nearest seen classes, by the default tie rule."""
-        return self._ranking(DEFAULTS.ties, _RANKED)
-
     def precedence(self, ties: str) -> Ints:
         """(C,): among equals the lowest wins. It goes by position for "order", else by name."""
         return np.arange(len(self.seen)) if ties == "order" else self.name_ranks

@@ -66,8 +66,10 @@ def scores_from_table(
     predictives = form_predictives(statistics, table.pools, params)
     if not table.covers(scale := predictives.scale):
         return None
-    q = cache.get((table.key, scale), lambda: table.distances(scale))
-    if are_worth_keeping(table, predictives, cache) and are_in_use(table, predictives, cache):
+    q = kept_distances(table, scale, cache)
+    if should_keep_products(table, predictives, cache) and products_requested_twice(
+        table, predictives, cache
+    ):
         kept, shares = kept_products(table, predictives, cache), predictives.offset_coefficients
         d = np.einsum("cj,cjk,ck->c", shares, kept.with_basis, shares)
         return _from_kept_products(table, predictives, q, kept, shares, d)
@@ -76,6 +78,11 @@ def scores_from_table(
         d = np.vecdot(along_scale.with_basis[:, 0], shares)
         return _from_kept_products(table, predictives, q, along_scale, shares, d)
     return _from_new_product(table, predictives, q)
+
+
+def kept_distances(table: DistanceTable, scale: float, cache: ByteCache) -> Floats:
+    """(C, N): q at this λ, which is computed if it is not kept."""
+    return cache.get((table.key, scale), lambda: table.distances(scale))
 
 
 def _from_kept_products(
@@ -128,7 +135,7 @@ def class_terms(table: DistanceTable, predictives: Predictives, d: Floats) -> Fl
     return np.array(terms).T.astype(table.rows.dtype, order="C")
 
 
-def are_worth_keeping(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> bool:
+def should_keep_products(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> bool:
     """Whether the products would fit in the cache, and be quicker to read than b is to compute."""
     n_classes, n_vectors = predictives.offset_coefficients.shape
     would_fit = (n_vectors + 1) * n_classes * len(table.rows) * table.rows.itemsize < cache.budget
@@ -136,8 +143,8 @@ def are_worth_keeping(table: DistanceTable, predictives: Predictives, cache: Byt
     return would_fit and would_pay and not predictives.statistics.unlabelled
 
 
-def is_in_use(key: tuple[Hashable, ...], predictives: Predictives, cache: ByteCache) -> bool:
-    """Whether a cache entry is worth making: it is held, or two settings in a row have wanted it.
+def requested_twice(key: tuple[Hashable, ...], predictives: Predictives, cache: ByteCache) -> bool:
+    """Whether a cache entry is held, or two settings in a row have asked for it.
 
     The key's first two parts are its table and its kind.
     """
@@ -149,9 +156,11 @@ def is_in_use(key: tuple[Hashable, ...], predictives: Predictives, cache: ByteCa
     return False
 
 
-def are_in_use(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> bool:
+def products_requested_twice(
+    table: DistanceTable, predictives: Predictives, cache: ByteCache
+) -> bool:
     """Whether the products at this setting's λ are kept, or worth making as λ stays put."""
-    return is_in_use(_key(table, predictives), predictives, cache)
+    return requested_twice(_key(table, predictives), predictives, cache)
 
 
 def kept_products(table: DistanceTable, predictives: Predictives, cache: ByteCache) -> Products:
@@ -182,7 +191,7 @@ def _products_along_scale(
     would_fit = 2 * table.terms.nbytes < cache.budget
     would_pay = _COST_OF_A_READ * len(table.resolvent) < predictives.statistics.dimension
     key = (table.key, "products along λ", predictives.offsets_key)
-    if not (would_fit and would_pay and is_in_use(key, predictives, cache)):
+    if not (would_fit and would_pay and requested_twice(key, predictives, cache)):
         return None
 
     def make() -> Products:

@@ -26,16 +26,18 @@ from ..support.cache import ByteCache
 from ..support.compiled import compiled
 from ..support.parallel import blocks, even_blocks, for_each
 from ..support.types import Floats, Ints
+from .batch import winners_at_one_scale
 from .move import (
     ClassTerms,
     Products,
     above_log_density,
-    are_in_use,
-    are_worth_keeping,
     class_terms,
-    is_in_use,
+    kept_distances,
     log_density,
     multiply_out,
+    products_requested_twice,
+    requested_twice,
+    should_keep_products,
     squared_distance,
     terms_of,
     weigh,
@@ -46,6 +48,7 @@ _REFERENCE_SCALE = 8  # mean eigenvalues. Errors then stay small from well below
 _ROUNDING = 1e-5  # of d. This much is added to error², which is a difference.
 _WIDEST_ERROR = 0.3  # of √d. Past this so many classes stay in that scoring all is quicker.
 _VALUES_AT_ONCE = 2**18  # of the expansion
+_SETTINGS_A_VECTOR = 4  # of the offset basis: with fewer, a batch does not repay its products
 # Long runs of T are read fastest, but a block that several settings use should stay in the cache.
 _ROWS_FOR_ONE, _ROWS_FOR_MANY = 2400, 320
 
@@ -142,13 +145,22 @@ def _outer(first: Floats, second: Floats) -> Floats:
 def winners_from_table(
     table: DistanceTable, statistics: ClassStatistics, settings: Sequence[Params], cache: ByteCache
 ) -> dict[Params, Ints]:
-    """The (N,) best classes at those of the settings for which screening is the quickest way."""
-    by_basis = defaultdict(list)
+    """The (N,) best classes at those of the settings that can do without the full score matrix.
+
+    Many settings at one λ are scored as a batch, and the others are screened where that pays.
+    """
+    by_scale, by_basis = defaultdict(list), defaultdict(list)
     for params in settings:
         predictives = form_predictives(statistics, table.pools, params)
-        if table.covers(predictives.scale) and are_worth_keeping(table, predictives, cache):
-            by_basis[predictives.offset_basis_key].append(predictives)
+        if table.covers(predictives.scale):
+            by_scale[predictives.scale, predictives.offset_basis_key].append(predictives)
     found: dict[Params, Ints] = {}
+    for (scale, basis_key), group in by_scale.items():
+        if len(group) >= _SETTINGS_A_VECTOR * group[0].offset_coefficients.shape[1]:
+            winners = winners_at_one_scale(table, group, kept_distances(table, scale, cache))
+            found |= {each.params: row for each, row in zip(group, winners, strict=True)}
+        elif should_keep_products(table, group[0], cache):
+            by_basis[basis_key] += group
     for group in by_basis.values():
         if table.terms is not None and (reference := _reference(table, group, cache)):
             tight, bounded = reference.bounded(table, group)
@@ -164,7 +176,9 @@ def _reference(
     """The reference for settings with one basis, unless a lone one is better off without it."""
     first = group[0]
     key = (table.key, "reference", first.offset_basis_key)
-    if len(group) == 1 and (are_in_use(table, first, cache) or not is_in_use(key, first, cache)):
+    if len(group) == 1 and (
+        products_requested_twice(table, first, cache) or not requested_twice(key, first, cache)
+    ):
         return None
     return cache.get(key, lambda: Reference.of(table, first.offset_basis()))
 

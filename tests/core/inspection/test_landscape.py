@@ -20,7 +20,7 @@ def landscape(tmp_path_factory):
 def test_every_cell_is_what_evaluate_gives(landscape):
     table, explorer = landscape.to_frame(), Explorer(toy(), None)
     assert list(table) == [*FIELDS, "U", "S", "H"]
-    assert len(table.drop_duplicates(FIELDS)) == 4900
+    assert len(table.drop_duplicates(FIELDS)) == 6000
     for cell in table.to_dict("records"):
         result = explorer.evaluate(Params(**{name: cell[name] for name in FIELDS}))
         assert (cell["U"], cell["S"], cell["H"]) == (result.unseen, result.seen, result.harmonic)
