@@ -121,3 +121,14 @@ def test_in_float32_a_winner_is_within_rounding_of_the_best(screened):
         expected = oracles.log_likelihood(some, params)
         chosen = np.take_along_axis(expected, evaluator.predict(params)[::7, None], axis=1)
         np.testing.assert_allclose(chosen[:, 0], expected.max(axis=1), 1e-6, 0.02)
+
+
+@pytest.mark.parametrize("rho", [0, 0.6])
+@pytest.mark.parametrize("case", CASES)
+def test_many_settings_at_one_scale_are_one_batch_with_the_oracles_winners(monkeypatch, case, rho):
+    batches, batch = [], screen.winners_at_one_scale
+    monkeypatch.setattr(screen, "winners_at_one_scale", lambda *a: batches.append(a) or batch(*a))
+    kappas = (0.001, 0.3, 10, 1000)
+    settings = [Params(kappa0=a, kappa1=b, prototype_weight=rho) for a in kappas for b in kappas]
+    assert_literal(Evaluator(CASES[case](), None), settings)
+    assert [len(arguments[1]) for arguments in batches] == [16]
