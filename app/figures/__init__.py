@@ -1,5 +1,7 @@
 """The dashboard's charts for a notebook: a record of `Explorer` in, a Plotly figure out.
 
+Each figure stands under its record's marks, and holds its provenance in `layout.meta`.
+
 The functions here are public. The modules beside them hold the charts that pages draw, and are not.
 """
 
@@ -10,27 +12,40 @@ import plotly.graph_objects as go
 
 from bzsl_core import InputError
 from bzsl_core.calibration import CorrectionStudy
+from bzsl_core.data import suggestion
 from bzsl_core.evaluation import Provenance
-from bzsl_core.inspection import Confusion, Curve, Explanation, HeatMap, MetaClass
+from bzsl_core.inspection import (
+    ClassMap,
+    Confusion,
+    Curve,
+    Diagnosis,
+    Explanation,
+    HeatMap,
+    MetaClass,
+)
 from bzsl_core.selection import Comparison, Search
 
 # Some functions below share a name with one of these modules. Python binds a module's name only
 # when it first loads it, which is here, so the functions keep the names.
 from .chart import Chart, plain
+from .class_map import class_map_chart
 from .comparison import comparison_chart
 from .confusion import matrix_chart
 from .correction import priors_chart, stacking_chart
 from .curves import all_curves_chart, curve_chart
+from .diagnosis import diagnosis_chart
 from .explanation import explanation_chart
 from .heat_map import heat_map_chart
-from .meta_class import meta_class_chart
+from .meta_class import leads_chart, meta_class_chart, with_leads
 from .search import search_chart
 
 __all__ = [
+    "class_map",
     "comparison",
     "confusion",
     "contours",
     "curves",
+    "diagnosis",
     "explanation",
     "heat_map",
     "priors",
@@ -60,19 +75,14 @@ _MARKS_HEIGHT = 26  # pixels
 
 
 def contours(meta_class: MetaClass, *, reveal: bool = True) -> go.Figure:
-    """A class's meta-class among its members: the paper's Figure 1.
+    """A class among its members and rivals, after the paper's Figure 1, beside its rows' leads.
 
     Parameters
     ----------
     meta_class : MetaClass
         From `Explorer.meta_class`.
     reveal : bool
-        Whether to draw an unseen class's real examples, which are test rows.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
+        Whether to draw the scored rows, and the rivals and accuracy that come from them.
 
     Examples
     --------
@@ -84,7 +94,32 @@ def contours(meta_class: MetaClass, *, reveal: bool = True) -> go.Figure:
     'Simulated data'
     """
     _check(meta_class, MetaClass, "meta_class")
-    return _finished(meta_class_chart(meta_class, reveal), meta_class.provenance)
+    chart = meta_class_chart(meta_class, reveal)
+    if reveal and meta_class.n_rows:
+        chart = with_leads(chart, leads_chart(meta_class))
+    return _finished(chart, meta_class.provenance)
+
+
+def diagnosis(record: Diagnosis) -> go.Figure:
+    """Where U is lost, from the `record` of `Explorer.diagnose`."""
+    _check(record, Diagnosis, "diagnose")
+    return _finished(diagnosis_chart(record), record.provenance)
+
+
+def class_map(record: ClassMap, *, find: str | None = None) -> go.Figure:
+    """The map of all classes.
+
+    Parameters
+    ----------
+    record : ClassMap
+        From `Explorer.class_map`.
+    find : str, optional
+        A class to make stand out. A map too large for names shows the part around it.
+    """
+    _check(record, ClassMap, "class_map")
+    if find is not None and find not in record.class_names:
+        raise InputError(f"There is no class {find!r}.{suggestion(str(find), record.class_names)}")
+    return _finished(class_map_chart(record, find), record.provenance)
 
 
 def curves(curve: Curve, *more: Curve) -> go.Figure:
@@ -96,20 +131,6 @@ def curves(curve: Curve, *more: Curve) -> go.Figure:
         From `Explorer.sweep` or `Explorer.any_shot`.
     *more : Curve
         Further curves on the same rows. Each gets a panel of its own.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.curves(explorer.sweep(Params(), "kappa1", [1, 10, 100]))
-    >>> [trace.name for trace in figure.data]
-    ['U, unseen', 'S, seen', 'H', 'Now', 'Best H']
     """
     panels = [curve, *more]
     for panel in panels:
@@ -127,20 +148,6 @@ def confusion(record: Confusion) -> go.Figure:
     ----------
     record : Confusion
         From `Explorer.confusion`.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.confusion(explorer.confusion(Params()))
-    >>> figure.layout.yaxis.title.text
-    'True class'
     """
     _check(record, Confusion, "confusion")
     return _finished(matrix_chart(record), record.provenance)
@@ -153,20 +160,6 @@ def explanation(record: Explanation) -> go.Figure:
     ----------
     record : Explanation
         From `Explorer.explain`.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.explanation(explorer.explain(Params(), row=0))
-    >>> [trace.name for trace in figure.data]
-    ['Distance', 'Volume', 'Correction', 'Sum']
     """
     _check(record, Explanation, "explain")
     return _finished(explanation_chart(record), record.provenance)
@@ -179,20 +172,6 @@ def heat_map(record: HeatMap) -> go.Figure:
     ----------
     record : HeatMap
         From `Explorer.heat_map`.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.heat_map(explorer.heat_map(Params(), "s", "alpha", rows="test"))
-    >>> figure.layout.xaxis.title.text, figure.layout.yaxis.title.text
-    ('s', 'α')
     """
     _check(record, HeatMap, "heat_map")
     return _finished(heat_map_chart(record), record.provenance)
@@ -205,20 +184,6 @@ def search(record: Search) -> go.Figure:
     ----------
     record : Search
         From `Explorer.tune`.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.search(explorer.tune(Params(covariance_type="eszsl")))
-    >>> [trace.name for trace in figure.data]
-    ['Trial', 'Best so far', 'Choice']
     """
     _check(record, Search, "tune")
     return _finished(search_chart(record), record.provenance)
@@ -233,20 +198,6 @@ def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:
         From `Explorer.compare`.
     against : str, optional
         The model that gains are measured from, as in `Comparison.to_frame`.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.comparison(explorer.compare(["eszsl", "flat"]))
-    >>> len(figure.data[0].x)
-    2
     """
     _check(record, Comparison, "compare")
     return _marked(comparison_chart(record, against), record.provenance, record.marks)
@@ -259,20 +210,6 @@ def priors(study: CorrectionStudy) -> go.Figure:
     ----------
     study : CorrectionStudy
         From `Explorer.correction`.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.priors(explorer.correction(Params()))
-    >>> figure.data[0].name
-    'No bias'
     """
     _check(study, CorrectionStudy, "correction")
     return _finished(priors_chart(study), study.provenance)
@@ -285,20 +222,6 @@ def seen_unseen(study: CorrectionStudy) -> go.Figure:
     ----------
     study : CorrectionStudy
         From `Explorer.correction`, on rows of both seen and unseen classes.
-
-    Returns
-    -------
-    plotly.graph_objects.Figure
-        Under the record's marks, with its provenance in `layout.meta`.
-
-    Examples
-    --------
-    >>> from bzsl_app import figures
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("animals"))
-    >>> figure = figures.seen_unseen(explorer.correction(Params()))
-    >>> figure.layout.xaxis.title.text
-    'U, unseen accuracy (%)'
     """
     _check(study, CorrectionStudy, "correction")
     if (curve := study.curve()) is None:

@@ -30,15 +30,17 @@ def outlines(ellipses: Iterable[Ellipse]) -> Floats:
 
 def arrow(start: Floats, end: Floats, extent: Floats) -> Floats:
     """A path from `start` to `end` with a head halfway, sized for axes of this (2,) extent."""
-    on_page = _PLOT_SHAPE / extent
-    along = (end - start) * on_page
-    if (length := np.linalg.norm(along)) < 3 * _HEAD:
+    if np.linalg.norm((end - start) * _PLOT_SHAPE / extent) < 3 * _HEAD:
         return np.array([start, end])
-    back = _HEAD * along / length
+    return joined([np.array([start, end]), arrowhead((start + end) / 2, end - start, extent)])
+
+
+def arrowhead(tip: Floats, direction: Floats, extent: Floats) -> Floats:
+    """(3, 2): the path of a head that points in this direction, on axes of this (2,) extent."""
+    on_page = _PLOT_SHAPE / extent
+    back = _HEAD * direction * on_page / np.linalg.norm(direction * on_page)
     side = 0.6 * np.array([-back[1], back[0]])
-    tip = (start + end) / 2
-    left, right = tip - (back + side) / on_page, tip - (back - side) / on_page
-    return joined([np.array([start, end]), np.array([left, tip, right])])
+    return np.array([tip - (back + side) / on_page, tip, tip - (back - side) / on_page])
 
 
 def ellipse_row(name: str, kind: str, ellipse: Ellipse) -> dict[str, Any]:

@@ -1,159 +1,342 @@
-"""A meta-class among its members: the paper's Figure 1, in Plotly."""
+"""One class's picture, after the paper's Figure 1, and its rows' two leads.
 
+In both, a point's colour is the model's answer. It is a dot if that is right, and a cross if not.
+"""
+
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from contourpy import contour_generator
 
-from bzsl_core.inspection import Cloud, MetaClass
+from bzsl_core.data import clipped, readable
+from bzsl_core.inspection import MetaClass
+from bzsl_core.support import Floats, Ints
 
-from .chart import CLICKABLE, NEUTRAL, SEEN, Chart, faded, new_figure, plain
-from .ellipses import joined, outlines
-from .labels import Label
-from .meta_class_layout import ROLES, MetaClassLayout, Role
-from .traces import dots, key, line, scatter
+from .chart import CLICKABLE, NEUTRAL, SEEN, UNSEEN, Chart, new_figure, plain
+from .ellipses import arrow, ellipse_row, joined, outlines
+from .labels import LabelArea, LabelRequest, wrapped
+from .traces import BARE, HALO, box, dots, line, margin_note, note, scatter
 
-_SYMBOLS = ("circle", "square", "diamond", "pentagon", "cross", "hexagram", "x")
-#: The size and the opacity of an example.
-_POINTS = {"other": (4, 0.3), "member": (5.5, 0.45), "own": (8, 0.85)}
-#: A rim in the page's colour, made of shadows, keeps a label readable on top of anything.
-_HALO = ", ".join(
-    f"{x}px {y}px 1px var(--bzsl-background, white)" for x in (-1, 0, 1) for y in (-1, 0, 1)
-)
-_X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
-_Y_ANCHORS = {0: "bottom", 0.5: "middle", 1: "top"}
-#: The plot inside a figure 340 pixels wide, under a legend that has wrapped.
-_LEAST_PLOT, _LEAST_COMPACT_PLOT = (300, 330), (300, 280)
+_SEEN_TARGET = "#7565cc"  # Orange means unseen everywhere, and blue is taken by the members.
+_RIVALS = ("#cf3f8c", "#14969e", "#96703c", "#7d9420")
+_OWN_POINTS, _OTHER_POINTS = 120, 20  # the most of a class
+_MARGINS = {"l": 24, "r": 4, "t": 30, "b": 58}
+_STRIP = 0.065  # of the plot's height
+_LEAST_WIDTH = 340  # pixels, as on a phone
+_FONT_SIZE, _REACH, _LONGEST_NAME = 12, 220, 24
+_CHARACTER_PIXELS = 6.6
+_LEFT, _RIGHT = 0.56, 0.65  # where the picture ends and the leads start, side by side
+_REGION_GRID = 41
+_LEAD_TICKS = np.array([-1000, -100, -10, 0, 10, 100, 1000])
+_LEAD_END = 5.6  # of the leads' axes, after asinh
+#: By the signs of lead_seen and lead_unseen.
+_QUADRANTS = {
+    (1, 1): "Right",
+    (-1, 1): "Lost to a<br>seen class",
+    (1, -1): "Lost to an<br>unseen class",
+    (-1, -1): "Lost to both",
+}
 
 
 def meta_class_chart(
-    record: MetaClass, reveal: bool = True, selected_row: int | None = None, compact: bool = False
+    record: MetaClass,
+    reveal: bool = True,
+    selected_row: int | None = None,
+    compact: bool = False,
+    size: tuple[int, int] | None = None,
 ) -> Chart:
-    """The members, the meta-class and, with `reveal`, the real examples.
+    """The class among its members and rivals, under a bar of where its rows go.
 
-    The axes, the examples and the classes' labels stay put while a slider other than K moves.
-    `compact` is for a small panel. A click on an example reports its row.
+    Without `reveal` it holds the sources and the meta-class, and nothing from the scored rows.
+    Labels are planned for a phone, unless the figure's `size` in pixels is known.
     """
-    layout, font_size = MetaClassLayout(record, reveal, compact), 12 if compact else 13
-    labels = layout.labels(_LEAST_COMPACT_PLOT if compact else _LEAST_PLOT, font_size)
-    traces = _predictives(layout, compact)
-    for role in ROLES:
-        traces.append(_spread(layout, role, compact))
-        for place, (c, cloud) in enumerate(layout.clouds(role).items()):
-            traces.append(_examples(layout, c, cloud, place, selected_row))
-    if layout.clouds("own"):
-        traces[-1] |= _key(3, f"Its {layout.own_rows}")
-    traces += _pointers(layout, labels)
+    width, height = size or (_LEAST_WIDTH, 400 if compact else 480)
+    contours, colors = record.contours, class_colors(record, reveal)
+    target, own_color = contours.target, colors[contours.target]
+    has_rows = reveal and record.n_rows > 0
+    shown = _sample(record, list(colors) if reveal else [], selected_row)
+    plot = (
+        width - _MARGINS["l"] - _MARGINS["r"],
+        (height - _MARGINS["t"] - _MARGINS["b"]) * (1 - _STRIP),
+    )
+    leaders, notes = _labels(record, colors, reveal, record.coordinates[shown], plot)
+    has_regions = has_rows and record.plane.variance_shares is None
+    traces = _regions(record, colors) if has_regions else []
+    for c, color in reversed(colors.items()):
+        if c != target or record.data.seen[c]:
+            fill = 0 if has_regions else 0.07
+            traces.append(line(outlines([contours.predictives[c]]), color, 1.6, fill=fill))
+    traces.append(line(outlines([contours.meta_class]), own_color, 3.2, fill=0.16))
+    traces += _points(record, shown, record.coordinates, selected_row)
+    traces += _strip(record, colors, plot[0]) if has_rows else []
+    traces += [
+        *leaders,
+        *_sources(record),
+        dots(contours.meta_class.center[None], "star", 19, own_color, rim=1),
+    ]
+
+    notes.append(margin_note(_headline(record, has_rows), 6, size=14, weight="bold"))
+    if has_rows:
+        key = "● right  ✕ wrong  Colour: the answer  Large: its own rows"
+        agreement = f"This plane agrees with the model on {record.agreement:.0f}% of its rows"
+        notes.append(margin_note(f"{key}<br>{agreement}", -24, size=11, color=NEUTRAL))
+    strip = BARE | {"fixedrange": True}
     figure = new_figure(
         traces,
-        380 if compact else 520,
-        xaxis=_axis(layout, 0),
-        yaxis=_axis(layout, 1),
-        margin={"l": 24, "r": 4, "t": 30, "b": 24},
-        annotations=[_annotation(layout, role, label, font_size) for role, label in labels],
-        uirevision=str(layout.bounds.tolist()),
+        height,
+        xaxis=_axis(record, 0),
+        yaxis=_axis(record, 1) | {"domain": [0, 0.99 - _STRIP]},
+        xaxis2=strip | {"range": [0, 100], "anchor": "y2"},
+        yaxis2=strip | {"range": [0, 1], "anchor": "x2", "domain": [1 - _STRIP, 1]},
+        margin=_MARGINS,
+        annotations=notes,
+        uirevision=str(record.plane.bounds.tolist()),
     )
-    legend = {"font": {"size": font_size}, "itemclick": False, "itemdoubleclick": False}
-    figure["layout"]["legend"] = figure["layout"]["legend"] | legend
-    return Chart(figure, layout.table, layout.description)
+    return Chart(figure, lambda: _table(record, list(colors), reveal), describe(record, reveal))
 
 
-def _predictives(layout: MetaClassLayout, compact: bool) -> list[dict[str, Any]]:
-    """The model's ellipses, which follow the sliders. The legend numbers them."""
-    color, members = layout.color("meta-class"), layout.predictives("member")
-    member_fill = min(0.14, 0.3 / max(1, len(members)))  # They overlap, and their fills add up.
-    return [
-        line(outlines(layout.predictives("other")), faded(NEUTRAL, 0.45), 1),
-        line(outlines(members), SEEN, 1.8, fill=member_fill)
-        | _key(1, "Seen members" if compact else "Its nearest seen classes"),
-        line(outlines([layout.record.contours.meta_class]), color, 3.5, fill=0.24)
-        | _key(2, "Meta-class" if compact else "Its meta-class"),
-        line(outlines(layout.predictives("own")), color, 2),
+def leads_chart(record: MetaClass, selected_row: int | None = None, height: int = 480) -> Chart:
+    """Each of the class's rows by its two leads, in four quadrants.
+
+    The axes are linear near 0 and logarithmic beyond, so that they can stay put at any setting.
+    """
+    target, decisions = record.contours.target, record.decisions
+    unit, end = np.sqrt(len(record.plane.directions)) / 4, _LEAD_END
+    leads, own = decisions.leads(), decisions.labels == target
+    places = np.clip(np.arcsinh(leads / unit), -0.97 * end, 0.97 * end)
+    traces = [
+        box((0, end), (0, end), class_colors(record)[target], 0.1),
+        line(joined(np.array([[(-end, 0), (end, 0)], [(0, -end), (0, end)]])), NEUTRAL, 1),
+        *_points(record, _sample(record, [target], selected_row), places, selected_row),
     ]
-
-
-def _spread(layout: MetaClassLayout, role: Role, compact: bool) -> dict[str, Any]:
-    """The sample ellipses of the classes with one role. A small panel has only the class's own."""
-    if role == "own":
-        return line(outlines(layout.samples(role)), layout.color(role), 1.6, "dot", fill=0.05)
-    samples = [] if compact or role == "other" else layout.samples(role)
-    return line(outlines(samples), faded(layout.color(role), 0.45), 1, "dot")
-
-
-def _examples(
-    layout: MetaClassLayout, c: int, cloud: Cloud, place: int, selected_row: int | None
-) -> dict[str, Any]:
-    """One class's points, each of which reports its row. `place` chooses a member's symbol."""
-    role = layout.role(c)
-    size, opacity = _POINTS[role]
-    marker = {
-        "symbol": "triangle-up" if role == "own" else _SYMBOLS[place % len(_SYMBOLS)],
-        "color": layout.color(role),
-        "line": {"width": 0},
-        "size": size,
-        "opacity": opacity,
+    # A lead of exactly 0 is a tie, which the row's class has won if the row is right.
+    signs = np.where((leads > 0) | (decisions.answers == target)[:, None], 1, -1)[own]
+    notes, shares = [margin_note("Its two leads, exact", 6, size=14, weight="bold")], []
+    for quadrant, words in _QUADRANTS.items():
+        share = (signs == quadrant).all(axis=1).sum() / max(1, len(signs))
+        corner, pin = 0.99 * end * np.array(quadrant), np.maximum(quadrant, 0)
+        font = {"weight": "bold"} if share else {"color": NEUTRAL}
+        notes.append(note(f"{words}: {share:.0%}", corner, pin, size=12, shadow=HALO, **font))
+        shares.append(f"{words.replace('<br>', ' ')}: {share:.0%}.")
+    ticks = _LEAD_TICKS[np.abs(np.arcsinh(_LEAD_TICKS / unit)) < end]
+    axis = {
+        "range": [-end, end],
+        "tickvals": np.arcsinh(ticks / unit).tolist(),
+        "ticktext": [f"{tick}".replace("-", "−") for tick in ticks],
+        "tickfont": {"size": 11},
     }
-    if (is_selected := cloud.rows == selected_row).any():
-        marker["size"] = np.where(is_selected, 17, size).tolist()
-        marker["opacity"] = np.where(is_selected, 1, opacity).tolist()
-    return scatter(cloud.points) | {
-        "mode": "markers",
-        "meta": CLICKABLE,
-        "customdata": cloud.rows.tolist(),
-        "hovertext": plain(layout.record.class_names[c]),
-        "hoverinfo": "text",
-        "marker": marker,
-    }
+    title = {"font": {"size": 12}, "standoff": 4}
+    figure = new_figure(
+        traces,
+        height,
+        xaxis=axis | {"title": title | {"text": "Lead over seen classes (nats)"}},
+        yaxis=axis | {"title": title | {"text": "Lead over other unseen classes (nats)"}},
+        margin=_MARGINS | {"l": 58},
+        annotations=notes,
+    )
+    description = f"The two leads of the rows of {record.name}. {' '.join(shares)}"
+    return Chart(figure, lambda: record.points()[own], description)
 
 
-def _pointers(layout: MetaClassLayout, labels: list[tuple[Role, Label]]) -> list[dict[str, Any]]:
-    """What lies on top: leader lines, the arrows that build the meta-class, and its centre."""
-    color, contours = layout.color("meta-class"), layout.record.contours
+def with_leads(picture: Chart, leads: Chart) -> Chart:
+    """The two charts side by side in one figure."""
+    left, right = picture.spec["layout"], leads.spec["layout"]
+    layout = left | {name: left[name] | {"domain": [0, _LEFT]} for name in ("xaxis", "xaxis2")}
+    layout["xaxis3"] = right["xaxis"] | {"domain": [_RIGHT, 1], "anchor": "y3"}
+    layout["yaxis3"] = right["yaxis"] | {"anchor": "x3"}
+    layout["annotations"] = left["annotations"] + [
+        each | ({"x": _RIGHT} if "xref" in each else {"xref": "x3", "yref": "y3"})
+        for each in right["annotations"]
+    ]
+    moved = [trace | {"xaxis": "x3", "yaxis": "y3"} for trace in leads.spec["data"]]
+    return replace(picture, spec={"data": picture.spec["data"] + moved, "layout": layout})
+
+
+def class_colors(record: MetaClass, reveal: bool = True) -> dict[int, str]:
+    """The colour of each class that is drawn: the class itself, then its rivals, then the rest."""
+    contours, rivals = record.contours, record.rival_classes
+    colors = {contours.target: _SEEN_TARGET if record.data.seen[contours.target] else UNSEEN}
+    colors |= zip(rivals if reveal else (), _RIVALS, strict=False)
+    for c in contours.predictives:
+        if c in contours.members or c not in rivals:
+            colors.setdefault(c, SEEN if c in contours.members else NEUTRAL)
+    return colors
+
+
+def describe(record: MetaClass, reveal: bool = True) -> str:
+    """What the meta-class's mean is built from and, with `reveal`, where the class's rows go."""
+    text = f"The meta-class of {record.name}, built from {record.built_from}."
+    if not (reveal and record.n_rows):
+        return text
+    text += f" Of its {record.n_rows:,} {record.rows} rows, {record.accuracy:.0f}% are right"
+    for c, count in list(record.takers.items())[:1]:
+        text += f", and {count / record.n_rows:.0%} go to {record.data.class_names[c]}"
+    return f"{text}."
+
+
+def _headline(record: MetaClass, has_rows: bool) -> str:
+    """The class and its accuracy."""
+    name = plain(clipped(readable(record.name), _LONGEST_NAME))
+    if not has_rows:
+        return f"The meta-class of {name}"
+    return f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} {record.rows} rows right"
+
+
+def _sample(record: MetaClass, classes: list[int], selected_row: int | None) -> Ints:
+    """The rows to draw of these classes, as positions in the record: evenly spaced, if many."""
+    decisions = record.decisions
+    is_shown = record.data.test_rows[decisions.positions] == selected_row
+    for c in classes:
+        rows = np.flatnonzero(decisions.labels == c)
+        most = _OWN_POINTS if c == record.contours.target else _OTHER_POINTS
+        is_shown[rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]] = True
+    return np.flatnonzero(is_shown & np.isin(decisions.labels, classes))
+
+
+def _points(
+    record: MetaClass, shown: Ints, places: Floats, selected_row: int | None
+) -> list[dict[str, Any]]:
+    """A trace for each class's rows, at (N, 2) places. A click on a point reports its row."""
+    decisions, names, colors = record.decisions, record.data.class_names, class_colors(record)
     traces = []
-    for role in (*ROLES, "meta-class"):
-        leaders = joined(label.leader for its_role, label in labels if its_role == role)
-        traces.append(line(leaders, layout.color(role), 1) | {"name": "Leader lines"})
-    prototype = np.zeros((0, 2)) if contours.prototype is None else contours.prototype[None]
-    return [
-        *traces,
-        line(layout.spokes(), SEEN, 2.5),
-        line(layout.pull(), color, 2.5),
-        dots(prototype, "x", 10, color, rim=1)
-        | {"hoverinfo": "text", "hovertext": "Its prototype"},
-        dots(contours.meta_class.center[None], "star", 19, color, rim=1),
+    for c in reversed(colors):
+        if not len(own := shown[decisions.labels[shown] == c]):
+            continue
+        answers = decisions.answers[own].tolist()
+        rows = record.data.test_rows[decisions.positions[own]]
+        size, opacity = (8.5, 0.9) if c == record.contours.target else (4.5, 0.45)
+        marker = {
+            "symbol": ["circle" if answer == c else "x" for answer in answers],
+            "color": [colors.get(answer, NEUTRAL) for answer in answers],
+            "size": np.where(rows == selected_row, 18, size).tolist()
+            if selected_row in rows
+            else size,
+            "opacity": opacity,
+            "line": {"width": 0},
+        }
+        hover = {
+            "name": names[c],
+            "hovertext": [plain(f"{names[c]} → {names[answer]}") for answer in answers],
+            "hoverinfo": "text",
+        }
+        clicks = {"meta": CLICKABLE, "customdata": rows.tolist()}
+        traces.append(scatter(places[own]) | {"mode": "markers", "marker": marker} | hover | clicks)
+    return traces
+
+
+def _regions(record: MetaClass, colors: dict[int, str]) -> list[dict[str, Any]]:
+    """Where each class wins in the plane."""
+    x, y = np.linspace(*record.plane.bounds, _REGION_GRID).T
+    scores = record.plane_scores(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
+    traces = []
+    for place, c in enumerate(record.trends):
+        lead = scores[:, place] - np.delete(scores, place, axis=1).max(axis=1)
+        found = contour_generator(x, y, lead.reshape(len(y), -1), fill_type="OuterOffset")
+        rings = [
+            ring
+            for points, ends in zip(*found.filled(0, np.inf), strict=True)
+            for ring in np.split(points, ends[1:-1])
+        ]
+        traces.append(line(joined(rings), colors[c], 0, fill=0.13))
+    return traces
+
+
+def _strip(record: MetaClass, colors: dict[int, str], pixels: float) -> list[dict[str, Any]]:
+    """A bar of where the class's rows go, with each part named if its name fits."""
+    names = record.data.class_names
+    parts = [("right", colors[record.contours.target], record.accuracy)]
+    parts += [
+        (readable(names[c]), colors[c], 100 * count / record.n_rows)
+        for c, count in record.takers.items()
+        if colors.get(c, NEUTRAL) != NEUTRAL
     ]
+    parts.append(("others", NEUTRAL, 100 - sum(share for *_, share in parts)))
+    traces, middles, texts, start = [], [], [], 0.0
+    for name, color, share in parts:
+        room = int(share / 100 * pixels / _CHARACTER_PIXELS)
+        choices = (f"{name} {share:.0f}%", f"{share:.0f}%", "")
+        texts.append(plain(next(text for text in choices if len(text) <= max(room, 0))))
+        traces.append(box((start, start + share), (0, 1), color, 1))
+        middles.append((start + share / 2, 0.5))
+        start += share
+    words = {"mode": "text", "text": texts, "textfont": {"size": 12, "color": "white"}}
+    traces.append(scatter(np.array(middles)) | words)
+    return [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in traces]
 
 
-def _axis(layout: MetaClassLayout, dimension: int) -> dict[str, Any]:
-    """A principal component. Its unit means nothing to a reader, so it has no ticks."""
-    title = {"text": layout.axis_titles[dimension], "font": {"size": 11, "color": NEUTRAL}}
-    return {
-        "title": title | {"standoff": 4},
-        "range": layout.bounds[:, dimension].tolist(),
-        "showticklabels": False,
-        "showgrid": False,
-        "zeroline": False,
-    }
+def _sources(record: MetaClass) -> list[dict[str, Any]]:
+    """An arrow from each source that has weight in the mean, as thick as that weight."""
+    center, extent = record.contours.meta_class.center, np.ptp(record.plane.bounds, axis=0)
+    traces = []
+    for place, source in enumerate(record.sources):
+        if source.weight > 0:
+            is_member = place < len(record.contours.members)
+            color, start = SEEN if is_member else NEUTRAL, source.mean @ record.plane.directions
+            traces.append(line(arrow(start, center, extent), color, 1 + 3.5 * source.weight))
+            traces.append(dots(start[None], "square" if is_member else "diamond", 9, color, rim=1))
+    return traces
 
 
-def _annotation(
-    layout: MetaClassLayout, role: Role, label: Label, font_size: int
-) -> dict[str, Any]:
-    """A label's text, pinned at the end of its leader line."""
-    font = {"color": layout.color(role), "size": font_size, "shadow": _HALO}
-    emphasis = {"size": font_size - 1} if role == "other" else {"weight": "bold"}
-    x, y = label.end.tolist()
-    return {
-        "text": "<br>".join(map(plain, label.lines)),
-        "font": font | emphasis,
-        "x": x,
-        "y": y,
-        "xanchor": _X_ANCHORS[label.pin[0]],
-        "yanchor": _Y_ANCHORS[label.pin[1]],
-        "align": _X_ANCHORS[label.pin[0]],
-        "showarrow": False,
-    }
+def _labels(
+    record: MetaClass,
+    colors: dict[int, str],
+    reveal: bool,
+    points: Floats,
+    size: tuple[float, float],
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The leader lines and the texts that name the meta-class, each class and each other source."""
+    contours, data = record.contours, record.data
+    weights = dict(zip(contours.members, record.sources, strict=False))
+    wanted = [
+        (
+            ("meta-class of", *wrapped(record.name)),
+            contours.meta_class.center,
+            colors[contours.target],
+        )
+    ]
+    for c, color in colors.items():
+        roles = [f"member {weights[c].weight:.0%}"] if c in weights else []
+        if reveal and c in record.rival_classes:
+            roles.append("rival" if roles else f"{'seen' if data.seen[c] else 'unseen'} rival")
+        if c != contours.target or data.seen[c]:
+            lines = (*wrapped(data.class_names[c]), *filter(None, [", ".join(roles)]))
+            wanted.append((lines, contours.predictives[c].center, color))
+    for source in record.sources[len(weights) :]:
+        if source.weight > 0:
+            lines = (f"{source.name.strip('()')} {source.weight:.0%}",)
+            wanted.append((lines, source.mean @ record.plane.directions, NEUTRAL))
+    targets = np.array([at for _, at, _ in wanted])
+    area = LabelArea(record.plane.bounds, size, _FONT_SIZE, points, targets)
+    labels = area.place_all(
+        tuple(LabelRequest(lines, tuple(at), _REACH) for lines, at, _ in wanted)
+    )
+    leaders, notes = [], []
+    for label, (*_, color) in zip(labels, wanted, strict=True):
+        if label:
+            leaders.append(line(label.leader, color, 0.8))
+            font = {"color": color, "size": _FONT_SIZE, "weight": "bold", "shadow": HALO}
+            notes.append(note("<br>".join(map(plain, label.lines)), label.end, label.pin, **font))
+    return leaders, notes
 
 
-def _key(step: int, name: str) -> dict[str, Any]:
-    """A trace's numbered entry in the legend."""
-    return key(f"<b>{step}</b> {name}") | {"legendrank": step}
+def _axis(record: MetaClass, dimension: int) -> dict[str, Any]:
+    """A principal component, or one of the directions toward the rivals."""
+    text = ("Toward its main rival", "Toward its second rival")[dimension]
+    if (shares := record.plane.variance_shares) is not None:
+        text = f"PC {dimension + 1} ({shares[dimension]:.0f}% of variance)"
+    title = {"text": text, "font": {"size": 11, "color": NEUTRAL}, "standoff": 4}
+    return BARE | {"title": title, "range": record.plane.bounds[:, dimension].tolist()}
+
+
+def _table(record: MetaClass, classes: list[int], reveal: bool) -> pd.DataFrame:
+    """Every ellipse, source and scored row of the picture, one a row."""
+    contours, names = record.contours, record.data.class_names
+    rows = [ellipse_row(record.name, "meta-class", contours.meta_class)]
+    rows += [ellipse_row(names[c], "predictive", contours.predictives[c]) for c in classes]
+    for name, weight, mean, _ in record.sources:
+        x, y = mean @ record.plane.directions
+        rows.append({"class": name, "kind": "source", "x": x, "y": y, "weight": 100 * weight})
+    examples = [record.points().astype({"id": str}).assign(kind="example")] if reveal else []
+    return pd.concat([pd.DataFrame(rows), *examples], ignore_index=True)

@@ -1,11 +1,23 @@
-"""Plotly traces of paths and points that are only looked at."""
+"""Plotly traces and labels of paths, points and words, of the kinds that a drag can paint."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from bzsl_core.support import Floats
 
 from .chart import faded
 from .ellipses import xy
+
+#: A rim in the page's colour, made of shadows, keeps a label readable on top of anything.
+HALO = ", ".join(
+    f"{x}px {y}px 1px var(--bzsl-background, white)" for x in (-1, 0, 1) for y in (-1, 0, 1)
+)
+#: An axis whose unit means nothing to a reader.
+BARE = {"showticklabels": False, "showgrid": False, "zeroline": False}
+_X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
+_Y_ANCHORS = {0: "bottom", 0.5: "middle", 1: "top"}
 
 
 def scatter(points: Floats) -> dict[str, Any]:
@@ -22,6 +34,12 @@ def line(
     return scatter(path) | style | inside
 
 
+def box(x: Sequence[float], y: Sequence[float], color: str, opacity: float) -> dict[str, Any]:
+    """A filled rectangle between two values of x and two of y."""
+    corners = np.column_stack([np.repeat(x, 2), [*y, *y[::-1]]])
+    return line(corners, color, 0, fill=opacity)
+
+
 def dots(points: Floats, symbol: str, size: float, color: str, rim: float = 0) -> dict[str, Any]:
     """Points. A white `rim` makes them stand out from others."""
     edge = {"color": "white", "width": rim}
@@ -36,6 +54,19 @@ def names(points: Floats, texts: list[str]) -> dict[str, Any]:
         "text": texts,
         "textfont": {"size": 17, "weight": "bold"},
     }
+
+
+def note(text: str, at: Sequence[float], pin: Sequence[float], **font: Any) -> dict[str, Any]:
+    """An annotation at a point. `pin` is where that lies in the text: (0, 0) is its lower left."""
+    across = _X_ANCHORS[pin[0]]
+    place = {"x": float(at[0]), "y": float(at[1]), "xanchor": across, "yanchor": _Y_ANCHORS[pin[1]]}
+    return place | {"text": text, "font": font, "align": across, "showarrow": False}
+
+
+def margin_note(text: str, pixels: float, **font: Any) -> dict[str, Any]:
+    """An annotation this far above the plot's left end, or below it if `pixels` is negative."""
+    at, pin = ((0, 1), (0, 0)) if pixels > 0 else ((0, 0), (0, 1))
+    return note(text, at, pin, **font) | {"xref": "paper", "yref": "paper", "yshift": pixels}
 
 
 def key(name: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bzsl_core import Dataset, Explorer, Params
-from bzsl_core.inspection import Contours, Ellipse
+from bzsl_core.inspection import Contours, Ellipse, contours_of
 from bzsl_core.support import Floats, Ints
 
 #: The one unseen class of each such data set. It comes last.
@@ -58,30 +58,24 @@ def with_grid(data: Dataset, bounds: Floats, shape: tuple[int, int]) -> Dataset:
 
 
 def contours_in_features(explorer: Explorer, params: Params) -> Contours:
-    """The contours around the unseen class, on the features' own axes.
+    """The seen classes' predictives and the unseen class's meta-class, on the features' own axes.
 
-    With two features, a meta-class's plane is only those axes turned and shifted. Its examples,
-    which are known on both, give the way back.
+    With two features, the model's space is only those axes turned, stretched and shifted.
     """
-    record = explorer.meta_class(params, NEW)
-    clouds, contours = record.plane.clouds.values(), record.contours
-    points = np.vstack([cloud.points for cloud in clouds])
-    features = explorer.data.features[np.concatenate([cloud.rows for cloud in clouds])]
-    solution = np.linalg.lstsq(np.column_stack([points, np.ones(len(points))]), features)[0]
-    turn, shift = solution[:2], solution[2]
+    data, evaluator = explorer.data, explorer.task("test").folds[0]
+    mapped = evaluator.fit(params).statistics.space.transform(data.X_train)
+    *turn, shift = np.linalg.lstsq(np.column_stack([mapped, np.ones(len(mapped))]), data.X_train)[0]
+    seen = np.flatnonzero(data.seen).tolist()
+    contours = contours_of(evaluator, params, len(seen), seen, np.array(turn))
 
-    def point(at: Floats | None) -> Floats | None:
-        """A point of the plane, on the features' axes."""
-        return None if at is None else at @ turn + shift
-
-    def ellipse(shape: Ellipse) -> Ellipse:
-        """An ellipse of the plane, on the features' axes."""
-        return Ellipse(shape.center @ turn + shift, turn.T @ shape.covariance @ turn)
+    def shifted(ellipse: Ellipse) -> Ellipse:
+        """The same ellipse, about the features' origin."""
+        return replace(ellipse, center=ellipse.center + shift)
 
     return replace(
         contours,
-        predictives={c: ellipse(shape) for c, shape in contours.predictives.items()},
-        meta_class=ellipse(contours.meta_class),
-        origin=point(contours.origin),
-        prototype=point(contours.prototype),
+        predictives={c: shifted(ellipse) for c, ellipse in contours.predictives.items()},
+        meta_class=shifted(contours.meta_class),
+        origin=None if contours.origin is None else contours.origin + shift,
+        prototype=None if contours.prototype is None else contours.prototype + shift,
     )

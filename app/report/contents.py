@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -13,14 +13,18 @@ from bzsl_core.metrics import LEVEL
 from bzsl_core.support import Progress
 
 from ..export.tables import score_columns
-from ..figures.meta_class_layout import MetaClassLayout
+from ..figures.class_map import class_map_chart
+from ..figures.diagnosis import STEPS, diagnosis_chart
+from ..figures.meta_class import describe, leads_chart, meta_class_chart
+from .charts import chart_figure, pixels_in
 from .confusion import confusion_figure
 from .curves import curves_figure
 from .exhibit import Exhibit
 from .meta_class import meta_class_figure
 from .style import images_of, paper_style
 
-_LONGEST_FILE_NAME = 40
+_LONGEST_FILE_NAME = 29
+_MAP_COLUMN, _PAGE_WIDTH = 0.55, 7  # inches
 _MOST_ERRORS = 10
 
 
@@ -43,42 +47,101 @@ class Contents:
         with paper_style(self.width):
             return [
                 self._scores(),
-                *(self._meta_class(name, place) for place, name in enumerate(classes, start=1)),
+                self._map(),
+                *self._diagnosis(),
+                *(
+                    exhibit
+                    for place, name in enumerate(classes, start=1)
+                    for exhibit in self._meta_class(name, place)
+                ),
                 *self._curves(progress),
                 *self._confusion(),
             ]
 
     def _scores(self) -> Exhibit:
-        """U, S, H and A on each kind of rows that the data has."""
+        """U, S, H and A on each kind of rows that the data has, under the provenance of all."""
         kinds = ["test", "validation"] if self.explorer.data.seen.sum() > 2 else ["test"]
-        table = []
+        table, scored_on = [], []
         for rows in kinds:
             answers = self.explorer.predictions(self.params, rows)
             cells = score_columns(answers.result, answers.intervals())
             table.append({"Rows": rows.capitalize(), **cells})
+            sentence = self.explorer.provenance(self.params, rows).scored_on
+            scored_on.append(f"Row {rows.capitalize()}: {sentence}")
         caption = (
             "In percent. U and S are the mean accuracy of the unseen and of the seen classes, H is "
             "their harmonic mean, and A is the accuracy over rows. An interval covers the luck of "
             "the scored rows, not that of the choice of classes."
         )
-        return Exhibit("scores", "Scores", caption, self.provenance, pd.DataFrame(table))
+        provenance = replace(self.provenance, scored_on=" ".join(scored_on))
+        return Exhibit("scores", "Scores", caption, provenance, pd.DataFrame(table))
 
-    def _meta_class(self, name: str, place: int) -> Exhibit:
-        """Figure 1 for one class. Its place keeps the files of like names apart."""
-        record = self.explorer.meta_class(self.params, name)
-        layout, figure = (
-            MetaClassLayout(record),
-            meta_class_figure(record, self.explorer.data, self.width),
+    def _map(self) -> Exhibit:
+        """Every class, with the seen classes that build each unseen one."""
+        record = self.explorer.class_map(self.params, self.rows)
+        width = max(self.width, _MAP_COLUMN * (record.places[:, 0].max() + 1))
+        width = min(width, max(self.width, _PAGE_WIDTH))
+        chart = class_map_chart(record, width=pixels_in(width))
+        caption = (
+            "Classes with similar side information lie close together. Blue lines join each unseen "
+            f"class to its members, and its number is its accuracy on {self.rows} rows. Arrows "
+            "show the largest confusions. A dotted line joins two classes with one nearest set."
         )
-        caption = f"{layout.description} {layout.caption}"
-        if record.contours.prototype is not None:
-            caption += " The cross is its prototype, predicted from its attributes."
-        if len(figure.axes) > 1:
+        images = images_of(chart_figure(chart, record.provenance, width))
+        return Exhibit(
+            "map", "The map of the classes", caption, record.provenance, chart.table, images
+        )
+
+    def _diagnosis(self) -> list[Exhibit]:
+        """Where U is lost, and each unseen class's row."""
+        record = self.explorer.diagnose(self.params, self.rows)
+        chart, table = diagnosis_chart(record, height=190), record.to_frame()
+        if table.empty:
+            return []
+        images = images_of(chart_figure(chart, record.provenance, self.width))
+        caption = (
+            f"Accuracy on {self.rows} rows, in percent, after each remedy is applied to one unseen "
+            "class at a time. It reads their labels, so it is a diagnosis and not a score."
+        )
+        headings = STEPS | {"class": "Class", "rival": "Main rival", "verdict": "Verdict"}
+        table = table.rename(columns=headings)
+        return [
+            Exhibit("remedies", "Where U is lost", caption, record.provenance, chart.table, images),
+            Exhibit("diagnosis", "Why each class fails", caption, record.provenance, table),
+        ]
+
+    def _meta_class(self, name: str, place: int) -> list[Exhibit]:
+        """Figure 1 for one class, and its leads. Its place keeps the files of like names apart."""
+        is_scored = name in self.explorer.task(self.rows).folds[0].data.class_names
+        record = self.explorer.meta_class(
+            self.params, name, rows=self.rows if is_scored else "test"
+        )
+        figure, provenance = meta_class_figure(record, self.width), record.provenance
+        caption = (
+            f"{describe(record)} Ellipses are the model's predictive distributions, at two "
+            "standard deviations, and each arrow is as thick as its source's weight."
+        )
+        if record.data.examples is not None and record.data.examples.kind == "photo":
             caption += " Each photo is the one nearest its class's mean."
         words = re.findall(r"[a-z0-9]+", name.lower())
-        file = "-".join(["meta-class", str(place), *words])[:_LONGEST_FILE_NAME]
-        title = f"The meta-class of {record.name}"
-        return Exhibit(file, title, caption, record.provenance, layout.table(), images_of(figure))
+        file = "-".join([str(place), *words])[:_LONGEST_FILE_NAME]
+        title, table = f"The meta-class of {record.name}", meta_class_chart(record).table
+        exhibits = [
+            Exhibit(f"meta-class-{file}", title, caption, provenance, table, images_of(figure))
+        ]
+        if not record.n_rows:
+            return exhibits
+        leads = leads_chart(record, height=360)
+        caption = (
+            "Each row's score for its own class, less that of the best seen class and of the best "
+            "other unseen class. A row is right exactly when both are positive."
+        )
+        images = images_of(chart_figure(leads, provenance, self.width))
+        title = f"The two leads of {record.name}"
+        return [
+            *exhibits,
+            Exhibit(f"leads-{file}", title, caption, provenance, leads.table, images),
+        ]
 
     def _curves(self, progress: Progress) -> list[Exhibit]:
         """Figure 3, with a panel for each of the model's main settings, if it has any."""

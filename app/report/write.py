@@ -56,7 +56,7 @@ def write_report(
     params : Params, optional
         The setting. By default, the one that ``explorer.tune(**search)`` chooses on validation.
     classes : sequence of class names
-        Each gets a figure of its meta-class. By default the first three unseen classes do.
+        Each gets a figure of its meta-class. By default the first three unseen ones by name do.
     width : float
         Of the figures, from 3 to 12 inches. Above 5, text and lines grow with it, for slides.
     progress : callable
@@ -134,7 +134,8 @@ def _check_choices(params: Params | None, width: float, search: dict[str, Any]) 
 def _chosen_classes(data: Dataset, classes: Sequence[Any]) -> list[str]:
     """The classes' names as the data spells them, each once."""
     asked = [classes] if isinstance(classes, str) else list(map(str, classes))
-    found = positions(asked, data.class_names) if asked else np.flatnonzero(~data.seen)
+    by_name = np.argsort(data.name_ranks)
+    found = positions(asked, data.class_names) if asked else by_name[~data.seen[by_name]]
     for name, position in zip(asked, found, strict=False):
         if position < 0:
             raise InputError(f"There is no class {name!r}.{suggestion(name, data.class_names)}")

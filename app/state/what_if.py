@@ -1,4 +1,4 @@
-"""A visitor's trial edits of the side information. The link holds them, under `edits`."""
+"""A visitor's trial edits of side information and members. The link holds them, under `edits`."""
 
 import json
 from dataclasses import replace
@@ -8,6 +8,7 @@ import pandas as pd
 
 from bzsl_core import InputError
 from bzsl_core.encoders import encode_classes
+from bzsl_core.inspection import words_for
 
 from ..hosting.host import Workspace
 from .view import View
@@ -17,12 +18,12 @@ FILE_NAME = "edited-attributes.csv"
 
 _MOST_CHARACTERS = 2500  # Once quoted, the link still passes a proxy's usual limit of 8 kB.
 
-#: "class", the "table" that it was made on, and either "text" or "values" by attribute.
+#: "class", the "table" that it was made on, and one of "text", "values" by attribute and "members".
 Edit: TypeAlias = dict[str, Any]
 
 
 class WhatIf:
-    """The edits of a view's attribute table, oldest first, and the table that they give."""
+    """The edits of a view's classes, oldest first, and the table and the view that they give."""
 
     def __init__(self, view: View) -> None:
         self.original = view
@@ -45,28 +46,43 @@ class WhatIf:
         return [edit for edit in self._all if edit["table"] == self._table_name]
 
     @property
+    def has_edited_table(self) -> bool:
+        """Whether any of them changes the side information."""
+        return any("members" not in edit for edit in self.edits)
+
+    @property
     def view(self) -> View:
-        """The view on the edited table, whose exports read that table from FILE_NAME."""
+        """The view with the edits made. Its exports read any edited table from FILE_NAME."""
         if not self.edits:
             return self.original
-        workspace = self.original.workspace
-        data = self.original.explorer.with_attributes(self.table).data
-        request = replace(workspace.request, tables=(FILE_NAME,), attributes=None, normalize=None)
-        setting = self.original.setting
+        workspace, setting = self.original.workspace, self.original.setting
+        members = {edit["class"]: edit["members"] for edit in self.edits if "members" in edit}
+        explorer, request = self.original.explorer.with_members(members), workspace.request
+        if self.has_edited_table:
+            explorer = explorer.with_attributes(self.table)
+            request = replace(request, tables=(FILE_NAME,), attributes=None, normalize=None)
         if setting.origin == "search":
-            setting = replace(setting, origin="given")  # The search ran on the table as it was.
-        edited = Workspace(request, data, workspace.caches)
+            setting = replace(
+                setting, origin="given"
+            )  # The search ran on the classes as they were.
+        edited = self.original.session.remembered(
+            "edited workspace",
+            (workspace, self.edits),
+            lambda: Workspace(request, explorer.data, workspace.caches),
+        )
         return replace(self.original, workspace=edited, setting=setting)
 
     def text_of(self, name: str) -> str:
         """The words that now stand for a class."""
         data = self.original.data
         texts = [edit["text"] for edit in self.edits if edit["class"] == name and "text" in edit]
-        if texts:
-            return texts[-1]
-        if data.descriptions and data.attribute_name == "descriptions":
-            return data.descriptions[data.class_names.index(name)] or name
-        return name
+        return texts[-1] if texts else words_for(data, data.class_names.index(name))
+
+    def set_members(self, name: str, members: list[str]) -> None:
+        """Put these seen classes first in a class's meta-class."""
+        edit = {"class": name, "members": members, "table": self._table_name}
+        if self.edits[-1:] != [edit]:
+            self._add(edit)
 
     def set_values(self, name: str, values: list[float]) -> None:
         """Give a class other attributes. Values that the model cannot take are refused."""
@@ -116,6 +132,8 @@ class WhatIf:
                     table.iloc[row] = self._vector(edit["class"], edit["text"])
                 for column, value in edit.get("values", {}).items():
                     table.iloc[row, columns.index(column)] = float(value)
+                if "members" in edit:
+                    self.original.explorer.with_members({edit["class"]: edit["members"]})
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):

@@ -10,6 +10,7 @@ import numpy as np
 from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.data import positions, suggestion
 from bzsl_core.families import family_of
+from bzsl_core.inspection import locate
 from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import CLICKABLE, Chart
@@ -47,6 +48,14 @@ def class_named(data: Dataset, name: Any) -> str:
     if position < 0:
         raise InputError(f"There is no class {name!r}.{suggestion(str(name), data.class_names)}")
     return data.class_names[position]
+
+
+def class_to_draw(explorer: Explorer, rows: str, name: Any) -> str:
+    """A class's name as the data spells it. None stands for the first that is unseen on `rows`."""
+    if name is None:
+        data = explorer.task(rows).folds[0].data
+        return data.class_names[np.lexsort((data.name_ranks, data.seen))[0]]
+    return explorer.data.class_names[locate(explorer.task("test"), name)[1]]
 
 
 @dataclass(frozen=True)
@@ -96,9 +105,14 @@ class Overview:
         return outcomes_chart(self.explorer.confusion(params, self.rows), height=_OUTCOMES_HEIGHT)
 
     def meta_class(self, params: Params) -> Chart:
-        """The class's meta-class among its members."""
-        record = self.explorer.meta_class(params, self.class_name)
-        chart = meta_class_chart(record, reveal=self.examples, compact=True)
+        """The class among its members and rivals, in the model that is scored.
+
+        Validation lacks the data set's unseen classes, so one of those is drawn with no row.
+        """
+        is_scored = self.class_name in self.explorer.task(self.rows).folds[0].data.class_names
+        rows = self.rows if is_scored else "test"
+        record = self.explorer.meta_class(params, self.class_name, rows=rows)
+        chart = meta_class_chart(record, reveal=is_scored, compact=True)
         if self.examples:
             return chart
         traces = [trace for trace in chart.spec["data"] if trace.get("meta") != CLICKABLE]

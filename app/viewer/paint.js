@@ -152,7 +152,9 @@ function paintPointText(pen, trace, at, [x, y], surface) {
   const down = position.includes("bottom") - position.includes("top");
   const font = setFont(pen, Object.fromEntries(styles), surface);
   pen.textAlign = across ? (across > 0 ? "left" : "right") : "center";
-  paintText(pen, each(trace.text, at) ?? "", [x + across * gap, y + down * (gap + font.size / 2)], font);
+  const text = each(trace.text, at) ?? "";
+  const height = font.size * (1 + LINE_HEIGHT * (linesOf(text).length - 1));
+  paintText(pen, text, [x + across * gap, y + down * (gap + height / 2)], font);
 }
 
 /**
@@ -306,11 +308,12 @@ function hatching(pen, pattern) {
 }
 
 /**
- * Whether an annotation is a plain label, placed in the data's coordinates.
+ * Whether an annotation is a plain label, placed in the data's coordinates or anchored to the plot's.
  * @param {Spec} annotation
  */
-export function canPaintLabel({ xref = "x", yref = "y", showarrow = true, x, y }) {
-  return xref === "x" && yref === "y" && !showarrow && typeof x === "number" && typeof y === "number";
+export function canPaintLabel({ xref = "x", yref = "y", showarrow = true, x, y, xanchor, yanchor }) {
+  const isPlaced = xref + yref === "xy" || (xref + yref === "paperpaper" && Boolean(xanchor && yanchor));
+  return isPlaced && !showarrow && typeof x === "number" && typeof y === "number";
 }
 
 /** @type {typeof paintTrace} */

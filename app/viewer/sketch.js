@@ -3,11 +3,11 @@
 // Plotly takes tens of milliseconds for the smallest change, which is several frames of a drag. So
 // its axes and legend stay, and the style sheet hides its traces and labels while a sketch is shown.
 
-import { axesOf, layoutKey } from "./axes.js";
+import { Axis, axesOf, layoutKey } from "./axes.js";
 import { element, setText } from "./dom.js";
 import { canPaint, canPaintLabel, paintLabel, paintTrace } from "./paint.js";
 
-/** @import { Plot, Spec } from "./axes.js" */
+/** @import { Axes, Plot, Spec } from "./axes.js" */
 /** @typedef {{ layout: Spec, annotations: Spec[], traces: Spec[] }} Figure */
 
 /** The order in which Plotly stacks the kinds of trace, from the back. */
@@ -51,6 +51,19 @@ function hasBareAxes({ xaxis, yaxis }) {
 /** @param {Figure | null} figure */
 function rangesOf(figure) {
   return JSON.stringify([figure?.layout.xaxis?.range, figure?.layout.yaxis?.range]);
+}
+
+/**
+ * Axes that run from 0 to 1 across all of a figure's plots, from those of its first plot.
+ * @param {Axes} axes
+ * @param {Spec} layout
+ */
+function paperOf({ box }, { xaxis, yaxis }) {
+  return {
+    x: new Axis({ range: xaxis.domain ?? [0, 1] }, box.left, box.left + box.width),
+    y: new Axis({ range: yaxis.domain ?? [0, 1] }, box.top + box.height, box.top),
+    box,
+  };
 }
 
 /** @param {Spec} trace */
@@ -108,7 +121,10 @@ export class Sketch {
       paintTrace(pen, trace, { ...axes, ...style });
       pen.restore();
     }
-    for (const label of figure.annotations) paintLabel(pen, label, { ...axesOf(plot, {}, layout), ...style });
+    const main = axesOf(plot, {}, layout);
+    for (const label of figure.annotations) {
+      paintLabel(pen, label, { ...(label.xref === "paper" ? paperOf(main, layout) : main), ...style });
+    }
   }
 
   /** The canvas's pen, on an empty canvas of the plot's size. */

@@ -33,12 +33,7 @@ def choose_class(data: Dataset, label: str, **style: Any) -> str:
 
 def shown_rows(record: MetaClass, reveal: bool) -> dict[int, str]:
     """The class of each example in the figure, by its row."""
-    return {
-        row: record.class_names[c]
-        for c, cloud in record.plane.clouds.items()
-        if record.seen[c] or reveal
-        for row in cloud.rows.tolist()
-    }
+    return dict.fromkeys(record.data.test_rows.tolist(), "")
 
 
 def fit_provenance(view: View) -> str:
@@ -65,7 +60,7 @@ def show_meta_class(
 
     def record_at(params: Params) -> MetaClass:
         """The class's meta-class at any setting."""
-        return explorer.meta_class(params, name, all_rows=all_rows, rows=rows)
+        return explorer.meta_class(params, name, rows=rows)
 
     def chart_at(params: Params, along: str) -> Chart:
         """The figure at any setting."""

@@ -1,0 +1,137 @@
+"""One class opened: its picture and leads, its verdict, its examples, and its side information."""
+
+import streamlit as st
+
+from bzsl_core import Explorer
+from bzsl_core.families import family_of, is_transductive
+from bzsl_core.inspection import Diagnosis, MetaClass, typical_rows
+from bzsl_core.params import PARAMETERS
+
+from ...state.view import View
+from ...state.what_if import WhatIf
+from ...widgets import controls
+from ...widgets.class_picture import choose_class, show_leads, show_meta_class, shown_rows
+from ...widgets.examples import show_gallery
+from ...widgets.explanation import choose_example, show_explanation
+from ...widgets.export_menu import ask
+from ...widgets.slider import setting_slider
+from ...widgets.text import literal, show_table
+from .steering import show_steering
+
+_PLANES = {"pca": "Principal axes", "rivals": "Rivals' plane"}
+_PLAYABLE = ("s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage", "prototype_weight")
+_TYPICAL_EXAMPLES = 3
+_MOST_DECIDING = 8
+_MOST_GALLERIES = 3  # side by side
+_FOR_SLIDER = 80  # pixels under the figures
+
+
+def show_class(edits: WhatIf, view: View) -> None:
+    """Draw the tab. `view` is that of the `edits`."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = choose_class(view, "Class", label_visibility="collapsed", width=260)
+        plane = controls.segments("Plane", "plane", _PLANES, label_visibility="collapsed")
+        beside = st.container()
+    verdict, (left, right) = st.container(), st.columns([3, 2], gap="small")
+    _show_slider(view)
+
+    in_plane = {"plane": plane} if plane == "rivals" else {}
+    record: MetaClass = ask(view, "meta_class", name, figure="contours", **in_plane)
+    diagnosis = view.explorer.diagnose(view.params, view.rows, name=name)
+    with beside:
+        _show_scope(view, record)
+    with verdict:
+        _show_verdict(record, diagnosis)
+    show_steering(edits, view, record, diagnosis)
+    _show_typical(record)
+    row = choose_example(view, shown_rows(record), optional=True)
+
+    def explain(row: int) -> None:
+        """Have a clicked point explained."""
+        view.session.put("example", str(row))
+
+    with left:
+        show_meta_class(view, name, explain, fill=_FOR_SLIDER, plane=plane, selected_row=row)
+    with right:
+        show_leads(view, name, explain, fill=_FOR_SLIDER, selected_row=row)
+    if row is not None:
+        fold = (record.fold or 0) if view.on_validation else None
+        show_explanation(view, row, view.provenance(), fold)
+    attributes = st.expander("What the attributes decide", key="fold-attributes", on_change="rerun")
+    if attributes.open:
+        with attributes:
+            _show_attributes(view, record)
+
+
+def _show_scope(view: View, record: MetaClass) -> None:
+    """Which model is shown, where that is not plain."""
+    asked = view.session.link.get("class")
+    if asked != record.name and asked in view.data.class_names:
+        st.caption(f"{literal(str(asked))} is unseen, so only Test has it.")
+    elif record.fold is not None:
+        st.caption(f"The model of fold {record.fold + 1}. The scores above are means over folds.")
+
+
+def _show_verdict(record: MetaClass, diagnosis: Diagnosis) -> None:
+    """One line on why an unseen class fails, and what would help."""
+    for row in diagnosis.to_frame().to_dict("records"):
+        text = f":orange-badge[Diagnosis] **{literal(row['verdict'])}.**"
+        for c, count in list(record.takers.items())[:1]:
+            group = "seen" if record.data.seen[c] else "unseen"
+            taker = f"{literal(record.data.class_names[c])} ({group})"
+            text += f" {count / record.n_rows:.0%} of its rows go to {taker}."
+        st.markdown(text)
+
+
+def _show_slider(view: View) -> None:
+    """The slider of one setting, which can be played, beside the choice of that setting."""
+    reads = family_of(view.params).parameters
+    options = {name: PARAMETERS[name].symbol for name in _PLAYABLE if name in reads}
+    if "adapt_steps" in reads:
+        options["adapt_steps"] = "Unlabelled rows (our extension)"
+    default = "adapt_steps" if is_transductive(view.params) else None
+    slider, choice = st.columns([4, 1], vertical_alignment="center")
+    with choice:
+        along = controls.select("Play along", "play", options | {"off": "Nothing"}, default)
+    if along == "adapt_steps":
+        view.session.link.setdefault("play", along)  # It stays on offer at 0 steps.
+    if along != "off":
+        with slider:
+            setting_slider(view, along, play=True)
+
+
+def _show_typical(record: MetaClass) -> None:
+    """Typical photos or texts of the class, its main rival and its members."""
+    data, contours = record.data, record.contours
+    if data.examples is None:
+        return
+    roles = dict.fromkeys([contours.target], "") | dict.fromkeys(record.rival_classes[:1], "rival")
+    classes = list(dict.fromkeys([*roles, *contours.members]))
+    for first in range(0, len(classes), _MOST_GALLERIES):
+        for column, c in zip(st.columns(_MOST_GALLERIES), classes[first:], strict=False):
+            role = f"{'seen' if data.seen[c] else 'unseen'} {roles.get(c, 'member')}".strip()
+            with column:
+                color = "blue" if data.seen[c] else "orange"
+                st.markdown(f"**{literal(data.class_names[c])}** · :{color}[{role}]")
+                show_gallery(data.examples, typical_rows(data, c, _TYPICAL_EXAMPLES))
+
+
+def _show_attributes(view: View, record: MetaClass) -> None:
+    """Which attributes chose the members, and which classes the attributes cannot tell apart."""
+    name, params = record.name, view.explorer.task(view.rows).nearest_valid(view.params)
+    explorer = Explorer(record.data, view.setting.n_components, caches=view.workspace.caches)
+    in_words, pairs = view.data.is_described_in_words, explorer.lookalikes()
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown("**Hardest to tell apart**")
+        show_table(pairs.drop(columns="differ in") if in_words else pairs, decimals=2)
+        st.caption(
+            "Distance 1 is that of a typical class from its nearest. For a pair near 0, add an "
+            "attribute, or words, that only one of them has."
+        )
+    if not in_words:
+        with right:
+            st.markdown(f"**What chose the members of {literal(name)}**")
+            deciding = explorer.deciding_attributes(params, name)
+            show_table(deciding[deciding["pull"] > 0].head(_MOST_DECIDING), decimals=2)
+            st.caption("Pull is how much nearer it puts the members than the next seen classes.")

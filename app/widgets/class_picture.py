@@ -1,0 +1,105 @@
+"""One class's picture and the list of classes, which two pages show."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bzsl_core import Params
+from bzsl_core.inspection import MetaClass
+
+from ..figures.chart import Chart
+from ..figures.meta_class import leads_chart, meta_class_chart
+from ..state.session import Session
+from ..state.view import View
+from . import controls
+from .chart import show_chart
+from .examples import Hover, hover_data
+from .live import live_params
+
+NO_META_CLASSES = "This model is a baseline, and has no meta-classes."
+#: The link's key for the open tab of the Meta-classes page.
+TAB = "meta_tab"
+#: The built-in sets' clearest classes. The last is for the validation task of `intents`.
+_FIRST_CHOICES = ("blue whale", "R", "weather_query", "transport_ticket")
+
+
+def choose_class(view: View, label: str, **style: Any) -> str:
+    """A list of the classes that are scored. Those that act as unseen come first, fold by fold."""
+    folds = [fold.data for fold in view.explorer.task(view.rows).folds]
+    names, first = folds[0].class_names, folds[0]
+    unseen = [names[c] for data in folds for c in np.flatnonzero(~data.seen)]
+    options = {name: f"{name} (unseen)" for name in unseen}
+    options |= {name: name for name in names if name not in options}
+    clear = (name for name in _FIRST_CHOICES if name in names and not first.seen[names.index(name)])
+    return controls.select(label, "class", options, next(clear, None), **style)
+
+
+def open_class(session: Session, name: str, row: int | None = None) -> None:
+    """Make the Meta-classes page show this class, and explain this row."""
+    session.put(TAB, "class")
+    session.put("class", name)
+    session.put("example", None if row is None else str(row))
+
+
+def shown_rows(record: MetaClass) -> dict[int, str]:
+    """The class of each of the record's rows, by its position in the features; its own first."""
+    data, decisions = record.data, record.decisions
+    order = np.argsort(decisions.labels != record.contours.target, kind="stable")
+    rows, labels = data.test_rows[decisions.positions[order]], decisions.labels[order]
+    return {row: data.class_names[c] for row, c in zip(rows.tolist(), labels, strict=True)}
+
+
+def show_meta_class(
+    view: View,
+    name: str,
+    on_click: Callable[[int], object] | None = None,
+    *,
+    fill: int | None = None,
+    plane: str = "pca",
+    **style: Any,
+) -> None:
+    """One class's picture, which follows the sliders. `style` goes to `meta_class_chart`."""
+    explorer, rows = view.explorer, view.rows
+    # The rivals' plane moves with every setting, so it is held until the slider is let go.
+    held: dict[str, Any] = {"plane": plane, "axes_at": view.params} if plane == "rivals" else {}
+
+    def chart_at(params: Params, along: str) -> Chart:
+        """The picture at any setting."""
+        return meta_class_chart(explorer.meta_class(params, name, rows=rows, **held), **style)
+
+    _show("meta-class", view, chart_at, (name, held, style), on_click, fill)
+
+
+def show_leads(
+    view: View, name: str, on_click: Callable[[int], object], *, fill: int, selected_row: int | None
+) -> None:
+    """The two leads of one class's rows, which follow the sliders."""
+    explorer, rows = view.explorer, view.rows
+
+    def chart_at(params: Params, along: str) -> Chart:
+        """The leads at any setting."""
+        return leads_chart(explorer.meta_class(params, name, rows=rows), selected_row)
+
+    _show("leads", view, chart_at, (name, selected_row), on_click, fill)
+
+
+def _show(
+    name: str,
+    view: View,
+    chart_at: Callable[[Params, str], Chart],
+    subject: object,
+    on_click: Callable[[int], object] | None,
+    fill: int | None,
+) -> None:
+    """Draw a chart whose points are scored rows, each with its photo or text as a tooltip."""
+    examples, folds = view.data.examples, view.explorer.task(view.rows).folds
+
+    def tooltip(row: Any) -> Hover | None:
+        """The photo or text of a scored row."""
+        is_scored = isinstance(row, int) and any(row in fold.data.test_rows for fold in folds)
+        return hover_data(examples, [row])[0] if examples is not None and is_scored else None
+
+    live = live_params(view, chart_at, also=subject, key=lambda params: params)
+    tooltips = None if examples is None else tooltip
+    show_chart(name, live, view.provenance(), on_click, tooltip=tooltips, fill=fill)
