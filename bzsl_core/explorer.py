@@ -30,7 +30,7 @@ from .inspection.confusion import Confusion, confusion_of
 from .inspection.diagnosis import Diagnosis, diagnosis_of
 from .inspection.explanation import Explanation, explain
 from .inspection.landscape import Landscape
-from .inspection.meta_class import MetaClass, meta_class_of
+from .inspection.meta_class import MetaClass, inspect_class
 from .inspection.summary import Summary, summary_of
 from .inspection.sweeps import Curve, HeatMap
 from .metrics import Predictions, Result
@@ -344,24 +344,30 @@ class Explorer:
         return confusion_of(self._ready(params, rows), params, rows, self.provenance(params, rows))
 
     def meta_class(
-        self, params: Params, name: Any, *, all_rows: bool = False, rows: Rows = "test"
+        self,
+        params: Params,
+        name: Any,
+        *,
+        rows: Rows = "test",
+        plane: str = "pca",
+        axes_at: Params | None = None,
     ) -> MetaClass:
-        """What a class's meta-class is built from, and its picture in a plane.
+        """What a class's meta-class is built from, its rivals, and its picture in a plane.
 
         Parameters
         ----------
         name : str
             A class. Letter case and spacing need not match.
-        all_rows : bool
-            Whether the plane is that of all training rows, and not of the classes shown.
         rows : {"test", "validation"}
-            Where an unseen class's examples come from. With "validation" it is the model of the
-            first fold, in which some seen classes act as unseen, and no test row is read.
+            With "validation" it is the model of the first fold in which the class acts as unseen,
+            and no test row is read. Only the data set's seen classes are there.
+        plane : {"pca", "rivals"}
+            The paper's principal axes, or the plane through the class and its two main rivals.
+        axes_at : Params, optional
+            Another setting, whose plane to keep, so that the two pictures can be compared.
         """
-        task = self.task(rows)
-        fold, provenance = task.folds[0], self.provenance(params)
-        target = _position(fold.data, name)
-        return meta_class_of(fold, task.nearest_valid(params), target, all_rows, provenance, rows)
+        task, provenance = self._ready(params, rows), self.provenance(params, rows)
+        return inspect_class(task, params, name, plane, axes_at, rows, provenance)
 
     def diagnose(
         self, params: Params = DEFAULTS, rows: Rows = "validation", *, name: Any = None

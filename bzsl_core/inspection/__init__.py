@@ -6,7 +6,8 @@ from .confusion import OUTCOMES, Confusion, most_confused
 from .diagnosis import REMEDIES, Diagnosis
 from .explanation import Explanation
 from .landscape import Landscape
-from .meta_class import Cloud, Contours, Ellipse, MetaClass, contours_of, typical_rows
+from .meta_class import Contours, MetaClass, contours_of, typical_rows
+from .planes import Ellipse
 from .rivals import locate
 from .sweeps import Curve, HeatMap, controls_of, sliders_of
 
@@ -14,7 +15,6 @@ __all__ = [
     "OUTCOMES",
     "REMEDIES",
     "ClassMap",
-    "Cloud",
     "Confusion",
     "Contours",
     "Curve",
