@@ -165,9 +165,8 @@ class Evaluator:
     def labelled_scores(self, params: Params) -> LabelledScores:
         """`scores`, with the rows' labels and the classes' names."""
         data = self.data
-        groups = None if data.groups is None else data.groups[data.test_rows]
         scores = self.scores(params)
-        return LabelledScores(scores, data.test_labels, data.seen, data.class_names, groups=groups)
+        return LabelledScores(scores, data.test_labels, data.seen, data.class_names)
 
     def scores(self, params: Params) -> Floats:
         """(N, C) scores of the test rows, before any correction."""
