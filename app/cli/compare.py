@@ -11,7 +11,7 @@ from bzsl_core.calibration import LabelledScores, read_scores
 from bzsl_core.data import unused
 from bzsl_core.io import OptionError
 from bzsl_core.metrics import by_letter
-from bzsl_core.selection import Comparison, Row, candidates_for, chosen
+from bzsl_core.selection import Candidate, Comparison, Method, Row, candidates_for, chosen, named
 
 from ..export.comparison import comparison_csv, comparison_latex, comparison_text
 from ..export.tables import csv_text, score_text
@@ -30,8 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--models",
         action="append",
         metavar="A,B",
-        help="only these, such as full,diag,prototypes,tied,extended,eszsl,logistic",
+        help="only these, such as full,diag,prototypes,tied,extended,eszsl,dap,logistic",
     )
+    add_method_flag(parser)
     add("--list-models", action="store_true", help="print the models' names for this data")
     add(
         "--ablation",
@@ -66,21 +67,39 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--format", choices=list(_FORMATS), default="text")
 
 
+def add_method_flag(parser: ArgumentParser) -> None:
+    """Declare --method, which `methods_from` reads."""
+    text = "compare your own (estimator, grid), from a Python file; may be repeated"
+    parser.add_argument("--method", action="append", default=[], metavar="FILE.py:NAME", help=text)
+
+
+def methods_from(arguments: Namespace) -> dict[str, Method]:
+    """Run the file of each --method, and return the methods by their names there."""
+    methods: dict[str, Method] = {}
+    for reference in arguments.method:
+        name = unused(reference.rpartition(":")[2], methods)
+        methods[name] = Method.of(name, reference)
+    return methods
+
+
 def run(arguments: Namespace) -> None:
     """Compare, telling of each row as it finishes. After Ctrl-C, print the rows that are done."""
     ties, n_components = options.params_from(arguments).ties, options.components_from(arguments)
     output.check_writable(arguments.by_split, arguments.scores)
+    methods = methods_from(arguments)
     explorer = Explorer(data_options.data_from(arguments), n_components)
+    offered = candidates_for(explorer.data, methods=methods)
     if arguments.list_models:
-        _list_models(explorer)
+        _list_models(offered)
         return
     scores, comparison = _read_scores(arguments.scores), Comparison()
-    models, against = _models(arguments, explorer, scores)
+    models, against = _models(arguments, offered, scores)
     try:
         with output.progress_bar("Comparing") as progress:
             explorer.compare(
                 models,
                 ties=ties,
+                methods=methods,
                 scores=scores,
                 prior_correction=arguments.prior_correction,
                 splits=arguments.splits,
@@ -97,29 +116,27 @@ def run(arguments: Namespace) -> None:
     _write(arguments, comparison, against)
 
 
-def _list_models(explorer: Explorer) -> None:
+def _list_models(offered: list[Candidate]) -> None:
     """Print each model's short name and label."""
-    offered = candidates_for(explorer.data)
     width = max(len(model.name) for model in offered)
     for model in offered:
         print(model.name.ljust(width), model.label + ("" if model.by_default else " (on request)"))
 
 
 def _models(
-    arguments: Namespace, explorer: Explorer, supplied: Collection[str]
+    arguments: Namespace, offered: list[Candidate], supplied: Collection[str]
 ) -> tuple[list[str], str | None]:
     """The short names of the models to run, and of the one that --against names, which runs too."""
-    offered = candidates_for(explorer.data)
     models = chosen(offered, arguments.models, arguments.with_ablation, arguments.transductive)
     names = [model.name for model in models]
     if arguments.against is None:
         return names, None
     if arguments.against in supplied:
         return names, f"supplied-{arguments.against}"
-    reference, *more = chosen(offered, arguments.against)
+    reference, *more = named(offered, arguments.against)
     if more:
         raise InputError("--against takes one model.")
-    return [*names, reference.name], reference.name
+    return [*names, reference], reference
 
 
 def _read_scores(paths: list[Path]) -> dict[str, LabelledScores]:
@@ -138,7 +155,7 @@ def _tell(comparison: Comparison, row: Row) -> None:
     """Print a finished row on standard error. In a terminal it covers the progress bar."""
     split = f"Split {row.split + 1} of {len(comparison.splits)}, " if comparison.redrawn else ""
     scores = [f"{letter} {score_text(score)}" for letter, score in by_letter(row.result).items()]
-    line = f"{split}{row.label}: {', '.join(scores)}"
+    line = f"{split}{row.label}: {row.error or ', '.join(scores)}"
     output.say(f"\r{line:{_BAR_WIDTH}}" if sys.stderr.isatty() else line)
 
 

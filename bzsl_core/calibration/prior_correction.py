@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.checks import class_indices
+from ..data.names import name_ranks
 from ..params import Params
 from ..support.errors import InputError
 from ..support.types import Floats
@@ -164,5 +165,5 @@ class PriorCorrection(BaseEstimator):
             Values of `classes_`.
         """
         corrected = self.transform(scores)
-        by_name = np.argsort(self.classes_.astype(str)) if self._named else None
+        by_name = np.argsort(name_ranks(list(map(str, self.classes_))))
         return self.classes_[decide(corrected, order=by_name)]

@@ -1,12 +1,13 @@
 """Any model's score matrix: its labels, its cleaning, and each row's winning class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from ..metrics import Result, score_predictions
+from ..data.names import name_ranks
+from ..metrics import FoldPredictions, Result, score_predictions
 from ..support.compiled import compiled
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
@@ -26,25 +27,34 @@ class LabelledScores:
     seen: Bools  # (C,)
     class_names: tuple[str, ...]
     ids: Any = None  # (N,) array of the rows' own ids, if they have any
+    groups: Ints | None = None  # (N,) where rows come in groups, which intervals resample
 
     @cached_property
     def by_name(self) -> Ints:
         """(C,): the columns, sorted by their classes' names."""
-        return np.argsort(self.class_names)
+        return np.argsort(name_ranks(self.class_names))
 
     def decide(self, offsets: Floats | None = None, second_fold: Bools | None = None) -> Ints:
         """(N,) best classes, as `decide` gives them. Of equal scores, the first by name wins."""
         return decide(self.scores, offsets, second_fold, self.by_name)
+
+    @property
+    def unseen_only(self) -> float:
+        """Classic zero-shot accuracy: U when seen classes do not compete."""
+        return self.result(self.decide(np.where(self.seen, -np.inf, 0))).unseen
+
+    def beside(self, predicted: Ints) -> FoldPredictions:
+        """(N,) predicted classes, beside the true ones."""
+        return FoldPredictions(self.labels, predicted, self.seen, self.groups)
 
     def result(self, predictions: Ints) -> Result:
         """U, S, H and A of (N,) predicted classes."""
         return score_predictions(self.labels, predictions, self.seen)
 
     def subset(self, rows: Bools) -> Self:
-        """A copy of the marked rows, in which each class's scores are contiguous."""
+        """The marked rows' scores and labels, in which each class's scores are contiguous."""
         scores = self.scores.T.take(np.flatnonzero(rows), axis=1).T
-        ids = None if self.ids is None else self.ids[rows]
-        return replace(self, scores=scores, labels=self.labels[rows], ids=ids)
+        return type(self)(scores, self.labels[rows], self.seen, self.class_names)
 
 
 def are_probabilities(values: Floats) -> bool:

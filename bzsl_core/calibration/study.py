@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..metrics import FoldPredictions, Intervals, Predictions, Result, mean_result, scores_in_words
+from ..metrics import Intervals, Predictions, Result, mean_result, scores_in_words
 from ..params import PARAMETERS
 from ..support.cache import ByteCache
 from ..support.records import Record
@@ -54,7 +54,7 @@ class Corrected(Record):
     @cached_property
     def before(self) -> Predictions:
         """The uncorrected predictions."""
-        return Predictions(tuple(FoldPredictions(f.labels, f.decide(), f.seen) for f in self.folds))
+        return Predictions(tuple(fold.beside(fold.decide()) for fold in self.folds))
 
     @cached_property
     def after(self) -> Predictions:
@@ -62,8 +62,7 @@ class Corrected(Record):
         folds = []
         for scored, fit, pairs in zip(self.folds, self.fits, self.strengths, strict=True):
             offsets = [terms.offsets(*pair) for terms, pair in zip(fit.terms, pairs, strict=True)]
-            predicted = scored.decide(np.array(offsets), fit.second_fold)
-            folds.append(FoldPredictions(scored.labels, predicted, scored.seen))
+            folds.append(scored.beside(scored.decide(np.array(offsets), fit.second_fold)))
         return Predictions(tuple(folds))
 
     @property

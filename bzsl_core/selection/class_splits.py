@@ -8,7 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.splits import hold_out
+from ..data.splits import draw_split
 from ..support.errors import InputError
 
 MAX_SPLITS = 100
@@ -20,15 +20,16 @@ def class_splits(
 ) -> list[Dataset]:
     """`count` data sets on the same features, no two with the same unseen classes.
 
-    Training and test rows are pooled, the unseen classes are drawn, and 20% of every other class
-    is held out. With `seen_only`, the pool is the training rows, so no test row plays any part.
-    A larger `count` gives the same first splits.
+    Training and test rows are pooled, the unseen classes are drawn by name, and 20% of every other
+    class is held out. With `seen_only`, the pool is the training rows, so no test row plays any
+    part. A larger `count` gives the same first splits.
     """
     if not isinstance(count, Integral) or not 1 <= count <= MAX_SPLITS:
         raise InputError(f"The number of splits is {count!r}. Use 1 to {MAX_SPLITS}.")
     source = _seen_classes_of(data) if seen_only else data
     rows = np.union1d(source.train_rows, source.test_rows)
-    labels = source.labels[rows]
+    labels = source.name_ranks[source.labels[rows]]
+    groups = None if source.groups is None else source.groups[rows]
     classes = np.unique(labels)
     size = _number_unseen(data, len(classes))
     if count > (possible := math.comb(len(classes), size)):
@@ -40,10 +41,10 @@ def class_splits(
     splits: dict[frozenset[int], Dataset] = {}
     while len(splits) < count:
         unseen = rng.choice(classes, size, replace=False)
-        is_test = hold_out(labels, rng) | np.isin(labels, unseen)
+        is_train, is_test = draw_split(labels, np.isin(labels, unseen), rng, groups)
         split = replace(
             source,
-            train_rows=rows[~is_test],
+            train_rows=rows[is_train],
             test_rows=rows[is_test],
             validation_classes=source.validation_classes[:0],
         )

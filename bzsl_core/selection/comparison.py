@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..calibration import SEED, Corrected, CorrectionStudy, LabelledScores
+from ..calibration import SEED, Corrected, CorrectionStudy
 from ..data.dataset import Dataset, with_attributes
 from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
-from ..evaluation.provenance import NOT_ZERO_SHOT, ZERO_SHOT, describe_data
+from ..evaluation.provenance import NOT_ZERO_SHOT, ZERO_SHOT, Provenance
 from ..families.registry import describe, is_transductive
 from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter
 from ..params import DEFAULTS, PARAMETERS, Params
@@ -39,10 +39,18 @@ class ClassSplit:
     labels: Ints  # (N,)
     seen: Bools  # (C,)
     unseen_names: tuple[str, ...]
+    groups: Ints | None = None  # (N,)
+
+    @classmethod
+    def of(cls, data: Dataset) -> Self:
+        """That of a data set's test rows."""
+        groups = None if data.groups is None else data.groups[data.test_rows]
+        unseen = sorted(compress(data.class_names, ~data.seen))
+        return cls(data.test_labels, data.seen, tuple(unseen), groups)
 
     def predictions(self, right: Bools) -> Predictions:
         """Answers that are right where (N,) `right` says, which is all that a score depends on."""
-        return Predictions.of(self.labels, np.where(right, self.labels, -1), self.seen)
+        return Predictions.of(self.labels, np.where(right, self.labels, -1), self.seen, self.groups)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,7 +68,7 @@ class Row:
     unseen_only : float
         U when seen classes do not compete. NaN for logistic regression and for corrected scores.
     validation_h : float
-        H of the search's choice on validation. NaN for supplied scores.
+        H of the choice on validation. NaN for supplied scores.
     settings : str
         What the search chose, in a line.
     right : ndarray of bool, shape (test rows,)
@@ -129,8 +137,8 @@ class Comparison(Record):
         The number of rows that each split is to have.
     data : str
         A sentence on the data set and its options.
-    simulated : bool
-        Whether the data is simulated.
+    data_marks : tuple of str
+        The marks of every result on that data, such as "Simulated data".
     redrawn, seen_only : bool
         Whether the splits were drawn afresh, and whether from the training rows alone.
     seed : int
@@ -143,7 +151,7 @@ class Comparison(Record):
     splits: list[ClassSplit] = field(default_factory=list)
     n_models: int = 0
     data: str = ""
-    simulated: bool = False
+    data_marks: tuple[str, ...] = ()
     redrawn: bool = False
     seen_only: bool = False
     seed: int = 0
@@ -176,7 +184,7 @@ class Comparison(Record):
         applies = {
             "Stopped early": not self.finished,
             "A method failed": bool(self.errors),
-            "Simulated data": self.simulated,
+            **dict.fromkeys(self.data_marks, True),
             "Corrected rows are not strictly zero-shot": any(row.is_corrected for row in self.rows),
         }
         return tuple(mark for mark, is_so in applies.items() if is_so)
@@ -405,9 +413,10 @@ class ComparisonRun:
         if self.redraws:
             count = 1 if self.splits is None else self.splits
             splits = class_splits(data, count, self.seen_only, self.seed)
-        into.rows, into.splits = [], list(map(_scored_rows, splits))
+        into.rows, into.splits = [], list(map(ClassSplit.of, splits))
         into.n_models = len(self.candidates) + len(supplied)
-        into.data, into.simulated = describe_data(data), data.simulated
+        provenance = Provenance.of(data, DEFAULTS)
+        into.data, into.data_marks = provenance.data, provenance.marks
         into.redrawn, into.seen_only, into.seed = self.redraws, self.seen_only, self.seed
         into.ties = next((each.plan.base.ties for each in self.candidates if each.plan), into.ties)
 
@@ -469,7 +478,6 @@ def _tuned_row(
     variant = with_attributes(data, candidate.attributes) if candidate.attributes else data
     best = SearchStore().tuned(variant, plan, caches, progress).best
     evaluator = Evaluator(variant, best.n_components, caches)
-    scored = evaluator.labelled_scores(best.params)
     return Row(
         name=candidate.name,
         label=candidate.label,
@@ -479,7 +487,7 @@ def _tuned_row(
         n_components=best.n_components,
         dimension=evaluator.fit(best.params).statistics.dimension,
         against=EXTENDED if candidate.is_ablation else None,
-        **_scored(data, evaluator.predict(best.params), scored),
+        **_scored(data, evaluator.predict(best.params), evaluator.unseen_only(best.params)),
     )
 
 
@@ -508,7 +516,7 @@ def _method_row(
         validation_h=choice.harmonic,
         settings=", ".join(filter(None, parts)) or "none",
         dimension=data.features.shape[1],
-        **_scored(data, predicted, None if candidate.name == LOGISTIC else scored),
+        **_scored(data, predicted, math.nan if candidate.name == LOGISTIC else scored.unseen_only),
     )
 
 
@@ -533,7 +541,7 @@ def _supplied_row(data: Dataset, name: str, found: Matched) -> Row:
         label=f"{name} (supplied)",
         settings=found.by,
         is_supplied=True,
-        **_scored(data, found.in_order.decide(), found.in_order),
+        **_scored(data, found.in_order.decide(), found.in_order.unseen_only),
     )
 
 
@@ -549,20 +557,13 @@ def _corrected_row(data: Dataset, name: str, found: Matched, corrected: Correcte
     )
 
 
-def _scored(data: Dataset, predicted: Ints, scored: LabelledScores | None = None) -> dict[str, Any]:
-    """The fields of a Row that follow from the test rows' (N,) answers, and their scores."""
-    labels, unseen_only = data.test_labels, math.nan
-    if scored is not None:
-        unseen_only = scored.result(scored.decide(np.where(data.seen, -np.inf, 0))).unseen
-    predictions = Predictions.of(labels, predicted, data.seen)
+def _scored(data: Dataset, predicted: Ints, unseen_only: float = math.nan) -> dict[str, Any]:
+    """The fields of a Row that follow from the test rows' (N,) answers."""
+    right = predicted == data.test_labels
+    predictions = ClassSplit.of(data).predictions(right)
     return {
         "result": predictions.result,
-        "intervals": predictions.intervals() if len(labels) else {},
+        "intervals": predictions.intervals() if len(right) else {},
         "unseen_only": unseen_only,
-        "right": predicted == labels,
+        "right": right,
     }
-
-
-def _scored_rows(data: Dataset) -> ClassSplit:
-    """What a comparison keeps of a split."""
-    return ClassSplit(data.test_labels, data.seen, tuple(compress(data.class_names, ~data.seen)))

@@ -4,13 +4,14 @@ An estimator has an `attributes` parameter, `fit(X, y)`, `classes_` and `decisio
 """
 
 import importlib.util
+import math
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,11 +19,13 @@ from ..calibration.scores import LabelledScores, as_logits
 from ..calibration.stacking import SeenUnseenCurve, best_gamma, seen_unseen_curve
 from ..data.dataset import Dataset
 from ..data.names import clipped, listed
-from ..data.splits import validation_tasks
-from ..metrics import Result, mean_result
+from ..data.splits import further_tasks, validation_tasks
+from ..metrics import Result, harmonic_mean
 from ..model.space import center_and_scale
 from ..support.errors import InputError
 from ..support.types import Progress
+
+_LEADERS = 8
 
 
 class MethodError(InputError):
@@ -69,7 +72,7 @@ class Method:
             center, scale = center_and_scale(train, standardize=True)
             train, test = (train - center) / scale, (test - center) / scale
         # Sorted by name, so that no estimator can depend on the order of the classes.
-        attributes = data.attributes.iloc[np.argsort(data.class_names)]
+        attributes = data.attributes.iloc[np.argsort(data.name_ranks)]
         values = np.zeros((0, len(attributes)))
         with _reporting(f"{self.name} failed" + (f" at {in_words(setting)}" if setting else "")):
             estimator = clone(clone(self.estimator).set_params(**setting))
@@ -101,41 +104,75 @@ class Choice:
     gamma: float
 
 
+class _Outcome(NamedTuple):
+    """What a search keeps of one setting's scores on one fold."""
+
+    result: Result
+    unseen_only: float
+    curve: SeenUnseenCurve | None
+
+
 class MethodSearch:
-    """One method's search on one split. With and without stacking, it uses the same fits."""
+    """One method's search on one split. With and without stacking, it uses the same fits.
+
+    As in `tuning`, every setting is scored on validation, and the leading ones on further folds.
+    """
 
     def __init__(self, method: Method, data: Dataset) -> None:
-        self._method, self._data, self._folds = method, data, validation_tasks(data)
-        self._scored: dict[tuple[int, int], tuple[Result, SeenUnseenCurve | None]] = {}
+        self._method, self._data = method, data
+        self._outcomes: dict[tuple[int, Dataset], _Outcome] = {}
+        self._folds, self._further = validation_tasks(data), further_tasks(data)
 
     def best(self, stacking: bool, progress: Progress) -> tuple[Choice, LabelledScores]:
-        """The setting with the best H on validation, and its scores on the test rows.
+        """The chosen setting, and its scores on the test rows."""
+        numbers = range(len(self._method.settings))
+        n_fits = len(numbers) * len(self._folds) + len(numbers[:_LEADERS]) * len(self._further)
 
-        Of equals, the best U + S wins, and then the first.
-        """
-        trials = []
-        for number in range(len(self._method.settings)):
-            progress(number / (len(self._method.settings) + 1))
-            trials.append(self._trial(number, stacking))
-        _, choice = max(trials, key=lambda trial: trial[0])
-        return choice, self._method.scores(self._data, choice.setting)
+        def outcomes(number: int, folds: Sequence[Dataset]) -> list[_Outcome]:
+            """Fit a setting on whichever of the folds it has not met."""
+            for fold in (fold for fold in folds if (number, fold) not in self._outcomes):
+                progress(min(1, len(self._outcomes) / (n_fits + 1)))
+                scored = self._method.scores(fold, self._method.settings[number])
+                found = (
+                    scored.result(scored.decide()),
+                    scored.unseen_only,
+                    seen_unseen_curve(scored),
+                )
+                self._outcomes[number, fold] = _Outcome(*found)
+            return [self._outcomes[number, fold] for fold in folds]
 
-    def _trial(self, number: int, stacking: bool) -> tuple[list[float], Choice]:
-        """One setting's merit over the folds, and what choosing it would mean."""
-        setting = self._method.settings[number]
-        for place, fold in enumerate(self._folds):
-            if (number, place) not in self._scored:
-                scored = self._method.scores(fold, setting)
-                outcome = scored.result(scored.decide()), seen_unseen_curve(scored)
-                self._scored[number, place] = outcome
-        results, curves = zip(
-            *(self._scored[number, p] for p in range(len(self._folds))), strict=True
-        )
-        result, known = mean_result(results), [curve for curve in curves if curve]
-        gamma, harmonic = best_gamma(known) if stacking and known else (0.0, result.harmonic)
-        merit = np.nan_to_num([harmonic, np.nansum([result.unseen, result.seen])])
-        # Rounded, so that the order of a sum decides nothing.
-        return merit.round(9).tolist(), Choice(setting, harmonic, gamma)
+        gammas, merits = [], []
+        for number in numbers:
+            curves = [each.curve for each in outcomes(number, self._folds) if each.curve]
+            gammas.append(best_gamma(curves)[0] if stacking and curves else 0.0)
+            merits.append(self._merit(outcomes(number, self._folds), gammas[-1]))
+        best, *others = sorted(numbers, key=merits.__getitem__, reverse=True)[:_LEADERS]
+        if others and merits[best][0]:
+            best = max(
+                best, *others, key=lambda n: self._merit(outcomes(n, self._further), gammas[n])
+            )
+        _, _, harmonic = _scores(outcomes(best, self._folds), gammas[best])
+        setting = self._method.settings[best]
+        return Choice(setting, harmonic, gammas[best]), self._method.scores(self._data, setting)
+
+    def _merit(self, outcomes: Sequence[_Outcome], gamma: float) -> list[float]:
+        """The search's goal and then S, rounded so that the order of a sum decides nothing."""
+        unseen, seen, harmonic = _scores(outcomes, gamma)
+        goal, data = unseen if math.isnan(harmonic) else harmonic, self._data
+        if len(data.test_rows) and not data.seen[data.test_labels].any():
+            goal = float(np.mean([each.unseen_only for each in outcomes]))
+        return np.nan_to_num([goal, seen]).round(9).tolist()
+
+
+def _scores(outcomes: Sequence[_Outcome], gamma: float) -> list[float]:
+    """U, S and H once γ is taken from the seen classes' scores, each a mean over the folds."""
+    unseen, seen = np.transpose(
+        [
+            curve.at(np.array(gamma)) if gamma and curve else (result.unseen, result.seen)
+            for result, _, curve in outcomes
+        ]
+    )
+    return np.mean([unseen, seen, harmonic_mean(unseen, seen)], axis=1).tolist()
 
 
 def in_words(setting: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ from ..support.errors import InputError
 from ..support.types import Floats, Ints
 
 _LABEL_COLUMN = "class"
+_OTHER_UNSEEN = ", with the data set's unseen classes and not their own"
 _HOW_TO_BUILD = (
     "Give a file, or pd.DataFrame(scores, index=data.ids[data.test_rows], columns=class_names)."
 )
@@ -55,9 +56,13 @@ def matched(data: Dataset, given: LabelledScores | Corrected | pd.DataFrame) -> 
         rows, by = np.arange(len(scores)), "rows matched by their order and true classes"
     if labels is not None:
         _require_same_labels(classes[labels[rows]], rows, data)
+    marked = given.folds[0] if isinstance(given, Corrected) else given
+    if isinstance(marked, LabelledScores) and not marked.seen.all():
+        by += "" if (marked.seen == data.seen[classes]).all() else _OTHER_UNSEEN
     true_columns = np.argsort(classes)[data.test_labels[np.argsort(rows)]]
     names = tuple(data.class_names[position] for position in classes)
-    scored = LabelledScores(scores, true_columns, data.seen[classes], names, ids)
+    groups = None if data.groups is None else data.groups[data.test_rows[np.argsort(rows)]]
+    scored = LabelledScores(scores, true_columns, data.seen[classes], names, ids, groups)
     ordered = scores[np.ix_(rows, np.argsort(classes))]
     in_order = LabelledScores(ordered, data.test_labels, data.seen, data.class_names)
     return Matched(scored, rows, classes, by, in_order)

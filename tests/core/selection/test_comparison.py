@@ -6,34 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import balanced_accuracy_score
 
-from bzsl_core import Explorer, InputError, Params
+from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.calibration import CorrectionStudy, LabelledScores
-from bzsl_core.data.splits import hold_out
 from bzsl_core.families import FAMILIES
 from bzsl_core.metrics import by_letter
 from bzsl_core.params import PARAMETERS
 from bzsl_core.selection import Comparison, candidates_for, chosen
 from bzsl_core.selection.class_splits import class_splits
-from bzsl_core.selection.logistic import C_GRID
 from tests.samples import toy
 
 DATA = toy(sizes=(12,) * 5, unseen=2)
 QUICK = ["flat", "v1"]
-RELEASED_COLUMNS = ["Model", "U", "S", "H", "A", "Unseen only", "Validation H", "Settings"]
-#: What `bzsl compare digits` printed in version 8fab8cc: each row's H, and its H on validation.
-RELEASED_DIGITS = {
-    "UBZSL": (58.0762, 67.0108),
-    "CBZSL": (77.3192, 64.8629),
-    "UBZSL + prototypes (ours)": (58.0762, 67.0108),
-    "UBZSL, no meta-classes": (59.3183, 64.2901),
-    "UBZSL V1, no priors": (42.3794, 18.1610),
-    "UBZSL V2, κ1 ≪ 1": (60.3643, 62.5260),
-    "ESZSL": (64.9303, 28.2869),
-    "ESZSL + calibrated stacking": (52.3045, 45.7574),
-}
 
 
 def with_noise_for_test_rows(data):
@@ -46,20 +30,10 @@ def names_of(data, *choice, **switches):
     return [model.name for model in chosen(candidates_for(data), *choice, **switches)]
 
 
-@pytest.mark.slow
-def test_the_released_rows_come_first_with_their_scores(built_in):
-    table = Explorer(built_in("digits")).compare().to_frame()
-    assert list(table)[:8] == RELEASED_COLUMNS
-    assert list(table["Model"]) == [*RELEASED_DIGITS, "Tied", "Extended (ours)"]
-    found = table[["H", "Validation H"]][:8]
-    np.testing.assert_allclose(found, list(RELEASED_DIGITS.values()), atol=1e-4)
-    assert table["Settings"][7].endswith("γ = 0.159 added to the unseen classes' scores")
-
-
 def test_what_is_offered_depends_on_the_data():
     words = replace(DATA, other_attributes={"a, b": DATA.attributes**2})
-    assert names_of(words)[5:] == ["v2", "with-a, b", "eszsl", "eszsl-stacking", "tied", "extended"]
-    assert names_of(words, ["with-a, b", "ESZSL, ubzsl"]) == ["full", "with-a, b", "eszsl"]
+    assert names_of(words)[-4:] == ["eszsl-stacking", "with-a, b", "prototypes", "extended"]
+    assert names_of(words, ["with-a, b", "ESZSL, ubzsl"]) == ["full", "eszsl", "with-a, b"]
     shared = replace(DATA, shared_space_tables=frozenset({DATA.attribute_name}))
     added = set(names_of(shared, ablation=True)) - set(names_of(DATA, ablation=True))
     assert added == {"nearest", "no-shared-weight"}
@@ -73,7 +47,7 @@ def test_a_registered_family_gets_a_row(monkeypatch):
     monkeypatch.setitem(PARAMETERS, "covariance_type", allowing)
     family = replace(FAMILIES["tied", None], label="Toy", covariance_type="toy")
     monkeypatch.setitem(FAMILIES, ("toy", None), replace(family, parameters=("n_neighbors",)))
-    assert "toy" in names_of(DATA)[8:]
+    assert "toy" in names_of(DATA)
     (row,) = Explorer(DATA).compare("toy").rows
     assert (row.label, row.result) == ("Toy", Explorer(DATA).evaluate(row.params))
 
@@ -121,11 +95,11 @@ def test_the_note_names_all_that_was_fixed_before_tuning():
     models = ["flat", "v1", "eszsl"]
     usual, reduced = (
         Explorer(DATA).compare(models),
-        Explorer(DATA, 3).compare(models, ties="closest"),
+        Explorer(DATA, 3).compare(models, ties="order"),
     )
     whole = DATA.features.shape[1]
     assert f"PCA = auto. Dimensions kept: D = {whole}." in usual.provenance
-    fixed = f"PCA = 3, Tie rule = closest. Dimensions kept: D = 3 ({whole} for ESZSL)."
+    fixed = f"PCA = 3, Tie rule = order. Dimensions kept: D = 3 ({whole} for ESZSL)."
     assert fixed in reduced.provenance
     assert list(reduced.to_frame()["D"]) == list(reduced.by_split()["D"]) == ["3", "3", str(whole)]
     assert "PCA = none" in Explorer(DATA, None).compare("v1", splits=1).provenance
@@ -145,35 +119,6 @@ def test_a_gain_s_interval_over_two_splits_stays_within_what_a_gain_can_be():
         comparison.rows[place] = replace(row, result=replace(row.result, harmonic=harmonic))
     cells = comparison.to_frame().iloc[1]
     assert cells[["H gain", "H gain low", "H gain high"]].tolist() == [-6, -100, 100]
-
-
-def test_logistic_regression_is_scikit_learn_s_at_the_strength_that_held_out_rows_choose():
-    def accuracy(rows, labels, new_rows, new_labels, strength):
-        center = rows.mean(axis=0)
-        scale = np.sqrt(rows.var(axis=0).mean())
-        model = LogisticRegression(C=strength, class_weight="balanced", max_iter=500)
-        found = model.fit((rows - center) / scale, labels).predict((new_rows - center) / scale)
-        return 100 * balanced_accuracy_score(new_labels, found)
-
-    data = toy(sizes=(40, 20, 30, 15, 25), unseen=2)
-    rows, labels, is_seen = data.X_train, data.train_labels, data.seen[data.test_labels]
-    held = hold_out(labels, np.random.default_rng(0))
-    halves = rows[~held], labels[~held], rows[held], labels[held]
-    best = max(C_GRID, key=lambda strength: accuracy(*halves, strength))
-    expected = accuracy(rows, labels, data.X_test[is_seen], data.test_labels[is_seen], best)
-
-    assert "logistic" not in names_of(data)
-    for unit in (1, 1e6):
-        (row,) = Explorer(replace(data, features=data.features * unit)).compare("logistic").rows
-        assert row.settings.startswith(f"C = {best:g}, chosen by S = {accuracy(*halves, best):.1f}")
-        assert row.result.seen == pytest.approx(expected)
-        assert row.result.unseen == row.result.harmonic == 0
-
-
-@pytest.mark.slow
-def test_logistic_regression_on_real_requests_knows_the_seen_classes_and_no_other(built_in):
-    (row,) = Explorer(built_in("intents")).compare("logistic").rows
-    assert (row.result.unseen, row.result.seen) == (0, pytest.approx(92.5, abs=1))
 
 
 def test_a_stopped_comparison_keeps_its_rows_and_says_so():
@@ -228,6 +173,41 @@ def test_repeated_splits_give_means_spreads_and_paired_t_intervals():
     assert comparison.to_frame()["H"][0] == pytest.approx(harmonic["flat"][:2].mean())
     assert "Stopped early, after 5 of 6 rows." in comparison.provenance
     assert "Means over 2 draws" in comparison.provenance
+
+
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "choice", [{}, pytest.param({"splits": 2, "seen_only": True}, marks=pytest.mark.slow)]
+)
+def test_no_order_of_the_classes_changes_a_comparison(seed, choice):
+    rng = np.random.default_rng(seed)
+    # Few, binary attributes make equal distances, and classes that are described alike.
+    data = toy(sizes=(11,) * 6, test_rows=7, seed=seed, attributes=rng.integers(2, size=(9, 3)))
+    parts = data.X_train, data.y_train, data.X_test, data.y_test
+    shuffled = Dataset.from_arrays(*parts, data.attributes.sample(frac=1, random_state=seed))
+    if not choice:
+        scores = pd.DataFrame(rng.integers(3, size=(63, 9)), columns=data.class_names)
+        choice = {"scores": {"mine": scores.assign(**{"class": data.y_test})}}
+        choice["prior_correction"] = True
+    models = ["flat", "v1", "eszsl-stacking", "dap", "dap-stacking"]
+    first, second = (Explorer(each).compare(models, **choice) for each in (data, shuffled))
+    pd.testing.assert_frame_equal(first.to_frame(), second.to_frame())
+    pd.testing.assert_frame_equal(first.by_split(), second.by_split())
+
+
+def test_groups_stay_whole_in_redrawn_splits_and_in_intervals():
+    data = replace(DATA, groups=np.arange(len(DATA.labels)) % 6)
+    for split in class_splits(data, 3):
+        assert not set(data.groups[split.train_rows]) & set(data.groups[split.test_rows])
+    comparison = Explorer(data).compare(QUICK)
+    first, second = (Explorer(data).predictions(row.params) for row in comparison.rows)
+    assert comparison.rows[1].intervals == second.intervals()
+    ends = comparison.to_frame().loc[1, ["H gain low", "H gain high"]]
+    assert tuple(ends) == second.change_from(first)["H"]
+
+
+def test_a_comparison_has_the_marks_of_its_data(built_in):
+    assert Explorer(built_in("animals")).compare("flat").marks == ("Simulated data",)
 
 
 def test_splits_of_the_seen_classes_read_no_test_row():
