@@ -1,4 +1,7 @@
-"""A comparison as CSV, LaTeX and plain text."""
+"""A comparison as CSV, LaTeX, plain text and a command."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -39,6 +42,16 @@ def comparison_text(comparison: Comparison, against: str | None = None) -> str:
         lines += ["", aligned_text(table[["Model", *scores, *_spread_and_gain(table)]])]
         lines.append(f"Brackets hold {LEVEL}% {interval_kind(comparison)}. {gains_note(table)}")
     return "\n".join(lines).rstrip() + "\n"
+
+
+def comparison_flags(keywords: Mapping[str, Any]) -> list[str]:
+    """The flags of `bzsl compare` that stand for these keywords of `Explorer.compare`."""
+    methods = keywords.get("methods", {})
+    flags = [f"--models={name}" for name in (*keywords["models"], *methods)]
+    flags += [f"--method={source}" for source in methods.values()]
+    flags += [f"--scores={file}" for file in keywords.get("scores", {}).values()]
+    flags += [f"--{name}={keywords[name]}" for name in ("ties", "splits") if name in keywords]
+    return flags + [f"--{name.replace('_', '-')}" for name, on in keywords.items() if on is True]
 
 
 def gains_note(table: pd.DataFrame) -> str:

@@ -1,10 +1,10 @@
 """Models side by side: each one's H with its interval, and its paired gain over another."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from bzsl_core.metrics import LEVEL
 from bzsl_core.selection import Comparison
 
 from ..export.tables import score_text
@@ -13,16 +13,19 @@ from .chart import HARMONIC, NEUTRAL, Chart, faded, new_figure, plain
 _ROW_HEIGHT, _FRAME_HEIGHT = 44, 130  # pixels
 
 
-def comparison_chart(comparison: Comparison, against: str | None = None) -> Chart:
+def comparison_chart(
+    comparison: Comparison, against: str | None = None, rename: Callable[[str], str] = str
+) -> Chart:
     """One line a model. Over repeated splits, each split is a small dot beside the mean.
 
     A model's name stands above its line, and not on an axis, so that a phone has room for both.
     """
-    table = comparison.to_frame(against)
+    numbers = comparison.to_frame(against)
+    table = numbers.assign(**{name: numbers[name].map(rename) for name in ("Model", "Gain over")})
     has_gains = bool(table["H gain"].notna().any())
     traces = [_each_split(comparison)] if comparison.redrawn else []
     name = "Mean" if comparison.redrawn else "H"
-    traces.append(_estimates(table, "H", f"{name}, with {LEVEL}% interval", "circle"))
+    traces.append(_estimates(table, "H", f"{name}, with its interval", "circle"))
     rows = "redrawn splits" if comparison.redrawn else "test rows"
     layout: dict[str, Any] = {
         "xaxis": {"title": {"text": f"H on {rows} (%)"}, "domain": [0, 0.56 if has_gains else 1]},
@@ -54,7 +57,7 @@ def comparison_chart(comparison: Comparison, against: str | None = None) -> Char
     figure = new_figure(traces, height, showlegend=True, uirevision=str(len(table)), **layout)
     pairs = zip(table["Model"], table["H"], strict=True)
     scores = "; ".join(f"{label} {score_text(score)}" for label, score in pairs)
-    return Chart(figure, table, f"H of each model on {rows}: {scores}.")
+    return Chart(figure, numbers, f"H of each model on {rows}: {scores}.")
 
 
 def _estimates(table: pd.DataFrame, column: str, name: str, symbol: str) -> dict[str, Any]:

@@ -23,12 +23,6 @@ def priors_chart(study: CorrectionStudy) -> Chart:
         names = names + ", fold " + table["fold"].astype(str)
     else:
         table = table.drop(columns="fold")
-
-    def totals(group: str) -> tuple[float, float]:
-        """A group's Pᵗ and Pᵐ, as means over the folds."""
-        rows = table["group"] == group
-        return target[rows].sum() / n_folds, model[rows].sum() / n_folds
-
     top = 1.08 * max(target.max(), model.max())
     line = {"color": NEUTRAL, "dash": "dash"}
     traces = [{"x": [0, top], "y": [0, top], "mode": "lines", "line": line, "name": "No bias"}]
@@ -36,7 +30,7 @@ def priors_chart(study: CorrectionStudy) -> Chart:
         rows = table["group"] == group
         traces.append(
             {
-                "name": "{}: Pᵗ {:.0f}%, Pᵐ {:.0f}% in all".format(group.title(), *totals(group)),
+                "name": group.title(),
                 "x": target[rows],
                 "y": model[rows],
                 "text": [plain(name) for name in names[rows]],
@@ -51,7 +45,7 @@ def priors_chart(study: CorrectionStudy) -> Chart:
         xaxis={"title": {"text": "Pᵗ, the target prior (%)"}, "range": [0, top]},
         yaxis={"title": {"text": "Pᵐ, the model's prior (%)"}, "range": [0, top]},
     )
-    wanted, given = totals("seen")
+    wanted, given = (prior[table["group"] == "seen"].sum() / n_folds for prior in (target, model))
     description = (
         f"The model gives seen classes {given:.0f}% of its probability, against a target of "
         f"{wanted:.0f}%."
@@ -68,7 +62,7 @@ def stacking_chart(curve: SeenUnseenCurve, points: Mapping[str, Result]) -> Char
     drawn = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_CURVE_POINTS).astype(int))]
     traces = [
         {
-            "name": f"Every penalty (AUSUC {curve.area:.3f})",
+            "name": "Every penalty",
             "x": drawn["U"].to_numpy(),
             "y": drawn["S"].to_numpy(),
             "mode": "lines",
@@ -78,7 +72,7 @@ def stacking_chart(curve: SeenUnseenCurve, points: Mapping[str, Result]) -> Char
         },
         *(
             {
-                "name": f"{name}: H {result.harmonic:.1f}",
+                "name": name,
                 "x": [result.unseen],
                 "y": [result.seen],
                 "mode": "markers",
@@ -94,5 +88,6 @@ def stacking_chart(curve: SeenUnseenCurve, points: Mapping[str, Result]) -> Char
         yaxis={"title": {"text": "S, seen accuracy (%)"}, "range": [0, 100]},
     )
     marked = pd.DataFrame({"point": name, "U": r.unseen, "S": r.seen} for name, r in points.items())
-    description = f"The seen–unseen curve, with an area of {curve.area:.3f}."
+    scores = " ".join(f"{name}: H {result.harmonic:.1f}." for name, result in points.items())
+    description = f"The area under the seen–unseen curve (AUSUC) is {curve.area:.3f}. {scores}"
     return Chart(figure, pd.concat([table, marked]), description)

@@ -8,6 +8,7 @@ from bzsl_core.metrics import LEVEL
 from bzsl_core.params import DEFAULTS
 
 from ..export.tables import interval_text
+from ..figures.scores import without_acronym
 from ..state.link import Setting
 from ..state.view import View
 
@@ -21,7 +22,7 @@ def paper_defaults(view: View) -> Setting:
 def setting_text(setting: Setting) -> str:
     """A setting's family, its values and its PCA dimension, in a line."""
     pca = "" if setting.n_components == "auto" else f", PCA = {setting.n_components or 'none'}"
-    return f"{family_of(setting.params).label}: {describe(setting.params)}{pca}"
+    return f"{without_acronym(family_of(setting.params).label)}: {describe(setting.params)}{pca}"
 
 
 def gain_text(gain: float, interval: tuple[float, float]) -> str:

@@ -1,6 +1,7 @@
 """The Tune and Compare pages and their figures, without a browser."""
 
 import json
+import shlex
 import threading
 import time
 from dataclasses import replace
@@ -11,19 +12,21 @@ import pandas as pd
 import pytest
 
 from bzsl_app import figures
-from bzsl_app.export.reproduce import Recipe
+from bzsl_app.figures.heat_map import heat_map_chart
 from bzsl_app.hosting.host import Host
 from bzsl_app.views.compare.kept import KEPT_COMPARISON, KeptComparison
 from bzsl_app.views.gains import gain_text
-from bzsl_app.widgets.export_menu import PagePython
+from bzsl_app.widgets.text import literal
 from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.inspection import HeatMap
 from bzsl_core.io import Request
-from tests.app.pages import charts_of, scores_of, visit
+from bzsl_core.selection import Method
+from tests.app.pages import charts_of, scores_of, sliders_in, visit
 from tests.samples import as_tables, toy, write_tables
 
 DATA = toy(sizes=(12,) * 5, unseen=2)
 QUICK = ["flat", "v1"]
+LANDSCAPE = Explorer.landscape
 
 
 @pytest.fixture
@@ -38,6 +41,10 @@ def host(folder):
 
 def press(app, label):
     return next(each for each in app.button if each.label.startswith(label)).click().run()
+
+
+def press_key(app, label):
+    return next(each for each in app.button if each.label.startswith(label)).key
 
 
 def finish(app, label, kind):
@@ -74,13 +81,21 @@ def test_a_comparison_is_kept_whole_and_drawn_from_its_table(splits):
     assert figures.comparison(replace(kept, n_models=9)).layout.title.text == "Stopped early"
 
 
-def test_a_comparison_kept_in_version_1_opens_with_its_conditions():
-    path = Path(__file__).parents[1] / "released" / "kept_comparison.json"
-    kept = KEPT_COMPARISON.from_json(json.loads(path.read_text(encoding="utf-8"))).comparison
-    today = Explorer(DATA, 3).compare(["v1", "eszsl"], ties="closest")
-    columns = kept.to_frame().columns.drop("D")
-    pd.testing.assert_frame_equal(kept.to_frame()[columns], today.to_frame()[columns])
-    assert "PCA = 3, Tie rule = closest. Test scores" in kept.provenance
+@pytest.mark.parametrize(
+    ("file", "ties", "seen", "conditions"),
+    [
+        ("kept_comparison.json", "closest", [65, 60], "PCA = 3. Test scores"),
+        ("kept_comparison_v2.json", "order", [55, 60], "PCA = auto, Tie rule = order. Dimensions"),
+    ],
+)
+def test_a_released_comparison_opens_with_its_scores_and_tie_rule(file, ties, seen, conditions):
+    path = Path(__file__).parents[1] / "released" / file
+    run = KEPT_COMPARISON.from_json(json.loads(path.read_text(encoding="utf-8")))
+    kept = run.comparison
+    assert list(kept.to_frame()["S"]) == seen
+    assert conditions in kept.provenance
+    assert run.keywords["ties"] == kept.rows[0].params.ties == ties
+    assert Explorer(DATA, run.n_components).evaluate(kept.rows[0].params) == kept.rows[0].result
 
 
 @pytest.mark.parametrize(
@@ -164,7 +179,7 @@ def test_a_stopped_rerun_leaves_the_finished_table_in_sight(host, hold):
 @pytest.mark.slow
 def test_a_search_can_be_stopped_after_its_switches_are_changed(host, hold):
     is_waiting = hold("tune")
-    app = press(visit(host, "tune", extended="1"), "Search on")
+    app = press(visit(host, "tune", tune="search", extended="1"), "Search on")
     assert is_waiting.wait(120)
     app.toggle(key="link-extended").set_value(False).run()
     assert any("other switches" in text.value for text in app.caption)
@@ -175,23 +190,13 @@ def test_a_search_can_be_stopped_after_its_switches_are_changed(host, hold):
 def test_a_choice_that_is_already_on_the_sliders_is_measured_from_the_defaults(host, folder):
     explorer = Explorer(load_dataset(folder))
     choice = explorer.tune(Params(ablation="v1")).params
-    app = visit(host, "tune", rows="test", ablation="v1", n_neighbors=str(choice.n_neighbors))
+    app = visit(
+        host, "tune", tune="search", rows="test", ablation="v1", n_neighbors=str(choice.n_neighbors)
+    )
     gain = explorer.evaluate(choice).harmonic - explorer.evaluate().harmonic
     assert gain != 0
     shown = app.table[0].value["Gain over the defaults"][2]
     assert shown.startswith(f"{gain:.1f}".replace("-", "−"))
-
-
-@pytest.mark.slow
-def test_a_file_that_no_longer_fits_leaves_the_others_and_what_was_left_out_is_told(host):
-    scores = pd.DataFrame(Explorer(DATA).log_likelihood(), columns=DATA.class_names)
-    scores = scores.assign(**{"class": DATA.y_test, "remark": "fine"})
-    files = {"stale.csv": scores[1:], "mine.csv": scores}
-    app = visit(host, "compare", compare="models", rows="test")
-    contents = {name: table.to_csv(index=False).encode() for name, table in files.items()}
-    app.session_state["session"].saved.put_files("compared scores", contents)
-    assert len(app.run().table[0].value) == len(app.error) == 1
-    assert any("Left out" in text.value and "remark" in text.value for text in app.caption)
 
 
 @pytest.mark.slow
@@ -243,7 +248,7 @@ def test_validation_shows_no_score_of_the_test_rows(tmp_path):
 
 @pytest.mark.slow
 def test_the_extended_search_stays_when_its_choice_is_applied(host, folder):
-    app = visit(host, "tune", extended="1", transductive="1", rows="test")
+    app = visit(host, "tune", tune="search", extended="1", transductive="1", rows="test")
     before = finish(app, "Search on", "tune").table[0].value
     choice = before["Choice"][2]
     search = Explorer(load_dataset(folder)).stored_search(extended=True, transductive=True)
@@ -257,15 +262,107 @@ def test_the_extended_search_stays_when_its_choice_is_applied(host, folder):
 
 
 @pytest.mark.slow
-def test_the_exported_python_makes_the_jobs_calls(host, folder):
-    def run_exported(app):
-        calls, names = app.session_state["session"].state(PagePython).calls.values(), {}
-        code = Recipe(Request((folder,)), Params(), "auto", "test").python("", list(calls))
-        exec(code.replace(".show()", ""), names)
-        return names
+def test_export_gives_the_comparison_with_the_server_s_own_method(
+    host, tmp_path, monkeypatch, bzsl
+):
+    monkeypatch.chdir(tmp_path)
+    source = "from bzsl_core.selection.baselines import DirectAttributePrediction as mine"
+    Path("own.py").write_text(source)
+    host.methods = {"mine": Method.of("mine", f"{tmp_path / 'own.py'}:mine")}
+    app = visit(host, "compare", compare="models", models="v1/mine/own.py:other", rows="test")
+    shown = finish(app, "Tune and compare", "compare").table[0].value
+    assert not sliders_in(app)
+    app.session_state["export"] = True
+    python, command, latex = (each.value for each in app.run().code)
+    assert "params" not in python
+    exec(python.replace(".show()", ""), names := {})
+    table = names["compare"].to_frame()
+    assert list(table["Name"]) == ["v1", "mine", "mine-stacking"]
+    assert [cell.split()[0] for cell in shown["S"]] == [f"{score:.1f}" for score in table["S"]]
+    assert bzsl(*shlex.split(command)[1:], "--format=latex") == latex.strip() + "\n"
 
-    app = visit(host, "compare", compare="models", models="v1", rows="test")
-    shown = finish(app, "Tune and compare", "compare").table[0].value["H"][0]
-    (row,) = run_exported(app)["compare"].rows
-    assert shown.startswith(f"{row.result.harmonic:.1f}")
-    assert run_exported(visit(host, "tune", ablation="v1"))["tune"].params == row.params
+
+@pytest.mark.slow
+def test_an_error_goes_once_the_choice_that_caused_it_has_changed(host):
+    app = press(visit(host, "compare", compare="models", models="/"), "Tune and compare")
+    assert app.session_state["session"].jobs.latest("compare").ended.wait(60)
+    assert "nothing to compare" in app.run().error[0].value
+    assert not app.toggle(key="link-with_transductive").set_value(True).run().error
+
+
+@pytest.mark.slow
+def test_a_second_click_removes_no_second_pin_and_a_removal_can_be_undone(host):
+    app = visit(host, "compare", pins=json.dumps([{"s": "1"}, {"s": "5"}]))
+    session, key = app.session_state["session"], press_key(app, "Remove Pin 1")
+    assert key != press_key(press(app, "Remove Pin 1"), "Remove Pin 1")
+    assert [pin.params.s for pin in session.pins()] == [5]
+    press(app, "Undo the removal")
+    assert [pin.params.s for pin in session.pins()] == [1, 5]
+
+
+@pytest.mark.slow
+def test_pins_carry_the_marks_of_their_provenance():
+    app = visit(Host(Request(("intents",)), True), "compare", alpha="1")
+    marks = ["Pretrained encoder", r"Not strictly zero\-shot\, Pretrained encoder"]
+    assert list(app.table[0].value["Marks"]) == marks
+
+
+@pytest.mark.slow
+def test_the_search_shows_one_validation_score_with_its_spread(host, folder):
+    explorer = Explorer(load_dataset(folder))
+    search = explorer.tune(Params(ablation="v1"))
+    app = visit(host, "tune", tune="search", ablation="v1")
+    harmonic = f"{explorer.validate(search.params).harmonic:.1f}"
+    assert any(f"H {harmonic} on validation" in text.value for text in app.markdown)
+    assert app.table[0].value["Choice"][2].startswith(harmonic)
+    assert any(literal(search.steadiness) in text.value for text in app.caption)
+
+    app = finish(app.toggle(key="link-unseen_only").set_value(True).run(), "Search on", "tune")
+    choice = explorer.stored_search(Params(ablation="v1"), unseen_only=True).params
+    accuracy = f"{explorer.unseen_only(choice, 'validation'):.1f}"
+    assert any(f"unseen-only accuracy {accuracy} on" in text.value for text in app.markdown)
+    assert app.table[0].value["Choice"].iloc[-1] == accuracy
+
+
+def test_the_outline_goes_round_the_cells_that_cannot_be_told_from_the_best():
+    record = Explorer(toy(sizes=(40,) * 5, unseen=2)).heat_map(Params(), "kappa1", "s")
+    alike = record.like_best("S")
+    assert 0 < alike.mean() < 1
+    outline = heat_map_chart(record, score="S").figure.data[-1]
+    edges = np.reshape([outline.x, outline.y], (2, -1, 3))[..., :2].astype(float)
+    upright = edges[:, edges[0, :, 0] == edges[0, :, 1]].mean(axis=2)
+    for (row, column), is_inside in np.ndenumerate(alike):  # A ray from inside crosses it oddly.
+        assert ((upright[1] == row) & (upright[0] < column)).sum() % 2 == is_inside
+
+
+@pytest.mark.slow
+def test_tune_opens_on_the_landscape_which_can_be_stopped_and_goes_on(
+    host, folder, hold, monkeypatch
+):
+    is_waiting = hold("landscape")
+    app = visit(host, "tune", s="7", rows="test")
+    assert is_waiting.wait(120)
+    assert "importance" in charts_of(app.run())
+    assert any("Stopped early" in text.value for text in finish(app, "Stop", "landscape").markdown)
+    monkeypatch.setattr(Explorer, "landscape", LANDSCAPE)
+    charts = charts_of(finish(app, "Go on", "landscape"))
+
+    explorer = Explorer(load_dataset(folder))
+    landscape = explorer.stored_landscape()
+    assert charts["importance"]["description"] == landscape.findings
+    assert charts["importance"]["traces"][0]["x"] == list(landscape.importance()["alone"])
+    strongest = landscape.interactions().iloc[0, :2]
+    expected = explorer.heat_map(Params(s=7), *strongest).harmonic
+    np.testing.assert_allclose(charts["heat-map"]["traces"][0]["z"], expected)
+    assert "α × β" in app.selectbox(key="link-pair").options
+    corrected = charts_of(visit(host, "tune", pair="alpha,beta", score="U"))["heat-map"]
+    assert "Not strictly zero-shot" in corrected["provenance"]
+    assert corrected["description"].startswith("Validation U over α and β")
+
+    _, frontier, *paths, ring = charts_of(visit(host, "tune", tune="trade", s="7"))["trade"][
+        "traces"
+    ]
+    now = explorer.validate(Params(s=7))
+    assert frontier["x"] == list(landscape.frontier()["U"])
+    assert (ring["x"], ring["y"]) == ([now.unseen], [now.seen])
+    assert [now.unseen in path["x"] for path in paths] == [True] * 5

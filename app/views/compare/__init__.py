@@ -1,10 +1,14 @@
 """The Compare page: settings, models and published figures, side by side."""
 
+from collections.abc import Collection
+
 import streamlit as st
 
 from bzsl_core.data import MAX_SHOTS
+from bzsl_core.params import GROUPS
 
 from ...figures.curves import curve_chart
+from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
@@ -16,14 +20,19 @@ from . import imagenet, models, pins
 
 def show(view: View) -> None:
     """Draw the Compare page."""
-    show_scores(view)
     tab, area = controls.tabs("compare", {name: title for name, (title, _) in _TABS.items()})
     with area:
         _TABS[tab][1](view)
 
 
+def sidebar_groups(session: Session) -> Collection[str]:
+    """The groups of settings that act on the open tab. A comparison tunes its own."""
+    return GROUPS if controls.linked("compare", list(_TABS)) in ("pins", "shots") else ("details",)
+
+
 def _show_any_shot(view: View) -> None:
     """Draw the scores as each unseen class gets labelled examples."""
+    show_scores(view)
     if not has_rows(view):
         return
     with working("Adding shots…") as progress:

@@ -10,10 +10,11 @@ from bzsl_core.scale import PROTOCOLS, ImageNetResult, read_imagenet_result, res
 from ...export.tables import csv_text
 from ...state.view import View
 from ...widgets import controls
+from ...widgets.loading import take_uploads
 from ...widgets.reading_table import show_reading_table
-from ...widgets.text import download, show_notes
+from ...widgets.text import download, show_footer
 
-_FILE, _UPLOADER = "imagenet result", "imagenet-upload"
+_FILE = "imagenet result"
 
 
 def show(view: View) -> None:
@@ -27,24 +28,18 @@ def show(view: View) -> None:
             reports[key] = read_imagenet_result(path)
     if reports:
         titles = {key: report.title for key, report in reports.items()}
-        _show_report(reports[controls.select("Run", "run", titles)])
+        _show_report(report := reports[controls.select("Run", "run", titles)])
     else:
         st.info("ImageNet is too large for sliders. Run `bzsl eval` on its folder first.")
 
-    def keep() -> None:
+    def keep(files: dict[str, bytes], progress: object) -> None:
         """Keep the upload in place of the last, and show it."""
-        if file := st.session_state[_UPLOADER]:
-            saved.put_files(
-                _FILE,
-                {file.name: file.getvalue()},
-                check=lambda paths: read_imagenet_result(paths[0]),
-            )
-            view.session.put("run", "upload")
-        else:
-            saved.remove(_FILE)
+        saved.put_files(_FILE, files, check=lambda paths: read_imagenet_result(paths[0]))
+        view.session.put("run", "upload")
 
-    label = "Or open the output of `bzsl eval IMAGENET_FOLDER --json`"
-    st.file_uploader(label, key=_UPLOADER, on_change=controls.guarded(keep))
+    take_uploads("Or open the output of `bzsl eval IMAGENET_FOLDER --json`", "imagenet", keep)
+    if reports:
+        show_footer(report.title, [report.provenance, *report.notices])
 
 
 def _show_report(report: ImageNetResult) -> None:
@@ -63,4 +58,3 @@ def _show_report(report: ImageNetResult) -> None:
         else:
             st.markdown("**The paper's Table 4** :violet-badge[Published figures]")
             show_reading_table("table-4", published.reset_index())
-    show_notes([report.provenance, *report.notices])

@@ -1,20 +1,20 @@
 """The stored format of a visitor's finished comparison."""
 
-from dataclasses import astuple, dataclass, field
-from typing import Any
+from dataclasses import astuple, dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from bzsl_core import InputError, Params
 from bzsl_core.metrics import Result
-from bzsl_core.params import DEFAULTS, changed_fields
+from bzsl_core.params import changed_fields
 from bzsl_core.selection import ClassSplit, Comparison, Row
 from bzsl_core.support import Components
 
 from ...hosting.jobs import Codec
 
-FORMAT_VERSION = 2
-_PLAIN_FIELDS = ("n_models", "data", "simulated", "redrawn", "seen_only", "seed", "ties")
+FORMAT_VERSION = 3
+_PLAIN_FIELDS = ("n_models", "data", "data_marks", "redrawn", "seen_only", "seed", "ties")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class KeptComparison:
     n_components: Components
     keywords: dict[str, Any]
     comparison: Comparison = field(default_factory=Comparison)
+
+    def joined(self, other: Self) -> Self:
+        """This comparison with the rows of supplied scores, and the call that makes both."""
+        keywords, rows = other.keywords | self.keywords, self.comparison.joined(other.comparison)
+        return replace(self, keywords=keywords, comparison=rows)
 
 
 def _to_json(run: KeptComparison) -> dict[str, Any]:
@@ -37,6 +42,7 @@ def _to_json(run: KeptComparison) -> dict[str, Any]:
         "about": {name: getattr(comparison, name) for name in _PLAIN_FIELDS},
         "splits": [
             [each.labels.tolist() if by_row else [], each.seen.tolist(), each.unseen_names]
+            + ([each.groups.tolist()] if by_row and each.groups is not None else [])
             for each in comparison.splits
         ],
         "rows": [
@@ -56,23 +62,28 @@ def _from_json(kept: dict[str, Any]) -> KeptComparison:
     if kept["version"] > FORMAT_VERSION:
         raise InputError("This comparison was kept by a newer bzsl. Upgrade bzsl to see it.")
     splits = [
-        ClassSplit(np.array(labels, dtype=np.intp), np.array(seen), tuple(names))
-        for labels, seen, names in kept["splits"]
+        ClassSplit(
+            np.array(labels, dtype=np.intp), np.array(seen), tuple(names), *map(np.array, groups)
+        )
+        for labels, seen, names, *groups in kept["splits"]
     ]
-    rows = [_row(fields, len(splits[fields["split"]].labels)) for fields in kept["rows"]]
-    # Version 1 has the tie rule only among the keywords, and no row's dimension.
-    about = {"ties": kept["keywords"].get("ties", DEFAULTS.ties)} | kept["about"]
-    return KeptComparison(kept["n_components"], kept["keywords"], Comparison(rows, splits, **about))
+    # Before version 3, a tie rule that is left out is "order". Version 1 has none under "about".
+    implied = {"ties": kept["keywords"].get("ties", "order")} if kept["version"] < 3 else {}
+    rows = [_row(row, len(splits[row["split"]].labels), implied) for row in kept["rows"]]
+    about = implied | kept["about"]
+    marks = about.pop("data_marks", ["Simulated data"] if about.pop("simulated", False) else [])
+    comparison = Comparison(rows, splits, data_marks=tuple(marks), **about)
+    return KeptComparison(kept["n_components"], implied | kept["keywords"], comparison)
 
 
-def _row(fields: dict[str, Any], n_rows: int) -> Row:
+def _row(fields: dict[str, Any], n_rows: int, implied: dict[str, Any]) -> Row:
     """One kept row, of a split with this many test rows."""
     bits = np.frombuffer(bytes.fromhex(fields["right"]), dtype=np.uint8)
     restored: dict[str, Any] = {
         "result": Result(*fields["result"]),
         "intervals": {letter: tuple(ends) for letter, ends in fields["intervals"].items()},
         "right": np.unpackbits(bits, count=n_rows).astype(bool),
-        "params": None if fields["params"] is None else Params(**fields["params"]),
+        "params": None if fields["params"] is None else Params(**implied | fields["params"]),
     }
     return Row(**fields | restored)
 

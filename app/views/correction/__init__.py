@@ -1,5 +1,6 @@
 """The Prior correction page, on this model's scores or on another's."""
 
+from collections.abc import Collection
 from functools import partial
 
 import pandas as pd
@@ -8,18 +9,19 @@ import streamlit as st
 from bzsl_core.calibration import Corrected
 from bzsl_core.inspection import HeatMap
 from bzsl_core.metrics import LEVEL
-from bzsl_core.params import PARAMETERS
+from bzsl_core.params import GROUPS, PARAMETERS
 
 from ...export.tables import csv_text, interval_text, results_table
 from ...figures.correction import priors_chart, stacking_chart
 from ...figures.heat_map import heat_map_chart
+from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
 from ...widgets.progress import working
 from ...widgets.scores import has_rows, show_scores
-from ...widgets.text import download, show_notes, show_table
-from .scores import ScoreSource, own_scores, uploaded_scores
+from ...widgets.text import download, show_footer, show_table
+from .scores import ScoreSource, own_scores, their_scores
 
 _SOURCES = {"own": "This model", "upload": "Another model's scores"}
 #: By tab, how the exported Python shows the study.
@@ -41,13 +43,19 @@ def show(view: View) -> None:
     with area:
         _, draw = _TABS[tab]
         draw(source)
-    show_notes([*_notes(source), *source.study.notices, *source.notices])
+    line = "Not strictly zero-shot: the correction learns from labelled rows of unseen classes."
+    show_footer(line, [*_notes(source), *source.notices])
+
+
+def sidebar_groups(session: Session) -> Collection[str]:
+    """The groups of settings that act on the scores: none, if they are another model's."""
+    return () if session.link.get("scores_of") == "upload" else GROUPS
 
 
 def _choose_source(view: View) -> ScoreSource | None:
     """Draw the top of the page, and return the scores to correct, if there are any."""
     if controls.segments("Scores", "scores_of", _SOURCES, label_visibility="collapsed") == "upload":
-        return uploaded_scores(view)
+        return their_scores(view)
     show_scores(view)
     if not has_rows(view):
         return None
@@ -57,10 +65,7 @@ def _choose_source(view: View) -> ScoreSource | None:
 def _notes(source: ScoreSource) -> list[str]:
     """What holds for every tab."""
     share, n_folds = source.study.unseen_share, len(source.study.folds)
-    notes = [
-        "Not strictly zero-shot: the correction learns from labelled rows of unseen classes. "
-        "Each half of the rows is corrected with terms fitted on the other half."
-    ]
+    notes = ["Each half of the rows is corrected with terms fitted on the other half."]
     if n_folds > 1:
         notes.append(f"Every score here is a mean over validation's {n_folds} folds of classes.")
     if share:
@@ -69,7 +74,7 @@ def _notes(source: ScoreSource) -> list[str]:
             "target prior, and β < 0 the other. The method assumes that later rows come in the "
             "same proportions."
         )
-    return notes
+    return [*notes, *source.study.notices]
 
 
 def _search(source: ScoreSource) -> None:
@@ -145,17 +150,18 @@ def _stacking(source: ScoreSource) -> None:
         return
     with st.spinner("Choosing the penalty…"):
         penalty = source.penalty() if source.penalty else None
-    label = "Penalty cross-fitted" if penalty is None else f"Penalty {penalty:.3g}, from validation"
+    label = "Penalty cross-fitted" if penalty is None else "Penalty from validation"
     points = {
         "Uncorrected": corrected.before.result,
         label: study.stacked(penalty),
-        f"Corrected, {corrected.describe()}": corrected.result,
+        "Corrected": corrected.result,
     }
-    show_chart("seen-unseen", stacking_chart(curve, points), source.provenance(corrected))
+    chart = stacking_chart(curve, points)
+    show_chart("seen-unseen", chart, source.provenance(corrected))
     st.caption(
-        "Calibrated stacking takes one penalty from every seen class's score, on top of whatever "
-        "unseen bias the model already has. Chosen on validation, it keeps a test score strictly "
-        "zero-shot. α acts class by class, so the corrected point can leave the curve."
+        f"{chart.description} Calibrated stacking takes one penalty from every seen class's score. "
+        "Chosen on validation, it keeps a test score strictly zero-shot. α acts class by class, so "
+        "the corrected point can leave the curve."
     )
 
 

@@ -11,7 +11,7 @@ import streamlit as st
 from bzsl_core import Params
 from bzsl_core.calibration import Corrected, CorrectionStudy, beta_warning
 from bzsl_core.metrics import Result
-from bzsl_core.params import PARAMETERS, as_text
+from bzsl_core.params import PARAMETERS
 
 from ...export.tables import scores_provenance, terms_text
 from ...figures.scores import Mark
@@ -22,9 +22,7 @@ from ...widgets.export_menu import ask
 from ...widgets.scores import show_result
 from ...widgets.slider import link_slider
 from ...widgets.text import literal
-from ..score_files import STRENGTH_KEYS, Choices, CorrectedFile, Reading, ask_for_scores
-
-_KINDS = {"Detect": None, "Logits": False, "Probabilities": True}
+from ..score_files import FILE_KEY, STRENGTH_KEYS, Scores, uploaded_scores
 
 
 @dataclass(frozen=True)
@@ -79,71 +77,42 @@ def own_scores(view: View, **shown: str) -> ScoreSource:
     )
 
 
-def uploaded_scores(view: View) -> ScoreSource | None:
-    """Draw the controls for a file of scores, and return its scores once there is one."""
-    path = CorrectedFile.kept_path(view.session)
-    _ask_for_file(view, is_needed=path is None)
-    if path is None:
+def their_scores(view: View) -> ScoreSource | None:
+    """Draw the controls for files of scores, and return the open file's once there is one."""
+    files, link = uploaded_scores(view, "Files of scores", is_needed=True), view.session.link
+    scores = next((each for each in files if each.file.path.name == link[FILE_KEY]), None)
+    if scores is None:
         return None
-    file = CorrectedFile.read(view.session, path)
-    study, move = file.study, partial(file.move, view.session)
-    (scored,) = study.folds
+    file, study, (scored,) = scores.file, scores.study, scores.study.folds
+    move, params = partial(file.move, view.session), file.params(link)
     left, middle, right = st.columns([2, 1, 1], gap="medium")
     with left:
         unseen = list(compress(scored.class_names, ~scored.seen))
         binding = controls.bound("their-unseen", unseen, partial(move, "unseen"))
         label = f"Unseen classes in {literal(file.path.name)}"
-        st.multiselect(label, scored.class_names, **binding)
+        st.multiselect(label, scored.class_names, disabled=not scores.mismatch, **binding)
     with middle:
-        _strength_slider("alpha", "**α** of these scores")
+        link_slider("**α** of these scores", STRENGTH_KEYS["alpha"], PARAMETERS["alpha"].stops, 0.0)
     if unseen:
         with right:
-            _strength_slider("beta", f"**β** of these scores ({study.unseen_share:.0%} unseen)")
+            label = f"**β** of these scores ({study.unseen_share:.0%} unseen)"
+            link_slider(label, STRENGTH_KEYS["beta"], PARAMETERS["beta"].stops, 0.0)
     else:
+        params = params.replace(beta=0)
         st.info("No class is marked unseen, so there is no U, H or β. Choose the unseen classes.")
-    params = file.params(view.session.link)
-    _show_scores(file, params)
-    notes = [
-        "The sidebar sets this model, and does not act on these scores.",
-        "Scores for the open data set's test rows are also rows on Compare, under All models.",
-    ]
+    _show_scores(scores, params)
     provenance = partial(scores_provenance, file.path.name, params=params)
-    return ScoreSource(study, params, move, scored.class_names, provenance, [*file.notices, *notes])
+    return ScoreSource(study, params, move, scored.class_names, provenance, scores.notices)
 
 
-def _strength_slider(name: str, label: str) -> None:
-    """Draw the uploaded scores' slider for α or β."""
-    link_slider(label, STRENGTH_KEYS[name], PARAMETERS[name].stops, 0.0)
-
-
-def _show_scores(file: CorrectedFile, params: Params) -> None:
+def _show_scores(scores: Scores, params: Params) -> None:
     """Draw U, S, H and A, which follow the file's own two sliders."""
-    study, keys = file.study, tuple(STRENGTH_KEYS.values())
+    study, keys = scores.study, tuple(STRENGTH_KEYS.values())
 
     def scores_at(values: Values, along: str) -> Result:
         alpha, beta = (values.get(key, 0.0) for key in keys)
         return study.at(alpha, beta).result
 
-    live = LiveView(scores_at, (file.path, file.choices), sliders=keys)
+    live = LiveView(scores_at, (scores.file, study.folds[0].seen.tolist()), sliders=keys)
     marks = [Mark("Another model's scores", "plain"), Mark("Not strictly zero-shot", "warning")]
     show_result(study.at(params.alpha, params.beta).result, live, marks)
-
-
-def _ask_for_file(view: View, is_needed: bool) -> None:
-    """Draw the uploader, which is folded away once a file has been read."""
-    session = view.session
-
-    def keep(files: dict[str, bytes], reading: Reading) -> None:
-        CorrectedFile.keep(session, files, Choices(_KINDS[kind], reading))
-        # Older links hold the strengths of uploaded scores under the sidebar's keys.
-        for name, key in STRENGTH_KEYS.items():
-            session.put(key, session.link.get(key, as_text(getattr(view.params, name))))
-
-    with st.expander("The file of scores", expanded=is_needed):
-        st.caption(
-            "One row an example that the model was not trained on: its true `class`, and one "
-            "column of logits or probabilities for each class. Or an `.npz` with `scores` and "
-            "`labels`."
-        )
-        kind = st.radio("The scores are", list(_KINDS), horizontal=True)
-        ask_for_scores("Read the scores", keep)

@@ -1,4 +1,4 @@
-"""The Tune page: search on validation, and then look at the test rows once."""
+"""The search on validation, after which the test rows are looked at once."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,60 +8,41 @@ import streamlit as st
 
 from bzsl_core import Params
 from bzsl_core.families import family_of
-from bzsl_core.inspection import controls_of
 from bzsl_core.metrics import LEVEL, by_letter
 from bzsl_core.params import DEFAULTS, PARAMETERS, is_corrected
 from bzsl_core.selection import Plan, Search
 from bzsl_core.support import Progress
 
-from ..export.tables import csv_text, interval_columns, score_text
-from ..figures.heat_map import heat_map_chart
-from ..figures.search import search_chart
-from ..hosting.jobs import Job
-from ..state.link import Setting, read_setting, setting_link
-from ..state.view import View
-from ..widgets import controls
-from ..widgets.chart import show_chart
-from ..widgets.export_menu import ask, mention
-from ..widgets.progress import is_running, working
-from ..widgets.reading_table import show_reading_table
-from ..widgets.scores import has_rows, show_scores
-from ..widgets.text import download, literal, show_notes, show_table
-from .gains import gain_text, paper_defaults, setting_text
+from ...export.tables import csv_text, interval_columns, score_text
+from ...hosting.jobs import Job
+from ...state.link import Setting, read_setting, setting_link
+from ...state.view import View
+from ...widgets import controls
+from ...widgets.export_menu import mention
+from ...widgets.progress import is_running
+from ...widgets.reading_table import show_reading_table
+from ...widgets.scores import has_rows
+from ...widgets.text import download, literal, show_notes, show_table
+from ..gains import gain_text, paper_defaults, setting_text
 
-_TABS = {"search": "Search", "map": "Heat map", "trials": "All trials"}
 _EXTENDED = (
     "Our additions to the paper's full model: prototypes, the tied family, the unseen bias, the "
     "feature transform and, where the data has one, the shared space."
 )
 _TRANSDUCTIVE = "Also learn from the rows that are about to be classified, without their labels."
+_UNSEEN_ONLY = (
+    "Search for classic zero-shot accuracy, where seen classes do not compete, and not H."
+)
 _APPLIED = "search applied"
 #: What a choice can be compared with: its column's title, and its name in a sentence.
 _STARTS = {"Sliders": "the sliders", "Start": "your start", "Defaults": "the defaults"}
 _COLUMNS_THAT_FIT = 12
 
 
-def show(view: View) -> None:
-    """Draw the Tune page."""
-    show_scores(view)
-    tab, area = controls.tabs("tune", _TABS)
-    with area:
-        if tab == "map":
-            is_running(view.session.jobs.latest("tune"))
-            _show_heat_map(view)
-        elif search := _ask_for_search(view):
-            (_show_choice if tab == "search" else _show_trials)(view, search)
-    show_notes([_validation_note(view), *view.data.notices])
-
-
-def _validation_note(view: View) -> str:
-    """What the validation task is made of."""
-    summary = view.explorer.summary(view.params, "validation")
-    source = f" in each of {summary.n_folds} seeded folds" if summary.n_folds > 1 else ""
-    return (
-        f"Validation uses training rows only: {summary.n_unseen} seen classes act as "
-        f"unseen{source}, and 20% of every other class is held out."
-    )
+def show_choice(view: View) -> None:
+    """Draw the tab of the search's choice."""
+    if search := _ask_for_search(view):
+        _show_choice(view, search)
 
 
 def _ask_for_search(view: View) -> Search | None:
@@ -83,6 +64,7 @@ def _ask_for_search(view: View) -> Search | None:
             """Run it."""
             explorer.tune(base, **switches, scheduler=None, progress=progress, into=search)
 
+        session.jobs.forget("landscape")  # It would hold the search up, and it can be resumed.
         session.jobs.start("tune", Job("The search", subject, search), work)
 
     job = session.jobs.latest("tune")
@@ -103,11 +85,7 @@ def _ask_for_search(view: View) -> Search | None:
     if search and search.finished and n_components == view.setting.n_components:
         given = [] if base == DEFAULTS else [base]
         turned_on: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on}
-        mention(view, "tune", *given, figure="search", **turned_on)
-    if search and search.finished and not plan.extended:
-        st.caption("Extended also searches our additions to the paper's model.")
-    if search and plan.uses_folds and len(view.data.validation_classes):
-        st.caption("This search scores on folds of classes, not on the file's validation split.")
+        mention(view, "tune", *given, prints="params", **turned_on)
     return search
 
 
@@ -119,12 +97,14 @@ def _switches(params: Params) -> tuple[Params, dict[str, bool]]:
     family = family_of(base)
     switches = {"extended": extended, "prototypes": False, "transductive": False}
     if "prototype_weight" in family.parameters and not extended:
-        switches["prototypes"] = controls.toggle("Prototypes (our extension)", "prototypes")
+        switches["prototypes"] = controls.toggle("Prototypes (ours)", "prototypes")
     if "adapt_steps" in family.parameters:
         switches["transductive"] = controls.toggle(
             "Transductive", "transductive", help=_TRANSDUCTIVE
         )
-    return base, switches | {"search_pca": controls.toggle("PCA dimension too", "search_pca")}
+    switches["search_pca"] = controls.toggle("PCA dimension too", "search_pca")
+    switches["unseen_only"] = controls.toggle("Unseen only", "unseen_only", help=_UNSEEN_ONLY)
+    return base, switches
 
 
 def _what_is_tried(plan: Plan) -> str:
@@ -154,7 +134,7 @@ def _show_choice(view: View, search: Search) -> None:
         return
     title, start = _start(view, chosen)
     with st.spinner(f"Scoring the choice on the {view.rows} rows…"):
-        table = _gains_table(title, start, chosen)
+        table = _gains_table(title, start, chosen, search.best.unseen_only is not None)
         warnings = chosen.explorer.summary(chosen.params, view.rows).warnings
     for warning in warnings:
         st.warning(literal(warning))
@@ -166,7 +146,10 @@ def _show_choice(view: View, search: Search) -> None:
     if not view.on_validation:
         gain, low, high = table.set_index("Score").loc["H"].iloc[-3:]
         caveat = gain_text(gain, (low, high))
-    show_notes([f"On {view.rows} rows, with {LEVEL}% intervals. {caveat}", compared])
+    line = (
+        f"On {view.rows} rows, with {LEVEL}% intervals over the rows. {search.steadiness} {caveat}"
+    )
+    show_notes([line, compared])
 
 
 def _same_model(first: View, second: View) -> bool:
@@ -195,18 +178,21 @@ def _show_heading(chosen: View, search: Search) -> None:
     marks = list(provenance.marks) if search.finished else ["Stopped early", *provenance.marks]
     badges = " ".join(f":orange-badge[{mark}]" for mark in marks)
     st.markdown(
-        f"{badges} The best of {len(search.trials)} settings, with "
-        f"H {score_text(search.best.result.harmonic)} on validation: "
+        f"{badges} Chosen from {len(search.trials)} settings, with {search.best.goal} "
+        f"{score_text(search.best.objective)} on validation: "
         f"**{literal(setting_text(chosen.setting))}**"
     )
 
 
-def _gains_table(title: str, start: View, chosen: View) -> pd.DataFrame:
+def _gains_table(title: str, start: View, chosen: View, unseen_only: bool) -> pd.DataFrame:
     """One row a score: the start's, the choice's, and the paired gain, all on the same rows."""
     before, after = (each.explorer.predictions(each.params, each.rows) for each in (start, chosen))
     gain = f"Gain over {_STARTS[title]}"
     old, new = by_letter(before.result), by_letter(after.result)
     intervals, gains = after.intervals(), after.change_from(before)
+    if unseen_only:
+        for scores, each in ((old, start), (new, chosen)):
+            scores["Unseen only"] = each.explorer.unseen_only(each.params, each.rows)
     table = []
     for letter in new:
         unknown = (float("nan"), float("nan"))
@@ -219,51 +205,19 @@ def _gains_table(title: str, start: View, chosen: View) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def _show_trials(view: View, search: Search) -> None:
-    """Every trial, as a chart and as a table."""
+def show_trials(view: View) -> None:
+    """Draw the tab that lists every trial, in the order in which the search ranks them."""
+    if not (search := _ask_for_search(view)):
+        return
     choice = view.explorer.provenance(search.params, origin=search.origin)
     note = f"Trials of a search, scored on validation rows. Its choice: {choice}"
-    show_chart("trials", search_chart(search), note, fixed=True)
     table = search.to_frame()
     symbols = {name: PARAMETERS[name].symbol for name in PARAMETERS if name in table}
     exact = st.column_config.NumberColumn(format="%g")  # "plain" shows 500 as 499.999…
     formats = {symbol: exact for name, symbol in symbols.items() if PARAMETERS[name].stops}
     table = table.fillna({name: "none" for name in symbols if PARAMETERS[name].choices})
-    table = table.rename(columns=symbols | {"pca": "PCA"})
+    table = table.rename(columns=symbols | {"pca": "PCA", "unseen_only": "Unseen only"})
     # An extended search has more settings than fit, and H must stay in sight.
     if len(table.columns) > _COLUMNS_THAT_FIT:
         formats["H"] = st.column_config.NumberColumn(format="%.1f", pinned=True)
     show_table(table, "trials", note, formats=formats, height=340)
-
-
-def _show_heat_map(view: View) -> None:
-    """Draw the choice of axes, and the map. A click on a cell moves both sliders."""
-    symbols = {
-        each.name: each.symbol
-        for group in controls_of(view.params, view.data.shares_space).values()
-        for each in group
-        if each.stops and (not each.needs or getattr(view.params, each.needs))
-    }
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        across = _axis("Across", "across", symbols, "kappa1")
-        del symbols[across]
-        up = _axis("Up", "up", symbols, "s" if "s" in symbols else "shrinkage")
-        st.caption("Always on validation. Click a cell to set the sliders.", width="stretch")
-    with working("Scoring the grid…") as progress:
-        record = ask(
-            view, "heat_map", across, up, figure="heat_map", rows="validation", progress=progress
-        )
-
-    def move(column: int, row: int) -> None:
-        """Set the two sliders to a cell's values."""
-        view.session.move(across, record.across_values[column], "validation")
-        view.session.move(up, record.up_values[row], "validation")
-
-    corrects = bool({across, up} & {"alpha", "beta"})
-    note = replace(view, on_validation=True).provenance(unseen_labels=corrects)
-    show_chart("heat-map", heat_map_chart(record, "Validation H"), note, on_cell=move)
-
-
-def _axis(label: str, key: str, symbols: dict[str, str], usual: str) -> str:
-    """A select box for one axis, and the name of the setting chosen."""
-    return controls.select(label, key, symbols, usual if usual in symbols else None, width=110)
