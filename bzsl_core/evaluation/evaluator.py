@@ -85,6 +85,7 @@ class Evaluator:
         self.n_components = checked_components(n_components)
         self.caches = caches or Caches()
         self._starts_directly, self._within = starts_directly, within
+        self._groups = None if data.groups is None else data.groups[data.test_rows]
         features = (serial_number(data.features), data.standardize, within and within._key)
         self._training_key: Hashable = (features, content_key(data.train_rows))
         rest = content_key(data.labels, data.test_rows, data.attributes.to_numpy(), data.name_ranks)
@@ -131,8 +132,7 @@ class Evaluator:
     def predictions(self, params: Params) -> FoldPredictions:
         """`predict`, with the rows' labels and groups."""
         data = self.data
-        groups = None if data.groups is None else data.groups[data.test_rows]
-        return FoldPredictions(data.test_labels, self.predict(params), data.seen, groups)
+        return FoldPredictions(data.test_labels, self.predict(params), data.seen, self._groups)
 
     def unseen_only(self, params: Params) -> float:
         """U when seen classes do not compete."""
@@ -165,8 +165,8 @@ class Evaluator:
     def labelled_scores(self, params: Params) -> LabelledScores:
         """`scores`, with the rows' labels and the classes' names."""
         data = self.data
-        scores = self.scores(params)
-        return LabelledScores(scores, data.test_labels, data.seen, data.class_names)
+        known = (data.test_labels, data.seen, data.class_names)
+        return LabelledScores(self.scores(params), *known, groups=self._groups)
 
     def scores(self, params: Params) -> Floats:
         """(N, C) scores of the test rows, before any correction."""
