@@ -80,6 +80,7 @@ class Recipe:
     params: Params | None
     n_components: Components
     rows: str
+    members: dict[str, tuple[str, ...]] = field(default_factory=dict)  # that the user swapped in
 
     def python(self, note: str, calls: Sequence[Call] = ()) -> str:
         """A program that prints the scores and then makes `calls`, with `note` as a comment."""
@@ -95,6 +96,8 @@ class Recipe:
             f"data = {self._loading()}",
             f"explorer = Explorer(data, n_components={self.n_components!r})",
         ]
+        if self.members:
+            lines.append(f"explorer = explorer.with_members({self.members!r})")
         if self.params is not None:
             fields = (
                 f"    {name}={value!r}," for name, value in written_fields(self.params).items()
@@ -105,8 +108,8 @@ class Recipe:
         return "\n".join([*lines, *(f"\n{call.code(self.rows)}" for call in calls)]) + "\n"
 
     def command(self, verb: str = "eval", flags: Sequence[str] = ()) -> list[str] | None:
-        """The words of a command, not yet quoted. None for a lesson's data, which has no file."""
-        if isinstance(self.data, str):
+        """The words of a command, not yet quoted. None for a lesson's data, or swapped members."""
+        if isinstance(self.data, str) or self.members:
             return None
         words = ["bzsl", verb, *self.data.words(), *flags]
         if self.params is not None:

@@ -11,7 +11,7 @@ from bzsl_core import Dataset, InputError, Params
 from bzsl_core.data import clipped, positions, readable
 from bzsl_core.encoders import Encoder, has_extra
 from bzsl_core.families import class_scores, family_of, is_transductive
-from bzsl_core.inspection import Curve, sliders_of
+from bzsl_core.inspection import Curve, locate, sliders_of
 from bzsl_core.metrics import Result
 from bzsl_core.params import PARAMETERS, moved
 from bzsl_core.support import Floats
@@ -25,9 +25,9 @@ from ..state.sources import uploads_of
 from ..state.view import View
 from ..widgets import controls
 from ..widgets.chart import show_chart, show_live_table
+from ..widgets.class_picture import NO_META_CLASSES, choose_class, open_class, show_meta_class
 from ..widgets.export_menu import ask, mention, provenance_of
 from ..widgets.live import live_params
-from ..widgets.meta_class import NO_META_CLASSES, choose_class, show_meta_class
 from ..widgets.progress import working
 from ..widgets.scores import FOOTER_PIXELS, has_rows, show_model_notes, show_scores
 from ..widgets.slider import setting_slider
@@ -75,11 +75,9 @@ def _overview(view: View) -> None:
     along = _followed_slider(view)
     has_texts = view.data.examples is not None and view.data.examples.kind == "text"
     left, right = (side.container(gap="xsmall") for side in st.columns([11, 10], gap="medium"))
-    # Texts are pictured in the task that is scored, so that the picture holds those in the table.
-    rows = view.rows if has_texts else "test"
     with right, st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Meta-class of**", width="content")
-        name = choose_class(_split(view, rows), "Class", label_visibility="collapsed")
+        name = choose_class(view, "Class", label_visibility="collapsed")
     with left:
         if has_texts:
             _show_sentences(view, name)
@@ -93,7 +91,7 @@ def _overview(view: View) -> None:
         if not has_texts:
             _outcomes(view)
     with right:
-        _meta_class(view, name, rows)
+        _meta_class(view, name)
 
 
 def _split(view: View, rows: str) -> Dataset:
@@ -113,29 +111,24 @@ def _outcomes(view: View) -> None:
     show_chart("outcomes", live, view.provenance())
 
 
-def _meta_class(view: View, name: str, rows: str) -> None:
+def _meta_class(view: View, name: str) -> None:
     """One class's meta-class. A click on an example has it explained on Meta-classes."""
     if family_of(view.params).is_baseline:
         st.info(NO_META_CLASSES)
         return
-    mention(view, "meta_class", name, figure="contours", rows=rows)
-    fill = FOOTER_PIXELS
-    if rows == "validation":  # Meta-classes explains only the model of all the training rows.
-        show_meta_class(view, name, True, fill=fill, rows=rows, compact=True)
-        return
+    mention(view, "meta_class", name, figure="contours")
     session = view.session
     click = session.state(_ExampleClick)
     if click.is_pending:
         click.is_pending = False
-        session.put("reveal", "1")
         controls.go_to("meta-classes")
 
     def explain(row: int) -> None:
         """A callback cannot change the page, so the run that follows it does."""
-        session.put("example", str(row))
+        open_class(session, name, row)
         click.is_pending = True
 
-    show_meta_class(view, name, True, explain, fill=fill, compact=True)
+    show_meta_class(view, name, explain, fill=FOOTER_PIXELS, compact=True)
 
 
 # Real sentences, and the model's answers
@@ -143,8 +136,9 @@ def _meta_class(view: View, name: str, rows: str) -> None:
 
 def _show_sentences(view: View, name: str) -> None:
     """A few of one class's scored texts. They are evenly spaced, not chosen for their answers."""
-    data, explorer, rows = _split(view, view.rows), view.explorer, view.rows
-    target = data.class_names.index(name)
+    explorer, rows = view.explorer, view.rows
+    fold, target = locate(explorer.task(rows), name)
+    data = explorer.task(rows).folds[fold].data
     own = np.flatnonzero(data.test_labels == target)
     if data.examples is None or not len(own):
         st.caption(f"{literal(name)} has no {rows} rows.")
@@ -154,7 +148,7 @@ def _show_sentences(view: View, name: str) -> None:
     role = "a seen class" if data.seen[target] else "a class never trained on"
 
     def table_at(params: Params, along: str) -> Table:
-        answers = explorer.predictions(params, rows).folds[0].predicted
+        answers = explorer.predictions(params, rows).folds[fold].predicted
         count = f"{_short_name(name)}: {np.sum(answers[own] == target):,} of {len(own):,} right"
         lines = tuple(
             (Cell(text), _answer(data, answer, "✓ " if answer == target else "✗ "))
@@ -258,12 +252,12 @@ def _open_blue_whale(view: View) -> None:
     has_whale = positions([_WHALE], view.data.class_names)[0] >= 0
     other = "awa2" if "awa2" in session.host.offered else "animals"
     with st.spinner("Loading the data…"):
-        session.open_afresh(None if has_whale else other, rows=view.rows)
+        # The whale is unseen, so only the test rows hold it.
+        session.open_afresh(None if has_whale else other, rows="test")
     names, opening = session.workspace().data.class_names, session.opening()
     # K = 2 is the paper's figure, whatever K the search prefers.
     session.apply(Setting(opening.params.replace(n_neighbors=min(2, len(names) - 2) or 1)))
-    session.put("class", names[positions([_WHALE], names)[0]])
-    session.put("reveal", "1")
+    open_class(session, names[positions([_WHALE], names)[0]])
     controls.go_to("meta-classes")
 
 

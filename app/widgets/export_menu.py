@@ -102,13 +102,13 @@ def export_menu(view: View) -> None:
 def recipe_of(view: View) -> Recipe:
     """What gives the scores of this view."""
     data = view.session.lesson_spec or view.public_request
-    return Recipe(data, view.params, view.setting.n_components, view.rows)
+    return Recipe(data, view.params, view.setting.n_components, view.rows, view.data.members)
 
 
 def show_command(words: list[str] | None) -> None:
     """The words of `Recipe.command`, quoted at first for the visitor's usual shell."""
     if words is None:
-        st.caption("A lesson's data is in no file, so there is no command for it. Use the Python.")
+        st.caption("No command has a lesson's data, or swapped members. Use the Python.")
         return
     on_windows = "Windows" in st.context.headers.get("User-Agent", "")
     usual = list(SHELLS).index("PowerShell") if on_windows else 0

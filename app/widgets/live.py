@@ -127,7 +127,8 @@ def live_params(
         return params_at(now, {name: values[name] for name in sliders}, along)
 
     fixed = {name: value for name, value in vars(now).items() if name not in sliders}
-    data = (view.data.digest, hash(view.data.class_names), view.workspace.request)
+    names = (hash(view.data.class_names), view.data.members)
+    data = (view.data.digest, names, view.workspace.request)
     subject = (data, rows, view.setting.n_components, fixed)
     link = [item for item in _rest_of_link() if reads_link and item[0] not in PARAMETERS]
     return LiveView(
