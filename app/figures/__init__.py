@@ -21,6 +21,7 @@ from bzsl_core.inspection import (
     Diagnosis,
     Explanation,
     HeatMap,
+    Landscape,
     MetaClass,
 )
 from bzsl_core.selection import Comparison, Search
@@ -36,6 +37,7 @@ from .curves import all_curves_chart, curve_chart
 from .diagnosis import diagnosis_chart
 from .explanation import explanation_chart
 from .heat_map import heat_map_chart
+from .landscape import importance_chart, trade_chart
 from .meta_class import leads_chart, meta_class_chart, with_leads
 from .search import search_chart
 
@@ -48,9 +50,11 @@ __all__ = [
     "diagnosis",
     "explanation",
     "heat_map",
+    "importance",
     "priors",
     "search",
     "seen_unseen",
+    "trade",
 ]
 
 _AXIS = {
@@ -165,16 +169,41 @@ def explanation(record: Explanation) -> go.Figure:
     return _finished(explanation_chart(record), record.provenance)
 
 
-def heat_map(record: HeatMap) -> go.Figure:
-    """H over two settings, with a star on the best cell.
+def heat_map(record: HeatMap, *, score: str = "H") -> go.Figure:
+    """A score over two settings, with the best cell starred and those as good outlined.
 
     Parameters
     ----------
     record : HeatMap
         From `Explorer.heat_map`.
+    score : {"U", "S", "H"}
+        The score to draw.
     """
     _check(record, HeatMap, "heat_map")
-    return _finished(heat_map_chart(record), record.provenance)
+    return _finished(heat_map_chart(record, score=score), record.provenance)
+
+
+def importance(landscape: Landscape) -> go.Figure:
+    """Which settings and pairs matter, in a `landscape` from `Explorer.landscape`."""
+    _check(landscape, Landscape, "landscape")
+    return _finished(importance_chart(landscape), landscape.provenance)
+
+
+def trade(landscape: Landscape, *curves: Curve) -> go.Figure:
+    """S against U at every setting, with their frontier.
+
+    Parameters
+    ----------
+    landscape : Landscape
+        From `Explorer.landscape`.
+    *curves : Curve
+        From `Explorer.sweep`. Each is drawn as one slider's path through the current setting.
+    """
+    _check(landscape, Landscape, "landscape")
+    for curve in curves:
+        _check(curve, Curve, "sweep")
+    provenances = (record.provenance for record in (landscape, *curves))
+    return _finished(trade_chart(landscape, curves), *provenances)
 
 
 def search(record: Search) -> go.Figure:

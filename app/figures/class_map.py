@@ -22,7 +22,8 @@ _WINDOW = np.array([12, 9])  # the most columns and rows that have room for name
 _BORDER = np.array([[-0.55, -0.8], [0.55, 0.35]])  # Names hang under their classes.
 _PHONE_COLUMNS = 6
 _PLOT_WIDTH, _ROW_PIXELS = 820, 62
-_BEND, _ARC_POINTS = 0.12, 9
+_BEND, _ARROWS_BEND = 0.08, -0.2  # They differ, since a class is often taken for its member.
+_ARC_POINTS = 9
 
 
 def class_map_chart(record: ClassMap, focus: str | None = None, width: int = _PLOT_WIDTH) -> Chart:
@@ -39,7 +40,8 @@ def class_map_chart(record: ClassMap, focus: str | None = None, width: int = _PL
         high, has_names = np.minimum(high, low + _WINDOW - 1), True
     bounds = np.array([low, high]) + _BORDER
 
-    errors = record.errors[record.errors["percent"] >= _LEAST_ERROR].head(_MOST_ERRORS)
+    errors = record.errors[record.errors["percent"] >= _LEAST_ERROR]
+    errors = errors.iloc[np.argsort(record.seen[errors["true"]], kind="stable")[:_MOST_ERRORS]]
     confused = list(zip(errors["true"], errors["predicted"], strict=True))
     builds = [(member, built) for built, members in record.members.items() for member in members]
     kinds = [
@@ -92,10 +94,11 @@ def _arcs(places: Floats, pairs: Iterable[Any], extent: Floats | None) -> Floats
     """
     ends = places[np.array(list(pairs), dtype=int).reshape(-1, 2)]
     starts, spans = ends[:, :1], ends[:, 1:] - ends[:, :1]
+    bend = _BEND if extent is None else _ARROWS_BEND
     shares = np.linspace(0, 1, _ARC_POINTS)[:, None]
-    arcs = starts + shares * spans + 4 * _BEND * shares * (1 - shares) * spans[..., ::-1] * [-1, 1]
+    arcs = starts + shares * spans + 4 * bend * shares * (1 - shares) * spans[..., ::-1] * [-1, 1]
     heads = [] if extent is None else [arrowhead(arc[6], arc[7] - arc[5], extent) for arc in arcs]
-    # A path with no point would take its entry out of the legend, which a drag cannot paint.
+    # The gap after an empty path keeps an entry in the legend, which a drag cannot change.
     return joined([np.zeros((0, 2)), *arcs, *heads])
 
 

@@ -6,12 +6,10 @@ its leader line, so on a larger plot it shrinks into the room that was kept for 
 
 import textwrap
 import unicodedata
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
-from threading import Lock
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from bzsl_core.support import Bools, Floats
 
@@ -20,7 +18,7 @@ _LINE_LENGTH = 16  # characters
 _PADDING = 5  # pixels around a label
 _GRID = 12  # pixels between the places tried
 _PLACES_WEIGHED = 120  # of those that are clear, nearest first
-_ORDERS_TRIED = 6
+_ORDERS_TRIED = 3
 _TARGET_MARGIN = 14  # pixels around a target, through which its own leader must get out
 #: Pixels of leader line that are as bad as hiding a point, and as hiding a target or an arrow.
 _HIDDEN_POINT, _HIDDEN_TARGET = 7, 400
@@ -36,7 +34,6 @@ class LabelRequest:
     lines: tuple[str, ...]
     target: tuple[float, ...]
     reach: float
-    is_optional: bool = False  # whether it takes only the room that the others leave
 
 
 @dataclass(frozen=True)
@@ -70,33 +67,24 @@ class LabelArea:
     targets: Floats  # (n, 2)
     arrows: Floats = field(default_factory=lambda: np.zeros((0, 2, 2)))  # by their two ends
 
-    def _key(self, requests: tuple[LabelRequest, ...]) -> Hashable:
-        """All that `place_all` depends on."""
-        arrays = (self.bounds, self.points, self.targets, self.arrows)
-        return (*(array.tobytes() for array in arrays), self.size, self.font_size, requests)
+    def place_all(self, requests: Sequence[LabelRequest]) -> list[Label | None]:
+        """A label for each request, or None where there is no room.
 
-    @cached(LRUCache(64), key=_key, lock=Lock())
-    def place_all(self, requests: tuple[LabelRequest, ...]) -> tuple[Label | None, ...]:
-        """A label for each request, or None where there is no room. The first matters most.
-
-        They choose in turn. If one that is not optional is left out, they start again with that
-        one first. The answer is kept, since every stop of a dragged slider asks for it.
+        They choose in turn. If one is left out, they start again with that one first.
         """
-        area = replace(self, targets=np.vstack([self.targets, requests[0].target]))
-        order = sorted(range(len(requests)), key=lambda i: requests[i].is_optional)
-        attempts = []
+        order, attempts = list(range(len(requests))), []
         for _ in range(_ORDERS_TRIED):
             placed: dict[int, Label] = {}
             for i in order:
-                if label := area.place(requests[i], list(placed.values())):
+                if label := self.place(requests[i], list(placed.values())):
                     placed[i] = label
-            left_out = [i for i in order if i not in placed and not requests[i].is_optional]
-            attempts.append((0 in left_out, len(left_out), placed))
-            if not left_out:
+            attempts.append(placed)
+            if len(placed) == len(order):
                 break
-            order = list(dict.fromkeys(left_out + order))
-        *_, best = min(attempts, key=lambda attempt: attempt[:2])
-        return tuple(map(best.get, range(len(requests))))
+            order.sort(key=placed.__contains__)
+        # The first requests matter most.
+        best = max(attempts, key=lambda placed: [i in placed for i in range(len(requests))])
+        return list(map(best.get, range(len(requests))))
 
     def place(self, request: LabelRequest, placed: Sequence[Label]) -> Label | None:
         """The best label that is clear of those `placed`, if any fits."""

@@ -21,16 +21,16 @@ from .traces import BARE, HALO, box, dots, line, margin_note, note, scatter
 
 _SEEN_TARGET = "#7565cc"  # Orange means unseen everywhere, and blue is taken by the members.
 _RIVALS = ("#cf3f8c", "#14969e", "#96703c", "#7d9420")
-_OWN_POINTS, _OTHER_POINTS = 120, 20  # the most of a class
+_OWN_POINTS, _OTHER_POINTS = 80, 20  # the most of a class
 _MARGINS = {"l": 24, "r": 4, "t": 30, "b": 58}
 _STRIP = 0.065  # of the plot's height
 _LEAST_WIDTH = 340  # pixels, as on a phone
 _FONT_SIZE, _REACH, _LONGEST_NAME = 12, 220, 24
 _CHARACTER_PIXELS = 6.6
 _LEFT, _RIGHT = 0.56, 0.65  # where the picture ends and the leads start, side by side
-_REGION_GRID = 41
+_REGION_GRID = 61
 _LEAD_TICKS = np.array([-1000, -100, -10, 0, 10, 100, 1000])
-_LEAD_END = 5.6  # of the leads' axes, after asinh
+_LEAD_END, _LAST_LEAD = 6.6, 5.4  # after asinh. The quadrants' names lie between the two.
 #: By the signs of lead_seen and lead_unseen.
 _QUADRANTS = {
     (1, 1): "Right",
@@ -79,7 +79,7 @@ def meta_class_chart(
 
     notes.append(margin_note(_headline(record, has_rows), 6, size=14, weight="bold"))
     if has_rows:
-        key = "● right  ✕ wrong  Colour: the answer  Large: its own rows"
+        key = "● right, ✕ wrong, in the answer's colour. Its own rows are large."
         agreement = f"This plane agrees with the model on {record.agreement:.0f}% of its rows"
         notes.append(margin_note(f"{key}<br>{agreement}", -24, size=11, color=NEUTRAL))
     strip = BARE | {"fixedrange": True}
@@ -105,7 +105,7 @@ def leads_chart(record: MetaClass, selected_row: int | None = None, height: int 
     target, decisions = record.contours.target, record.decisions
     unit, end = np.sqrt(len(record.plane.directions)) / 4, _LEAD_END
     leads, own = decisions.leads(), decisions.labels == target
-    places = np.clip(np.arcsinh(leads / unit), -0.97 * end, 0.97 * end)
+    places = np.clip(np.arcsinh(leads / unit), -_LAST_LEAD, _LAST_LEAD)
     traces = [
         box((0, end), (0, end), class_colors(record)[target], 0.1),
         line(joined(np.array([[(-end, 0), (end, 0)], [(0, -end), (0, end)]])), NEUTRAL, 1),
@@ -120,7 +120,7 @@ def leads_chart(record: MetaClass, selected_row: int | None = None, height: int 
         font = {"weight": "bold"} if share else {"color": NEUTRAL}
         notes.append(note(f"{words}: {share:.0%}", corner, pin, size=12, shadow=HALO, **font))
         shares.append(f"{words.replace('<br>', ' ')}: {share:.0%}.")
-    ticks = _LEAD_TICKS[np.abs(np.arcsinh(_LEAD_TICKS / unit)) < end]
+    ticks = _LEAD_TICKS[np.abs(np.arcsinh(_LEAD_TICKS / unit)) < _LAST_LEAD]
     axis = {
         "range": [-end, end],
         "tickvals": np.arcsinh(ticks / unit).tolist(),
@@ -206,7 +206,7 @@ def _points(
             continue
         answers = decisions.answers[own].tolist()
         rows = record.data.test_rows[decisions.positions[own]]
-        size, opacity = (8.5, 0.9) if c == record.contours.target else (4.5, 0.45)
+        size, opacity = (8, 0.85) if c == record.contours.target else (4.5, 0.45)
         marker = {
             "symbol": ["circle" if answer == c else "x" for answer in answers],
             "color": [colors.get(answer, NEUTRAL) for answer in answers],
@@ -307,8 +307,10 @@ def _labels(
         if source.weight > 0:
             lines = (f"{source.name.strip('()')} {source.weight:.0%}",)
             wanted.append((lines, source.mean @ record.plane.directions, NEUTRAL))
+    starts = [source.mean @ record.plane.directions for source in record.sources if source.weight]
+    arrows = [(start, contours.meta_class.center) for start in starts]
     targets = np.array([at for _, at, _ in wanted])
-    area = LabelArea(record.plane.bounds, size, _FONT_SIZE, points, targets)
+    area = LabelArea(record.plane.bounds, size, _FONT_SIZE, points, targets, np.array(arrows))
     labels = area.place_all(
         tuple(LabelRequest(lines, tuple(at), _REACH) for lines, at, _ in wanted)
     )

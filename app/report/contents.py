@@ -20,12 +20,14 @@ from .charts import chart_figure, pixels_in
 from .confusion import confusion_figure
 from .curves import curves_figure
 from .exhibit import Exhibit
+from .landscape import landscape_figure
 from .meta_class import meta_class_figure
 from .style import images_of, paper_style
 
 _LONGEST_FILE_NAME = 29
 _MAP_COLUMN, _PAGE_WIDTH = 0.55, 7  # inches
 _MOST_ERRORS = 10
+_CURVES_SHARE = 0.2  # of the work, beside the landscape
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class Contents:
                     for place, name in enumerate(classes, start=1)
                     for exhibit in self._meta_class(name, place)
                 ),
-                *self._curves(progress),
+                *self._curves(lambda done: progress(_CURVES_SHARE * done)),
+                *self._landscape(lambda done: progress(1 - (1 - _CURVES_SHARE) * (1 - done))),
                 *self._confusion(),
             ]
 
@@ -95,7 +98,7 @@ class Contents:
     def _diagnosis(self) -> list[Exhibit]:
         """Where U is lost, and each unseen class's row."""
         record = self.explorer.diagnose(self.params, self.rows)
-        chart, table = diagnosis_chart(record, height=190), record.to_frame()
+        chart, table = diagnosis_chart(record, height=220), record.to_frame()
         if table.empty:
             return []
         images = images_of(chart_figure(chart, record.provenance, self.width))
@@ -170,6 +173,26 @@ class Contents:
         table = pd.concat(curve.to_frame() for curve in curves)
         images = images_of(curves_figure(curves, self.provenance, self.width))
         return [Exhibit("curves", "Sensitivity", caption, self.provenance, table, images)]
+
+    def _landscape(self, progress: Progress) -> list[Exhibit]:
+        """Which settings matter. It invites a choice, so it is on validation if there is one."""
+        explorer, params = self.explorer, self.params
+        rows = "validation" if explorer.data.seen.sum() > 2 else self.rows
+        landscape = explorer.landscape(params, rows, progress=progress)
+        pairs, provenance = landscape.interactions().dropna(), landscape.provenance
+        if landscape.importance().dropna().empty or provenance is None:
+            return []
+        pair = explorer.heat_map(params, *pairs.iloc[0, :2], rows=rows) if len(pairs) else None
+        caption = (
+            f"{landscape.size:,} settings on {rows} rows. {landscape.findings} A ring marks the "
+            "setting that is reported, and the line is the frontier of S against U."
+        )
+        if pair is not None:
+            caption += " A dot marks a cell whose paired interval cannot tell it from the best."
+        now = explorer.evaluate(params, rows)
+        images = images_of(landscape_figure(landscape, pair, now, provenance, self.width))
+        title = "The landscape of settings"
+        return [Exhibit("landscape", title, caption, provenance, landscape.to_frame(), images)]
 
     def _confusion(self) -> list[Exhibit]:
         """The matrix, and as tables where each group's rows go and the largest errors."""

@@ -21,7 +21,7 @@ from .exhibit import PAGE, encoded, page_of
 COLUMN_WIDTH = 3.3  # inches: one column of a two-column paper
 _WIDTHS = (3, 12)
 _CLASSES_BY_DEFAULT = 3
-_SEARCH_SHARE = 0.7  # of the work, roughly
+_SEARCH_SHARE = 0.4  # of the work, roughly
 
 
 @dataclass(frozen=True)

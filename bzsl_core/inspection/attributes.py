@@ -49,20 +49,18 @@ def shared_attributes(data: Dataset, classes: list[int]) -> list[str]:
     return [str(attributes.columns[column]) for column in order if lift[column] > 0]
 
 
-def misleading(data: Dataset, name: str, members: list[str], best: list[str]) -> list[str]:
-    """The attributes or words that made a class choose `members` over `best`, most telling first.
+def misleading(data: Dataset, target: int, nearest: list[int], best: list[int]) -> list[str]:
+    """The attributes or words that put the classes `nearest` before the `best`, most telling first.
 
-    An attribute is told with the values that it has. A word misleads if the class shares it with a
-    member that is not among the best, and with none of those that it passed over.
+    An attribute comes with its value, and that of the best classes that were passed over. A word
+    misleads if the class shares it with a wrong choice, and with none that was passed over.
     """
-    target = data.class_names.index(name)
-    wrong = [data.class_names.index(each) for each in members if each not in best]
-    passed = [data.class_names.index(each) for each in best if each not in members]
+    wrong, passed = [c for c in nearest if c not in best], [c for c in best if c not in nearest]
     if not data.is_described_in_words:
-        table = deciding_attributes(data, target, wrong, passed)
+        table = deciding_attributes(data, target, wrong, passed).head(_MOST_NAMED)
         return [
-            f"{attribute} (its own {own:.3g}, the members' {theirs:.3g}, the best's {others:.3g})"
-            for attribute, own, theirs, others, pull in table.head(_MOST_NAMED).to_numpy()
+            f"{attribute} ({own:.2g}, where the best have {theirs:.2g})"
+            for attribute, own, _, theirs, pull in table.to_numpy()
             if pull > 0
         ]
 

@@ -12,6 +12,7 @@ read the class's labels, so one half of its rows places it and the other is scor
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,8 +41,15 @@ REMEDIES = {
 }
 _COLUMNS = ["class", "accuracy", "rival", *REMEDIES, "verdict"]
 _GOOD, _POOR, _SMALL_GAIN = 80, 50, 10  # percent
-_ENOUGH = 0.5  # of the largest gain, which a cheaper remedy must reach to be advised instead
 _NEGLIGIBLE = 1e-9  # of the widest direction in which the seen means spread
+
+
+class Advice(NamedTuple):
+    """What could be done for one unseen class."""
+
+    remedy: str | None  # a key of REMEDIES, unless none would help much
+    best_members: list[str]  # those that bring its mean nearest to that of all its rows
+    misleading: list[str]  # the attributes or words that put other classes before them
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,10 +60,8 @@ class Diagnosis(Record):
 
     Attributes
     ----------
-    members, best_members : dict of list of str
-        By class: the members that it has, and those that would bring it nearest to all its rows.
-    misleading : dict of list of str
-        By class: the attributes or words that made it choose its members over the best ones.
+    advice : dict of Advice
+        By class: the `remedy` that the verdict names, its `best_members`, and what is `misleading`.
     rows : {"test", "validation"}
         The rows that were read. On validation, the classes are those that act as unseen in a fold.
     provenance : Provenance
@@ -63,9 +69,7 @@ class Diagnosis(Record):
     """
 
     table: pd.DataFrame
-    members: dict[str, list[str]]
-    best_members: dict[str, list[str]]
-    misleading: dict[str, list[str]]
+    advice: dict[str, Advice]
     rows: str
     provenance: Provenance
 
@@ -94,26 +98,24 @@ def diagnosis_of(
             f"{family_of(params).label} has no meta-classes to diagnose. Choose the full, diagonal "
             "or tied model."
         )
-    found, members, best, astray = [], {}, {}, {}
+    found, advice = [], {}
     unseen = compress(names, ~np.all([fold.data.seen for fold in task.folds], axis=0))
     for each in unseen if name is None else [name]:
         fold, c = locate(task, each)
         evaluator = task.folds[fold]
         if evaluator.data.seen[c] or c not in evaluator.data.test_labels:
             continue
-        row, best[names[c]] = evaluator.remember(
+        row, advice[names[c]] = evaluator.remember(
             ("diagnosis", params, names, c), partial(_diagnose, evaluator, params, c)
         )
-        members[names[c]] = [names[m] for m in evaluator.meta_classes(params).members[c]]
-        astray[names[c]] = misleading(evaluator.data, names[c], members[names[c]], best[names[c]])
         found.append(row)
     table = pd.DataFrame(found, columns=_COLUMNS)
     table = table.sort_values(["accuracy", "class"], ignore_index=True)
-    return Diagnosis(table, members, best, astray, rows, provenance)
+    return Diagnosis(table, advice, rows, provenance)
 
 
-def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, list[str]]:
-    """Class c's row of the table, and the names of its best members."""
+def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, Advice]:
+    """Class c's row of the table, and its advice."""
     names, decisions = evaluator.data.class_names, Decisions.of(evaluator, params, [c])
     rows = evaluator.fit(params).rows[decisions.positions].astype(np.float64)
     placer, is_right = _Placer(evaluator, params, c), decisions.answers == c
@@ -129,11 +131,15 @@ def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, list
         scores = densities.scores(np.vstack(moved)).reshape(3, -1)
         scores += decisions.corrections[:, c] + unseen_bias(statistics, params)[c]
         accuracies += list((scores > decisions.others.max(axis=1)).mean(axis=1))
-    accuracy, *remedies = (100 * float(share) for share in accuracies)
-    rival = names[decisions.rivals()[0]]
-    verdict = _verdict(accuracy, dict(zip(REMEDIES, remedies, strict=True)), params)
-    best = [names[m] for m in placer.best_members(rows.mean(axis=0))[0]]
-    return (names[c], accuracy, rival, *remedies, verdict), best
+    percents = 100 * np.array(accuracies)
+    remedy, verdict = _verdict(percents, params)
+    best, neighbors = (
+        placer.best_members(rows.mean(axis=0))[0],
+        evaluator.fit(params).statistics.neighbors,
+    )
+    nearest = neighbors.nearest(np.array([c]), max(1, len(best)), params.ties)[0].tolist()
+    advice = Advice(remedy, [names[m] for m in best], misleading(evaluator.data, c, nearest, best))
+    return (names[c], percents[0], names[decisions.rivals()[0]], *percents[1:], verdict), advice
 
 
 class _Placer:
@@ -179,19 +185,19 @@ class _Placer:
         return self._seen[chosen].tolist(), total / weight
 
 
-def _verdict(accuracy: float, remedies: dict[str, float], params: Params) -> str:
-    """The cause, by the cheapest remedy that gives half the largest gain, and what would help."""
-    if accuracy >= _GOOD:
-        return "It works"
-    if np.isnan(remedies["own_mean"]):
-        return "One row is too few to tell"
-    gains = {name: after - accuracy for name, after in remedies.items()}
-    largest = max(gains.values())
-    if accuracy + largest < _POOR:
-        return "Classes overlap: try other features"
-    if largest < _SMALL_GAIN:
-        return "Near its limit on these features"
-    remedy = next(name for name, gain in gains.items() if gain >= _ENOUGH * largest)
+def _verdict(percents: Floats, params: Params) -> tuple[str | None, str]:
+    """The remedy that adds most to those before it, and in words the cause and what would help."""
+    reached = np.maximum.accumulate(percents)
+    if percents[0] >= _GOOD:
+        return None, "It works"
+    if np.isnan(reached[-1]):
+        return None, "One row is too few to tell"
+    if reached[-1] < _POOR:
+        return None, "Classes overlap: try other features"
+    if reached[-1] - percents[0] < _SMALL_GAIN:
+        return None, "Near its limit on these features"
+    # Rounding lets the cheaper remedy win between equal steps.
+    remedy = list(REMEDIES)[np.diff(reached).round(6).argmax()]
     reads = family_of(params).parameters
     biases = [PARAMETERS[name].symbol for name in ("kappa1", "s", "unseen_bias") if name in reads]
     can_raise_rho = "prototype_weight" in reads and params.prototype_weight < 1
@@ -201,4 +207,4 @@ def _verdict(accuracy: float, remedies: dict[str, float], params: Params) -> str
         "best_blend": "try prototypes (ρ)" if can_raise_rho else "describe it better",
         "own_mean": "label a few",
     }
-    return f"{REMEDIES[remedy]}: {advice[remedy]}"
+    return remedy, f"{REMEDIES[remedy]}: {advice[remedy]}"

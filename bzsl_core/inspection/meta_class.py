@@ -201,7 +201,7 @@ def inspect_class(
     rows: str,
     provenance: Provenance,
 ) -> MetaClass:
-    """The record of a class. The plane is that of the setting `axes_at`, if one is given."""
+    """The record of a class. The rivals' plane is that of the setting `axes_at`, if given."""
     if plane not in PLANES:
         raise InputError(f"plane is {plane!r}. Use 'pca' or 'rivals'.")
     fold, target = locate(task, name)
@@ -211,16 +211,20 @@ def inspect_class(
     rivals = list(dict.fromkeys([*own.rivals()[:_RIVALS_DRAWN], *list(takers)[:1]]))
     members = evaluator.meta_classes(params).members[target].tolist()
     neighbors = evaluator.fit(params).statistics.neighbors
-    nearest = neighbors.nearest(np.array([target]), _NEAREST_DRAWN)[0].tolist()
-    drawn = list(dict.fromkeys([target, *rivals, *members, *nearest]))
+    near = [*members, *neighbors.nearest(np.array([target]), _NEAREST_DRAWN)[0].tolist()]
+    drawn = list(dict.fromkeys([target, *rivals, *near]))
 
-    held = params if axes_at is None else task.nearest_valid(axes_at)
     if plane == "pca":
-        axes = principal_plane(evaluator, held, target)
+        axes = principal_plane(evaluator, params, target, near)
     else:
-        through = rivals if held == params else Decisions.of(evaluator, held, [target]).rivals()
-        axes = rivals_plane(evaluator, held, list(dict.fromkeys([target, *through, *nearest]))[:3])
+        held = task.nearest_valid(axes_at or params)
+        its_rivals = rivals if held == params else Decisions.of(evaluator, held, [target]).rivals()
+        through = list(dict.fromkeys([target, *its_rivals, *near]))[:3]
+        axes = rivals_plane(evaluator, held, through, near)
     contours = contours_of(evaluator, params, target, drawn, axes.directions)
+    sources = sources_of(evaluator, params, target)
+    centers = [ellipse.center for ellipse in contours.predictives.values()]
+    axes = axes.holding(np.array(centers + [source.mean @ axes.directions for source in sources]))
     decisions = Decisions.of(evaluator, params, drawn)
     coordinates = evaluator.fit(params).rows[decisions.positions] @ axes.directions
     trends = {c: np.zeros(3) for c in drawn}
@@ -230,7 +234,7 @@ def inspect_class(
         data=evaluator.data,
         plane=axes,
         contours=contours,
-        sources=sources_of(evaluator, params, target),
+        sources=sources,
         tie=tie_in_words(evaluator, params, target),
         rival_classes=rivals,
         takers=takers,
@@ -255,17 +259,6 @@ def _trends(
     in_plane = np.column_stack([contours.predictives[c].log_density(points) for c in classes])
     terms = np.column_stack([points, np.ones(len(points))])
     return dict(zip(classes, np.linalg.lstsq(terms, scores - in_plane)[0].T, strict=True))
-
-
-def meta_class_of(
-    evaluator: Evaluator, params: Params, target: int, _: bool, provenance: Provenance, rows: str
-) -> MetaClass:
-    """The record of class `target`, in the split that `evaluator` scores."""
-    name = evaluator.data.class_names[target]
-    return inspect_class(Task([evaluator]), params, name, "pca", None, rows, provenance)
-
-
-Cloud = Plane
 
 
 def typical_rows(data: Dataset, target: int, count: int) -> Ints:

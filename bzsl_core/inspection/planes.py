@@ -4,12 +4,13 @@ A Student-t projects to a Student-t, so each predictive has an exact covariance 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Self
 
 import numpy as np
 
-from ..evaluation.evaluator import Evaluator
+from ..evaluation.evaluator import Evaluator, FittedSplit
 from ..families.registry import effective, family_of
 from ..families.scoring import densities_of
 from ..model.space import principal_axes_of_rows
@@ -17,9 +18,9 @@ from ..model.statistics import ClassStatistics
 from ..params import Params
 from ..support.types import Floats
 
-_CLASSES_IN_PCA = 6
-_MARGIN = 0.04  # as a share of the extent
-_DEVIATIONS = 1.5
+_LIKELY_RIVALS = 3
+_MARGIN, _WIDENING = 0.05, 0.15  # as shares of the extent
+_DEVIATIONS = 2
 _OUTLYING = 0.01  # of a class's rows, on each side, may fall outside the bounds
 _RIDGE = 1e-12  # of a covariance's trace, since a plane can be flat in one direction
 
@@ -64,22 +65,33 @@ class Plane:
     bounds: Floats  # (2, 2): lowest and highest corner
     variance_shares: Floats | None = None  # (2,) percent, of principal axes
 
+    def holding(self, points: Floats) -> Self:
+        """The same, widened to hold (n, 2) points. It grows by steps, so that it seldom moves."""
+        (low, high), step = self.bounds, _WIDENING * np.ptp(self.bounds, axis=0)
+        beyond = np.maximum(0, [low - points.min(axis=0), points.max(axis=0) - high])
+        steps = np.where(beyond > 0, np.ceil(beyond / step + 0.5), 0)
+        return replace(self, bounds=self.bounds + [[-1], [1]] * steps * step)
 
-def principal_plane(evaluator: Evaluator, params: Params, target: int) -> Plane:
-    """The paper's plane: the first two principal components of the seen classes near `target`.
 
-    They are those of the training rows before whitening, where variance has its usual sense. Rivals
-    change with the sliders and so take no part: only K can move this plane.
+def principal_plane(evaluator: Evaluator, params: Params, target: int, near: list[int]) -> Plane:
+    """The paper's plane: the first two principal components of a class and its neighbours.
+
+    Those are the seen classes `near` it in attributes, and the few whose means are nearest to its
+    rows. They stand in for its rivals, which change with the sliders: only K can move this plane.
     """
-    data, statistics = evaluator.data, evaluator.fit(params).statistics
-    nearest = statistics.neighbors.nearest(np.array([target]), _CLASSES_IN_PCA)[0].tolist()
-    members = evaluator.meta_classes(params).members[target].tolist()
-    near, space = tuple(sorted({target, *nearest, *members})), statistics.space
+    data, fit = evaluator.data, evaluator.fit(params)
+    statistics, space = fit.statistics, fit.statistics.space
 
-    def fit() -> Plane:
-        """The axes, with bounds that hold the class's rows and the centre of any rival."""
+    def fitted() -> Plane:
+        """PCA of the rows before whitening, where variance has its usual sense."""
+        own, classes = fit.rows[data.test_labels == target], {target, *near}
+        if len(own):
+            distances = np.linalg.norm(statistics.means - own.mean(axis=0), axis=1)
+            order = np.lexsort((data.name_ranks, distances))
+            classes.update(order[data.seen[order]][:_LIKELY_RIVALS].tolist())
+        training = data.train_rows[np.isin(data.train_labels, list(classes))]
+        rows = np.vstack([space.transform(data.features[training]), own])
         unwhitener = space.unwhitener()
-        rows = space.transform(data.features[data.train_rows[np.isin(data.train_labels, near)]])
         rows = rows if unwhitener is None else rows @ unwhitener
         rows -= rows.mean(axis=0)
         axes = principal_axes_of_rows(rows, 2)
@@ -87,24 +99,29 @@ def principal_plane(evaluator: Evaluator, params: Params, target: int) -> Plane:
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
         shares = 100 * np.square(rows @ axes).sum(axis=0) / max(np.square(rows).sum(), 1e-300)
         directions = axes if unwhitener is None else unwhitener @ axes
-        bounds = _bounds(evaluator, params, target, statistics.means[data.seen], directions)
-        return Plane(directions, bounds, shares)
+        centers = statistics.means[[c for c in classes if data.seen[c]]]
+        return Plane(directions, _bounds(fit, own, centers, directions), shares)
 
-    return evaluator.remember(("plane", statistics.form, space.row_transform, target, near), fit)
+    key = ("plane", statistics.form, space.row_transform, target, frozenset(near))
+    return evaluator.remember(key, fitted)
 
 
-def rivals_plane(evaluator: Evaluator, params: Params, classes: list[int]) -> Plane:
+def rivals_plane(
+    evaluator: Evaluator, params: Params, classes: list[int], near: list[int]
+) -> Plane:
     """The plane through the predictive means of a class and two rivals, after whitening.
 
-    The first axis runs from the class to its main rival, and the other rival lies above it.
+    The first axis runs from the class to its main rival, and the other rival lies above it. The
+    bounds also hold the seen classes `near` it.
     """
-    statistics = evaluator.statistics(params)
+    fit, statistics = evaluator.fit(params), evaluator.statistics(params)
     means = densities_of(statistics, params, np.array(classes)).means
     scale = whitening_scale(statistics, params)
     axes, triangle = np.linalg.qr(((means[1:] - means[0]) * scale).T)
     axes = np.pad(axes * np.copysign(1, triangle.diagonal()), ((0, 0), (0, 2 - axes.shape[1])))
-    directions = scale[:, None] * axes
-    return Plane(directions, _bounds(evaluator, params, classes[0], means, directions))
+    directions, own = scale[:, None] * axes, fit.rows[evaluator.data.test_labels == classes[0]]
+    centers = np.vstack([means, statistics.means[near]])
+    return Plane(directions, _bounds(fit, own, centers, directions))
 
 
 def whitening_scale(statistics: ClassStatistics, params: Params) -> Floats:
@@ -115,14 +132,11 @@ def whitening_scale(statistics: ClassStatistics, params: Params) -> Floats:
     return np.sqrt(precision(statistics, effective(params)))
 
 
-def _bounds(
-    evaluator: Evaluator, params: Params, target: int, centers: Floats, directions: Floats
-) -> Floats:
-    """(2, 2): corners around a typical class at each of (n, D) centres, and a class's rows."""
-    fit = evaluator.fit(params)
-    reach = _DEVIATIONS * np.linalg.norm(directions, axis=0) * fit.statistics.mean_variance**0.5
-    points = np.vstack([centers @ directions - reach, centers @ directions + reach])
-    rows = fit.rows[evaluator.data.test_labels == target] @ directions
+def _bounds(fit: FittedSplit, own: Floats, centers: Floats, directions: Floats) -> Floats:
+    """(2, 2): corners around a class's rows, μ0, and a typical class at each of (n, D) centres."""
+    statistics, rows, centers = fit.statistics, own @ directions, centers @ directions
+    reach = _DEVIATIONS * np.linalg.norm(directions, axis=0) * statistics.mean_variance**0.5
+    points = np.vstack([centers - reach, centers + reach, statistics.global_mean @ directions])
     if len(rows):
         ends = np.quantile(rows, [_OUTLYING, 1 - _OUTLYING], axis=0, method="nearest")
         points = np.vstack([points, ends])

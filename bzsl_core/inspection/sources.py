@@ -52,7 +52,9 @@ def tie_in_words(evaluator: Evaluator, params: Params, target: int) -> str:
         return f"It shares its meta-class with {names[meta_classes.twins[target]]}."
     if target not in meta_classes.displaced:
         return ""
+    members, neighbors = meta_classes.members[target], evaluator.fit(params).statistics.neighbors
+    lost = neighbors.nearest(np.array([target]), len(members), params.ties)[0, -1]
     return (
         f"Tie broken: {names[meta_classes.displaced[target]]} has the same nearest classes and "
-        f"chose first, so here {names[meta_classes.members[target][-1]]} replaces the last of them."
+        f"chose first, so here {names[members[-1]]} replaces {names[lost]}."
     )

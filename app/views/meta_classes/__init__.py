@@ -1,5 +1,6 @@
 """The Meta-classes page: a map of all classes, why each unseen one fails, and one class opened."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -19,7 +20,7 @@ from ...widgets.class_picture import NO_META_CLASSES, TAB, open_class
 from ...widgets.export_menu import ask, mention
 from ...widgets.live import live_params
 from ...widgets.progress import spinner_unless
-from ...widgets.scores import show_model_notes, show_scores
+from ...widgets.scores import FOOTER_PIXELS, show_model_notes, show_scores
 from ...widgets.text import show_table
 from .one_class import show_class
 from .steering import show_banner
@@ -86,7 +87,8 @@ def _show_map(view: View) -> None:
 
     mention(view, "class_map", figure="class_map", fold=fold)
     live = live_params(view, chart_at, also=(focus, fold), key=lambda params: params)
-    show_chart("class-map", live, view.provenance(), lambda name: open_class(session, str(name)))
+    on_click = partial(open_class, session)
+    show_chart("class-map", live, view.provenance(), on_click, fill=FOOTER_PIXELS)
 
 
 def _show_diagnosis(view: View) -> None:

@@ -20,10 +20,16 @@ from .steering import show_steering
 
 _PLANES = {"pca": "Principal axes", "rivals": "Rivals' plane"}
 _PLAYABLE = ("s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage", "prototype_weight")
+_REMEDIES = {
+    "without_seen": "If no seen class competed",
+    "best_members": "Built from {}",
+    "best_blend": "As the best blend of all the seen classes",
+    "own_mean": "At the mean of its own rows",
+}
 _TYPICAL_EXAMPLES = 3
 _MOST_DECIDING = 8
 _MOST_GALLERIES = 3  # side by side
-_FOR_SLIDER = 80  # pixels under the figures
+_FOR_SLIDER = 110  # pixels under the figures
 
 
 def show_class(edits: WhatIf, view: View) -> None:
@@ -32,7 +38,8 @@ def show_class(edits: WhatIf, view: View) -> None:
         name = choose_class(view, "Class", label_visibility="collapsed", width=260)
         plane = controls.segments("Plane", "plane", _PLANES, label_visibility="collapsed")
         beside = st.container()
-    verdict, (left, right) = st.container(), st.columns([3, 2], gap="small")
+    verdict = st.container(horizontal=True, vertical_alignment="center")
+    left, right = st.columns([3, 2], gap="small")
     _show_slider(view)
 
     in_plane = {"plane": plane} if plane == "rivals" else {}
@@ -41,7 +48,7 @@ def show_class(edits: WhatIf, view: View) -> None:
     with beside:
         _show_scope(view, record)
     with verdict:
-        _show_verdict(record, diagnosis)
+        _show_verdict(edits, record, diagnosis)
     show_steering(edits, view, record, diagnosis)
     _show_typical(record)
     row = choose_example(view, shown_rows(record), optional=True)
@@ -72,32 +79,39 @@ def _show_scope(view: View, record: MetaClass) -> None:
         st.caption(f"The model of fold {record.fold + 1}. The scores above are means over folds.")
 
 
-def _show_verdict(record: MetaClass, diagnosis: Diagnosis) -> None:
-    """One line on why an unseen class fails, and what would help."""
-    for row in diagnosis.to_frame().to_dict("records"):
-        text = f":orange-badge[Diagnosis] **{literal(row['verdict'])}.**"
-        for c, count in list(record.takers.items())[:1]:
-            group = "seen" if record.data.seen[c] else "unseen"
-            taker = f"{literal(record.data.class_names[c])} ({group})"
-            text += f" {count / record.n_rows:.0%} of its rows go to {taker}."
-        st.markdown(text)
+def _show_verdict(edits: WhatIf, record: MetaClass, diagnosis: Diagnosis) -> None:
+    """One line on why an unseen class fails, what would help, and by how much."""
+    if (advice := diagnosis.advice.get(record.name)) is None:
+        return
+    row, best = diagnosis.to_frame().iloc[0], advice.best_members
+    text = f":orange-badge[Diagnosis] **{literal(row['verdict'])}.**"
+    if advice.remedy:
+        remedy = _REMEDIES[advice.remedy].format(literal(", ".join(best)))
+        text += f" {remedy}, it would get {row[advice.remedy]:.0f}% right."
+    st.markdown(text)
+    if advice.remedy == "best_members" and set(best) != set(record.members):
+        swap = controls.guarded(edits.set_members)
+        st.button("Try them", on_click=swap, args=(record.name, best), type="primary")
 
 
 def _show_slider(view: View) -> None:
     """The slider of one setting, which can be played, beside the choice of that setting."""
     reads = family_of(view.params).parameters
-    options = {name: PARAMETERS[name].symbol for name in _PLAYABLE if name in reads}
+    options = {name: f"Along {PARAMETERS[name].symbol}" for name in _PLAYABLE if name in reads}
     if "adapt_steps" in reads:
         options["adapt_steps"] = "Unlabelled rows (our extension)"
+    if not options:
+        return
     default = "adapt_steps" if is_transductive(view.params) else None
     slider, choice = st.columns([4, 1], vertical_alignment="center")
     with choice:
-        along = controls.select("Play along", "play", options | {"off": "Nothing"}, default)
+        along = controls.select(
+            "Play along", "play", options, default, label_visibility="collapsed"
+        )
     if along == "adapt_steps":
         view.session.link.setdefault("play", along)  # It stays on offer at 0 steps.
-    if along != "off":
-        with slider:
-            setting_slider(view, along, play=True)
+    with slider:
+        setting_slider(view, along, play=True)
 
 
 def _show_typical(record: MetaClass) -> None:

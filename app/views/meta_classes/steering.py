@@ -42,7 +42,7 @@ def show_banner(what_if: WhatIf) -> None:
 
 def show_steering(what_if: WhatIf, view: View, record: MetaClass, diagnosis: Diagnosis) -> None:
     """The class's members beside the best ones, and its side information, all open to change."""
-    name, best = record.name, diagnosis.best_members.get(record.name, [])
+    name, advice = record.name, diagnosis.advice.get(record.name)
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**Its members**")
@@ -52,18 +52,18 @@ def show_steering(what_if: WhatIf, view: View, record: MetaClass, diagnosis: Dia
                 st.markdown(_effect(what_if.original, view, record))
         if controls.toggle("What if it were described otherwise?", "what_if"):
             _show_editor(what_if, view, name)
-    if not best:
+    if advice is None or not (best := advice.best_members):
         return
     with right:
-        st.markdown(f"**The best members**, by its labelled rows: {literal(', '.join(best))}")
+        st.markdown(f"**The best members:** {literal(', '.join(best))}")
         if set(best) != set(record.members):
             use = controls.guarded(what_if.set_members)
             st.button("Try the best members", on_click=use, args=(name, best))
-        if (astray := diagnosis.misleading[name]) and name not in view.data.members:
+        if astray := advice.misleading:
             kind = "words" if view.data.is_described_in_words else "attributes"
             st.caption(f"**These {kind} led the choice astray:** {literal('; '.join(astray))}")
         provenance = view.provenance(unseen_labels=True)
-        show_chart("remedies", diagnosis_chart(diagnosis, height=190), provenance)
+        show_chart("remedies", diagnosis_chart(diagnosis, height=215), provenance)
 
 
 def _show_members(what_if: WhatIf, record: MetaClass) -> None:
