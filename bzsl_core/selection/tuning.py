@@ -3,28 +3,27 @@
 A coarse grid runs first, with the slowest setting outermost, so that each table and each λ is paid
 for once. Then each setting in turn is tried along its whole range, from the best so far.
 
-The best setting on one set of classes is largely luck. So the leading settings are scored again on
-further folds of classes, and the choice is made there. Those that trail drop out along the way.
+Last, `further_folds` chooses among the leading settings.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from operator import attrgetter
 from typing import Any
 
 from ..calibration.stacking import best_gamma, seen_unseen_curve
 from ..data.dataset import Dataset
-from ..data.splits import further_tasks, stratified_sample
+from ..data.splits import stratified_sample
 from ..evaluation.caches import Caches
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.tasks import Task, Validation
-from ..families.registry import effective, family_of, resolve
+from ..families.registry import effective, family_of
 from ..families.scoring import bias_unit
 from ..families.tied import TIED
 from ..params import ADAPT_STEPS, PARAMETERS, Params
 from ..support.types import Components, Progress, no_progress
+from .further_folds import rescore
 from .plan import GRID, Plan, Search, Trial
 
 #: Raise this when a change makes any plan try other settings.
@@ -58,15 +57,11 @@ _EXTENDED_LINES = (
     "feature_transform", "unseen_bias",
 )  # fmt: skip
 _SHARES = {"validation": 0.5, "further folds": 0.5, "adaptation": 0.1}  # of the work
-_LEADERS = 64  # from the coarse grids, whose settings differ more than those of a refinement
-_LEADERS_AFTER = {3: 24, 6: 8}  # by the number of further folds scored
-_MOST_TABLES = 3  # among the leaders, since each costs a table in every fold
 _REFINEMENT_ROUNDS = 2
 _PILOT_ROWS, _PILOT_ROWS_A_CLASS = 600, 10  # the least that a pilot trains on
 _PILOT_MARGIN = 2  # points of H by which a transform may trail in the pilot, and stay in
 
 Validator = Callable[[Dataset, Components, Caches], Validation]
-_merit = attrgetter("merit")
 
 
 def tune(
@@ -139,57 +134,33 @@ class _Tuner:
         self._search = search
         self._progress = progress
         self._done = 0.0
-        self._contenders: list[Trial] = []  # the grids' trials
-        self._refined_best: list[Trial] = []
+        # The grids' trials, and the best of each refinement, whose other trials are too alike.
+        self._contenders: list[Trial] = []
 
     def run(self, validation: Validation, n_components: Components, share: float) -> None:
         """Search on validation at one PCA dimension."""
         self._validation, self._n_components, self._unit = validation, n_components, share
         self._tried: dict[Params, Trial] = {}
         self._dropped_transforms: set[str | None] = set()
-        self._refined_best.append(self._extended() if self._plan.extended else self._plain())
+        best = self._extended() if self._plan.extended else self._plain()
+        self._contenders.append(best)
 
     def adapt(self, validation: Validation) -> None:
         """Try the ways of adapting the choice to unlabelled rows."""
         choice = self._search.best
         self._validation, self._n_components = validation, choice.n_components
-        self._contenders, self._refined_best, self._tried = [], [], {}
+        self._contenders, self._tried = [], {}
         # Tuning γ and η again here did worse in nested validation, so they are kept.
         self._grid(choice.params, _ADAPTATION_GRID, 0)
 
     def choose(self, data: Dataset, caches: Caches, share: float) -> None:
-        """Score the leading settings on the further folds, and note their scores in the search."""
-        trials, tasks = self._search.trials, further_tasks(data)
-        places = [trials.index(trial) for trial in self._leaders()]
-        for number, task in enumerate(tasks):
-            places.sort(key=lambda place: trials[place].merit, reverse=True)
-            places = places[: _LEADERS_AFTER.get(number)]
-            scored = {}
-            for n_components in dict.fromkeys(trials[place].n_components for place in places):
-                whole = Evaluator(data, n_components, caches)
-                fold = Task([Evaluator(task, n_components, caches, within=whole)])
-                own = [place for place in places if trials[place].n_components == n_components]
-                own.sort()  # In the order tried, neighbours share the most work.
-                found = self._trials(fold, [trials[place].params for place in own], n_components)
-                scored.update(zip(own, found, strict=True))
-            for place, trial in scored.items():
-                further = (*trials[place].further, trial.objective)
-                trials[place] = replace(trials[place], further=further)
-            self._done += share / len(tasks)
-            self._progress(self._done)
+        """Rescore the contenders on the further folds."""
 
-    def _leaders(self) -> list[Trial]:
-        """The best of the refinement and of the grids, as far as they need few tables."""
+        def report(done: float) -> None:
+            self._progress(self._done + share * done)
 
-        def table_of(trial: Trial) -> Hashable:
-            """What a trial costs in every fold: its table, or else only its fit."""
-            setting = resolve(trial.params)
-            has_table = setting.family.fast_path is not None
-            return trial.n_components, setting.table_key if has_table else setting.fit_key
-
-        ranked = sorted([*self._refined_best, *self._contenders], key=_merit, reverse=True)
-        tables = list(dict.fromkeys(map(table_of, ranked[:_LEADERS])))[:_MOST_TABLES]
-        return [trial for trial in dict.fromkeys(ranked) if table_of(trial) in tables][:_LEADERS]
+        rescore(self._search, self._contenders, data, caches, self._trials, report)
+        self._done += share
 
     def _trials(
         self, task: Task, settings: Sequence[Params], n_components: Components
@@ -294,7 +265,7 @@ class _Tuner:
             self._search.trials.append(trial)
             self._done += self._unit * share / len(new)
             self._progress(self._done)
-        return max((self._tried[effective(params)] for params in settings), key=_merit)
+        return max((self._tried[effective(p)] for p in settings), key=lambda trial: trial.merit)
 
     def _with_best_bias(self, params: Params) -> Params:
         """Calibrated stacking: the setting with the γ that gives the best mean H over the folds."""
