@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -46,13 +46,6 @@ _UNKNOWN = Result(math.nan, math.nan, math.nan, math.nan)
 ChartAt = Callable[[Params, str], Chart]
 
 
-@dataclass
-class _ExampleClick:
-    """Whether an example in the picture was clicked, and has yet to be explained."""
-
-    is_pending: bool = False
-
-
 def show(view: View) -> None:
     """Draw the page."""
     _show_welcome(view)
@@ -94,11 +87,6 @@ def _overview(view: View) -> None:
         _meta_class(view, name)
 
 
-def _split(view: View, rows: str) -> Dataset:
-    """The classes and rows of the test task, or of the validation task's first fold."""
-    return view.explorer.task(rows).folds[0].data
-
-
 def _outcomes(view: View) -> None:
     """Seen–unseen confusion."""
 
@@ -117,16 +105,13 @@ def _meta_class(view: View, name: str) -> None:
         st.info(NO_META_CLASSES)
         return
     mention(view, "meta_class", name, figure="contours")
-    session = view.session
-    click = session.state(_ExampleClick)
-    if click.is_pending:
-        click.is_pending = False
+    if st.session_state.pop("example-was-clicked", False):
         controls.go_to("meta-classes")
 
     def explain(row: int) -> None:
         """A callback cannot change the page, so the run that follows it does."""
-        open_class(session, name, row)
-        click.is_pending = True
+        open_class(view.session, name, row)
+        st.session_state["example-was-clicked"] = True
 
     show_meta_class(view, name, explain, fill=FOOTER_PIXELS, compact=True)
 
@@ -233,7 +218,7 @@ def _show_welcome(view: View) -> None:
 def _task(view: View) -> str:
     """What the model is asked to do, in Markdown, with the classes of the task that is scored."""
     is_validation = view.on_validation and view.unseen_share is not None
-    data = _split(view, "validation") if is_validation else view.data
+    data = view.explorer.task("validation").folds[0].data if is_validation else view.data
     task = (
         f"{'On validation, a' if is_validation else 'A'} Bayesian model learns {data.seen.sum()} "
         f":blue[**seen**] classes of {literal(view.data.name)} from examples"

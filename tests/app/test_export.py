@@ -34,7 +34,7 @@ def odd_request(tmp_path):
 
 @pytest.mark.parametrize("rows", ["test", "validation"])
 def test_generated_code_and_command_give_the_scores(bzsl, capsys, odd_request, rows):
-    params = Params(kappa1=1e-5, beta=-0.3, ties="closest", target_prior=range(1, 10))
+    params = Params(kappa1=1e-5, beta=-0.3, ties="order", target_prior=range(1, 10))
     expected = Explorer(odd_request.load(), None).evaluate(params, rows)
     recipe = Recipe(odd_request, params, None, rows)
 
@@ -50,7 +50,7 @@ def test_generated_code_and_command_give_the_scores(bzsl, capsys, odd_request, r
     [
         Call("sweep", ("kappa1", (1, 10)), {"progress": abs}),
         Call("confusion", keywords={"rows": "test"}),
-        Call("meta_class", (ODD.strip(),), {"all_rows": True, "rows": "test"}),
+        Call("meta_class", (ODD.strip(),), {"plane": "rivals", "rows": "test"}),
         Call("correction"),
     ],
     ids=lambda call: call.method,

@@ -8,7 +8,7 @@ import pytest
 
 from bzsl_app.hosting.host import Host
 from bzsl_app.viewer.frames import Question, Source
-from bzsl_app.widgets import live, meta_class
+from bzsl_app.widgets import class_picture, live
 from bzsl_app.widgets.live import OFFERED
 from bzsl_app.widgets.routes import ROUTES
 from bzsl_core import Explorer, InputError, Params
@@ -71,7 +71,7 @@ def test_kept_charts_are_those_that_would_be_drawn_afresh(host, monkeypatch):
 
     kept = list(map(charts, links))
     with monkeypatch.context() as patch:
-        patch.setattr(meta_class, "meta_class_chart", None)  # Nothing is left to draw.
+        patch.setattr(class_picture, "meta_class_chart", None)  # Nothing is left to draw.
         assert list(map(charts, links)) == kept
     monkeypatch.setattr(live, "_SENT", ByteCache(0))
     assert list(map(charts, links)) == kept

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.slow
 TABS = {
     "explore": ("curves", "overview one all"),
     "confusion": ("confusion", "groups matrix pairs classes"),
-    "meta-classes": ("plane_all", "0 1"),
+    "meta-classes": ("meta_tab", "map diagnosis class"),
     "tune": ("tune", "landscape trade search trials"),
     "correction": ("correction", "search priors terms ablations stacking"),
     "compare": ("compare", "pins models splits shots imagenet"),
@@ -76,8 +76,7 @@ def assert_shows_the_cores(app, explorer, params, rows):
     if "meta-class" in charts:
         star = charts["meta-class"]["traces"][-1]
         name = app.selectbox(key="link-class").value
-        all_rows = app.session_state["session"].link.get("plane_all") == "1"
-        centre = explorer.meta_class(params, name, all_rows=all_rows).contours.meta_class.center
+        centre = explorer.meta_class(params, name, rows=rows).contours.meta_class.center
         np.testing.assert_allclose([*star["x"], *star["y"]], centre, rtol=1e-4, atol=1e-6)
 
 
@@ -86,7 +85,7 @@ def assert_shows_the_cores(app, explorer, params, rows):
 def test_awkward_data_shows_the_cores_numbers_or_says_why_not(tmp_path, case, rows):
     host = host_of(tmp_path / "data", AWKWARD[case]())
     explorer, params = Explorer(host.served.data), host.served.opening[0].replace(alpha=1)
-    query = {"rows": rows, "alpha": "1", "reveal": "1", "example": "0"}
+    query = {"rows": rows, "alpha": "1", "example": "0"}
     query["pins"] = '[{"s": "1", "n_neighbors": "1"}]'
     for page, tab in EVERY_TAB if rows == "test" else FIRST_TABS:
         app = visit(host, page, **query | tab)
@@ -103,12 +102,15 @@ def test_awkward_data_shows_the_cores_numbers_or_says_why_not(tmp_path, case, ro
 def test_every_model_shows_the_cores_numbers(tmp_path, kind, ablation):
     host = host_of(tmp_path / "data", toy())
     params = Params(covariance_type=kind, ablation=ablation, prototype_weight=0.5)
-    query = {"covariance_type": kind, "prototype_weight": "0.5", "example": "0", "test_cell": "0-0"}
+    query = {"covariance_type": kind, "prototype_weight": "0.5", "test_cell": "0-0"}
+    data = host.served.data
+    query["example"] = str(data.test_rows[~data.seen[data.test_labels]][0])
+    query |= {"rows": "test", "meta_tab": "class"}
     query |= {"confusion": "matrix"} | ({"ablation": ablation} if ablation else {})
     for page, charts in (
         ("explore", {"curves", "outcomes", "meta-class"}),
         ("confusion", {"confusion-matrix", "explanation"}),
-        ("meta-classes", {"meta-class", "explanation"}),
+        ("meta-classes", {"meta-class", "leads", "explanation"}),
     ):
         app = visit(host, page, **query)
         assert set(charts_of(app)) == charts
@@ -119,8 +121,10 @@ def test_every_model_shows_the_cores_numbers(tmp_path, kind, ablation):
 def test_the_figures_keep_to_plotlys_schema(tmp_path):
     """Pages skip Plotly's own check, which costs more than a move."""
     host = host_of(tmp_path / "data", toy())
-    for page, tab in EVERY_TAB[:8]:
-        for chart in charts_of(visit(host, page, alpha="1", test_cell="0-0", **tab)).values():
+    for page, tab in EVERY_TAB[:10]:
+        for chart in charts_of(
+            visit(host, page, rows="test", alpha="1", test_cell="0-0", **tab)
+        ).values():
             figure = go.Figure(chart["traces"], chart["layout"])
             assert len(figure.data) == len(chart["traces"]) > 0
 
@@ -155,7 +159,7 @@ def test_the_sidebar_offers_our_extensions_and_no_baseline(tmp_path):
 
 @pytest.mark.parametrize("page", ["explore", "confusion", "meta-classes", "tune", "compare"])
 def test_a_reason_for_doubt_shows_beside_the_scores(tmp_path, page):
-    app = visit(host_of(tmp_path / "data", toy(test_rows=2)), page, adapt_steps="10")
+    app = visit(host_of(tmp_path / "data", toy(test_rows=2)), page, rows="test", adapt_steps="10")
     assert "Transductive" in marks_of(app)
     assert "too few to place it" in app.warning[0].value
 

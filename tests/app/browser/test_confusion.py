@@ -22,7 +22,7 @@ def test_a_click_anywhere_in_a_cell_opens_that_cell(visit, built_in, device):
     errors = confusion.cells.query("true != predicted")
     filled = tuple(errors[["true", "predicted"]].iloc[0])
     empty = next((filled[0], c) for c in order if not len(confusion.in_cell(filled[0], c)))
-    visitor = visit("/confusion?data=digits&confusion=matrix", **device)
+    visitor = visit("/confusion?data=digits&rows=test&confusion=matrix", **device)
     press = visitor.chart.tap if device else visitor.chart.click
     for (true, predicted), offset, words in (
         (filled, -0.42, "Wrong: {} was taken for {}."),

@@ -44,7 +44,10 @@ def assert_overview_shows(page, explorer, params, name, rows):
     assert marker["x"] == [getattr(params, name)] * 2
     assert curve[2]["y"][curve[2]["x"].index(marker["x"][0])] == pytest.approx(result.harmonic)
     assert outcomes[0]["x"] == pytest.approx([result.unseen, result.seen])
-    centre = explorer.meta_class(params, "3").contours.meta_class.center
+    data = explorer.task(rows).folds[0].data
+    centre = explorer.meta_class(
+        params, data.class_names[data.seen.argmin()], rows=rows
+    ).contours.meta_class.center
     assert [*meta_class[-1]["x"], *meta_class[-1]["y"]] == pytest.approx(centre, rel=1e-4)
 
 
@@ -69,7 +72,7 @@ def test_every_stop_in_mid_drag_is_the_cores(visit, explorer, rows, names):
 
 
 def test_straight_after_another_move_a_stop_is_pending_or_exact(visit, explorer):
-    page = visit("/?data=digits").page
+    page = visit("/?data=digits&rows=test").page
     for name in ("s", "kappa1"):
         await_stops(page, name)
     held_back, is_held_back = [], True
@@ -98,7 +101,7 @@ def test_straight_after_another_move_a_stop_is_pending_or_exact(visit, explorer)
 
 
 def test_the_matrix_is_painted_under_the_hand(visit, explorer):
-    visitor = visit("/confusion?data=digits&confusion=matrix")
+    visitor = visit("/confusion?data=digits&rows=test&confusion=matrix")
     await_stops(visitor.page, "s")
     hold(visitor.page, "s")
     drag_to(visitor.page, "s", 0)
@@ -113,7 +116,7 @@ def test_the_matrix_is_painted_under_the_hand(visit, explorer):
 
 
 def test_a_k_that_changes_the_plane_is_painted_in_it(visit, explorer):
-    visitor = visit("/meta-classes?data=digits")
+    visitor = visit("/meta-classes?meta_tab=class&data=digits&rows=test")
     await_stops(visitor.page, "n_neighbors")
     drawn = "plot => plot.layout.xaxis.range"
     before, titles = visitor.chart.evaluate(drawn), visitor.chart.locator(".xtitle")
@@ -129,7 +132,7 @@ def test_a_k_that_changes_the_plane_is_painted_in_it(visit, explorer):
 
 
 def test_the_track_marks_the_best_stop_and_the_handle_speaks_its_scores(visit, explorer):
-    page = visit("/?data=digits").page
+    page = visit("/?data=digits&rows=test").page
     await_stops(page, "kappa1")
     curve = explorer.sweep(OPENING, "kappa1", rows="test")
     handle, star = slider(page, "kappa1"), page.locator(".st-key-kappa1 .bzsl-best")
@@ -145,7 +148,7 @@ def test_the_track_marks_the_best_stop_and_the_handle_speaks_its_scores(visit, e
 
 
 def test_a_value_can_be_typed_and_a_bad_one_changes_nothing(visit, explorer):
-    visitor = visit("/?data=digits")
+    visitor = visit("/?data=digits&rows=test")
     type_value(visitor.page, "kappa1", "4.25")
     exact = as_shown(explorer.evaluate(OPENING.replace(kappa1=4.25)))
     assert (visitor.settle().scores, visitor.query["kappa1"]) == (exact, "4.25")
@@ -158,7 +161,7 @@ def test_a_value_can_be_typed_and_a_bad_one_changes_nothing(visit, explorer):
 
 
 def test_quick_key_presses_are_all_kept(visit, explorer):
-    visitor = visit("/?data=digits&kappa1=0.001")
+    visitor = visit("/?data=digits&rows=test&kappa1=0.001")
     for _ in range(8):
         slider(visitor.page, "kappa1").press("ArrowRight")
     assert visitor.settle().query["kappa1"] == "0.1"
@@ -167,7 +170,7 @@ def test_quick_key_presses_are_all_kept(visit, explorer):
 
 def test_on_a_phone_a_tap_moves_the_slider_beside_the_charts(visit, explorer):
     phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-    visitor = visit("/?data=digits", **phone)
+    visitor = visit("/?data=digits&rows=test", **phone)
     handle = slider(visitor.page, "play-kappa1")
     handle.tap(position={"x": handle.bounding_box()["width"] - 3, "y": 18})
     visitor.page.wait_for_url("**kappa1=1000*")
@@ -175,7 +178,9 @@ def test_on_a_phone_a_tap_moves_the_slider_beside_the_charts(visit, explorer):
 
 
 def test_the_contour_plays_from_its_prototype_to_its_examples(visit, explorer):
-    visitor = visit("/meta-classes?data=digits&prototype_weight=1&play=adapt_steps")
+    visitor = visit(
+        "/meta-classes?meta_tab=class&data=digits&rows=test&prototype_weight=1&play=adapt_steps"
+    )
     assert "Transductive" not in visitor.text
     visitor.page.get_by_role("button", name="Play").click()
     visitor.page.wait_for_url("**adapt_steps=10*")

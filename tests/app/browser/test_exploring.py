@@ -1,8 +1,8 @@
-
 import pytest
 
 from benchmarks.driver import await_stops, drag_to, hold
 from bzsl_app.dashboard import PAGES
+from bzsl_app.figures.meta_class import describe
 from bzsl_app.lessons import LESSONS
 from bzsl_core import Explorer
 from bzsl_core.encoders import Encoder, has_extra
@@ -12,6 +12,8 @@ from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
+LAPTOP = {"width": 1280, "height": 800}
+
 
 def answers_in(visitor):
     return [row.split("\t") for row in visitor.page.locator(".bzsl-prose tr").all_inner_texts()]
@@ -20,12 +22,12 @@ def answers_in(visitor):
 def test_with_no_argument_real_sentences_are_answered_and_follow_a_drag(shared, built_in):
     data, params = built_in("intents"), opening_params("intents")
     explorer = Explorer(data)
-    visitor = shared().visit(viewport={"width": 1440, "height": 900})
+    visitor = shared().visit(viewport=LAPTOP)
     assert visitor.scores == as_shown(explorer.validate(params))
     picture = visitor.page.locator(".bzsl-plot").last.get_attribute("aria-label")
-    assert "ticket, built from transport traffic, transport taxi" in picture.replace("_", " ")
+    assert picture == describe(explorer.meta_class(params, "transport_ticket", rows="validation"))
     assert "test rows" not in visitor.text
-    assert "encoder may have met these classes" in visitor.text
+    assert "Pretrained encoder" in visitor.text
     assert visitor.pixels_to_scroll == 0
 
     def assert_answers_are_the_cores(setting):
@@ -54,7 +56,7 @@ def test_a_typed_sentence_gets_the_fitted_models_answer(visit, built_in):
     data, text = built_in("intents"), "shall we play a game of chess"
     features = Encoder.from_record(data.encoder).encode_texts([text]).features
     assert Explorer(data).fit(opening_params("intents")).predict(features) == ["play_game"]
-    visitor = visit("/?data=intents&rows=validation", viewport={"width": 1440, "height": 900})
+    visitor = visit("/?data=intents&rows=validation", viewport=LAPTOP)
     visitor.type("Your own sentence", text).page.get_by_text("Among all 64").wait_for()
     assert answers_in(visitor)[-1] == ["play game (unseen)"]
     assert visitor.settle().pixels_to_scroll == 0
@@ -67,7 +69,7 @@ def test_the_data_page_leads_to_the_one_form_for_a_new_class(visit):
 
 
 def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_in):
-    visitor = visit(viewport={"width": 1440, "height": 900})
+    visitor = visit(viewport=LAPTOP)
     assert visitor.scores == as_shown(
         Explorer(built_in("letters")).validate(opening_params("letters"))
     )
@@ -76,33 +78,35 @@ def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_i
     assert "".join(visitor.page.locator(".bzsl-scores small").all_inner_texts()) == ""
     boxes = [plot.bounding_box() for plot in visitor.page.locator(".bzsl-plot").all()]
     assert len(boxes) == 3
-    assert max(box["y"] + box["height"] for box in boxes) > 780
+    assert visitor.page.get_by_role("slider", name="κ1").count() == 1
+    assert max(box["y"] + box["height"] for box in boxes) > 700
     assert visitor.pixels_to_scroll == 0
 
 
-def test_the_charts_leave_room_for_the_notes_on_ones_own_data(own_server, tmp_path):
+def test_the_notes_on_ones_own_data_are_folded_behind_one_line(visit, tmp_path):
     samples, attributes = as_tables(toy())
     samples.loc[0, "f0"] = None
-    write_tables(tmp_path / "own", samples, attributes)
-    server = own_server(tmp_path / "own", "--fill-gaps", "--normalize=l2")
-    for path in ("/", "/confusion"):
-        visitor = server.visit(path, viewport={"width": 1440, "height": 900})
-        assert "Filled 1 gaps" in visitor.text
-        assert "The attributes are normalised" in visitor.text
-        assert visitor.pixels_to_scroll == 0
+    folder = write_tables(tmp_path / "own", samples, attributes)
+    visitor = visit(f"/?data={folder}&fill_gaps=1", viewport=LAPTOP)
+    assert ("Filled 1 gap" in visitor.text, visitor.pixels_to_scroll) == (False, 0)
+    assert "Filled 1 gap" in visitor.unfold("note").text
 
 
-def test_the_blue_whale_is_one_click_away_and_explained(visit):
+def test_the_blue_whale_is_one_click_away_and_a_point_on_explore_is_explained(visit):
     visitor = visit().click("See the blue whale")
-    assert "built from humpback whale, killer whale" in visitor.chart.get_attribute("aria-label")
+    picture = visitor.chart.get_attribute("aria-label")
+    assert all(f"{name} whale" in picture for name in ("blue", "humpback", "killer"))
     assert "Simulated data" in visitor.text
-    rows = [line.split(",") for line in visitor.download("CSV").read_text().splitlines()]
-    x, y = next(row[2:4] for row in rows if row[:2] == ["blue whale", "example"])
-    assert "more nats" in visitor.click_point(float(x), float(y)).text
+    chart = visitor.open_page("Explore").page.locator(".bzsl-plot").last
+    points = "plot => plot.data.findLast((trace) => trace.name === 'blue whale')"
+    x, y, rows = map(chart.evaluate(points).get, ("x", "y", "customdata"))
+    visitor.click_point(x[0], y[0], chart)
+    assert (visitor.path, int(visitor.query["example"]) in rows) == ("/meta-classes", True)
+    assert "more nats" in visitor.text
 
 
 def test_zoom_survives_a_move_on_the_same_chart(visit):
-    visitor = visit("/meta-classes?data=animals")
+    visitor = visit("/meta-classes?data=animals&meta_tab=class")
     state = "plot => [plot.marked, ...plot.layout.xaxis.range]"
     visitor.chart.evaluate("plot => { plot.marked = true }")
     whole, box, mouse = (
@@ -129,7 +133,7 @@ def test_a_lesson_opens_in_the_dashboard(visit):
 
 
 def test_no_move_is_lost_when_the_page_or_a_sliders_range_changes(visit):
-    visitor = visit("/confusion?kappa1=4").open_page("Explore")
+    visitor = visit("/confusion?kappa0=0.05&kappa1=4").open_page("Explore")
     assert visitor.press("kappa0").query["kappa0"] == "0.1"
     assert [visitor.press("kappa1").query["kappa1"] for _ in range(2)] == ["5", "10"]
     visitor.page.get_by_role("combobox", name="Data set").fill("digits")

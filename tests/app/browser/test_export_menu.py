@@ -1,6 +1,5 @@
 """What only a browser can show of the exports."""
 
-import re
 from xml.etree import ElementTree
 
 import pytest
@@ -19,10 +18,12 @@ _TEXTS_OUTSIDE = """(svg) => {
 
 
 def test_a_visitor_on_windows_is_given_a_command_for_powershell(visit):
-    visitor = visit('/confusion?data=digits&unseen=["3","8"]', user_agent=WINDOWS)
+    visitor = visit(
+        "/confusion?data=digits&alpha=1&target_prior=1,2,1,1,1,1,1,1,1,1", user_agent=WINDOWS
+    )
     visitor.click("Export").click("Command line", "tab")
     code = visitor.page.get_by_test_id("stPopoverBody").locator("pre code").locator("visible=true")
-    expect(code).to_contain_text(re.compile(" '--unseen=[^ ]*3"))
+    expect(code).to_contain_text(" '--target-prior=1,2,1,1,1,1,1,1,1,1'")
 
 
 def test_a_saved_chart_has_its_legend_and_all_of_its_provenance(visit):

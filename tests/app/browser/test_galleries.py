@@ -32,16 +32,17 @@ def test_points_cells_and_meta_classes_show_their_photos(
     server = own_server(folder, "--encoder", encoder, env={"BZSL_CACHE_DIR": str(cache_dir)})
     explorer, name_of = Explorer(data), data.examples.text
 
-    visitor = server.visit("/meta-classes?class=cyan&reveal=1")
-    record = explorer.meta_class(Params(), "cyan")
-    classes = [record.contours.target, *record.contours.members]
+    visitor = server.visit("/meta-classes?class=cyan&rows=test")
+    record = explorer.meta_class(Params(), "cyan", rows="test")
+    contours = record.contours
+    classes = dict.fromkeys([contours.target, record.rival_classes[0], *contours.members])
     galleries = visitor.page.locator(".bzsl-gallery").all()
     assert list(map(photos_in, galleries)) == [
         list(map(name_of, typical_rows(data, c, 3))) for c in classes
     ]
-    cloud = record.plane.clouds[classes[0]]
-    shown = tooltip_at(visitor, *cloud.points[0].tolist())
-    assert shown in map(name_of, cloud.rows)
+    points = visitor.chart.evaluate("plot => plot.data.findLast(({ name }) => name === 'cyan')")
+    shown = tooltip_at(visitor, points["x"][0], points["y"][0])
+    assert shown in map(name_of, points["customdata"])
     visitor.page.mouse.down()
     visitor.page.mouse.up()
     visitor.page.wait_for_url("**example=*")
@@ -50,7 +51,7 @@ def test_points_cells_and_meta_classes_show_their_photos(
     confusion = explorer.confusion()
     true, predicted = confusion.cells[["true", "predicted"]].iloc[0].tolist()
     in_cell = list(map(name_of, confusion.positions[confusion.in_cell(true, predicted)]))
-    visitor.go(f"/confusion?confusion=matrix&test_cell={true}-{predicted}")
+    visitor.go(f"/confusion?rows=test&confusion=matrix&test_cell={true}-{predicted}")
     assert photos_in(visitor.page.locator(".bzsl-gallery")) == in_cell
     order = matrix_order(confusion)
     assert tooltip_at(visitor, order.index(predicted), order.index(true)) == in_cell[0]

@@ -128,9 +128,10 @@ class Visitor:
             self.page.get_by_role("button", name=name).first.click()
         return Path(started.value.path())
 
-    def click_point(self, x, y):
-        self.chart.scroll_into_view_if_needed()
-        box, at = self.chart.bounding_box(), place_of(self.chart, x, y)
+    def click_point(self, x, y, chart=None):
+        chart = chart or self.chart
+        chart.scroll_into_view_if_needed()
+        box, at = chart.bounding_box(), place_of(chart, x, y)
         self.page.mouse.move(box["x"] + at["x"], box["y"] + at["y"], steps=3)
         self.page.wait_for_timeout(150)  # Plotly finds the point under the mouse on a timer.
         self.page.mouse.click(box["x"] + at["x"], box["y"] + at["y"])
