@@ -69,7 +69,7 @@ def _rates(count: int, bare, ours) -> dict[str, float]:
     times = []
     for _ in range(ROUNDS):
         times.append((seconds(bare), seconds(ours)))
-        cache.cache_file().unlink()
+        cache.FEATURES.path.unlink()
     library, bzsl = (count / min(side) for side in zip(*times, strict=True))
     return {"library, a second": library, "bzsl, a second": bzsl, "rate, ratio": bzsl / library}
 
@@ -82,7 +82,7 @@ def opening(folder: Path, name: str) -> tuple[float, float]:
 def memory(photos: Photos, encoder: Encoder) -> float:
     """The peak megabytes of a process that encodes these photos."""
     encode_photos(encoder, photos)
-    cache.cache_file().unlink()
+    cache.FEATURES.path.unlink()
     return peak_megabytes()
 
 

@@ -1,9 +1,11 @@
 """Show the role that bzsl gives each file, sheet, array and column. Change one with --role."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from itertools import groupby
+from pathlib import Path
 
-from bzsl_core.io import Part
+from bzsl_core.io import Part, preview_start
 
 from . import data_options
 
@@ -18,7 +20,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Print the roles. If a question is open, ask it afterwards."""
-    preview = data_options.request_from(arguments).preview()
+    request = data_options.request_from(arguments)
+    preview, paths = request.preview(), list(map(Path, request.paths))
+    if preview.problem and len(paths) <= 2 and all(map(os.path.exists, paths)):
+        unlabelled = preview_start(paths, request.roles, request.encoding)
+        if preview.lacks_labels or not unlabelled.problem:
+            print("There are no labelled examples, so these are the roles for `bzsl start`.")
+            preview = unlabelled
     rows = [("name", "role", "values")]
     for _, alike in groupby(preview.parts, lambda part: (part.address[:-1], part.kind, part.role)):
         rows += _rows(list(alike), arguments.all)

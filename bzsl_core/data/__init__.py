@@ -4,7 +4,7 @@ from .dataset import LeftOut, with_attributes
 from .diagnostics import roles, suspicions
 from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
-from .names import clipped, positions, readable, suggestion, unused
+from .names import clipped, name_ranks, positions, readable, suggestion, unused
 from .published import IMAGENET_PARAMS, IMAGENET_SETTINGS, Benchmark, benchmark_of
 from .skill import chance_warning
 from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
@@ -23,6 +23,7 @@ __all__ = [
     "clipped",
     "draw_world",
     "hold_out",
+    "name_ranks",
     "positions",
     "rank_within_class",
     "readable",

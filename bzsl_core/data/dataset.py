@@ -274,6 +274,8 @@ class Dataset:
             digest.update(b"shared space")
         if self.groups is not None:
             digest.update(self.groups.astype(np.int64).tobytes())
+        if self.members:
+            digest.update(repr(sorted(self.members.items())).encode())
         if self.seed:
             digest.update(f"seed {self.seed}".encode())
         return digest.hexdigest()

@@ -80,6 +80,29 @@ def uninformative_attributes(attributes: pd.DataFrame, seen: Bools) -> list[str]
     return notices
 
 
+def leaks(data: Dataset) -> list[str]:
+    """Notices about test rows that repeat training rows, or that share a group with them."""
+    notices, kind = [], data.examples.kind if data.examples else "row"
+    # Equal photos or texts are encoded once, so their features are equal to the last bit.
+    sums = data.features.sum(axis=1)
+    train = data.train_rows[np.isin(sums[data.train_rows], sums[data.test_rows])]
+    first = {data.features[row].tobytes(): row for row in train[::-1]}
+    twins = [(first.get(data.features[row].tobytes()), row) for row in data.test_rows if first]
+    if pairs := [f"{data.ids[a]} = {data.ids[b]}" for a, b in twins if a is not None]:
+        notices.append(
+            f"Test {kind}s that are also training {kind}s ({len(pairs):,}), which flatters the "
+            f"scores: {'' if kind == 'photo' else 'rows '}{listed(pairs, 5)}."
+        )
+    if data.groups is not None:
+        shared = np.intersect1d(data.groups[data.train_rows], data.groups[data.test_rows])
+        if len(shared):
+            notices.append(
+                f"The given split puts {len(shared):,} groups on both sides, which flatters the "
+                "scores. Ignore it, and a seed will hold out whole groups."
+            )
+    return notices
+
+
 def _alike_classes(attributes: pd.DataFrame) -> list[list[int]]:
     """The groups of two or more classes that have the same attributes."""
     groups = defaultdict(list)

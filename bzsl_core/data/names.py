@@ -76,6 +76,14 @@ def unused(name: str, taken: Container[str], pattern: str = "{} ({})") -> str:
     return candidate
 
 
+def told_apart(names: Sequence[str], codes: Sequence[str]) -> list[str]:
+    """The names, with its code after each that several codes share, as ImageNet's cranes do."""
+    uses = Counter(name for name, _ in set(zip(names, codes, strict=True)))
+    return [
+        f"{n} ({code})" if n and uses[n] > 1 else n for n, code in zip(names, codes, strict=True)
+    ]
+
+
 def suggestion(name: str, known: Sequence[str]) -> str:
     """A sentence that offers the closest known name, or ""."""
     close = difflib.get_close_matches(name, known, n=1)

@@ -9,9 +9,11 @@ rows. It must also beat every shift of those rows: where similar classes are lis
 running numbers beat the shuffles. Only training rows are read.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..support.types import Floats, Ints
 from .dataset import Dataset
@@ -22,6 +24,8 @@ from .splits import SEED, rank_within_class
 _FEWEST_CLASSES, _FEWEST_IN_SHARED_SPACE = 12, 5
 _FEWEST_TO_SHIFT = 20  # With fewer, a shift of sound attributes often does as well as they do.
 _MARGIN = 0.01  # of skill, over chance
+_FEWEST_TO_SCALE, _UNEVEN_RANGES = 4, 3  # classes; and the widest range over the narrowest
+_SCALING_MARGIN = 0.05  # of skill, that scaling must gain
 _MOST_CLASSES = 100
 _MOST_VALUES = 2**21  # of the features
 _SHUFFLES = 200
@@ -55,28 +59,73 @@ def chance_warning(data: Dataset) -> str:
 def skill_of(data: Dataset) -> Skill:
     """The skill at the best kernel, ridge and g, on a seeded sample of the training rows."""
     rng = np.random.default_rng(SEED)
-    classes = np.sort(rng.permutation(np.flatnonzero(data.seen))[:_MOST_CLASSES])
-    attributes = data.attributes.to_numpy()[classes]
-    means, whitener = _class_means(data, classes, rng)
-    whitened = means @ whitener
+    classes, means, whitener = _class_means(data, rng)
+    attributes, n = data.attributes.to_numpy()[classes], len(classes)
     guesses = (attributes - attributes.mean(axis=0)) @ whitener if data.shares_space else None
-    n = len(classes)
     shifts = [np.roll(np.arange(n), places) for places in range(n)]  # The first is the given order.
     orders = np.array([*shifts, *(rng.permutation(n) for _ in range(_SHUFFLES))])
-    errors = _least_errors(attributes, whitened, guesses, orders)
-    skills = 1 - errors / max((n / (n - 1)) ** 2 * np.square(whitened).sum(), 1e-300)
+    skills = _skills(attributes, means @ whitener, guesses, orders)
     chance = np.percentile(skills[n:], 95)
     if n >= _FEWEST_TO_SHIFT or data.shares_space:
         chance = max(chance, skills[1:n].max())
     return Skill(float(skills[0]), float(chance))
 
 
-def _class_means(data: Dataset, classes: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The (C, F) centred means of some seen classes, and an (F, P) map that whitens their span.
+def scaled_to_range(table: pd.DataFrame) -> pd.DataFrame:
+    """Each attribute over its range. Its name shows the divisor, for describing further classes."""
+    divisors = [f"{each or 1:.3g}" for each in np.ptp(table.to_numpy(), axis=0)]
+    named = zip(table.columns, divisors, strict=True)
+    columns = [
+        name if divisor == "1" else f"{name} / {float(divisor):g}" for name, divisor in named
+    ]
+    return (table / np.array(divisors, dtype=float)).set_axis(columns, axis=1)
+
+
+def with_better_scales(data: Dataset, names: list[str]) -> Dataset:
+    """Scale each of these tables to its ranges, if the skill is then clearly higher.
+
+    An attribute in small units decides every distance alone. But where all have one unit, a wide
+    range is information, and scaling loses it.
+    """
+    tables, notices = {data.attribute_name: data.attributes, **data.other_attributes}, []
+    for name in names if data.seen.sum() >= _FEWEST_TO_SCALE else ():
+        ranges = np.ptp(tables[name].to_numpy(), axis=0)
+        if ranges.max() <= _UNEVEN_RANGES * ranges[ranges > 0].min():
+            continue
+        classes, means, whitener = _class_means(data, np.random.default_rng(SEED))
+        scaled, order = scaled_to_range(tables[name]), np.arange(len(classes))[None]
+        before, after = (
+            _skills(table.to_numpy()[classes], means @ whitener, None, order)[0]
+            for table in (tables[name], scaled)
+        )
+        if after > max(before, 0) + _SCALING_MARGIN:
+            notices.append(
+                f"In {name}, {tables[name].columns[ranges.argmax()]!r} has the widest range, "
+                "so each attribute was divided by its range: the training rows' class means are "
+                f"then predicted with skill {after:z.2f}, not {before:z.2f}. To keep them as they "
+                "are, set --normalize none, or Attributes on the Data page."
+            )
+            tables[name] = scaled
+    attributes, notices = tables.pop(data.attribute_name), [*data.notices, *notices]
+    choice = ("attributes scaled to their ranges",) * (attributes is not data.attributes)
+    changed = replace(data, attributes=attributes, other_attributes=tables)
+    return replace(changed, notices=tuple(notices), choices=data.choices + choice)
+
+
+def _skills(attributes: Floats, means: Floats, guesses: Floats | None, orders: Ints) -> Floats:
+    """(orders,): the skill with the (C, P) whitened means dealt in each order."""
+    n, errors = len(means), _least_errors(attributes, means, guesses, orders)
+    return 1 - errors / max((n / (n - 1)) ** 2 * np.square(means).sum(), 1e-300)
+
+
+def _class_means(data: Dataset, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
+    """Some seen classes, their (C, F) centred means, and an (F, P) map that whitens their span.
 
     The covariance is the tied family's, taken within that span, which spares a PCA of all features.
     Each feature is first scaled by its range, so that its unit does not matter.
     """
+    by_name = np.argsort(data.name_ranks)
+    classes = np.sort(rng.permutation(by_name[data.seen[by_name]])[:_MOST_CLASSES])
     rows_a_class = np.clip(_MOST_VALUES // (data.features.shape[1] * len(classes)), 5, 100)
     is_early = rank_within_class(data.train_labels, rng) < rows_a_class
     chosen = data.train_rows[is_early & np.isin(data.train_labels, classes)]
@@ -91,7 +140,7 @@ def _class_means(data: Dataset, classes: Ints, rng: np.random.Generator) -> tupl
     deviations = rows @ span
     variances, axes = np.linalg.eigh(deviations.T @ deviations)
     shrunk = (1 - _SHRINKAGE) * variances + _SHRINKAGE * (variances.mean() or 1)
-    return means, span @ axes / np.sqrt(shrunk)
+    return classes, means, span @ axes / np.sqrt(shrunk)
 
 
 def _least_errors(

@@ -1,4 +1,5 @@
 from .builtin import BUILT_IN, opening_params
+from .class_words import names_among, preview_classes, preview_start, read_classes
 from .downloads import DOWNLOADS, fetch, installed, is_installed
 from .embedded import write_embedded
 from .encoding import encode_photos
@@ -7,10 +8,9 @@ from .examples import Photos, Texts, list_photos
 from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
 from .load import Request, known_source, stamp
 from .options import DATA_OPTIONS, DataOption
-from .piles import PileReader, read_class_names, read_names_and_pile
+from .piles import read_class_names
 from .roles import Part, RoleMap
 from .scan import FEATURES_FILE, IMAGENET_SPLITS, NAME_FILES, SPLITS_FILE
-from .score_files import preview_scores, read_scores
 from .xlsa17 import write_xlsa17
 
 __all__ = [
@@ -30,7 +30,6 @@ __all__ = [
     "OptionError",
     "Part",
     "Photos",
-    "PileReader",
     "Request",
     "RoleMap",
     "Texts",
@@ -40,11 +39,12 @@ __all__ = [
     "is_installed",
     "known_source",
     "list_photos",
+    "names_among",
     "opening_params",
-    "preview_scores",
+    "preview_classes",
+    "preview_start",
     "read_class_names",
-    "read_names_and_pile",
-    "read_scores",
+    "read_classes",
     "stamp",
     "write_embedded",
     "write_xlsa17",

@@ -13,14 +13,15 @@ from ..data import LeftOut, names
 from ..data.checks import ALL_ALIKE, are_all_alike
 from ..data.dataset import Dataset
 from ..data.diagnostics import uninformative_attributes
-from ..data.splits import complete_split, hold_out
+from ..data.skill import scaled_to_range, with_better_scales
+from ..data.splits import complete_split, draw_split
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
 from .errors import gap_error
 from .examples import Photos, Texts
 from .options import NORMALIZATIONS
 
-_NORMALIZED = {"l2": "attributes of unit length", "zscore": "attributes z-scored"}
+_NORMALIZED = {"range": "scaled to their ranges", "l2": "of unit length", "zscore": "z-scored"}
 
 
 @dataclass
@@ -39,6 +40,10 @@ class Draft:
     ids: NDArray[Any] | None = None
     examples: Photos | Texts | None = None
     descriptions: list[str] | None = None  # one a class; "" for a class that has none
+    #: The same for each file of side information that has descriptions, by its name.
+    given_descriptions: dict[str, list[str]] = field(default_factory=dict)
+    #: The side information that came as tables, whose attributes may each have a unit of their own.
+    tables_with_units: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -72,7 +77,8 @@ class Draft:
             # A class that the file kept unseen needs training rows if it is now to be seen.
             trained = np.bincount(self.labels[~self.is_test], minlength=len(self.unseen)) > 0
             now_seen = (~trained & ~self.unseen)[self.labels]
-            held = hold_out(self.labels, np.random.default_rng(seed))
+            ranks, rng = names.name_ranks(self.classes.tolist()), np.random.default_rng(seed)
+            held = draw_split(ranks[self.labels], self.unseen[self.labels], rng, self.groups)[1]
             self.is_test = np.where(now_seen, held, self.is_test)
             if now_seen.any():
                 self.choices.append(f"split by seed {seed}")
@@ -82,7 +88,12 @@ class Draft:
     ) -> Dataset:
         """Complete the split, fill gaps and normalise, and say what was done."""
         split = complete_split(
-            self.labels, [str(name) for name in self.classes], self.is_test, self.unseen, seed
+            self.labels,
+            [str(name) for name in self.classes],
+            self.is_test,
+            self.unseen,
+            seed,
+            self.groups,
         )
         notices, choices = [*self.notices, *split.notices], list(self.choices)
         details = dict(self.details)
@@ -94,17 +105,18 @@ class Draft:
             notices.append(f"Filled {gaps} gaps in the features with the training rows' means.")
         if split.used_seed:
             choices.append(f"split by seed {seed}")
-        if normalize:
+        if normalize in _NORMALIZED:
             notices.append(f"The attributes are normalised ({normalize}).")
-            choices.append(_NORMALIZED[normalize])
-        if normalize == "zscore":
+            choices.append(f"attributes {_NORMALIZED[normalize]}")
+        if normalize in ("range", "zscore"):
             # Shifting and stretching each axis takes class vectors out of the features' space.
             details.pop("shared_space_tables", None)
         if details.get("standardize"):
             notices.append(
                 "Features are standardised on the training rows, so that their units do not matter."
             )
-        return Dataset(
+        to_scale = [name for name in tables if name in self.tables_with_units and not normalize]
+        data = Dataset(
             features=self.features,
             labels=self.labels,
             attributes=tables.pop(attribute_name),
@@ -124,6 +136,7 @@ class Draft:
             descriptions=None if self.descriptions is None else tuple(self.descriptions),
             **details,
         )
+        return with_better_scales(data, to_scale)
 
     def _usable_tables(
         self, chosen: str, fill_gaps: bool, notices: list[str]
@@ -175,9 +188,11 @@ def left_out(
 
 
 def normalized(table: pd.DataFrame, how: str | None) -> pd.DataFrame:
-    """Give each class's row unit length ("l2"), or each attribute unit variance ("zscore")."""
-    if how is None:
+    """Give each class's row unit length ("l2"), or each attribute unit range or variance."""
+    if how in (None, "none"):
         return table
+    if how == "range":
+        return scaled_to_range(table)
     if how == "l2":
         return table.div(np.sqrt(np.square(table).sum(axis=1)).replace(0, 1), axis=0)
     if how == "zscore":

@@ -1,6 +1,5 @@
 """Turn a draft's photos or texts into features, and its classes' words into side information."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..data import names
-from ..data.dataset import Dataset
 from ..data.examples import EncoderRecord
 from ..encoders import SENTENCE_MODEL, Encoded, Encoder, TextOptions, class_vectors, default_encoder
 from ..support.errors import InputError
@@ -27,6 +25,7 @@ _MOST_NAMED = 20
 def encode_draft(
     draft: Draft,
     chosen: str | None,
+    others: Sequence[str] = (),
     *,
     encoder: str | None = None,
     options: TextOptions | None = None,
@@ -38,6 +37,7 @@ def encode_draft(
     """Encode whatever a draft holds as photos or words, and return the side information to use.
 
     chosen        The name of the side information that was asked for, if any.
+    others        The names of further side information that must be there.
     encoder       A hub name or a folder. It reads the examples, and the classes' words if it can.
     options       How the encoder is given texts and the classes' words.
     new_classes   (name, description) pairs to add as unseen classes.
@@ -48,9 +48,12 @@ def encode_draft(
     options = options or TextOptions()
     if confined and isinstance(pending, Photos):
         refuse_outside_paths(pending)
+    _take_given_descriptions(draft, chosen)
     if new_classes:
         _add_classes(draft, new_classes)
     words = _words_to_use(draft, chosen, bool(new_classes))
+    others_words = [_words_to_use(draft, name, bool(new_classes)) for name in others]
+    needs_words = words is not None or any(others_words)
     classes, record = draft.classes, draft.details.get("encoder")
     describer = None
     if isinstance(pending, Photos | Texts):
@@ -58,11 +61,11 @@ def encode_draft(
         model = Encoder.named(name, may_download, options)
         record = _encode_rows(draft, pending, model, progress)
         describer = model if model.reads("text") else None
-    elif words is None:
+    elif not needs_words:
         if encoder:
             draft.notices.append("The encoder was not used, as the data set holds only numbers.")
         return chosen
-    if words is not None and describer is None:
+    if needs_words and describer is None:
         if record is not None and record.text_model:
             describer = Encoder.for_classes(record, may_download, confined)
         else:
@@ -92,29 +95,6 @@ def encode_photos(
     return encoder.encode_photos(len(photos), content, progress)
 
 
-def with_twins_reported(data: Dataset) -> Dataset:
-    """The data set, with a notice if a test photo or text is also among the training rows."""
-    if data.examples is None:
-        return data
-
-    def key(row: int) -> bytes:
-        """A hash of a row's features."""
-        # Equal examples are encoded once, so their features are equal to the last bit.
-        return hashlib.sha256(data.features[row].tobytes()).digest()
-
-    training = {key(row): row for row in data.train_rows}
-    twins = [(training[key(row)], row) for row in data.test_rows if key(row) in training]
-    if not twins:
-        return data
-    kind = data.examples.kind
-    pairs = [f"{data.ids[train]} = {data.ids[test]}" for train, test in twins]
-    notice = (
-        f"Test {kind}s that are also training {kind}s ({len(twins):,}), which flatters the "
-        f"scores: {'rows ' if kind == 'text' else ''}{names.listed(pairs, 5)}."
-    )
-    return replace(data, notices=(*data.notices, notice))
-
-
 def refuse_outside_paths(photos: Photos) -> None:
     """Refuse paths that leave the table's folder, before anything is looked up at them."""
     # Inside a zip, a path can only ever name another member.
@@ -123,6 +103,16 @@ def refuse_outside_paths(photos: Photos) -> None:
             f"The photo path {outside!r} leads outside the upload. Zip the table together with "
             "its photos, and give their paths from the table's folder."
         )
+
+
+def _take_given_descriptions(draft: Draft, chosen: str | None) -> None:
+    """The chosen file's descriptions replace the data set's. Other files of words stay apart."""
+    given = draft.given_descriptions
+    name = chosen if chosen in given or draft.descriptions else next(iter(given), None)
+    if name in given:
+        draft.descriptions = given.pop(name)
+        if DESCRIPTIONS not in draft.tables_with_units and DESCRIPTIONS in _numeric(draft):
+            draft.attributes[DESCRIPTIONS] = pd.DataFrame(index=draft.classes)
 
 
 def _add_classes(draft: Draft, new_classes: Sequence[tuple[str, str]]) -> None:
@@ -144,7 +134,7 @@ def _add_classes(draft: Draft, new_classes: Sequence[tuple[str, str]]) -> None:
             f"Left out {names.listed(numeric)}, which cannot describe a class given in words."
         )
     draft.attributes = {NAMES: pd.DataFrame(index=pd.Index(known))}
-    draft.descriptions = descriptions
+    draft.descriptions, draft.given_descriptions = descriptions, {}
     draft.choices.append(f"classes added: {names.listed([name for name, _ in new_classes], 6)}")
     if draft.unseen is not None:
         draft.unseen = np.pad(draft.unseen, (0, added), constant_values=True)
@@ -221,6 +211,7 @@ def _describe_classes(
     wanted: dict[str, list[str] | None] = {NAMES: None}
     if any(draft.descriptions or ()):
         wanted = {DESCRIPTIONS: draft.descriptions, **wanted}
+    wanted |= draft.given_descriptions
     made = [name for name in wanted if name not in draft.attributes]
     for name in made:
         vectors = class_vectors(describer, [str(each) for each in classes], wanted[name])

@@ -3,6 +3,7 @@
 import math
 import zipfile
 from collections.abc import Iterable
+from typing import IO
 
 from ..support.errors import InputError
 
@@ -26,6 +27,13 @@ def require_at_most(count: int, limit: int, what: str, file: str) -> None:
         raise InputError(
             f"{file} has more than {limit:,} {what}, which is the limit. Use a smaller file."
         )
+
+
+def check_length(stream: IO[bytes], file: str) -> None:
+    """For an open file, which may be compressed. It is left at its start."""
+    stream.seek(MAX_UNPACKED_BYTES)
+    require_at_most(MAX_UNPACKED_BYTES + len(stream.read(1)), MAX_UNPACKED_BYTES, "bytes", file)
+    stream.seek(0)
 
 
 def check_width(n_columns: int, file: str) -> None:

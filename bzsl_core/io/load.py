@@ -10,6 +10,7 @@ import numpy as np
 
 from ..data import LeftOut, names
 from ..data.dataset import Dataset
+from ..data.diagnostics import leaks
 from ..data.published import benchmark_of
 from ..data.skill import chance_warning
 from ..data.splits import stratified_sample
@@ -21,7 +22,8 @@ from .builders import add_side_files, build_data_set, unused_parts
 from .builders.classes import ClassList
 from .builtin import BUILT_IN
 from .draft import Draft
-from .encoding import encode_draft, with_twins_reported
+from .encoding import encode_draft
+from .formats import ARRAY_SUFFIXES, TABLE_SUFFIXES, split_name
 from .options import DATA_OPTIONS, Pairs
 from .propose import Wanted, preview, proposed
 from .roles import GivenRoles, RoleMap
@@ -60,8 +62,8 @@ def load_dataset(
         A name such as "letters", or what docs/formats.md describes. Every file named is used.
     attributes : str, path, or a sequence of them, optional
         Other side information: a file, or a key in the data set. Of several, the first is used.
-    normalize : {"l2", "zscore"}, optional
-        How to normalise the attributes.
+    normalize : {"none", "range", "l2", "zscore"}, optional
+        Of the attributes. By default a table's go by range, if the training rows favour that.
     unseen : sequence of str, optional
         The names of the unseen classes, in place of the file's.
     standardize : bool, optional
@@ -109,8 +111,8 @@ def load_dataset(
 class Request:
     """The arguments of `load_dataset`, as a hashable value. `DATA_OPTIONS` describes them.
 
-    Files of side information are in `tables`, and `attributes` is only ever a name, so that a link
-    can set it without reaching the disk.
+    Files of side information, and keys after the first, are in `tables`. `attributes` is only ever
+    a name, so that a link can set it without reaching the disk.
     """
 
     paths: tuple[Source, ...]
@@ -135,8 +137,8 @@ class Request:
     def of(cls, source: Source | Sequence[Source], **options: Any) -> Self:
         """The request for these arguments of `load_dataset`, or values of the flags."""
         given = _several(options.pop("attributes", None) or ())
-        tables = tuple(filter(os.path.isfile, given))
-        key = next((str(name) for name in given if name not in tables), None)
+        key = next((str(name) for name in given[:1] if not os.path.isfile(name)), None)  # noqa: PTH113
+        tables = given[key is not None :]
         values = {name: DATA_OPTIONS[name].normalized(value) for name, value in options.items()}
         return cls(_several(source), tables, key, **values)
 
@@ -149,8 +151,8 @@ class Request:
         """The keyword arguments of `load_dataset` that give this data set, without defaults."""
         values = {name: getattr(self, name) for name in DATA_OPTIONS}
         files = self.named_tables()
-        if chosen := self.attributes or next(iter(files), None):
-            values["attributes"] = str(files.get(chosen, chosen))
+        given = [str(files.get(n, n)) for n in dict.fromkeys([self.attributes, *files]) if n]
+        values["attributes"] = given if len(given) > 1 else next(iter(given), None)
         return {
             name: option.as_python(values[name])
             for name, option in DATA_OPTIONS.items()
@@ -162,14 +164,16 @@ class Request:
         words = [f"./{path}" if str(path).startswith("-") else str(path) for path in self.paths]
         for name, value in self.keywords().items():
             option = DATA_OPTIONS[name]
-            words += option.as_words(option.normalized(value))
+            for each in _several(value) if name == "attributes" else [option.normalized(value)]:
+                words += option.as_words(each)
         return words
 
     def named_tables(self) -> dict[str, Source]:
-        """The files of side information, each under its stem, numbered if stems repeat."""
+        """The further side information. A file goes by its stem, numbered if stems repeat."""
         named: dict[str, Source] = {}
         for table in dict.fromkeys(self.tables):
-            named[names.unused(Path(table).stem, named)] = table
+            has_ending = split_name(Path(table))[1] in (*TABLE_SUFFIXES, *ARRAY_SUFFIXES)
+            named[names.unused(Path(table).stem if has_ending else str(table), named)] = table
         return named
 
     def load(
@@ -188,6 +192,7 @@ class Request:
         chosen = encode_draft(
             draft,
             self.attributes or next(iter(self.named_tables()), None),
+            list(self.named_tables()),
             encoder=self.encoder,
             options=TextOptions(self.prefix, self.caption, self.long_texts),
             new_classes=self.new_classes,
@@ -196,11 +201,6 @@ class Request:
             confined=confined,
         )
         chosen = chosen or next(iter(draft.attributes))
-        if chosen not in draft.attributes:
-            raise InputError(
-                f"{chosen!r} is neither a file nor side information in this data set, which has: "
-                f"{', '.join(draft.attributes)}."
-            )
         draft.choices += self._choices(chosen)
         if self.unseen is not None:
             draft.choose_unseen(list(map(str, self.unseen)), self.seed)
@@ -209,13 +209,18 @@ class Request:
         data = draft.finish(chosen, self.normalize, self.fill_gaps, self.seed)
         if benchmark := benchmark_of(data):
             data = replace(data, credit=benchmark.credit)
-        data = with_twins_reported(data)
-        if warning := chance_warning(data):
-            data = replace(data, notices=(*data.notices, warning))
+        data = replace(
+            data, notices=(*data.notices, *leaks(data), *filter(None, [chance_warning(data)]))
+        )
         if self.sample == 1:
             return data
         sample = stratified_sample(data, self.sample)
-        count = len(data.labels) - len(sample.train_rows) - len(sample.test_rows)
+        count = (
+            len(data.train_rows)
+            + len(data.test_rows)
+            - len(sample.train_rows)
+            - len(sample.test_rows)
+        )
         rest = LeftOut("rows", count, f"Left out rows ({count:,}) that are not in the sample.")
         return replace(sample, left_out=(*sample.left_out, rest))
 
@@ -246,7 +251,7 @@ class Request:
 
     def _reading(self) -> tuple[GivenRoles, str | None, list[Path]]:
         """The user's roles, the encoding, and the files of side information."""
-        side_files = list(map(Path, self.named_tables().values()))
+        side_files = [Path(each) for each in self.named_tables().values() if os.path.isfile(each)]  # noqa: PTH113
         return GivenRoles(self.roles, text=self.text_column), self.encoding, side_files
 
     def _source(self, notices: list[str]) -> tuple[list[Path], Wanted, Draft | str]:

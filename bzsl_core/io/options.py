@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from ..support.errors import InputError
 
-NORMALIZATIONS = ("l2", "zscore")
+NORMALIZATIONS = ("none", "range", "l2", "zscore")
 
 Pairs: TypeAlias = tuple[tuple[str, str], ...]
 
@@ -59,7 +59,7 @@ class DataOption:
             if self.form == "switch":
                 return {"0": False, "1": True}[text]
             if self.form == "value":
-                return None if self.choices and text == "none" else self.convert(text)
+                return self.default if self.choices and text == "auto" else self.convert(text)
             value = json.loads(text)
             if isinstance(value, list if self.form == "names" else dict):
                 return self.normalized(value)
@@ -74,7 +74,7 @@ class DataOption:
         if self.form == "switch":
             return str(int(value))
         if self.form == "value":
-            return "none" if value is None else str(value)
+            return "auto" if value is None else str(value)
         return json.dumps(self.as_python(value), ensure_ascii=False)
 
     def as_python(self, value: Any) -> Any:
@@ -99,7 +99,12 @@ _OPTIONS = (
         "other side information; of several, the first is used and `compare` tries all",
         metavar="FILE|KEY",
     ),
-    DataOption("normalize", "--normalize", "normalise the attributes", choices=NORMALIZATIONS),
+    DataOption(
+        "normalize",
+        "--normalize",
+        "normalise the attributes (default: a table's by range, if the training rows favour it)",
+        choices=NORMALIZATIONS,
+    ),
     DataOption("unseen", "--unseen", "the unseen classes; may be repeated", "names", metavar="A,B"),
     DataOption(
         "standardize",

@@ -16,7 +16,7 @@ from .formats.cell_table import UNCALCULATED, Address, CellTable
 from .formats.named_array import NamedArray
 from .formats.numbers import read_numbers
 from .formats.text import as_list
-from .roles import IGNORED, LAST_FOLDER, Part
+from .roles import FIRST_ROW, IGNORED, LAST_FOLDER, NUMBERS, Part
 from .scan import File, Item, Scan, Steps
 
 _CLASS_ROLES = re.compile(r"(.*-)?labels|.*-classes|class-names")  # whose values are classes
@@ -29,7 +29,7 @@ _CODE_AND_NAME = (
 
 def column_addresses(table: CellTable) -> list[Address]:
     """Where each column is. One that repeats an earlier header goes by its number."""
-    is_repeated = pd.Index([*table.header, "first row"]).duplicated(keep=False)
+    is_repeated = pd.Index([*table.header, FIRST_ROW]).duplicated(keep=False)
     return [
         (*table.address, f"column {c + 1}" if is_repeated[c] else table.name(c))
         for c in range(len(table.header))
@@ -61,6 +61,13 @@ class Columns:
         arrays = sorted(self.arrays("text"), key=lambda each: not _TITLE.search(each[0].key))
         rows = zip(*(array.values for array, _ in arrays), strict=True)
         return tuple("\n".join(filter(None, cells)) for cells in rows)
+
+    def descriptions(self) -> list[list[str]] | None:
+        """Each row's descriptions: from every such column, and every entry of a list in a cell."""
+        if not (arrays := self.arrays("description")):
+            return None
+        rows = zip(*(array.values for array, _ in arrays), strict=True)
+        return [[text for cell in row for text in _entries(cell)] for row in rows]
 
     def as_text(self, columns: Iterable[int]) -> pd.DataFrame:
         """Some columns as they were written, by the rows' ids or else their numbers in the file."""
@@ -151,7 +158,7 @@ class Parts:
 
     def table(self, item: Item) -> CellTable:
         """An item's cells."""
-        return self.scan.table(item, self.role((*item.address, "first row")) != "values")
+        return self.scan.table(item, self.role((*item.address, FIRST_ROW)) != "values")
 
     def columns(self, item: Item) -> Columns | None:
         """An item as a table whose columns have roles, or None if it is a list or an array."""
@@ -169,9 +176,9 @@ class Parts:
         if self.scan.is_list(item):
             lines = list_lines(self.scan, item, length)
             self.passed_over[item] = [n for n, _ in self.scan.lines(item) if n not in lines], []
-            if self.role((*item.address, "first row")) == "header":
+            if self.role((*item.address, FIRST_ROW)) == "header":
                 del lines[min(lines)]
-            return as_list(item.name, lines)
+            return as_list(item.name, lines, self.role((*item.address, NUMBERS)) == "name")
         # A table gives its last column, or its class column, with the first as the ids.
         table, of_classes = self.table(item), _CLASS_ROLES.fullmatch(self.role(item.address) or "")
         headed = known.headed(table.header, known.CLASS_HEADERS) if of_classes else []
@@ -211,6 +218,15 @@ class Parts:
             if len(steps) > depth
         ]
         return [photo for photo in found if split_at is None or photo[2]]
+
+
+def _entries(cell: str) -> list[str]:
+    return [cell] if (entries := known.entries_in(cell)) is None else entries
+
+
+def one_a_line(descriptions: Iterable[str]) -> str:
+    """A class's descriptions as the one text that stands for them all."""
+    return "\n".join(dict.fromkeys(" ".join(text.split()) for text in descriptions if text.strip()))
 
 
 def list_lines(scan: Scan, item: Item, length: int | None) -> dict[int, str]:

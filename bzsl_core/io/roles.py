@@ -27,6 +27,8 @@ CLASS_PART_ROLES = (*MARK_ROLES[:3], "seen-classes", "validation-classes", "unse
 #: The addresses of the parts that are no file, nor inside one.
 PHOTOS, LAST_FOLDER = ("photos",), ("last folder",)
 SEVERAL_CLASSES, NO_CLASS = ("several classes",), ("no class",)
+#: The last steps of the addresses of a table's or a list's parts that are no columns.
+FIRST_ROW, NUMBERS = "first row", "numbers"
 
 
 @dataclass(frozen=True)

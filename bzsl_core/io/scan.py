@@ -172,6 +172,8 @@ class Scan:
         self.trees: list[Tree] = []
         self.photos: Tree | None = None  # the tree whose photos may be the examples
         self.others: list[str] = []  # the names of the files and folders that hold no data
+        #: The files of each numbered split, such as `split_2`, with the path that brought them.
+        self.numbered_splits: dict[str, tuple[list[Path], Path]] = {}
         self.item_at: dict[Address, Item] = {}  # those that have been listed
         self.own_arrays: dict[File, dict[str, StoredArray]] = {}  # that only bzsl writes
         self._paths: dict[Path, str] = {}
@@ -180,10 +182,10 @@ class Scan:
         self._later_runs: dict[Item, Iterator[CellTable]] = {}
         self._arrays: dict[Item, NamedArray] = {}
 
-    def add(self, path: Path, given: Path | None, folder: str = "") -> None:
+    def add(self, path: Path, given: Path | None, folder: str = "", name: str = "") -> None:
         """Add a file under a name of its own, unless it is there."""
         if path not in self._paths:
-            name = names.unused(f"{folder}/{path.name}".lstrip("/"), self._paths.values())
+            name = names.unused(name or f"{folder}/{path.name}".lstrip("/"), self._paths.values())
             self._paths[path] = name
             self.files.append(File(name, path, given, folder))
 
@@ -342,8 +344,11 @@ def _add_tree(scan: Scan, tree: Tree) -> None:
     for folder in reversed(way):
         inner = [entry for entry in _entries(folder) if entry.is_dir() and entry not in way]
         are_splits = known.are_splits([each.name for each in inner])
+        numbered = _numbered_splits(folder)
+        scan.numbered_splits |= {name: (files, tree.origin) for name, files in numbered.items()}
         for path in _data_files(folder):
-            scan.add(path, tree.origin)
+            if path.name not in numbered:
+                scan.add(path, tree.origin)
         for each in inner:
             if each.name.lower() in _PART_FOLDERS:
                 for path in sorted([*each.glob("*.txt"), *each.glob("*/*.txt")]):
@@ -356,12 +361,25 @@ def _add_tree(scan: Scan, tree: Tree) -> None:
                         scan.add(path, tree.origin, each.name)
         read = {each for file in scan.files for each in (file.path, *file.path.parents)} | {*way}
         scan.others += [entry.name for entry in _entries(folder) if entry not in read]
+        scan.others = [name for name in scan.others if name not in numbered]
     inner_names = [entry.name for entry in _entries(way[-1]) if entry.is_dir()]
     if len(inner_names) > 1 and len(scan.files) == before and not scan.photos:
         raise InputError(
             f"{tree.origin.name} holds several folders ({names.listed(inner_names, 6)}) and no "
             "data files of its own. Choose the folder of one data set."
         )
+
+
+def _numbered_splits(folder: Path) -> dict[str, list[Path]]:
+    """The files of arrays, and folders of data files, that are named like `split_2`, if several."""
+    found = {}
+    for entry in (each for each in _entries(folder) if known.is_numbered_split(each.stem)):
+        files = _data_files(entry)
+        if entry.suffix.lower() in formats.CONTAINER_SUFFIXES:
+            found[entry.name] = [entry]
+        elif any(known.role_by_name(file.stem) or "split" in file.stem for file in files):
+            found[entry.name] = files
+    return found if len(found) > 1 else {}
 
 
 def _way_in(folder: Path) -> list[Path]:

@@ -26,7 +26,16 @@ PROSE_HEADERS = re.compile(
     r"(.* )?(title|subject|headline|heading|summary|abstract|body|content|message|question|text)"
     "|description"
 )
-DESCRIPTION_HEADERS = ("description", "descriptions", "definition")
+DESCRIPTION_HEADERS = re.compile(r"(class )?(description|desc|definition|prompt|text)s?[ .#-]*\d*")
+#: In a list of classes, these head the names too.
+NAME_HEADERS = ("name", "names", "category", "categories", "intent", "intents", "topic", "topics")
+#: The headers of a column whose repeating values are groups, and of one whose values may be.
+GROUP_HEADERS = re.compile(
+    r"(subject|subj|patient|speaker|participant|recording|(cv |k ?)?fold) ?(id|no|number)?|group id"
+)
+POSSIBLE_GROUP_HEADERS = re.compile(
+    "group|session|site|batch|trial|user|person|individual|animal|device|author|writer|[a-z].* id"
+)
 SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 YES, NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f", "✗", "✘")
@@ -110,6 +119,7 @@ _NAMED_ROLES = {
     "features": f"{_FEATURES}|.* features",
     "labels": f"{_LABELS}|.* labels",
     "id": "ids?|(row|sample|image) ids|images|image files|(.* )?file ?names",
+    "group": "(group|subject|patient|speaker|participant|recording)s?( ids?)?|folds",
     "is-train": "train test split|is train(ing)?( image)?|train mask",  # The first is CUB's.
     "is-test": "is test(ing)?|test mask",
     "is-seen": "is seen|seen mask",
@@ -125,7 +135,7 @@ ARRAY_ROLES = (*sorted(set(_NAMED_ROLES) - {*TABLE_ROLES, "ignored"}), "ignored"
 #: The names that the manual gives. They outrank others for the same role, and need no notice.
 STANDARD_NAMES = re.compile(
     "samples|attributes|features|labels|class_names|unseen|is_test|(original_)?att|image_files"
-    "|allclasses_names|(trainval|train|val|test_seen|test_unseen)_loc|predicates"
+    "|allclasses_names|(trainval|train|val|test_seen|test_unseen)_loc|predicates|groups"
 )
 
 
@@ -168,6 +178,19 @@ def are_splits(folders: Collection[str]) -> bool:
     return len(exact) > 1 or (len(named) > 1 and 2 * len(named) >= len(folders))
 
 
+def is_numbered_split(name: str) -> bool:
+    """Whether a file's stem or a folder's name is such as `split_2` or `att_splits2`."""
+    return bool(re.fullmatch(r"(.* )?(split|fold)s? ?\d+", words(name)))
+
+
+def entries_in(cell: str) -> list[str] | None:
+    """The entries of a cell such as `["a", "b"]`, or None if it is no such list."""
+    if re.fullmatch(r"\[([\d'\"].{0,99999})?\]", cell):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return [str(entry).strip() for entry in ast.literal_eval(cell)]
+    return None
+
+
 def classes_in(cells: Collection[str]) -> dict[str, list[str]]:
     """The classes in each distinct cell: one, or several as in `a;b` and `["a", "b"]`, or none."""
     pieces = {cell: [p.strip() for p in re.split("[;|,]", cell) if p.strip()] for cell in cells}
@@ -179,9 +202,8 @@ def classes_in(cells: Collection[str]) -> dict[str, list[str]]:
         alone = [piece in pieces for piece in each]
         is_several = len(each) > 1 and (any(recur) if re.search("[;|]", cell) else all(alone))
         found[cell] = each if is_several or not cell else [cell]
-        if re.fullmatch(r"\[([\d'\"].{0,9999})?\]", cell):
-            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-                found[cell] = [str(entry).strip() for entry in ast.literal_eval(cell)]
+        if (entries := entries_in(cell)) is not None:
+            found[cell] = entries
     return found
 
 
@@ -220,6 +242,17 @@ def is_value(cell: str) -> bool:
 def is_class_header(header: str) -> bool:
     """Whether a header names the class column, with or without NumPy's comment mark."""
     return len(header) < 40 and loose(header.removeprefix("# ")) in CLASS_HEADERS
+
+
+def heads_texts(header: str) -> bool:
+    """Whether a header, which may still be quoted, names the column of texts."""
+    return header.strip('" \n').lower() in TEXT_HEADERS
+
+
+def heads_class_list(header: str) -> bool:
+    """Whether a header is one that a table of classes and their words may have."""
+    is_known = loose(header) in (*CLASS_HEADERS, *NAME_HEADERS) or is_identifier(header)
+    return is_known or bool(DESCRIPTION_HEADERS.fullmatch(loose(header)))
 
 
 def headed(headers: Sequence[str], wanted: Sequence[str]) -> list[int]:

@@ -29,19 +29,21 @@ def build_data_set(parts: Parts) -> Draft:
     draft = Draft(rows.features, classes.label_positions(rows.labels), {}, rows.is_test)
     draft.ids, draft.examples, draft.notices = rows.ids, rows.examples, notices
     draft.left_out = rows.left_out
+    if rows.groups is not None:
+        draft.groups = np.unique(rows.groups, return_inverse=True)[1]
     draft.details = {"feature_names": rows.feature_names, "standardize": rows.is_table}
     draft.details["simulated"] = parts.has_mark("bzsl_simulated")
     draft.details["encoder_input"] = rows.encoder_input
     for side in sides or [main]:
         if side.item is None or side.item.file.is_source:
             name = names.unused(side.name, draft.attributes)
-            draft.attributes[name] = side.frame(classes, parts, draft.left_out)
+            _add_side_table(draft, name, side, classes, parts)
     # Where all the side information is in files of its own, the classes stand in until the end.
     draft.attributes = draft.attributes or {"": pd.DataFrame(index=pd.Index(classes.names))}
     for table in described:
         table.refuse_lookalikes(classes, draft.labels)
-        if table.descriptions is not None:
-            draft.descriptions = [table.descriptions[row] for row in table.rows_of(classes)]
+        if table.descriptions and table.item and table.item.file.is_source:
+            draft.descriptions = table.descriptions_of(classes)
     apply_row_split(parts, draft, rows)
     _mark_classes(parts, draft, classes, rows, described)
     for file, stored in parts.scan.own_arrays.items():
@@ -69,7 +71,17 @@ def add_side_files(parts: Parts, draft: Draft, classes: ClassList) -> None:
         if side.attribute_names is not None:  # Word vectors may well repeat some word.
             side.refuse_repeats()
         side.rename(dict(zip(classes.ids or (), classes.names, strict=False)), classes)
-        draft.attributes[name] = side.frame(classes, parts, draft.left_out)
+        _add_side_table(draft, name, side, classes, parts)
+        if side.descriptions:
+            draft.given_descriptions[name] = side.descriptions_of(classes)
+
+
+def _add_side_table(
+    draft: Draft, name: str, side: SideTable, classes: ClassList, parts: Parts
+) -> None:
+    draft.attributes[name] = side.frame(classes, parts, draft.left_out)
+    if side.attribute_names:
+        draft.tables_with_units.append(name)
 
 
 def _note_files(parts: Parts, draft: Draft) -> None:

@@ -16,7 +16,7 @@ from ..errors import gap_error, role_error
 from ..formats.cell_table import CellTable
 from ..formats.named_array import NamedArray, count_classes, first_number, is_turned
 from ..formats.numbers import read_numbers
-from ..parts import Parts, count_among, heads_classes, is_word_vectors
+from ..parts import Parts, count_among, heads_classes, is_word_vectors, one_a_line
 from ..roles import MARK_ROLES
 from ..scan import Item
 from ..vocabulary import GAPS, SUMMARY_ROWS
@@ -112,7 +112,7 @@ class SideTable:
     attribute_names: Sequence[str] | None = None
     is_by_column: bool = False  # whether a square matrix has one column a class
     marks: list[tuple[NamedArray, str]] = field(default_factory=list)
-    descriptions: list[str] | None = None
+    descriptions: list[str] | None = None  # of each row; several are one a line
     name: str = "attributes"  # by which the user chooses it
     item: Item | None = None
     codes: dict[str, str] = field(default_factory=dict)  # the name of each class that is a code
@@ -139,6 +139,24 @@ class SideTable:
                 f"Give every class a row.{names.suggestion(name, known)}"
             )
         return found
+
+    def describe(self, descriptions: list[list[str]]) -> None:
+        """Take each row's descriptions. Rows that differ in nothing else become one."""
+        assert self.classes is not None
+        others = zip(self.classes.texts(), *(a.texts() for a, _ in self.marks), strict=True)
+        merged: dict[object, tuple[int, list[str]]] = {}
+        for row, cells in enumerate(others):
+            _, texts = merged.setdefault((cells, self.values[row].tobytes()), (row, []))
+            texts += descriptions[row]
+        rows = np.array([row for row, _ in merged.values()])
+        self.classes, self.values = self.classes.take(rows), self.values[rows]
+        self.marks = [(array.take(rows), role) for array, role in self.marks]
+        self.descriptions = [one_a_line(texts) for _, texts in merged.values()]
+
+    def descriptions_of(self, classes: ClassList) -> list[str]:
+        """Each class's descriptions."""
+        assert self.descriptions is not None
+        return [self.descriptions[row] for row in self.rows_of(classes)]
 
     def rename(self, codes: dict[str, str], classes: ClassList | None = None) -> None:
         """Put names in place of the codes in its class column, unless it has these classes."""
@@ -234,16 +252,17 @@ def read_side_table(parts: Parts, item: Item, classes: Sequence[str]) -> SideTab
         attribute_names += list(indicators.columns)
         limits.check_table(len(table), len(attribute_names), table.label)
     side.attribute_names = attribute_names if table.has_header else None
-    side.marks, side.codes, side.classes = (
-        columns.arrays(*MARK_ROLES),
-        columns.codes(),
-        columns.classes(),
-    )
-    side.descriptions = next((array.texts() for array, _ in columns.arrays("description")), None)
+    side.marks, side.codes = columns.arrays(*MARK_ROLES), columns.codes()
+    side.classes = columns.classes()
     side.is_word_vectors = is_word_vectors(columns, len(classes)) and not side.marks
     if side.classes and len(blank := np.flatnonzero(side.classes.values == "")):
         place = side.classes.place(int(blank[0]))
         raise InputError(f"{place} has no value. Give the row a class, or remove it.")
+    if side.classes and (ids := side.classes.ids) and set(ids) >= set(classes):
+        apart = names.told_apart(side.classes.texts(), ids)
+        side.classes = replace(side.classes, values=np.array(apart, dtype=object))
+    if side.classes and (descriptions := columns.descriptions()):
+        side.describe(descriptions)
     return side
 
 
@@ -316,8 +335,7 @@ def _name_the_codes(rows: Rows, main: SideTable) -> dict[str, str]:
     if not codes or (goes_by_codes and not main.is_empty):
         return {}
     used = Counter(codes[label] for label in labels if label in codes)
-    if twins := [name for name, count in used.items() if count > 1]:  # as ImageNet's two cranes
-        codes |= {code: f"{name} ({code})" for code, name in codes.items() if name in twins}
+    codes = with_own_names(codes) if max(used.values(), default=0) > 1 else codes
     rows.labels = [array.renamed(codes) for array in rows.labels]
     main.rename(codes)
     spare = list(
@@ -332,6 +350,11 @@ def _name_the_codes(rows: Rows, main: SideTable) -> dict[str, str]:
     return codes
 
 
+def with_own_names(codes: dict[str, str]) -> dict[str, str]:
+    """Each code's name, such that two codes with one name stay two classes."""
+    return dict(zip(codes, names.told_apart(list(codes.values()), list(codes)), strict=True))
+
+
 def listed_classes(parts: Parts, item: Item, as_spelled: bool = False) -> ClassList:
     """The classes in a list of names. The benchmarks' spelling is made readable."""
     array = parts.vector(item)
@@ -342,8 +365,8 @@ def listed_classes(parts: Parts, item: Item, as_spelled: bool = False) -> ClassL
         given = readable
     elif len(set(given)) < len(given) and array.style == "matlab":
         given = [f"{name} ({number})" for number, name in enumerate(given, 1)]
-    elif len(set(given)) < len(given):
-        raise InputError(f"{array.label} repeats a name. Give each class its own.")
+    else:
+        given = names.told_apart(given, array.ids or [str(n + 1) for n in range(len(given))])
     notices, is_array = parts.notices, item.stored is not None
     return ClassList(given, array.label, notices, array.ids, is_ordered=True, is_array=is_array)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,16 +18,32 @@ from ..formats import numpy_files
 from ..formats.named_array import NamedArray, is_turned
 from ..formats.numbers import read_numbers
 from ..parts import Columns, Parts, named_features
-from ..propose import Wanted
-from ..roles import IGNORED, SPLIT_ROLES
+from ..propose import Wanted, proposed
+from ..roles import IGNORED, SPLIT_ROLES, GivenRoles
 from ..scan import Item
 from ..vocabulary import flag_meaning
-from .classes import SideTable, find_classes, listed_classes, refuse_summary
+from .classes import SideTable, find_classes, listed_classes, refuse_summary, with_own_names
+from .marks import rows_for_testing
 from .rows import photos_of, read_rows
-from .splits import rows_for_testing
 
 _VALUES_AT_ONCE = 2_000_000
 _ROWS_AT_ONCE = 50_000
+
+
+def read_new_rows(
+    path: Path, wanted: Wanted, given: GivenRoles, encoding: str | None = None, stream: bool = False
+) -> Iterator[Pile]:
+    """The rows of a file, with texts and photos not yet encoded. Each notice comes once.
+
+    With `stream`, they come in runs, and memory does not grow with the length of a table or an
+    .npy file. A fault is raised when its row is reached.
+    """
+    with proposed([path], wanted, given, encoding, stream=stream) as parts:
+        is_folder, told = wanted.what == "labelled rows", set[str]()
+        for pile in [build_labelled_rows(parts)] if is_folder else build_new_rows(parts, wanted):
+            notices = tuple(notice for notice in dict.fromkeys(parts.notices) if notice not in told)
+            told.update(notices)
+            yield replace(pile, notices=notices)
 
 
 def build_new_rows(parts: Parts, wanted: Wanted) -> Iterator[Pile]:
@@ -65,7 +82,9 @@ def build_new_rows(parts: Parts, wanted: Wanted) -> Iterator[Pile]:
                 )
             pile = replace(pile, features=numbers.checked(False, can_fill=False))
         if wanted.is_labelled and (classes := columns.classes()):
-            pile = replace(pile, labels=tuple(classes.renamed(columns.codes()).texts()))
+            named = classes.renamed(with_own_names(columns.codes()))
+            pile = replace(pile, labels=tuple(named.texts()))
+        if wanted.is_labelled or wanted.test_only:
             pile = _test_rows(pile, rows_for_testing(columns.arrays(*SPLIT_ROLES)), parts.notices)
         yield pile
 
@@ -88,7 +107,7 @@ def some_of(pile: Pile, rows: np.ndarray) -> Pile:
 
 
 def _test_rows(pile: Pile, is_test: np.ndarray | None, notices: list[str]) -> Pile:
-    """Of labelled rows that have a split, those that the model was not trained on."""
+    """Of rows that have a split, those that the model was not trained on."""
     if is_test is None or is_test.all():
         return pile
     notices.append("The rows have a split, so only the test rows are used.")
@@ -140,10 +159,10 @@ def _from_array(parts: Parts, item: Item, wanted: Wanted) -> Iterator[Pile]:
         if parts.items("class-names"):
             classes = listed_classes(parts, parts.items("class-names")[0])
             written = [classes.names[at] for at in classes.positions(labels)]
+        pile = replace(pile, labels=tuple(written))
+    if wanted.is_labelled or wanted.test_only:
         marks = [(parts.vector(i), str(parts.role(i.address))) for i in parts.items(*SPLIT_ROLES)]
-        pile = _test_rows(
-            replace(pile, labels=tuple(written)), rows_for_testing(marks), parts.notices
-        )
+        pile = _test_rows(pile, rows_for_testing(marks), parts.notices)
     yield pile
 
 

@@ -25,7 +25,7 @@ from ..formats.numbers import read_numbers
 from ..parts import Columns, Parts, code_names
 from ..roles import IGNORED, MARK_ROLES, NO_CLASS, SEVERAL_CLASSES, SPLIT_ROLES
 from ..scan import Item, Scan
-from .splits import rows_for_testing
+from .marks import rows_for_testing
 
 
 @dataclass
@@ -40,6 +40,7 @@ class Rows:
     examples: Photos | Texts | None = None
     encoder_input: str = ""
     is_test: Bools | None = None
+    groups: list[str] | None = None  # each row's, as written
     class_marks: list[tuple[NamedArray, str]] = field(default_factory=list)
     codes: dict[str, str] = field(default_factory=dict)  # the name of each label that is a code
     more_classes: list[str] = field(default_factory=list)  # that have no examples
@@ -71,6 +72,9 @@ def read_rows(parts: Parts) -> Rows:
     rows = _stacked(found) if found else _from_folders(parts)
     if tables and (has_photos := [c for c in map(parts.columns, tables) if c and c.all("photo")]):
         rows.examples = photos_of(parts.scan, list(zip(tables, has_photos, strict=True)))
+    if listed := parts.fitting("group", len(rows.features), "examples"):
+        order = order_by_id(listed.label, listed.ids, rows.labels[0].ids, parts.notices)
+        rows.groups = _groups_in(listed.take(order))
     _give_one_class(parts, rows)
     for item in parts.items("class-codes"):
         rows.codes = code_names(parts.scan, item, rows.class_names)
@@ -88,6 +92,8 @@ def _from_table(parts: Parts, item: Item) -> Rows:
     rows = Rows([labels], np.zeros((len(table), 0)), codes=columns.codes())
     rows.class_marks = columns.arrays(*MARK_ROLES)
     rows.is_test = rows_for_testing(columns.arrays(*SPLIT_ROLES))
+    for array, _ in columns.arrays("group"):
+        rows.groups = _groups_in(array)
     if labels.ids is not None:
         numbered = [name or str(row) for row, name in enumerate(labels.ids, 1)]
         rows.ids = np.array(numbered, dtype=object)
@@ -104,6 +110,15 @@ def _from_table(parts: Parts, item: Item) -> Rows:
     elif matrices := parts.items("features"):
         _add_features(parts, rows, matrices[0])
     return rows
+
+
+def _groups_in(array: NamedArray) -> list[str]:
+    """Each row's group, whatever its letter case and spacing."""
+    groups = list(map(names.loose, array.texts()))
+    if "" in groups:
+        advice = f"{array.place(groups.index(''))} has no group. Give it one, or do without groups"
+        raise role_error(advice, array.key or array.file, IGNORED)
+    return groups
 
 
 def photos_of(scan: Scan, tables: Sequence[tuple[Item, Columns]]) -> Photos:
@@ -167,15 +182,15 @@ def _add_features(parts: Parts, rows: Rows, item: Item) -> None:
         matrix, label, by_column = numbers.checked(parts.fill_gaps), table.label, False
         rows.is_table = True
         if len(table) == n_rows:
-            matrix = matrix[order_by_id(label, columns.ids(), labels.ids, parts.notices)]
+            order = order_by_id(label, columns.ids(), labels.ids, parts.notices)
+            matrix = matrix[order]
+            for groups, _ in columns.arrays("group"):
+                rows.groups = _groups_in(groups.take(order))
             rows.feature_names = numbers.names if table.has_header else None
     else:
         array = parts.scan.array(item)
-        matrix, label, by_column = (
-            array.matrix(parts.fill_gaps),
-            array.label,
-            array.style == "matlab",
-        )
+        matrix, label = array.matrix(parts.fill_gaps), array.label
+        by_column = array.style == "matlab"
     if n_rows not in matrix.shape or not matrix.size:
         raise InputError(
             f"{label} has shape {matrix.shape}, but there are {n_rows} labels in {labels.label}. "
@@ -269,6 +284,7 @@ def _stacked(parts: list[Rows]) -> Rows:
         features=np.concatenate([part.features for part in parts]),
         is_test=is_test if is_test.any() else None,
         ids=None,
+        groups=[group for part in parts for group in part.groups or ()] or None,
         class_marks=[],
     )
     for part in parts:
@@ -298,6 +314,12 @@ def _match_features(part: Rows, first: Rows) -> None:
             f"Only one of {first.labels[0].file} and {part.labels[0].file} has a column of texts "
             "or photos. Give both the same columns, or the same roles",
             role="text",
+        )
+    if (part.groups is None) != (first.groups is None):
+        raise role_error(
+            f"Only one of {first.labels[0].file} and {part.labels[0].file} has a column of groups. "
+            "Give both that column, and that role",
+            role="group",
         )
     if given and wanted and set(given) != set(wanted):
         odd = sorted(set(given) ^ set(wanted))[0]

@@ -1,12 +1,9 @@
-"""The split as people write it: train or test for a row, and seen or unseen for a class."""
+"""The split, where it stands apart from the rows; and which classes are seen or unseen."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...data import names
 from ...support.errors import InputError
 from ...support.types import Bools, Ints
 from .. import vocabulary as known
@@ -15,16 +12,11 @@ from ..errors import role_error
 from ..formats.named_array import NamedArray, first_number, order_by_id
 from ..parts import Parts
 from ..roles import CLASS_PART_ROLES, ROW_LIST_ROLES, SPLIT_ROLES, TEST_LIST_ROLES
-
-if TYPE_CHECKING:
-    from .classes import ClassList
-    from .rows import Rows
+from .classes import ClassList
+from .marks import flags_in, holds_flags, meanings_in, rows_for_testing
+from .rows import Rows
 
 _CLASS_LISTS = {f"{mark}-classes": mark for mark in ("seen", "validation", "unseen")}
-_FLAGS = {
-    **dict.fromkeys((*known.YES, *known.TICKS, "x", "1"), "yes"),
-    **dict.fromkeys((*known.NO, *known.DASHES, "", "0"), "no"),
-}
 
 
 def is_mask(array: NamedArray, length: int) -> bool:
@@ -33,64 +25,6 @@ def is_mask(array: NamedArray, length: int) -> bool:
         return True
     numbers = array.as_numbers()
     return numbers is not None and len(numbers) == length and bool(np.isin(numbers, (0, 1)).all())
-
-
-def rows_for_testing(splits: Sequence[tuple[NamedArray, str]]) -> Bools | None:
-    """Which rows are test rows, by columns or arrays of role split, is-train or is-test."""
-    found = [_rows_for_testing(array, role) for array, role in splits]
-    for (array, _), is_test in zip(splits[1:], found[1:], strict=True):
-        if len(differing := np.flatnonzero(is_test != found[0])):
-            raise role_error(
-                f"{array.place(int(differing[0]))} gives another split than {splits[0][0].key!r}. "
-                "Ignore one of them",
-                array.key or array.file,
-                "ignored",
-            )
-    return found[0] if found else None
-
-
-def _rows_for_testing(array: NamedArray, role: str) -> Bools:
-    """Which rows one column or array marks as test rows."""
-    if not _holds_flags(array):
-        return _meanings(array, known.SPLIT_WORDS) == "test"
-    meaning = role.removeprefix("is-") if role != "split" else known.flag_meaning(array.key)
-    if meaning not in ("train", "test"):
-        raise role_error(
-            f"{array.label} looks like a split, but its values do not say which rows are for "
-            "training. Write train and test, or give it the role is-train, is-test, feature or "
-            "ignored",
-            array.key or array.file,
-            "is-train",
-        )
-    return _flags(array) == (meaning == "test")
-
-
-def _holds_flags(array: NamedArray) -> bool:
-    """Whether most filled entries are numbers or say yes or no, as opposed to other words."""
-    filled = [text.lower() for text in array.texts()[:1000] if text]
-    return 2 * sum(text in _FLAGS or known.is_number(text) for text in filled) > len(filled)
-
-
-def _flags(array: NamedArray) -> Bools:
-    """Which entries say yes. A blank says no, unless other entries spell that out."""
-    says_yes = _meanings(array, _FLAGS) == "yes"
-    is_blank = np.array(array.texts()) == ""
-    if is_blank.any() and not (says_yes | is_blank).all():
-        raise InputError(f"{array.place(int(is_blank.argmax()))} has no value. Write yes or no.")
-    return says_yes
-
-
-def _meanings(array: NamedArray, keywords: Mapping[str, str]) -> np.ndarray:
-    """Each entry's meaning. Any entry that is not a keyword is an error."""
-    texts = array.texts()
-    meanings = {text: keywords.get(names.loose(text), "") for text in set(texts)}
-    found = np.array([meanings[text] for text in texts])
-    if len(wrong := np.flatnonzero(found == "")):
-        faults = [f"{array.place(int(n))} holds {names.clipped(texts[n])!r}" for n in wrong[:3]]
-        allowed = " or ".join(dict.fromkeys(filter(str.isalpha, keywords.values())))
-        more = f" ({len(wrong):,} such entries in all)" if len(wrong) > 3 else ""
-        raise InputError(f"{'; '.join(faults)}{more}. Use {allowed}.")
-    return found
 
 
 class ClassMarks:
@@ -138,7 +72,7 @@ class ClassMarks:
         for mark, entries in marked.items():
             self.add(mark, np.isin(every_class, labels[entries]), array.label)
 
-    def add_listed(self, parts: Parts, classes: "ClassList") -> None:
+    def add_listed(self, parts: Parts, classes: ClassList) -> None:
         """Add the files and arrays that list the classes of one role, or give each class a mark."""
         every_class = np.arange(len(self._classes))
         for role in CLASS_PART_ROLES:
@@ -155,7 +89,7 @@ class ClassMarks:
 
     def _read(self, array: NamedArray, role: str) -> dict[str, Bools]:
         """The entries of an array that carry each mark."""
-        if _holds_flags(array):
+        if holds_flags(array):
             mark = _CLASS_LISTS.get(role, role.removeprefix("is-"))
             if role == "role":
                 mark = known.ROLE_WORDS.get(known.flag_meaning(array.key) or "", "")
@@ -166,8 +100,8 @@ class ClassMarks:
                     array.key or array.file,
                     "is-unseen",
                 )
-            return {mark: _flags(array)}
-        meanings = _meanings(array, {**known.ROLE_WORDS, "": "-"})
+            return {mark: flags_in(array)}
+        meanings = meanings_in(array, {**known.ROLE_WORDS, "": "-"})
         if (blank := meanings == "-").any() and "seen" in meanings:
             place = array.place(int(blank.argmax()))
             self._notices.append(f"{place} is blank ({blank.sum()} in all), which counts as seen.")
@@ -175,7 +109,7 @@ class ClassMarks:
         return {"seen": is_seen, **{mark: meanings == mark for mark in ("validation", "unseen")}}
 
 
-def apply_row_split(parts: Parts, draft: Draft, rows: "Rows") -> None:
+def apply_row_split(parts: Parts, draft: Draft, rows: Rows) -> None:
     """Apply a split that stands apart from the rows: lists of row numbers, or one mark a row."""
     if parts.items(*ROW_LIST_ROLES):
         _apply_lists(parts, draft, rows)
@@ -190,13 +124,11 @@ def apply_row_split(parts: Parts, draft: Draft, rows: "Rows") -> None:
                 "ignored",
             )
         order = order_by_id(array.label, array.ids, rows.labels[0].ids, draft.notices)
-        numbers = None if array.row_numbers is None else array.row_numbers[order]
-        array = replace(array, values=array.vector()[order], row_numbers=numbers)
-        found.append((array, str(parts.role(item.address))))
+        found.append((array.take(order), str(parts.role(item.address))))
     draft.is_test = rows_for_testing(found) if found else draft.is_test
 
 
-def _apply_lists(parts: Parts, draft: Draft, rows: "Rows") -> None:
+def _apply_lists(parts: Parts, draft: Draft, rows: Rows) -> None:
     """Lists of rows, such as the five of Xian et al., give the split and the classes' roles."""
     labels, every_class = draft.labels, np.arange(len(draft.classes))
     lists = {role: list(map(parts.vector, parts.items(role))) for role in ROW_LIST_ROLES}

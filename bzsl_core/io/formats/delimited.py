@@ -1,4 +1,4 @@
-"""Tables in text files, separated by commas, semicolons, tabs, bars or spaces."""
+"""Tables in text files, separated by commas, semicolons, tabs, bars or spaces, or of one column."""
 
 import csv
 import re
@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ...support.errors import InputError
 from .. import limits
-from ..vocabulary import is_number
+from ..vocabulary import heads_texts, is_number
 from .cell_table import Address, Line
-from .header import ROWS_TO_INSPECT, Grid, filled, names_a_class
+from .header import ROWS_TO_INSPECT, TITLE_ROWS, Grid, filled, names_a_class
 from .text import Decoding, read_lines
 
 _OTHER_LINES = 100
 _SEPARATORS = "\t;|,"
+_NO_SEPARATOR = "\0"  # No text holds it.
 # A lone quotation mark is a word like any other in files of word vectors.
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 
@@ -50,32 +51,42 @@ def _words(line: str) -> list[str]:
 
 
 def _separator(lines: list[str]) -> str:
-    """The separator that finds a class column, or else gives most lines the same width."""
+    """The separator that finds a header, or else gives most lines the same width, if any does."""
 
-    def fitness(separator: str) -> tuple[bool, int]:
-        """Whether it finds a class column, and how many lines have its usual width."""
-        rows = [
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines
-        ]
-        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        return any(map(names_a_class, rows)), max(widths.values(), default=0)
+    def fitness(separator: str) -> tuple[bool, bool, int]:
+        """Whether it finds a class column or a text column, and the lines of its usual width."""
+        rows = [next(csv.reader([x], delimiter=separator, skipinitialspace=True)) for x in lines]
+        has_texts = any(len(cells) > 1 and any(map(heads_texts, cells)) for cells in rows[:1])
+        return any(map(names_a_class, rows)), has_texts, _most_alike(rows)
 
     scores = {separator: fitness(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    has_class, n_regular = scores[best]
-    if has_class or 2 * n_regular >= len(lines):
+    has_class, has_texts, n_regular = scores[best]
+    if has_texts or (has_class and not heads_texts(lines[0])):
         return best
-    spaced = [words for words in map(_words, lines) if len(words) > 1]
+    if not lines or any(map(heads_texts, lines[:TITLE_ROWS])):
+        return _NO_SEPARATOR
+    if 2 * n_regular >= len(lines) and (n_regular > 1 or best in lines[0]):
+        return best
+    spaced = list(map(_words, lines))
     with_values = [words for words in spaced if any(map(is_number, islice(words, 1, None)))]
-    is_quoted = all(line.startswith('"') for line in lines) and len(spaced) == len(lines)
-    return " " if is_quoted or 2 * len(with_values) >= len(lines) else best
+    is_quoted = all(line.startswith('"') for line in lines) and min(map(len, spaced)) > 1
+    if is_quoted or (2 * _most_alike(with_values) >= len(lines) and len(spaced[0]) > 1):
+        return " "
+    return best if best in lines[0] else _NO_SEPARATOR
+
+
+def _most_alike(rows: list[list[str]]) -> int:
+    """The greatest number of rows that have the same width, of two cells or more."""
+    return max(Counter(len(cells) for cells in rows if len(cells) > 1).values(), default=0)
 
 
 def _records(file: str, lines: Iterator[str], separator: str, notices: list[str]) -> Iterator[Line]:
     """Each row with the number of its first line. A quoted cell may span lines.
 
-    Tab-separated files are often written with no quoting, so there a stray quotation mark is text.
+    Files with tabs or with one column often have no quoting, so there a stray quote is text.
     """
+    is_lenient = separator in ("\t", _NO_SEPARATOR)
     taken: list[str] = []  # the lines of the row that is being read
     returned: deque[str] = deque()  # lines that a stray quotation mark had swallowed
 
@@ -91,20 +102,20 @@ def _records(file: str, lines: Iterator[str], separator: str, notices: list[str]
             if (cells := next(reader, None)) is None:
                 return
         except csv.Error:
-            if len(taken) == 1 or separator != "\t":
+            if len(taken) == 1 or not is_lenient:
                 raise InputError(
                     f"{file}, row {number} has a cell of more than {limits.MAX_CELL:,} characters, "
                     "which is the limit. Shorten it, or close its quotation mark."
                 ) from None
             cells = []
         if _has_stray_quote(taken, separator, before):
-            if separator != "\t":
+            if not is_lenient:
                 raise InputError(
                     f'{file}, row {number} has a quotation mark (") that is not closed in its own '
                     "row. Remove it, or close it at the end of its cell."
                 )
             notices.append(f"{file} has quotation marks that close no cell, and were kept as text.")
-            cells = taken[0].rstrip("\n").split("\t")
+            cells = taken[0].rstrip("\n").split(separator)
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
             reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True)
@@ -115,7 +126,8 @@ def _records(file: str, lines: Iterator[str], separator: str, notices: list[str]
 
 def _has_stray_quote(lines: list[str], separator: str, before: list[str]) -> bool:
     """Whether one row's lines hold a quote that never closes, or that swallows other rows."""
-    if len(lines) == 1 and not lines[0].count('"') % 2:
+    is_plain = '"' not in lines[0] or (separator != _NO_SEPARATOR and not lines[0].count('"') % 2)
+    if len(lines) == 1 and is_plain:
         return False
     try:
         list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))

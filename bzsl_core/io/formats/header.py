@@ -7,10 +7,11 @@ from itertools import chain, islice
 
 from ...support.errors import InputError
 from .. import limits
-from ..vocabulary import TEXT_HEADERS, is_class_header, is_number, is_value
+from ..vocabulary import heads_texts, is_class_header, is_number, is_value
 from .cell_table import Address, CellTable, Line, from_rows, label_of
 
 ROWS_TO_INSPECT = 60
+TITLE_ROWS = 5  # within which the header of a single column is looked for
 _CELLS_AT_ONCE = 500_000
 _ROWS_AT_ONCE = 50_000
 
@@ -84,6 +85,8 @@ def _table_start(rows: list[list[str]]) -> int:
         is_full = 2 * _count_filled(cells) > usual
         if names_a_class(cells) and is_full and not _is_among_its_like(rows, position):
             return position
+    if usual == 1:
+        return next((n for n, row in enumerate(rows[:TITLE_ROWS]) if any(map(heads_texts, row))), 0)
     enough = min(usual, max(2, usual - 1))
     start = next(n for n, cells in enumerate(rows) if _count_filled(cells) >= enough)
     return start + 1 if start == 0 and _counts_word_vectors(rows) else start
@@ -96,7 +99,7 @@ def _is_among_its_like(rows: list[list[str]], position: int) -> bool:
     """
     if not position:
         return False
-    if any(cell.strip().lower() in TEXT_HEADERS for cell in rows[0]):
+    if any(map(heads_texts, rows[0])):
         return len(rows[0]) == len(rows[position])
     patterns = {tuple(map(is_value, cells)) for cells in rows[position - 1 : position + 2]}
     return len(patterns) == 1 and any(patterns.pop())

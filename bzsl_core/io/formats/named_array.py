@@ -109,6 +109,12 @@ class NamedArray:
             raise InputError(f"{self.place(int(bad[0]))} is {numbers[bad[0]]}. Use whole numbers.")
         return numbers.astype(np.intp)
 
+    def take(self, entries: Ints | slice) -> "NamedArray":
+        """Some entries of the vector, which keep their places and ids."""
+        numbers = None if self.row_numbers is None else self.row_numbers[entries]
+        ids = self.ids and np.array(self.ids, dtype=object)[entries].tolist()
+        return replace(self, values=self.vector()[entries], row_numbers=numbers, ids=ids)
+
     def renamed(self, new_names: Mapping[str, str]) -> "NamedArray":
         """The vector as text, with these entries replaced. It stays as it is if none changes."""
         texts = self.texts()

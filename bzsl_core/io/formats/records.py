@@ -1,14 +1,15 @@
-"""Tables in JSON: one record a line, an array of records, or an object of codes and names."""
+"""Tables in JSON: one record a line, an array of records, or an object of keys and values."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from ...support.errors import InputError
 from .. import limits
+from ..vocabulary import heads_class_list
 from .cell_table import CellTable, from_rows
 from .text import Decoding, read_lines
 
@@ -69,9 +70,15 @@ def _parsed(text: str, file: str, first_line: int) -> Any:
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    """The records of a whole file. An object holds lists of them, or gives each code a name."""
+    """The records of a whole file. An object holds lists of them, or columns, or one a key."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else []
+    columns = [list(c.values()) if isinstance(c, dict) else c for c in value.values()]
+    is_flat = all(isinstance(c, list) and c and not isinstance(c[0], dict | list) for c in columns)
+    if is_flat and all(map(heads_class_list, value)):
+        return [dict(zip(value, row, strict=True)) for row in zip_longest(*columns)]
+    if all(isinstance(entry, dict) for entry in value.values()):
+        return [{"": key, **entry} for key, entry in value.items()]
     lists = {
         key: entries
         for key, entries in value.items()

@@ -1,11 +1,13 @@
 """Text files, compressed or not: their lines, and lists of one value a line."""
 
 import gzip
-import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -17,8 +19,8 @@ from ..vocabulary import is_number
 from .header import names_a_class
 from .named_array import NamedArray
 
-_BLOCK_BYTES = 2**20
-_NUMBERED = re.compile(r'"?(\d+)"?[\s,;]+(\S.*)')
+#: A line such as `12 zebra`, `12. zebra` or `12,zebra`.
+NUMBERED = re.compile(r'"?(?P<number>\d{1,18})[".)]?(?P<gap>[\s,;]+)(?P<value>\S.*)')
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Decoding:
 
     encoding: str | None = None
     notices: list[str] = field(default_factory=list)
+    found: dict[Path, str] = field(default_factory=dict)  # the encoding of each file so far
 
     def __post_init__(self) -> None:
         try:
@@ -38,50 +41,39 @@ class Decoding:
 
 def read_lines(path: Path, decoding: Decoding, stream: bool = False) -> Iterator[str]:
     """A file's lines, each ending in a line feed. With `stream`, it may be of any length."""
-    pending: list[str] = []  # the text whose last line may go on in the next block
+    opened = partial(gzip.open if path.suffix.lower() == ".gz" else open, path)
     with reading(path, "text"):
-        for text in _decoded_blocks(path, decoding, stream):
-            pending.append(text)
-            if "\n" in text or "\r" in text:
-                *lines, last = io.StringIO("".join(pending), newline="")
-                yield from (line.rstrip("\r\n") + "\n" for line in lines)
-                pending = [last]
-            else:
-                size = sum(map(len, pending))
-                limits.require_at_most(size, limits.MAX_LINE, "characters in a line", path.name)
-        yield from io.StringIO("".join(pending), newline=None)
+        if path not in decoding.found:
+            with opened("rb") as file:
+                if not stream:
+                    limits.check_length(file, path.name)
+                decoding.found[path] = _encoding_of(file, path.name, decoding)
+        with opened("rt", encoding=decoding.found[path]) as text:
+            try:
+                for line in iter(partial(text.readline, limits.MAX_LINE + 1), ""):
+                    if len(line) > limits.MAX_LINE or "\0" in line:
+                        raise InputError(f"{path.name} is not plain text. Save it as CSV in UTF-8.")
+                    yield line.removeprefix("\ufeff").removesuffix("\n") + "\n"
+            except UnicodeDecodeError:
+                advice = f"{path.name} is not all {text.encoding}. Save it so, or name its encoding"
+                raise OptionError(advice, "encoding", "--encoding") from None
 
 
-def _decoded_blocks(path: Path, decoding: Decoding, stream: bool) -> Iterator[str]:
-    """Decode by the byte-order mark, or as UTF-8, or in the user's encoding or Windows-1252."""
+def _encoding_of(file: IO[bytes], name: str, decoding: Decoding) -> str:
+    """A file's encoding, by its first line that is not ASCII."""
     from bs4 import UnicodeDammit
 
-    encodings = ["utf-8", decoding.encoding or "windows-1252"]
-    so_far: list[str] = []  # the encoding of the block before
-    for block in _blocks(path, stream):
-        decoded = UnicodeDammit(block, known_definite_encodings=so_far, user_encodings=encodings)
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-        if "\0" in text:
-            raise InputError(f"{path.name} is not plain text. Save it as CSV in UTF-8.")
-        if encoding not in ("utf-8", *so_far):
-            decoding.notices.append(
-                f"{path.name} is not UTF-8, and was read as {encoding}. If names look wrong, give "
-                "its encoding with --encoding, or under Text encoding in the dashboard."
-            )
-        so_far = [encoding]
-        yield text
-
-
-def _blocks(path: Path, stream: bool) -> Iterator[bytes]:
-    """A file's bytes, in blocks that end between two characters."""
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        while block := bytearray(file.read(_BLOCK_BYTES)):
-            # At a multiple of four bytes, two ASCII bytes end a character in any encoding.
-            while not block[-2:].isascii() and (more := file.read(4)):
-                block += more
-            size = 0 if stream else max(file.tell(), path.stat().st_size)
-            limits.require_at_most(size, limits.MAX_UNPACKED_BYTES, "bytes", path.name)
-            yield bytes(block)
+    lines = iter(partial(file.readline, limits.MAX_LINE), b"")
+    line = next(filterfalse(bytes.isascii, lines), b"\n")
+    line += b" " * (len(line) % 2)  # In UTF-16, a line feed has a second byte.
+    likely = ["utf-8", decoding.encoding or "windows-1252"]
+    encoding = UnicodeDammit(line, user_encodings=likely).original_encoding or "utf-8"
+    if encoding != "utf-8":
+        decoding.notices.append(
+            f"{name} is not UTF-8, and was read as {encoding}. If names look wrong, give its "
+            "encoding with --encoding, or under Text encoding in the dashboard."
+        )
+    return encoding
 
 
 def has_named_columns(lines: list[str], suffix: str) -> bool:
@@ -95,18 +87,24 @@ def has_named_columns(lines: list[str], suffix: str) -> bool:
     if any(names_a_class(cells) and not cells[0].isdigit() for cells in possible_headers):
         return True
     # A name in a list may hold a comma, as in "tench, Tinca tinca".
-    return suffix != ".txt" and sum(bool(cell) and not is_number(cell) for cell in rows[0]) > 1
+    is_table = suffix != ".txt" or all("\t" in line for line in lines)
+    return is_table and sum(bool(cell) and not is_number(cell) for cell in rows[0]) > 1
 
 
-def as_list(file: str, lines: Mapping[int, str]) -> NamedArray:
-    """Lines, by their numbers, as values. Numbers in front, as in `12 zebra`, become their ids."""
+def as_list(file: str, lines: Mapping[int, str], as_typed: bool = False) -> NamedArray:
+    """Lines, by their numbers, as values. Unless `as_typed`, numbers in front become their ids."""
     values, numbers, ids = list(lines.values()), list(lines), None
+    limits.require_at_most(len(values), limits.MAX_ROWS, "rows", file)
     if len(values) == 1 and all(map(is_number, cells := re.split(r"[\s,;]+", values[0]))):
         values, numbers = cells, numbers * len(cells)  # a row vector
-    elif all(matches := [_NUMBERED.fullmatch(value) for value in values]):
-        in_front = [match[1] for match in matches if match]
-        if len(set(in_front)) == len(in_front):
-            ids, values = in_front, [match[2] for match in matches if match]
-    limits.require_at_most(len(values), limits.MAX_ROWS, "rows", file)
-    texts = np.array([value.rstrip(",;").strip('"') for value in values], dtype=object)
+    elif not as_typed:
+        in_front = {m["number"]: m["value"] for m in map(NUMBERED.fullmatch, values) if m}
+        if len(in_front) == len(values):
+            ids, values = list(in_front), list(in_front.values())
+    texts = np.array([_unquoted(value.rstrip(",;")) for value in values], dtype=object)
     return NamedArray(file, "", texts, "text", np.array(numbers), ids)
+
+
+def _unquoted(value: str) -> str:
+    is_quoted = len(value) > 1 and value[0] == value[-1] == '"'
+    return value[1:-1].replace('""', '"') if is_quoted else value

@@ -27,6 +27,7 @@ _ROWS = ("data set", "labelled rows")
 _ALL = (*_ROWS, "side files", "new rows", "scores", "class list")
 
 FILE_RULES = (
+    Rule("only one numbered split is read", files.numbered_splits, _ROWS),
     Rule(
         "a pair of files with the standard names is all that is needed",
         files.beside_standard_pair,
@@ -46,7 +47,7 @@ FILE_RULES = (
     ),
     Rule("its file is another data set", files.other_data_sets, _ROWS),
     Rule(
-        "it is named as ids, and has one for each example",
+        "it is named as ids or groups, and has one for each example",
         files.ids,
         (*_ROWS, "new rows", "scores"),
     ),
@@ -70,10 +71,12 @@ COLUMN_RULES = (
     Rule("most rows have a single 1 among these columns", columns.one_hot, _ENCODED),
     Rule("its header names the class, or its words alone repeat", columns.sample_class, _EXAMPLES),
     Rule("it names the classes of the examples", columns.side_class, ("classes",)),
+    Rule("it names the classes of a list", columns.listed_class, ("classes",)),
     Rule("a row has it as its class", columns.score_columns, ("scores",)),
     Rule("it gives the class's code a name", columns.class_name, (*_ENCODED, "classes")),
-    Rule("it holds the codes that the examples use", columns.side_code, ("classes",)),
+    Rule("it holds the classes' codes", columns.side_code, ("classes",)),
     Rule("the model needs so many features", columns.needed_flags, ("new rows",)),
+    Rule("it tells which rows belong together", columns.groups, ("samples", "features")),
     Rule("it says train and test, or seen and unseen", columns.flags, _ANY),
     Rule("it gives the classes again, or at another level", columns.restated_class, _ANY),
     Rule("it is empty", each(IGNORED, lambda c: known.is_unnamed(c.header) and not c.first), _ANY),
@@ -83,6 +86,8 @@ COLUMN_RULES = (
         "its header marks it as notes", each(IGNORED, lambda c: c.word in known.NOTE_HEADERS), _ANY
     ),
     Rule("a column of values needs a header", columns.missing_header, _ANY),
+    Rule("it describes the classes in words", columns.descriptions, ("classes",)),
+    Rule("it is neither the name nor a description", columns.beside_words, ("classes",)),
     Rule("it names or counts the rows, and one such column is the id", columns.ids, _ANY),
     Rule("it is not what the model is given", columns.beside_examples, _ENCODED),
     Rule("it holds the model's answers", columns.model_answers, ("scores",)),
@@ -90,11 +95,6 @@ COLUMN_RULES = (
     Rule(
         "it holds numbers, or yes and no",
         each("attribute", lambda c: not c.holds_words),
-        ("classes",),
-    ),
-    Rule(
-        "its header says description",
-        each("description", lambda c: c.word in (*known.DESCRIPTION_HEADERS, "text")),
         ("classes",),
     ),
     Rule(
@@ -174,7 +174,7 @@ def _settle_item(p: Proposal, item: Item, role: str, reason: str) -> None:
         # An unused array may be a split under a name that bzsl does not know.
         is_evident = offer.role == IGNORED or (offer.role is None and not item.stored)
     else:
-        is_alone = not item.file.is_source or p.wanted.what in ("new rows", "scores")
+        is_alone = not item.file.is_source or p.wanted.what in ("new rows", "scores", "class list")
         is_evident = offer.is_standard or item.own_name.startswith("att_") or is_alone
     part = replace(_item_part(item), is_evident=is_evident)
     if kind:
@@ -182,9 +182,9 @@ def _settle_item(p: Proposal, item: Item, role: str, reason: str) -> None:
         part = replace(part, values=f"{len(table):,} rows, {len(table.header):,} columns")
     p.settle(part, role, reason)
     if role not in (IGNORED, "texts", "class-codes"):
-        row, question = p.first_row(item, not kind, p.lengths.get(item))
-        p.by_address.update({row.address: row} if row else {})
-        p.questions += [question] if question else []
+        p.take(*p.first_row(item, not kind, p.lengths.get(item)))
+    if role == "class-names" and not kind:
+        p.take(*p.numbers_in_front(item))
     if kind:
         _settle_columns(Table(p, item, kind, p.columns(item)))
 
@@ -193,7 +193,7 @@ def _kind_of_table(p: Proposal, item: Item, role: str) -> str | None:
     """Which rules apply to an item's columns, or None if it is an array or a list."""
     if item.stored:
         return None
-    if role == "attributes" or (role == "class-names" and p.is_classed_table(item)):
+    if role == "attributes" or (role == "class-names" and p.is_table_of_classes(item)):
         return "classes"
     if role not in known.TABLE_ROLES and not role.endswith("features"):
         return None
@@ -212,7 +212,7 @@ def _settle_columns(table: Table) -> None:
         given = (p.given.of((*cells.address, name), choices) for name in spellings)
         if role := next(filter(None, given), None):
             table.roles[column], reasons[column] = role, "you set it"
-    by_user, given_roles = set(table.roles), set(table.roles.values())
+    table.by_user, given_roles = set(table.roles), set(table.roles.values())
     taken = given_roles & set(columns.ONE_COLUMN_ROLES)
     taken |= set(SPLIT_ROLES) if given_roles & set(SPLIT_ROLES) else set()
     for rule in COLUMN_RULES:
@@ -228,5 +228,7 @@ def _settle_columns(table: Table) -> None:
         values = ", ".join(names.clipped(cell, 24) for cell in first)
         is_blank = not (column.header or any(first))
         is_evident = is_blank or role in (choices[0], column.word, "one-hot")
-        part = Part(address, "column", choices, values, role, reasons[column], column in by_user)
-        p.by_address[address] = replace(part, is_evident=is_evident)
+        is_set, reason = column in table.by_user, reasons[column]
+        p.by_address[address] = Part(
+            address, "column", choices, values, role, reason, is_set, is_evident
+        )

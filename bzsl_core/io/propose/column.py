@@ -65,6 +65,22 @@ class Column:
         return bool(known.LEVEL_HEADERS.fullmatch(self.word))
 
     @property
+    def is_headed_as_group(self) -> bool:
+        """Whether its header is such as `subject` or `patient_id`."""
+        return bool(known.GROUP_HEADERS.fullmatch(known.words(self.header)))
+
+    @property
+    def may_be_headed_as_group(self) -> bool:
+        """Whether its header is such as `site` or `order_id`."""
+        return bool(known.POSSIBLE_GROUP_HEADERS.fullmatch(known.words(self.header)))
+
+    @property
+    def is_headed_as_description(self) -> bool:
+        """Whether it holds no numbers, under a header such as `description` or `prompt 2`."""
+        is_headed = bool(known.DESCRIPTION_HEADERS.fullmatch(self.word))
+        return is_headed and (self.holds_words or not self.first)
+
+    @property
     def texts(self) -> list[str]:
         """All its cells."""
         return self.table.texts(self.position)
@@ -78,6 +94,11 @@ class Column:
     def repeats(self) -> bool:
         """Whether some cell stands in it twice."""
         return len(self.distinct) < len(self.table)
+
+    @property
+    def holds_codes(self) -> bool:
+        """Whether every cell is a bare code, such as `3` or `n01440764`."""
+        return all(map(known.is_code, self.distinct))
 
     @property
     def first(self) -> list[str]:
@@ -134,12 +155,16 @@ class Column:
         return self.holds_words and not self.holds_photos and self.most(lambda cell: " " in cell)
 
     @cached_property
-    def is_prose(self) -> bool:
-        """Whether most cells have four words or more, and differ from the others."""
-        is_long = self.holds_sentences and self.most(
+    def holds_long_texts(self) -> bool:
+        """Whether most cells have four words or more."""
+        return self.holds_sentences and self.most(
             lambda c: len(re.findall(r"\S*[^\W\d]{2}", c)) > 3
         )
-        return is_long and 2 * len(self.distinct) > len(self.table)
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether most cells are long texts that differ from the others."""
+        return self.holds_long_texts and 2 * len(self.distinct) > len(self.table)
 
     @cached_property
     def holds_flags(self) -> bool:
@@ -171,13 +196,17 @@ class Column:
 
     @cached_property
     def counts_rows(self) -> bool:
-        """Whether it runs 0, 1, 2… or 1, 2, 3… to its end."""
+        """Whether it holds whole numbers that never repeat, and most have the next among them."""
         cells = self.table.columns[self.position]
         top = plain_numbers(cells[:_SHORTEST_COUNTER])
-        if top is None or len(top) < _SHORTEST_COUNTER or tuple(top[:2]) not in ((0, 1), (1, 2)):
+        if (
+            top is None
+            or len(set(top[top == top.round()])) < _SHORTEST_COUNTER
+            or not self.is_whole
+        ):
             return False
-        values = plain_numbers(cells)
-        return values is not None and bool((np.diff(values) == 1).all())
+        steps = np.diff(np.sort(cells.cast(pa.float64(), safe=False).to_numpy()))
+        return bool(steps.min() == np.median(steps) == 1)
 
     def determines(self, other: "Column") -> bool:
         """Whether rows that agree here also agree in another column."""

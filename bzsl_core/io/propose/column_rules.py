@@ -1,5 +1,6 @@
 """The rules for columns that take more than a line. `propose.COLUMN_RULES` gives their order."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -7,7 +8,7 @@ from typing import NoReturn
 
 from ...data import names
 from .. import vocabulary as known
-from ..errors import role_error
+from ..errors import OptionError, role_error
 from ..formats.cell_table import CellTable
 from ..parts import count_among, heads_classes, named_features
 from ..photo_files import is_photo
@@ -17,22 +18,17 @@ from .column import Column, class_columns, headed, one_hot_columns
 from .proposal import Proposal
 
 SAMPLE_ROLES = (
-    *("feature", "class", "class-name", "one-hot", "id"),
+    *("feature", "class", "class-name", "one-hot", "id", "group"),
     *(*SPLIT_ROLES, *MARK_ROLES, "text", "photo", IGNORED),
 )
 SIDE_ROLES = (
-    "attribute",
-    "category",
-    "class",
-    "class-name",
-    "id",
-    *MARK_ROLES,
-    "description",
-    IGNORED,
+    *("attribute", "category", "class", "class-name", "id"),
+    *(*MARK_ROLES, "description", IGNORED),
 )
-ONE_COLUMN_ROLES = ("class", "class-name", "id", "photo", "description")
+ONE_COLUMN_ROLES = ("class", "class-name", "id", "group", "photo")
 
 _FEW_FEATURES = 8  # Beside a text, so few numbers are notes about it, not its features.
+_DISTINCT_NAMES = 0.6  # for each code
 _SAMPLE_FLAGS = {"validation": IGNORED, "unclear": "split"}
 _SIDE_FLAGS = {"train": "is-seen", "test": "is-unseen", "unclear": "role"}
 
@@ -48,6 +44,7 @@ class Table:
     kind: str  # "samples", "features", "classes", "new rows" or "scores"
     columns: list[Column]
     roles: dict[Column, str] = field(default_factory=dict)
+    by_user: set[Column] = field(default_factory=set)  # those whose role the user set
 
     @property
     def cells(self) -> CellTable:
@@ -82,6 +79,11 @@ class Table:
         numbers = self.numbers
         return len(numbers) > _FEW_FEATURES or any(column.holds_lists for column in numbers)
 
+    @property
+    def lists_classes(self) -> bool:
+        """Whether only the classes' names and descriptions are wanted of it."""
+        return self.proposal.wanted.what == "class list"
+
     def seeks(self, kind: str) -> bool:
         """Whether its examples may be of this kind, "text" or "photo", and are not yet found."""
         if self.having("text", "photo"):
@@ -91,10 +93,16 @@ class Table:
         return not (self.proposal.offers("features") or self.has_many_numbers)
 
     def ask_which(self, what: str, role: str, candidates: list[Column], more: str = "") -> NoReturn:
-        """Ask which of some columns has a role."""
+        """Ask which of some columns has a role. For the class, suggest one that merges none."""
         which = names.listed([f"{c.name!r} ({len(c.distinct):,} values)" for c in candidates], 8)
         advice = f"{self.cells.label}: more than one column could be {what}: {which}. Say which"
-        raise role_error(advice + more, candidates[-1].name, role)
+        finest = max(candidates[::-1], key=lambda column: len(column.distinct))
+        raise self.question(advice + more, finest if role == "class" else candidates[-1], role)
+
+    def question(self, advice: str, column: Column, role: str) -> OptionError:
+        """A question about a column. `bzsl start` reads two files, so a list's is named in full."""
+        name = f"{self.item.name}:{column.name}" if self.lists_classes else column.name
+        return role_error(advice, name, role)
 
 
 def each(role: str, test: Callable[[Column], object]) -> Callable[[Table], Found]:
@@ -150,7 +158,7 @@ def sample_class(table: Table) -> Found:
 def side_class(table: Table) -> Found:
     """The column that names the classes: by header, or else by holding the expected names."""
     classes, free = table.proposal.classes, table.free
-    if table.having("class"):
+    if table.lists_classes or table.having("class"):
         return
     if (found := headed(free, known.CLASS_HEADERS)) or heads_classes(table.cells, classes):
         yield from ((column, "class") for column in found)
@@ -166,6 +174,21 @@ def side_class(table: Table) -> Found:
             yield column, "class"
             return
     yield from ((column, "class") for column in [c for c in worded if not c.repeats][:1])
+
+
+def listed_class(table: Table) -> Found:
+    """In a list of classes: the column headed as their names, or else the one that could be."""
+    if not table.lists_classes or table.having("class"):
+        return
+    found = headed(table.free, (*known.CLASS_HEADERS, *known.NAME_HEADERS))
+    if not found:
+        free = [c for c in table.free if not (c.is_headed_as_description or c.keyword_role)]
+        free = [column for column in free if not column.is_prose] or free
+        found = [column for column in free if column.holds_words and not column.holds_codes]
+        found = found if found and table.cells.has_header else (found or free)[:1]
+    if len(found) > 1:
+        table.ask_which("the class", "class", found[::-1])
+    yield from ((column, "class") for column in found)
 
 
 def score_columns(table: Table) -> Found:
@@ -185,34 +208,47 @@ def model_answers(table: Table) -> Found:
 
 
 def class_name(table: Table) -> Found:
-    """A column of words that sorts the rows as the class column does.
+    """A column of words that gives each code in the class column one name.
 
     Beside bare codes in samples, any header will do. Otherwise it must be such as `label_name`.
     """
     for code in table.having("class")[:1]:
-        is_coded, is_side = all(map(known.is_code, code.distinct)), table.kind == "classes"
-        for column in table.free:
+        is_coded, is_side = code.holds_codes, table.kind == "classes"
+        for column in (c for c in table.free if c.holds_words and not c.keyword_role):
             is_named, is_level = column.word.endswith(("name", "text")), column.is_headed_as_level
+            is_twin = column.word in (f"{code.word} name", f"{code.word} text")
             if is_coded:
-                is_likely = (is_named and column.word != "text") or is_level
-                is_likely = is_likely or (code.repeats and not is_side)
+                is_likely = is_named or is_level or (code.repeats and not is_side)
             else:
                 is_likely = is_named and is_level and not is_side
-            is_other = column.word in known.DESCRIPTION_HEADERS or column.keyword_role
-            if is_likely and column.holds_words and not is_other and column.restates(code):
+            # A few codes may share a name. If many do, the column gives a coarser level.
+            is_fine = is_twin or len(column.distinct) > _DISTINCT_NAMES * len(code.distinct)
+            fits = column.restates(code) or (is_coded and is_fine and code.determines(column))
+            if is_likely and fits and not column.is_headed_as_description:
                 yield column, "class-name"
                 return
-            is_twin = column.word in (f"{code.word} name", f"{code.word} text")
-            if is_twin and column.holds_words and not is_side:
+            if is_twin and not (is_side or code in table.by_user):
                 table.ask_which("the class", "class", [code, column], ", or make the two agree")
 
 
 def side_code(table: Table) -> Found:
-    """The column that holds the labels, where the class column does not."""
+    """The column that holds the labels, or in a list, the codes of classes that share a name."""
     classes = table.proposal.classes
-    if not any(count_among(classes, column.texts) for column in table.having("class")):
-        found = [c for c in table.free[:3] if c.holds_words and c.distinct >= set(classes)]
-        yield from ((column, "id") for column in found[:1] if table.having("class"))
+    for named in table.having("class")[:1]:
+        if not table.lists_classes and not count_among(classes, named.texts):
+            found = [c for c in table.free[:3] if c.distinct >= set(classes)]
+            yield from ((column, "id") for column in found[:1] if column.holds_words)
+        elif table.lists_classes and named.repeats:
+            codes = [c for c in table.free if c.holds_codes and not named.determines(c)]
+            for column in [c for c in codes if c.header or not table.cells.has_header][:1]:
+                if len(table.columns) > 2:
+                    advice = (
+                        f"{table.cells.label}: some rows share a name, and differ in "
+                        f"{column.name!r}. If they describe one class, ignore that column. If they "
+                        "are different classes, make it the id"
+                    )
+                    raise table.question(advice, column, "id")
+                yield column, "id"
 
 
 def needed_flags(table: Table) -> Found:
@@ -220,6 +256,34 @@ def needed_flags(table: Table) -> Found:
     numbers = [] if table.having("feature") else table.numbers
     if len(numbers) == table.proposal.wanted.n_features:
         yield from ((c, "feature") for c in numbers if c.flag and c.flag != "unclear")
+
+
+def groups(table: Table) -> Found:
+    """A column such as `subject` whose values repeat. One such as `site` is a question."""
+    classes = table.having("class")
+    found = [
+        column
+        for column in table.free
+        if (column.is_headed_as_group or column.may_be_headed_as_group)
+        # Two values under such a header are likelier a split or a condition.
+        and (len(column.distinct) > 2 or (column.is_headed_as_group and not column.flag))
+        and 1 < len(column.distinct) <= len(table.cells) / 2
+        and (column.is_whole or column.holds_words or column.is_headed_as_id)
+        and not (column.keyword_role or column.holds_photos or column.holds_long_texts)
+        and not any(each.determines(column) for each in classes)
+    ]
+    sure = [column for column in found if column.is_headed_as_group]
+    if table.having("group") or len(sure) == 1:
+        yield from ((c, "group" if [c] == sure else IGNORED) for c in found)
+    elif len(found) > 1:
+        table.ask_which("the group", "group", (sure or found)[::-1], ", or give them other roles")
+    elif found:
+        advice = (
+            f"{table.cells.label}: {found[0].name!r} has {len(found[0].distinct):,} values that "
+            "repeat. If rows that share one belong together, as a subject's do, it is a group, and "
+            "no split will divide one. Give it the role group, feature or ignored"
+        )
+        raise table.question(advice, found[0], "group")
 
 
 def flags(table: Table) -> Found:
@@ -309,11 +373,30 @@ def missing_header(table: Table) -> Found:
     yield from ()
 
 
+def descriptions(table: Table) -> Found:
+    """Columns headed as descriptions, and others of sentences. Beside no numbers, phrases do."""
+    for column in table.free:
+        is_phrased = column.holds_sentences or (column.holds_words and not table.cells.has_header)
+        is_varied = 2 * len(set(column.first)) > len(column.first) and not column.is_headed_as_id
+        is_alone = table.lists_classes or not table.numbers
+        if (
+            column.is_headed_as_description
+            or column.is_prose
+            or (is_phrased and is_varied and is_alone)
+        ):
+            yield column, "description"
+
+
+def beside_words(table: Table) -> Found:
+    """What is left in a list of classes."""
+    yield from ((column, IGNORED) for column in table.free if table.lists_classes)
+
+
 def ids(table: Table) -> Found:
     """Of the columns that could name the rows, the likeliest. The others are left out."""
     found = [column for column in table.free if column.is_headed_as_id]
     if table.kind == "classes":
-        # Further right, a run of 0, 1, 2… is likelier to be a rank or a count than an index.
+        # Further right, a running number is likelier to be a rank or a count than an index.
         numbers = set(table.numbers)
         leading = takewhile(lambda column: column not in numbers, table.columns)
         found += [c for c in leading if c not in table.roles and c.counts_rows]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ...data import names
 from ...support.errors import InputError
@@ -31,7 +32,7 @@ _ROW_ROLES = (*known.TABLE_ROLES, "labels", "train-labels", "test-labels")
 _HINTS_OF_SIDE_INFORMATION = ("attr", "class", "trait")
 _NEARLY_ALL = 0.8  # With this share of distinct classes, a repeat is a slip in the attributes.
 _PLAIN_TABLES = (*formats.TEXT_SUFFIXES, ".xlsx", ".parquet", ".jsonl")
-_ADDS_TO_A_PAIR = re.compile("split|role|is-.*|.*-classes|.*-rows")
+_ADDS_TO_A_PAIR = re.compile("split|group|role|is-.*|.*-classes|.*-rows")
 _LEVEL_ROLES = ("class", "split", IGNORED)
 _SCORE_KEYS = ("scores", "logits", "probabilities")
 #: The roles that rows with several classes, or none, may take, and the question about them.
@@ -61,6 +62,22 @@ def file_part(file: File) -> Part:
 def _given(p: Proposal, file: File) -> str | None:
     """The role that the user set for a whole file."""
     return p.given.of((file.name,), file_part(file).choices)
+
+
+def numbered_splits(p: Proposal) -> Found:
+    """Of folders or files such as `split_1` and `split_2`, the one that the user chose is read."""
+    parts = [Part((name,), "folder", ("split", IGNORED)) for name in p.scan.numbered_splits]
+    given = [p.given.of(part.address, part.choices) for part in parts]
+    is_open = given.count("split") > 1 or ("split" not in given and None in given)
+    for part, role in zip(parts, given, strict=True):
+        files, origin = p.scan.numbered_splits[part.name]
+        for file in files if role == "split" else ():
+            p.scan.add(file, origin, name=f"{part.name}/{file.name}")
+        yield replace(part, is_evident=True), UNDECIDED if is_open else IGNORED
+    if is_open:
+        which = names.listed([part.name for part in parts], 6)
+        advice = f"{p.scan.label} holds several splits: {which}. Say which one is meant"
+        raise role_error(advice, parts[0].name, "split")
 
 
 def beside_standard_pair(p: Proposal) -> Found:
@@ -171,6 +188,12 @@ def _shards(p: Proposal, items: Sequence[Item], role: str) -> list[Item]:
     return list(items) if are_shards or all(map(p.is_set, items)) else [p.sole(items, role)]
 
 
+def _only_describes(p: Proposal, item: Item) -> bool:
+    """Whether a table has just the classes and a column headed as their descriptions."""
+    last = p.columns(item)[-1]
+    return last.position == 1 and last.is_headed_as_description and last.word != "text"
+
+
 def samples_by_content(p: Proposal) -> Found:
     """Where no name offers examples, the table whose classes repeat."""
     best, offered = _best_rows(p)
@@ -181,6 +204,8 @@ def samples_by_content(p: Proposal) -> Found:
         tables = [i for i in tables if _is_plain(i) or p.names_photos(i)]
     shares = {item: share for item in tables if (share := p.class_share(item)) is not None}
     repeating = [item for item, share in shares.items() if share < 1]
+    # A class has one row for each of its descriptions.
+    repeating = [i for i in repeating if not _only_describes(p, i)] or repeating
     found = _surest([item for item in repeating if shares[item] < _NEARLY_ALL] or repeating)
     if not (found or best or p.class_levels) and len(found := _surest(tables)) == 2:
         # With one example a class, only the names and lengths can tell two tables apart.
@@ -325,12 +350,14 @@ def _fitting(p: Proposal, role: str, lengths: Sequence[int]) -> Found:
 
 
 def ids(p: Proposal) -> Found:
-    """A list of ids, for examples that are not in a table."""
+    """A list of ids, for examples that are not in a table; and one of groups."""
     for item in p.parts.items("features")[:1] if p.wanted.n_features else ():
         sides = [side for side in item.shape if side != p.wanted.n_features] or item.shape[:1]
         yield from _fitting(p, "id", sides)
     if not p.wanted.n_features and (p.parts.items("labels") or PHOTOS in p.by_address):
         yield from _fitting(p, "id", [len(p.labels)])
+    if p.wanted.what == "data set" and all(part.role != "group" for part in p.by_address.values()):
+        yield from _fitting(p, "group", [len(p.labels)])
 
 
 # The classes
@@ -347,8 +374,8 @@ def _names_codes(p: Proposal, item: Item) -> bool:
         return False
     with suppress(InputError):
         if not p.scan.is_list(item) and item.file.suffix != ".json":
-            headers = [column.word for column in p.columns(item)]
-            if len(headers) != 2 or headers[1] in (*known.DESCRIPTION_HEADERS, "role"):
+            last = p.columns(item)[-1]
+            if last.position != 1 or last.is_headed_as_description or last.word == "role":
                 return False
         codes = code_names(p.scan, item, p.classes)
         return 2 * len({codes[label] for label in p.classes if label in codes}) > len(p.classes)
@@ -386,14 +413,17 @@ def _unnamed_side_information(p: Proposal) -> list[Item]:
         has_classes |= p.class_share(item) == 1 and len(p.table(item)) >= len(classes)
         return has_classes or (is_matrix and not any(c.holds_words for c in p.columns(item)))
 
-    tables = [item for item in _unnamed_tables(p) if not _names_codes(p, item)]
-    tables = [item for item in tables if _is_plain(item) or fits(item)]
+    tables = [i for i in _unnamed_tables(p) if _is_plain(i) or fits(i)]
+    for item in (i for i in p.free if i.file.suffix == ".json" and p.offer(i).role is None):
+        with suppress(InputError):  # An object may give each class its description.
+            tables += [item] if item not in tables and fits(item) else []
+    tables = [item for item in tables if not _names_codes(p, item)]
     if _has_examples(p):  # They need no side information, so it takes more to count as that.
         tables = [item for item in tables if not p.columns(item)[0].holds_photos]
         tables = [item for item in tables if item.file.suffix != ".txt" or fits(item)]
     tables = _surest(tables)
     found = [item for item in tables if (p.class_share(item) or 1) >= _NEARLY_ALL] or tables
-    return found or [item for item in p.offers("class-names") if p.is_classed_table(item)]
+    return found or [item for item in p.offers("class-names") if p.is_table_of_classes(item)]
 
 
 def side_files(p: Proposal) -> Found:

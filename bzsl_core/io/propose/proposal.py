@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import zip_longest
-from typing import Any, Literal
+from itertools import pairwise, zip_longest
+from typing import Any, Literal, TypeAlias
 
 from ...data import names
 from ...support.errors import InputError
@@ -16,8 +16,9 @@ from ..errors import OptionError, role_error
 from ..formats.cell_table import Address, CellTable, label_of
 from ..formats.header import Grid, names_a_class
 from ..formats.named_array import NamedArray
-from ..parts import Parts, list_lines
-from ..roles import IGNORED, GivenRoles, Part
+from ..formats.text import NUMBERED
+from ..parts import Parts, count_among, list_lines
+from ..roles import FIRST_ROW, IGNORED, NUMBERS, UNDECIDED, GivenRoles, Part
 from ..scan import FEATURES_FILE, SPLITS_FILE, Item, Scan, Steps
 from .column import Column, class_columns, one_hot_columns
 
@@ -34,6 +35,9 @@ _LISTED_NAME = re.compile(r"1\s+[^\s\d.+-][^\t;|]*|[^\s,;|]+")
 # What R and pandas write above a single column that has no name.
 _NO_NAME = re.compile(r'"x"|"V1"|("")?[,;].+')
 
+#: A part, if there is one, and any question about it.
+_Asked: TypeAlias = tuple[Part | None, OptionError | None]
+
 
 @dataclass(frozen=True)
 class Wanted:
@@ -46,6 +50,7 @@ class Wanted:
     n_features: int = 0
     examples: tuple[str, ...] = ()  # the kinds that the model can encode: "text", "photo"
     is_labelled: bool = False  # whether new rows must have classes
+    test_only: bool = False  # whether, of unlabelled new rows with a split, only test rows count
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ class Proposal:
         self.parts = Parts(scan, self.by_address)
         self.lengths: dict[Item, int] = {}  # of the lists that were chosen by their length
         self._offers: dict[Item, Offer] = {}
-        self._first_rows: dict[Item, tuple[Part | None, OptionError | None]] = {}
+        self._first_rows: dict[Item, _Asked] = {}
         self._columns: dict[Item, list[Column]] = {}
 
     # The parts, and their offers
@@ -219,6 +224,13 @@ class Proposal:
             self.table(item).header
         )
 
+    def is_table_of_classes(self, item: Item) -> bool:
+        """Whether a list of classes is a table that says more about them than their names."""
+        if item.stored or self.scan.is_list(item):
+            return False
+        has_words = any(c.is_headed_as_description or c.is_prose for c in self.columns(item)[1:])
+        return self.wanted.what == "class list" or has_words or self.is_classed_table(item)
+
     def names_photos(self, item: Item, kind: str = "") -> bool:
         """Whether an item is a table of photos and their classes."""
         if kind == "features" or self.scan.is_list(item):
@@ -245,32 +257,81 @@ class Proposal:
         row = self.first_row(item, as_list=True, length=length)[0]
         return Parts(self.scan, {row.address: row} if row else {}).vector(item, length)
 
-    def first_row(
-        self, item: Item, as_list: bool, length: int | None = None
-    ) -> tuple[Part | None, OptionError | None]:
+    def first_row(self, item: Item, as_list: bool, length: int | None = None) -> _Asked:
         """The role of an item's first row, where the format leaves it open, and any question."""
         if item.stored:
             return None, None
         if as_list and self.scan.is_list(item):
-            return self._list_row(item, length), None
+            return self._list_row(item, length)
         self.table(item)
         return self._first_rows[item]
 
-    def _list_row(self, item: Item, length: int | None) -> Part:
+    def _list_row(self, item: Item, length: int | None) -> _Asked:
         """A list's first line is its header if it differs from the rest, and is one too many."""
-        lines = list(list_lines(self.scan, item, length).values())
+        numbers, lines = zip(*list_lines(self.scan, item, length).items(), strict=True)
         top, rest = lines[0].strip('",;'), lines[1:]
+        if self.wanted.what == "class list":
+            is_apart = len(rest) > 1 and numbers[1] - numbers[0] > numbers[2] - numbers[1]
+            return self._class_list_row(item, [top], is_apart or bool(_NO_NAME.fullmatch(lines[0])))
         is_over_numbers = top and not known.is_number(top) and all(map(known.is_number, rest))
         is_plain = bool(_NO_NAME.fullmatch(lines[0]) or (rest and is_over_numbers))
         is_named = known.is_class_header(top) or known.role_by_name(top) in ("split", "role", "id")
         is_header = (is_plain or is_named) and len(lines) != length
         # A class may well be called "label".
-        return self._row_part(item, [top], is_header, is_evident=is_plain or not is_header)
+        return self._row_part(item, [top], is_header, is_evident=is_plain or not is_header), None
 
-    def _table_row(self, item: Item, grid: Grid) -> tuple[Part | None, OptionError | None]:
+    def _class_list_row(self, item: Item, top: list[str], is_odd: bool = False) -> _Asked:
+        """A list of classes is taken as typed. A first row that may be a heading is a question."""
+        words, n_known = list(map(names.loose, top)), sum(map(known.heads_class_list, top))
+        if len(top) == 1:
+            is_header = item.file.suffix != ".txt" and words[0] in ("class", "class name")
+            is_clear = not (n_known or is_odd or top[0].endswith(":"))
+        else:
+            is_header = n_known > 1 or any(map(known.DESCRIPTION_HEADERS.fullmatch, words[1:]))
+            is_header |= words[0] in ("class", "class name", "name")
+            is_clear = not n_known and any(known.is_number(c) or len(c.split()) > 4 for c in top)
+        part = self._row_part(item, top, is_header, is_evident=True)
+        if is_header or is_clear or part.is_set:
+            return part, None
+        advice = (
+            f"The first row of {label_of(item.address)} reads {part.values!r}, which could be a "
+            "heading or a class. Give it the role header, or values if it is a class"
+        )
+        return replace(part, role=UNDECIDED), role_error(advice, part.name, "values")
+
+    def numbers_in_front(self, item: Item) -> _Asked:
+        """Whether the numbers that start every line of a list of classes are ids, or of the names.
+
+        In a data set the labels decide. With no labels, numbers that rise are a question.
+        """
+        listed = self.parts.vector(item) if not item.stored and self.scan.is_list(item) else None
+        if not (listed and listed.ids):
+            return None, None
+        lines = list(list_lines(self.scan, item, None).values())[-len(listed.ids) :]
+        steps = {after - before for before, after in pairwise(map(int, listed.ids))}
+        is_column = all((m := NUMBERED.fullmatch(line)) and m["gap"].strip(" ") for line in lines)
+        n_as_typed, n_as_ids = (
+            count_among(self.classes, texts) for texts in (lines, listed.ids + listed.texts())
+        )
+        are_ids = is_column or n_as_ids > n_as_typed or (steps == {1} and not n_as_typed)
+        address, choices = (*item.address, NUMBERS), ("id", "name")
+        given, shown = self.given.of(address, choices), names.listed(lines, 3)
+        role, reason = given or choices[not are_ids], "you set it" if given else "the list shows it"
+        part = Part(address, "numbers", choices, shown, role, reason, bool(given), is_evident=True)
+        if given or is_column or self.wanted.what != "class list" or min(steps, default=0) < 1:
+            return part, None
+        advice = (
+            f"Every line of {item.name} starts with a number: {shown}. Give the numbers the role "
+            "name if they belong to the names, or id if they only number the list"
+        )
+        return replace(part, role=UNDECIDED), role_error(advice, part.name, role)
+
+    def _table_row(self, item: Item, grid: Grid) -> _Asked:
         """A table's first row is its header if it has known names, or words above numbers."""
         top, below = grid.top, grid.below
-        given = self.given.of((*item.address, "first row"), FIRST_ROW_ROLES)
+        if self.wanted.what == "class list":
+            return self._class_list_row(item, top)
+        given = self.given.of((*item.address, FIRST_ROW), FIRST_ROW_ROLES)
         if not given and _holds_known_names(top, below, self.wanted.feature_names):
             return None, None
         over_numbers = [cell for c, cell in enumerate(top) if _holds_values(below or [top], c)]
@@ -279,6 +340,8 @@ class Proposal:
             a == b != "" for row in below if row != top for a, b in zip(top, row, strict=False)
         )
         is_worded = 2 * len(words) >= len(over_numbers) if over_numbers else not recurs
+        # Beside names, sentences are descriptions or texts.
+        is_worded &= bool(over_numbers) or len(top) == 1 or max(len(c.split()) for c in top) < 5
         # pandas heads unnamed columns 0, 1, 2…, after a blank or a name if it writes the index.
         counting = [str(number) for number in range(len(top))]
         has_index = not known.is_number(top[0]) and top[1:] == counting[:-1]
@@ -297,7 +360,7 @@ class Proposal:
         return part, role_error(advice, part.name, "values")
 
     def _row_part(self, item: Item, top: list[str], is_header: bool, is_evident: bool) -> Part:
-        address = (*item.address, "first row")
+        address = (*item.address, FIRST_ROW)
         given = self.given.of(address, FIRST_ROW_ROLES)
         sample = names.listed([names.clipped(cell, 20) for cell in top], 4)
         role = given or ("header" if is_header else "values")
@@ -403,6 +466,11 @@ class Proposal:
         return role_error(
             f"{advice.strip()} Add the {what}, or say which part holds them", role=role
         )
+
+    def take(self, part: Part | None, question: OptionError | None) -> None:
+        """Enter a part that has its role already, and any question about it."""
+        self.by_address.update({part.address: part} if part else {})
+        self.questions += [question] if question else []
 
     def settle(self, part: Part, role: str, reason: str) -> None:
         """Give a part its role: the user's, if there is one."""

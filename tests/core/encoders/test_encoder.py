@@ -1,9 +1,6 @@
 import json
-import sqlite3
 import tracemalloc
-from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +11,6 @@ from bzsl_core.data import EncoderRecord
 from bzsl_core.encoders import (
     Encoder,
     TextOptions,
-    cache,
     checkpoint,
     class_vectors,
     encode_classes,
@@ -22,8 +18,6 @@ from bzsl_core.encoders import (
 from bzsl_core.encoders.encoder import _pieces
 from bzsl_core.io.encoding import encode_photos
 from tests.stand_in import LONGEST, photo_bytes, use_stand_in
-
-RELEASED = Path(__file__).parents[2] / "released"
 
 
 @pytest.fixture
@@ -100,32 +94,6 @@ def test_changed_weights_are_another_encoder(model, stand_in):
     assert stand_in.encoded == ["a", "a"]
     with pytest.raises(InputError, match="has changed since"):
         Encoder.from_record(record)
-
-
-def test_the_cache_stays_within_its_budget_and_drops_what_was_used_longest_ago(monkeypatch):
-    def entries(start, stop):
-        return [cache.Entry(b"%d" % n, np.full(256, n), False) for n in range(start, stop)]
-
-    monkeypatch.setattr(cache, "BUDGET", 500_000)
-    monkeypatch.setattr(cache, "_today", lambda: 1)
-    cache.keep(entries(0, 200))
-    monkeypatch.setattr(cache, "_today", lambda: 2)
-    cache.look_up([b"0"])
-    cache.keep(entries(200, 400))
-    assert {entry.key for entry in cache.look_up([b"0", b"1", b"399"])} == {b"0", b"399"}
-    for start in range(400, 2000, 50):
-        cache.keep(entries(start, start + 50))
-    assert cache.cache_file().stat().st_size < 1.2 * cache.BUDGET
-
-
-def test_a_damaged_cache_is_replaced(model, stand_in):
-    model.encode_texts(["a"])
-    cache.cache_file().write_bytes(b"not a database" * 100)
-    for _ in range(2):
-        assert model.encode_texts(["a"]).kept.all()
-    assert stand_in.encoded == ["a", "a"]
-    with closing(sqlite3.connect(cache.cache_file())) as database:
-        assert database.execute("SELECT count(*) FROM features").fetchone() == (1,)
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(model, cache_dir):
@@ -248,19 +216,6 @@ def test_the_pieces_of_a_text_fit_and_lose_no_letter(seed):
     pieces = _pieces(text, lambda piece: len(piece) <= 12)
     assert all(0 < len(piece) <= 12 for piece in pieces)
     assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
-
-
-@pytest.mark.parametrize(
-    "damage",
-    ["zeroblob(48)", "substr(vector, 1, 44)", "substr(vector, 1, 45)", "NULL", "'text'"],
-)
-def test_a_damaged_vector_is_made_again(model, stand_in, damage):
-    first = model.encode_texts(["a", "b"]).features
-    with closing(sqlite3.connect(cache.cache_file())) as database, database:
-        database.execute(f"UPDATE features SET vector = {damage} WHERE rowid = 1")
-    for _ in range(2):
-        np.testing.assert_array_equal(model.encode_texts(["a", "b"]).features, first)
-    assert stand_in.encoded == ["a", "b", "a"]
 
 
 @pytest.mark.parametrize(

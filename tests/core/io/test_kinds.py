@@ -15,9 +15,10 @@ import pytest
 from pyarrow import parquet
 
 from bzsl_core import InputError, load_dataset
-from bzsl_core.io import Request, limits, preview_scores, read_class_names, read_names_and_pile
-from bzsl_core.io.piles import PileReader
+from bzsl_core.calibration import preview_scores
+from bzsl_core.io import Request, limits
 from bzsl_core.io.propose import COLUMN_RULES, FILE_RULES
+from bzsl_core.prediction.reading import PileReader
 from tests.samples import as_tables, toy, write_tables
 from tests.stand_in import COLOURS, use_stand_in, write_photos
 
@@ -476,12 +477,6 @@ def test_labelled_new_rows_are_the_test_rows(given, clean):
 
 
 def test_class_names_keep_their_spelling(given):
-    (given / "names.txt").write_text("card_arrival\n002.lost+found\n")
-    assert read_class_names(given / "names.txt") == {"card_arrival": "", "002.lost+found": ""}
-    (given / "names.csv").write_text("class,description\ncard_arrival,where is it\nfee,\n")
-    vectors, record, pile = read_names_and_pile(given / "names.csv", ["my card", " ", "a fee"])
-    assert (list(vectors.index), record.text_model) == (["card_arrival", "fee"], record.name)
-    assert (list(pile.ids), pile.features.shape[1]) == ([0, 2], vectors.shape[1])
     to_csv(TEXTS.replace({"refund": "card_arrival"}), given / "m.csv")
     (given / "classes.txt").write_text("\n".join(["card_arrival", *NAMES[::2], NAMES[3]]))
     assert load_dataset([given / "m.csv", given / "classes.txt"]).class_names[0] == "card_arrival"
@@ -498,7 +493,7 @@ def test_the_manual_gives_every_rule():
 def test_reading_new_rows_from_a_csv_loads_no_other_formats_library(given):
     (given / "new.csv").write_text("a,b\n1,2\n")
     code = (
-        "import sys, pathlib; from bzsl_core.io.piles import *;"
+        "import sys, pathlib; from bzsl_core.io.builders.new_rows import *;"
         "wanted = Wanted('new rows', n_features=2);"
         "list(read_new_rows(pathlib.Path(sys.argv[1]), wanted, GivenRoles()));"
         "print(*{'h5py', 'openpyxl', 'PIL', 'pooch', 'scipy.io'} & set(sys.modules))"

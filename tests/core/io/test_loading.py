@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 from bzsl_core import Dataset, InputError, load_dataset
+from bzsl_core.calibration import read_scores
 from bzsl_core.data import validation_tasks, with_attributes
-from bzsl_core.io import Request, Texts, known_source, read_scores, stamp
+from bzsl_core.io import Request, Texts, known_source, stamp
 from bzsl_core.io.draft import Draft
 from tests.samples import assert_same_data, matlab_arrays, toy, write_matlab, write_tables
 

@@ -9,7 +9,7 @@ import pytest
 from scipy import io
 
 from bzsl_core import InputError
-from bzsl_core.io import piles
+from bzsl_core.io.builders import new_rows
 from bzsl_core.io.propose import Wanted
 from bzsl_core.io.roles import GivenRoles
 
@@ -19,7 +19,7 @@ NAMES = ("a", "b", "c")
 
 def iter_new_rows(path, names, n_features, roles=None, encoding=None, stream=True):
     wanted = Wanted("new rows", feature_names=names, n_features=n_features)
-    return piles.read_new_rows(path, wanted, GivenRoles(roles), encoding, stream)
+    return new_rows.read_new_rows(path, wanted, GivenRoles(roles), encoding, stream)
 
 
 def read_new_rows(*arguments, **options):
@@ -125,7 +125,6 @@ def test_a_feature_that_is_named_like_a_flag_counts_if_the_model_needs_it(tmp_pa
         read_new_rows(tmp_path / "new.csv", None, 4)
 
 
-@pytest.mark.parametrize("block", [8, 12, 64])
 @pytest.mark.parametrize(
     ("name", "saved", "option", "told"),
     [
@@ -136,10 +135,7 @@ def test_a_feature_that_is_named_like_a_flag_counts_if_the_model_needs_it(tmp_pa
         ("表示猫", "shift_jis", "shift_jis", "shift_jis"),
     ],
 )
-def test_a_long_file_is_read_in_any_encoding(
-    tmp_path, monkeypatch, block, name, saved, option, told
-):
-    monkeypatch.setattr("bzsl_core.io.formats.text._BLOCK_BYTES", block)
+def test_a_long_file_is_read_in_any_encoding(tmp_path, monkeypatch, name, saved, option, told):
     monkeypatch.setattr("bzsl_core.io.formats.header._ROWS_AT_ONCE", 40)
     notes = ["plain"] * 100 + [name * count for count in range(1, 9)]
     text = "note,a,b,c\n" + "".join(f"{note},1,2,3\n" for note in notes)
@@ -167,7 +163,6 @@ def test_a_column_of_embeddings_is_matched_by_name(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "npy"])
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr("bzsl_core.io.formats.text._BLOCK_BYTES", 4096)
     for module in ("formats.header", "formats.parquet", "builders.new_rows"):
         monkeypatch.setattr(f"bzsl_core.io.{module}._ROWS_AT_ONCE", 500)
 
