@@ -144,7 +144,7 @@ def optimism_chart(table: pd.DataFrame, most_tried: int) -> Chart:
     figure = new_figure(
         traces,
         xaxis={"title": title, "type": "log", "tickvals": ticks, "range": ends},
-        yaxis={"title": {"text": "H of the setting kept"}, "range": [10, 55]},
+        yaxis={"title": {"text": "H of the setting kept"}, "range": [25, 55]},
     )
     return Chart(figure, shown, "Reported H and H on fresh rows, against the settings tried.")
 

@@ -11,6 +11,7 @@ from .kappa import Kappa
 from .lesson import Lesson
 from .names import Names
 from .predictive import Predictive
+from .together import Together
 from .zero_shot import ZeroShot
 
 __all__ = ["LESSONS", "Lesson", "lesson_data"]
@@ -18,7 +19,10 @@ __all__ = ["LESSONS", "Lesson", "lesson_data"]
 #: By the name that a link holds, in the order in which they are taught.
 LESSONS: dict[str, type[Lesson]] = {
     lesson.name: lesson
-    for lesson in (ZeroShot, Generalized, Hierarchy, Predictive, Kappa, Bias, Fooling, Hull, Names)
+    for lesson in (
+        *(ZeroShot, Generalized, Hierarchy, Predictive, Kappa),
+        *(Bias, Fooling, Hull, Names, Together),
+    )
 }
 
 

@@ -10,10 +10,9 @@ import pandas as pd
 from bzsl_core import Dataset, Params
 from bzsl_core.data import rank_within_class
 from bzsl_core.io import opening_params
-from bzsl_core.metrics import score_predictions
+from bzsl_core.metrics import harmonic_mean
 from bzsl_core.params import DEFAULTS
-from bzsl_core.selection import GRID
-from bzsl_core.support import Floats, Ints
+from bzsl_core.support import Bools, Floats
 
 from ..figures.chart import Chart
 from ..figures.lessons import optimism_chart
@@ -22,51 +21,56 @@ from .controls import Choice, Control, Slider
 from .lesson import Lesson, State, built_in, explorer_of, sections_of
 
 _TRAPS = {"tuning": "Tuning on test", "plane": "A 2-D picture"}
-_SEARCHED = ("n_neighbors", "m_ratio", "s", "kappa0", "kappa1")
+#: Sensible values only. Were one setting far ahead, every search would find it, with no luck.
+_GRID = {
+    "n_neighbors": (2, 3, 4, 5),
+    "m_ratio": (20, 100, 500),
+    "s": (2, 3, 5, 7, 10),
+    "kappa0": (0.01, 0.1, 1),
+    "kappa1": (0.5, 1, 2, 3),
+}
 _TRIED = (1, 2, 4, 8, 16, 32, 64)
-_REPEATS = 40
+_REPEATS = 400
 _LETTER = "R"
 
 
 @cache
-def _candidates() -> tuple[list[Ints], Floats]:
-    """For seeded settings from the search's grid: their test answers, and their H on validation."""
+def _candidates() -> tuple[Bools, Floats]:
+    """For seeded settings: which test rows are right, and validation H."""
     rng, explorer = np.random.default_rng(0), explorer_of(built_in("letters"))
     settings = [
-        DEFAULTS.replace(**{name: rng.choice(GRID[name]).item() for name in _SEARCHED})
+        DEFAULTS.replace(**{name: rng.choice(values).item() for name, values in _GRID.items()})
         for _ in range(max(_TRIED))
     ]
     answers = [explorer.predictions(params).folds[0].predicted for params in settings]
-    return answers, np.array([explorer.validate(params).harmonic for params in settings])
+    right = np.array(answers) == explorer.data.test_labels
+    return right, np.array([explorer.validate(params).harmonic for params in settings])
 
 
 @cache
 def optimism(rows_a_class: int) -> pd.DataFrame:
     """Mean H of the best of n settings: on a small test set, and on the rows kept out of it."""
-    data, (answers, on_validation) = built_in("letters"), _candidates()
+    data, (right, on_validation) = built_in("letters"), _candidates()
     labels, rng, records = data.test_labels, np.random.default_rng(0), []
+    of_class = np.eye(len(data.seen))[labels]
+    all_right, sizes = right @ of_class, of_class.sum(axis=0)
+
+    def harmonic(shares: Floats) -> Floats:
+        """Each setting's H, from its (settings, classes) shares of right rows."""
+        return 100 * harmonic_mean(shares[:, ~data.seen].mean(1), shares[:, data.seen].mean(1))
+
     for _ in range(_REPEATS):
         in_test = rank_within_class(labels, rng) < rows_a_class
-        reported, fresh = (
-            np.array(
-                [score_predictions(labels[rows], a[rows], data.seen).harmonic for a in answers]
-            )
-            for rows in (in_test, ~in_test)
-        )
-        order = rng.permutation(len(answers))
+        test_right = right[:, in_test] @ of_class[in_test]
+        reported = harmonic(test_right / rows_a_class)
+        fresh = harmonic((all_right - test_right) / (sizes - rows_a_class))
+        order = rng.permutation(len(right))
         for n in _TRIED:
             for way, merit in (("test", reported), ("validation", on_validation)):
                 best = order[merit[order[:n]].argmax()]
                 records.append((way, n, reported[best], fresh[best]))
     table = pd.DataFrame(records, columns=["tuned on", "settings", "reported", "fresh"])
     return table.groupby(["tuned on", "settings"], as_index=False).mean()
-
-
-def gap_in_words(gap: float) -> str:
-    """A reported score less the true one, in words that suit its sign."""
-    if round(gap, 1) == 0:
-        return "gets H right to a tenth of a point"
-    return f"{'overstates' if gap > 0 else 'understates'} H by {abs(gap):.1f} points"
 
 
 class Fooling(Lesson):
@@ -124,7 +128,7 @@ class Fooling(Lesson):
         table = optimism(int(self.state["rows"]))
         last = table[table["settings"] == max(_TRIED)].set_index("tuned on")
         gaps = last["reported"] - last["fresh"]
-        return {way: gap_in_words(gap) for way, gap in gaps.items()}
+        return {"test": gaps["test"], "validation": abs(gaps["validation"])}
 
     @property
     def note(self) -> str:

@@ -7,8 +7,7 @@ from typing import Any
 
 from bzsl_core import Dataset, Params
 from bzsl_core.inspection import Curve
-from bzsl_core.io import opening_params
-from bzsl_core.params import DEFAULTS, PARAMETERS
+from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Chart
 from ..figures.curves import curve_chart
@@ -17,7 +16,7 @@ from .controls import Choice, Control, parameter_slider
 from .lesson import Lesson, State, built_in, explorer_of
 
 _KAPPAS = {name: PARAMETERS[name].symbol for name in ("kappa1", "kappa0")}
-_BASE = opening_params("intents") or DEFAULTS
+_BASE = Params(s=4)
 
 
 @lru_cache(maxsize=128)
@@ -26,10 +25,17 @@ def _sweep(params: Params, name: str) -> Curve:
     return explorer_of(built_in("intents")).sweep(params, name, rows="validation")
 
 
+def members_weight(data: Dataset, params: Params) -> float:
+    """Σ n·κ1/(n + κ1) over K members, each with the n rows of the average class on validation."""
+    fold = explorer_of(data).task("validation").folds[0].data
+    n = len(fold.train_rows) / fold.seen.sum()
+    return params.n_neighbors * n * params.kappa1 / (n + params.kappa1)
+
+
 class Kappa(Lesson):
     """The intents' scores along each κ: first one point at a time, and then whole."""
 
-    name, tab = "kappa", "Why κ1 matters"
+    name, tab, rows = "kappa", "Why κ1 matters", "validation"
 
     @staticmethod
     def controls(state: State) -> list[Control]:
@@ -48,7 +54,7 @@ class Kappa(Lesson):
 
     @property
     def params(self) -> Params:
-        """The intents' opening setting, at the sliders' κ."""
+        """The sliders' κ."""
         return _BASE.replace(**{name: self.state[name] for name in _KAPPAS})
 
     def _curve(self, name: str) -> Curve:
@@ -61,16 +67,19 @@ class Kappa(Lesson):
         return curve_chart(curve) if self.state["show"] == "curves" else veiled_curve_chart(curve)
 
     def facts(self) -> Mapping[str, Any]:
-        """U now, its peak along κ1, and its range over the small κ0."""
+        """U now, its peak along κ1, the members' weight, and U's range over the κ0 far below it."""
         by_kappa1, by_kappa0 = (self._curve(k).to_frame().set_index("value")["U"] for k in _KAPPAS)
-        below_one = by_kappa0[by_kappa0.index <= 1]
+        weight = members_weight(self.data, self.params)
+        small = by_kappa0.loc[: max(weight / 20, 2 * by_kappa0.index[0])]
         return {
             "now": by_kappa1[self.state["kappa1"]],
             "peak": by_kappa1.max(),
             "where": by_kappa1.idxmax(),
-            "swing": below_one.max() - below_one.min(),
+            "weight": float(f"{weight:.2g}"),
+            "small": small.index[-1],
+            "swing": small.max() - small.min(),
         }
 
     def destination(self) -> tuple[str, Mapping[str, str]]:
         """The same curves."""
-        return "explore", {"along": self.state["along"], "rows": "validation"}
+        return "explore", {"along": self.state["along"]}

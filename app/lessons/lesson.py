@@ -30,6 +30,7 @@ class Lesson(ABC):
     #: The keys of the controls that shape its own data, or None if its data is a built-in set.
     shaping: ClassVar[tuple[str, ...] | None] = None
     unseen_labels: ClassVar[bool] = False  # whether its figure uses any, whatever the setting
+    rows: ClassVar[str] = "test"  # those that it scores, and on which its setting was chosen
 
     def __init__(self, state: State) -> None:
         """`state` holds a value for each control."""
@@ -102,8 +103,9 @@ class Lesson(ABC):
     @property
     def provenance(self) -> Provenance:
         """How the figure came about."""
+        origin = "lesson" if self.rows == "test" else self.rows
         return self.explorer.provenance(
-            self.params, origin="lesson", unseen_labels=self.unseen_labels
+            self.params, self.rows, origin=origin, unseen_labels=self.unseen_labels
         )
 
     @property

@@ -9,8 +9,6 @@ import numpy as np
 
 from bzsl_core import Dataset, Params
 from bzsl_core.inspection import Curve
-from bzsl_core.io import opening_params
-from bzsl_core.params import DEFAULTS
 
 from ..figures.chart import Chart
 from ..figures.curves import curve_chart
@@ -18,7 +16,7 @@ from .controls import Choice, Control, parameter_slider
 from .lesson import Lesson, State, built_in, explorer_of
 
 _WORDS = {"shuffled": "Shuffled names", "names": "Their names", "descriptions": "Descriptions"}
-_BASE = opening_params("intents") or DEFAULTS
+_BASE = Params(kappa0=5, kappa1=1, s=4)
 
 
 @cache
@@ -46,7 +44,7 @@ def _sweep(words: str) -> Curve:
 class Names(Lesson):
     """The intents' scores along κ1, as their classes are worded badly, plainly or well."""
 
-    name, tab, shaping = "names", "Names", ("words",)
+    name, tab, shaping, rows = "names", "Names", ("words",), "validation"
 
     @staticmethod
     def controls(state: State) -> list[Control]:
@@ -63,7 +61,7 @@ class Names(Lesson):
 
     @property
     def params(self) -> Params:
-        """The intents' opening setting, at the slider's κ1."""
+        """The slider's κ1."""
         return _BASE.replace(kappa1=self.state["kappa1"])
 
     def chart(self) -> Chart:
@@ -81,4 +79,4 @@ class Names(Lesson):
 
     def destination(self) -> tuple[str, Mapping[str, str]]:
         """The same curves, beside some real sentences."""
-        return "explore", {"along": "kappa1", "rows": "validation"}
+        return "explore", {"along": "kappa1"}

@@ -59,8 +59,7 @@ class ZeroShot(Lesson):
     @cached_property
     def _members(self) -> list[str]:
         """The classes in the whale's meta-class."""
-        record = self.explorer.meta_class(self.params, _WHALE)
-        return [record.class_names[c] for c in record.contours.members]
+        return list(self.explorer.meta_class(self.params, _WHALE).members)
 
     def chart(self) -> Chart:
         """The seen classes whose descriptions are nearest."""

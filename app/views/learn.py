@@ -109,6 +109,6 @@ def _open(session: Session, lesson: Lesson) -> None:
     """Go to the dashboard, by a link from which anyone can rebuild the lesson's data."""
     page, keys = lesson.destination()
     name = lesson.data.name if lesson.spec is None else LESSON_PREFIX + lesson.spec
-    session.open_afresh(name, **keys)
-    session.apply(Setting(lesson.params, "auto", "lesson"))
+    session.open_afresh(name, rows=lesson.rows, **keys)
+    session.apply(Setting(lesson.params, "auto", lesson.provenance.origin))
     controls.go_to(page)

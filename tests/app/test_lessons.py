@@ -9,7 +9,6 @@ import pytest
 from bzsl_app.lessons import LESSONS, lesson_data
 from bzsl_app.lessons.controls import Picks, Slider
 from bzsl_app.lessons.flatland import contours_in_features
-from bzsl_app.lessons.fooling import gap_in_words
 from bzsl_app.lessons.lesson import sections_of
 from bzsl_core import InputError, Params, load_dataset
 
@@ -159,21 +158,34 @@ def test_u_peaks_in_kappa1_and_is_flat_in_kappa0():
     )
     assert 0.1 < by_kappa1.idxmax() < 10
     assert max(by_kappa1[0.001], by_kappa1[1000]) < by_kappa1.max() / 4
-    assert np.ptp(by_kappa0.loc[:1]) == facts("kappa")["swing"] < 2
     assert by_kappa0[100] < by_kappa0[1] - 10
+    assert all(facts("kappa", kappa1=k)["swing"] < 1 for k in (0.001, 0.03, 1, 10, 1000))
+    rows = np.median(LESSONS["kappa"].scene().data.train_counts)
+    assert facts("kappa", kappa1=1)["weight"] == 2
+    assert rows < facts("kappa", kappa1=1000)["weight"] < 2 * rows
 
 
 @pytest.mark.slow
 def test_better_words_raise_u_for_free_and_no_kappa_makes_up_for_wrong_ones():
     found = facts("names")
-    names, described = found["names"], found["descriptions"]
-    assert found["best_shuffled"] < 15 < 50 < found["best_names"] < found["best_descriptions"] - 4
-    assert described.unseen > names.unseen + 5
-    assert abs(described.seen - names.seen) < 2
-    curve = table("names", words="names")
-    assert (curve["S"][curve["U"] > names.unseen + 2] < names.seen - 10).all()
+    assert found["best_shuffled"] < 20 < 50 < found["best_names"] < found["best_descriptions"] - 4
+    names, described = (
+        table("names", words=words).set_index("value").loc[0.1:]
+        for words in ("names", "descriptions")
+    )
+    assert (described["U"] > names["U"] + 3).all()
+    assert (described["S"] > names["S"] - 4).all()
+    best = names.loc[names["H"].idxmax()]
+    assert (names["S"][names["U"] > best["U"] + 2] < best["S"] - 10).all()
+    for words in (
+        "shuffled",
+        "names",
+        "descriptions",
+    ):  # The lesson opens well short of its answer.
+        assert found[words].harmonic < found[f"best_{words}"] - 4
     scene = LESSONS["names"].scene(words="descriptions")
-    assert scene.explorer.validate(scene.params) == described
+    assert scene.explorer.validate(scene.params) == found["descriptions"]
+    assert "test rows" not in str(scene.provenance)
     assert scene.data.digest == load_dataset("intents", attributes="descriptions").digest
 
 
@@ -198,14 +210,28 @@ def test_tuning_on_test_overstates_and_more_rows_help():
 
     assert table("fooling")["settings"].max() == 1
     assert min(gaps("test")[1:]) > abs(gaps("test")[0]) + 1
-    assert gaps("test")[-1] > 5 > 2 > abs(gaps("validation")[-1])
-    assert falls(gaps("test", rows=rows)[-1] for rows in (3, 10, 50))
+    assert gaps("test")[-1] > 5
+    ends = [facts("fooling", rows=rows) for rows in LESSONS["fooling"].controls({})[2].stops]
+    assert falls(end["test"] for end in ends)
+    assert all(end["test"] > 0.3 and end["test"] > 3 * end["validation"] for end in ends)
 
 
-def test_a_gap_is_worded_for_its_sign():
-    assert gap_in_words(7.96) == "overstates H by 8.0 points"
-    assert gap_in_words(-0.2) == "understates H by 0.2 points"
-    assert gap_in_words(-0.04) == "gets H right to a tenth of a point"
+@pytest.mark.slow
+def test_a_smaller_kappa1_needs_a_larger_s():
+    curves = [table("together", kappa1=k).set_index("value")["H"] for k in (1, 0.3, 0.1, 0.01)]
+    assert falls(-curve.idxmax() for curve in curves)
+    found = facts("together")
+    assert found["kept_h"] < 5 < 40 < min(found["wide_h"], found["narrow_h"])
+    assert LESSONS["together"].scene().params.s != found["narrow_s"]
+
+
+@pytest.mark.slow
+def test_the_price_of_width_is_what_the_model_charges():
+    # As s falls to 0, distances vanish from the scores, and only the price is left.
+    scene = LESSONS["together"].scene(kappa1=0.1)
+    (fold,) = scene.explorer.scores(scene.params.replace(s=1e-4), "validation")
+    charged = fold.scores[:, fold.seen].mean() - fold.scores[:, ~fold.seen].mean()
+    assert scene.facts()["price"] == pytest.approx(charged, rel=0.02)
 
 
 def test_only_a_prototype_leaves_the_hull_and_unlabelled_rows_finish_the_way():
