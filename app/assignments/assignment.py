@@ -86,7 +86,7 @@ def read_assignment(
         request = _request(shared, path.parent)
         data = _with_validation(request.load(progress), shared.get("validation"))
         explorer = Explorer(replace(data, test_rows=data.test_rows[:0]), memory_budget=budget)
-        start = _setting(shared.get("start", ""), DEFAULTS)
+        start = read_setting(shared.get("start", ""), DEFAULTS)
     questions = []
     for section in sections[1:]:
         with _under(path, section):
@@ -123,6 +123,8 @@ def _sections(markdown: str) -> list[_Section]:
 
 def _values(section: _Section, keys: Collection[str]) -> dict[str, str]:
     """A section's `key: value` lines."""
+    if stray := re.search(rf"^({'|'.join(_KINDS)}):.*", section.text, re.MULTILINE):
+        raise InputError(f"The line {stray[0]!r} stands outside a ```bzsl block. Put it in one.")
     values: dict[str, str] = {}
     for line in filter(str.strip, section.lines):
         key, _, value = (" ".join(part.split()) for part in line.partition(":"))
@@ -164,7 +166,7 @@ def _with_validation(data: Dataset, names: str | None) -> Dataset:
     return replace(data, validation_classes=chosen)
 
 
-def _setting(text: str, base: Params) -> Params:
+def read_setting(text: str, base: Params) -> Params:
     """`base` with the changes in a text such as "κ1 = 3, s = 7"."""
     changes = {}
     for change in filter(None, re.split(r", ?", text)):
@@ -186,14 +188,21 @@ def _question(section: _Section, explorer: Explorer, start: Params, sliders: str
     values = _values(section, _QUESTION_KEYS)
     if len(values.keys() & _KINDS) > 1:
         raise InputError("A question has one of `goal`, `class` and `number`. Make it two.")
-    start = _setting(values.get("start", ""), start)
+    for key, kinds in (("at", {"class", "number"}), ("within", {"number"})):
+        if key in values and not kinds & values.keys():
+            raise InputError(f"`{key}` has no effect on this kind of question. Leave it out.")
+    start = read_setting(values.get("start", ""), start)
     explorer.validate(start)  # A setting that the model refuses must not wait for a student.
     offered = [
         parameter_slider(name, getattr(start, name), explorer.stops(start, name, "validation"))
         for name in slider_names(start, values.get("sliders", sliders)) or sliders_of(start)
     ]
     common = (section.heading, section.text, _amount(values, "points"), start, offered)
-    asked_at = _setting(values.get("at", ""), start)
+    asked_at = read_setting(values.get("at", ""), start)
+    stops = {each.key: each.stops for each in offered}
+    for name, value in vars(asked_at).items():
+        if value not in stops.get(name, [getattr(start, name)]):
+            raise InputError(f"The sliders cannot reach {name} = {value}. Put it under `start`.")
     if "goal" in values:
         return Goal(*common, read_bounds(values["goal"]))
     if "class" in values:

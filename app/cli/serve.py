@@ -1,7 +1,8 @@
-"""Open the dashboard."""
+"""Open the dashboard, or an assignment."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from bzsl_core import InputError
 from bzsl_core.evaluation import DEFAULT_BUDGET
@@ -11,6 +12,7 @@ from ..hosting.host import Host, free_port, is_loopback
 from ..hosting.store import Quota
 from ..state.view import prepare_first_view
 from . import data_options, output
+from .compare import add_method_flag, methods_from
 
 _FIRST_DATA = "intents"  # what `bzsl` opens with no argument
 
@@ -18,6 +20,10 @@ _FIRST_DATA = "intents"  # what `bzsl` opens with no argument
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the flags of `bzsl serve`."""
     data_options.add_data(parser, required=False)
+    add_method_flag(parser)
+    parser.add_argument(
+        "--assignment", type=Path, metavar="TASK.md", help="serve this and nothing else"
+    )
     parser.add_argument("--port", type=int, help="(default: 8501, or the next that is free)")
     parser.add_argument("--host", default="127.0.0.1", help="(default: this machine only)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -47,20 +53,33 @@ def run(arguments: Namespace) -> None:
     _require_megabytes("--quota", arguments.quota)
     _require_megabytes("--total-quota", arguments.total_quota)
     port = free_port(arguments.host, arguments.port)
-    request = data_options.request_from(arguments)
-    if not request.paths:
-        request = replace(request, paths=(known_source(_FIRST_DATA),))
+    request, assignment = data_options.request_from(arguments), None
+    if arguments.assignment and (request != Request(()) or arguments.method):
+        raise InputError(
+            "An assignment names its own data. Leave out DATA, its flags and --method."
+        )
     is_local = is_loopback(arguments.host) and not arguments.hosted
     quota = Quota(arguments.quota, arguments.total_quota)
+    budget = arguments.memory * 2**20
     with output.progress_bar("Encoding") as progress:
-        host = Host(request, is_local, arguments.memory * 2**20, quota, progress)
+        if arguments.assignment:
+            from ..assignments import read_assignment  # It is slow to import.
+
+            assignment = read_assignment(arguments.assignment, progress, budget)
+            request = assignment.request
+        elif not request.paths:
+            request = replace(request, paths=(known_source(_FIRST_DATA),))
+        host = Host(request, is_local, budget, quota, progress)
+    host.methods = methods_from(arguments)
     output.say_notices(host.served.data.notices)
-    # Linear algebra releases the interpreter's lock, so it overlaps the import of Streamlit.
-    prepare_first_view(host)
-    from ..dashboard import SITE
+    if assignment is None:
+        # Linear algebra releases the interpreter's lock, so it overlaps the import of Streamlit.
+        prepare_first_view(host)
+    from ..dashboard import SITE, assignment_site
     from ..hosting.server import serve
 
-    serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=SITE)
+    site = SITE if assignment is None else assignment_site(assignment)
+    serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=site)
 
 
 def _require_megabytes(flag: str, size: int) -> None:
