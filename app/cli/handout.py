@@ -12,7 +12,7 @@ from bzsl_core.params import ADAPT_STEPS, DEFAULTS
 from ..export.folder import check_folder, write_folder
 from ..viewer import handout
 from ..viewer.course import course_files
-from ..viewer.overview import Overview, class_named
+from ..viewer.overview import Overview, class_to_draw
 from . import data_options, options, output
 
 _SUFFIXES = (".html", ".htm")
@@ -70,7 +70,7 @@ def _write_handout(arguments: Namespace) -> None:
     base = DEFAULTS.replace(adapt_steps=ADAPT_STEPS) if arguments.transductive else DEFAULTS
     params, n_components = options.params_from(arguments, base), options.components_from(arguments)
     explorer = Explorer(data_options.data_from(arguments), n_components)
-    name = class_named(explorer.data, arguments.meta_class)
+    name = class_to_draw(explorer, arguments.rows, arguments.meta_class)
     asked = arguments.examples
     examples = handout.is_public(explorer.data) if asked is None else asked
     overview = Overview(explorer, params, arguments.rows, name, examples=examples)

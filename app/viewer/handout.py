@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.data import clipped
-from bzsl_core.families import effective, family_of
+from bzsl_core.families import family_of
 from bzsl_core.inspection import sliders_of
 from bzsl_core.io import BUILT_IN
 from bzsl_core.params import DEFAULTS, PARAMETERS, as_text
@@ -22,7 +21,7 @@ from ..lessons.controls import Slider
 from ..lessons.lesson import built_in
 from .frames import PartList, Values, params_at
 from .grid import Content, grid_size, slider_data, static_page, tabulate
-from .overview import Overview, class_named, slots
+from .overview import Overview, class_to_draw, slots
 
 MOST_SLIDERS = 3
 #: Combinations of stops. Any three of κ0, κ1, m/D, s and K fit.
@@ -85,7 +84,7 @@ def write_handout(
     if not isinstance(explorer, Explorer) or not isinstance(params, Params):
         raise InputError("Give an Explorer, a path and a setting: Explorer(data), path, Params().")
     check_writable(path, explorer.data.files)
-    name = class_named(explorer.data, meta_class)
+    name = class_to_draw(explorer, rows, meta_class)
     examples = is_public(explorer.data) if examples is None else examples
     overview = Overview(explorer, params, rows, name, examples=examples)
     page = handout_page(overview, chosen_sliders(overview, sliders), progress)
@@ -151,10 +150,9 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
     """The file's content."""
     shown_rows: set[int] = set()
 
-    @lru_cache(maxsize=1)
-    def meta_class(model: Params) -> Chart:
-        """Drawn once for all α and β, which do not move it."""
-        chart = overview.meta_class(model)
+    def meta_class(params: Params) -> Chart:
+        """The picture at one setting, whose rows are noted for their tooltips."""
+        chart = overview.meta_class(params)
         clouds = (trace for trace in chart.spec["data"] if trace.get("meta") == CLICKABLE)
         shown_rows.update(row for cloud in clouds for row in cloud["customdata"])
         return chart
@@ -168,7 +166,7 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
             "provenance": [overview.provenance(params)],
         }
         if overview.has_meta_class:
-            contents["meta-class"] = [meta_class(effective(params))]
+            contents["meta-class"] = [meta_class(params)]
         return contents
 
     def curves_at(values: Values) -> dict[str, list[Content]]:

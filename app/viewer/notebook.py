@@ -17,7 +17,7 @@ from ..figures.chart import Chart
 from .assets import FOLDER, script, style, zipped_plotly
 from .frames import Parts, Question, Source, Values, answer_of, params_at
 from .grid import Content, kind_of, slider_data
-from .overview import Overview, class_named, slots
+from .overview import Overview, class_named, class_to_draw, slots
 
 
 class SliderWidget(anywidget.AnyWidget):
@@ -37,7 +37,7 @@ class SliderWidget(anywidget.AnyWidget):
         self._opening = self._by_hand = params  # the last set from Python, and by a slider
         self._along, self._heard, self._problem = "kappa1", 0, ""
         self._sources: dict[str, Source] = {}
-        self.meta_class, self.params = class_named(explorer.data, meta_class), params
+        self.meta_class, self.params = class_to_draw(explorer, rows, meta_class), params
         self._publish()
         # This opens the connection, so the browser's first message holds the whole state.
         super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))

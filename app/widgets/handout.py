@@ -11,7 +11,7 @@ from ..hosting.jobs import Job
 from ..state.view import View
 from ..viewer import handout
 from ..viewer.grid import grid_size
-from ..viewer.overview import Overview, class_named
+from ..viewer.overview import Overview, class_to_draw
 from .progress import is_running
 from .text import download, show_error
 
@@ -33,7 +33,8 @@ def offer_handout(view: View) -> None:
         max_selections=handout.MOST_SLIDERS,
     )
     linked = session.link.get("class")
-    usual = class_named(data, linked if linked in data.class_names else None)
+    scored = view.explorer.task(view.rows).folds[0].data.class_names
+    usual = class_to_draw(view.explorer, view.rows, linked if linked in scored else None)
     name = st.selectbox("Meta-class of", data.class_names, data.class_names.index(usual))
     examples = st.checkbox("Include the examples", handout.is_public(data), key=f"in {data.digest}")
     try:
