@@ -83,6 +83,12 @@ class ByteCache:
         """The value for a key, computed if it is not held."""
         return self._get(key, compute)
 
+    def make_room(self, size: int) -> None:
+        """Drop the least recently used values, until one of `size` bytes would fit."""
+        with self._lock:
+            while self._values and self._values.currsize + size > self.budget:
+                self._values.popitem()
+
     def put(self, key: Hashable, value: object) -> None:
         """Hold a value, unless it alone is over the budget."""
         with self._lock, suppress(ValueError):
