@@ -35,7 +35,7 @@ from ..params import Params
 from ..support.cache import size_in_bytes
 from ..support.parallel import blocks
 from ..support.types import Components, Floats, Ints
-from .caches import Caches, content_key, serial_number
+from .caches import Caches, bytes_needed, content_key, serial_number
 
 Value = TypeVar("Value")
 Array = TypeVar("Array", bound=np.ndarray)
@@ -202,6 +202,10 @@ class Evaluator:
         def build() -> Any:
             """Build it within a budget that cannot push out the statistics it is used with."""
             budget = self.caches.fits.budget - size_in_bytes(fit) - 2**16
+            # Old tables go first, or they and the new one would pass the budget together.
+            self.caches.fits.make_room(
+                min(budget, bytes_needed(self.data) * fit.rows.itemsize // 4)
+            )
             pools = scoring.pools_of(fit.statistics, params)
             return fast_path.build(fit.statistics, pools, fit.rows, budget)
 
