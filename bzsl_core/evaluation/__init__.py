@@ -4,20 +4,3 @@ from .caches import DEFAULT_BUDGET, Caches, bytes_needed, search_budget, share_t
 from .evaluator import Evaluator
 from .provenance import NOT_ZERO_SHOT, ORIGINS, PRETRAINED, ZERO_SHOT, Provenance, describe_data
 from .tasks import Validation, warm_around
-
-__all__ = [
-    "DEFAULT_BUDGET",
-    "NOT_ZERO_SHOT",
-    "ORIGINS",
-    "PRETRAINED",
-    "ZERO_SHOT",
-    "Caches",
-    "Evaluator",
-    "Provenance",
-    "Validation",
-    "bytes_needed",
-    "describe_data",
-    "search_budget",
-    "share_that_fits",
-    "warm_around",
-]

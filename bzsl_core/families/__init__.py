@@ -3,15 +3,3 @@
 from .family import Family
 from .registry import FAMILIES, describe, effective, family_of, is_transductive, register
 from .scoring import class_scores, densities_of
-
-__all__ = [
-    "FAMILIES",
-    "Family",
-    "class_scores",
-    "densities_of",
-    "describe",
-    "effective",
-    "family_of",
-    "is_transductive",
-    "register",
-]

@@ -10,26 +10,3 @@ from .meta_class import Contours, MetaClass, contours_of, typical_rows
 from .planes import Ellipse
 from .rivals import locate
 from .sweeps import Curve, HeatMap, controls_of, sliders_of
-
-__all__ = [
-    "OUTCOMES",
-    "REMEDIES",
-    "ClassMap",
-    "Confusion",
-    "Contours",
-    "Curve",
-    "Diagnosis",
-    "Ellipse",
-    "Explanation",
-    "HeatMap",
-    "Landscape",
-    "MetaClass",
-    "contours_of",
-    "controls_of",
-    "locate",
-    "most_confused",
-    "shared_attributes",
-    "sliders_of",
-    "typical_rows",
-    "words_for",
-]

@@ -1,5 +1,3 @@
 """What every model family builds on: class statistics, meta-classes, prototypes and predictives."""
 
 from .space import parse_components
-
-__all__ = ["parse_components"]

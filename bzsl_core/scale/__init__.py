@@ -4,17 +4,3 @@ from .cluster import ClusterValidation, runner_at
 from .evaluation import SHARD_VALUES, count_hits, results_folder, run_name
 from .imagenet import is_imagenet, open_imagenet
 from .result import PROTOCOLS, ImageNetResult, read_imagenet_result
-
-__all__ = [
-    "PROTOCOLS",
-    "SHARD_VALUES",
-    "ClusterValidation",
-    "ImageNetResult",
-    "count_hits",
-    "is_imagenet",
-    "open_imagenet",
-    "read_imagenet_result",
-    "results_folder",
-    "run_name",
-    "runner_at",
-]

@@ -7,21 +7,3 @@ from .methods import Method
 from .plan import GRID, Plan, Search, Trial
 from .store import SearchStore
 from .supplied import matched
-
-__all__ = [
-    "GRID",
-    "MAX_SPLITS",
-    "Candidate",
-    "ClassSplit",
-    "Comparison",
-    "Method",
-    "Plan",
-    "Row",
-    "Search",
-    "SearchStore",
-    "Trial",
-    "candidates_for",
-    "chosen",
-    "matched",
-    "named",
-]
