@@ -117,9 +117,11 @@ class Explorer:
         Parameters
         ----------
         attributes : DataFrame or array of shape (classes, attributes)
-            One row a class, in the order of `data.attributes`.
+            One row a class: indexed by class, or else in the order of `data.attributes`.
         """
-        table = checks.as_attribute_table(attributes)
+        table, classes = checks.as_attribute_table(attributes), self.data.attributes.index
+        if isinstance(attributes, pd.DataFrame) and set(table.index) == set(classes):
+            table = table.loc[classes]
         if len(table) != len(self.data.attributes):
             raise InputError(
                 f"The attributes have {len(table)} rows, and the data {len(self.data.seen)} "
@@ -127,7 +129,7 @@ class Explorer:
             )
         edited = replace(
             self.data,
-            attributes=table.set_axis(self.data.attributes.index),
+            attributes=table.set_axis(classes),
             choices=(*self.data.choices, EDITED),
         )
         return type(self)(edited, self.n_components, caches=self._test.caches)

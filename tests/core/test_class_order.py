@@ -51,6 +51,12 @@ def test_a_search_makes_the_same_choice(switches):
     assert first.best.result.harmonic == pytest.approx(second.best.result.harmonic)
 
 
+def test_an_edited_table_is_matched_by_class():
+    explorer = Explorer(toy())
+    edited = explorer.with_attributes(explorer.data.attributes[::-1])
+    assert edited.data.attributes.equals(explorer.data.attributes)
+
+
 def test_the_authors_rule_goes_by_position():
     data, params = full_of_ties(0), Params(ties="order", kappa1=1)
     assert answers(Explorer(data), params) != answers(Explorer(shuffled(data, 1)), params)
