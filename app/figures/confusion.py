@@ -57,7 +57,7 @@ def outcomes_chart(
     return _stacked_chart(table, "true group", title, height)
 
 
-def unseen_outcomes_chart(confusion: Confusion) -> Chart:
+def unseen_outcomes_chart(confusion: Confusion, with_legend: bool = False) -> Chart:
     """Each unseen class's rows: right, taken for a seen class, or for another unseen one."""
     classes = confusion.classes()
     classes = classes[classes["group"] == "unseen"]
@@ -65,8 +65,8 @@ def unseen_outcomes_chart(confusion: Confusion) -> Chart:
     shares = np.column_stack([right, into_seen, np.maximum(100 - right - into_seen, 0)])
     table = pd.DataFrame(shares, classes["class"].tolist(), OUTCOMES)
     title = f"Where each unseen class's {confusion.rows} rows go (%)"
-    margin = {"l": 10, "r": 10, "t": 4, "b": 10}
-    return _stacked_chart(table, "unseen class", title, 120, showlegend=False, margin=margin)
+    margin = {"l": 10, "r": 10, "t": 34 if with_legend else 4, "b": 10}
+    return _stacked_chart(table, "unseen class", title, 120, showlegend=with_legend, margin=margin)
 
 
 def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **layout: Any) -> Chart:
