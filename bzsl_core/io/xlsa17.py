@@ -33,6 +33,8 @@ def write_xlsa17(data: Dataset, validation_classes: Ints, folder: Path) -> None:
     samples = {"features": features.T, "labels": data.labels[:, None] + 1}
     if data.ids.dtype == object:
         samples["image_files"] = _cells([str(each) for each in data.ids])
+    if data.groups is not None:
+        samples["groups"] = data.groups[:, None] + 1
     splits = _splits(data, validation_classes)
     lines = [f"{n} {' '.join(name.split())}\n" for n, name in enumerate(data.attributes.columns, 1)]
     paths = [folder / file for file in (FEATURES_FILE, SPLITS_FILE, NAME_FILES[0])]

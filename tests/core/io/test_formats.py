@@ -175,3 +175,31 @@ def test_the_stated_number_of_features_is_accepted(tmp_path):
     assert load_dataset(write(MAX_COLUMNS)).features.shape == (3, 20_000)
     with pytest.raises(InputError, match="more than 20,000"):
         load_dataset(write(MAX_COLUMNS + 1))
+
+
+@pytest.mark.parametrize(
+    "file", ["res101.mat", "samples.csv", "rows.csv", "rows.parquet", "a.npz", "a.zip", "a.xlsx"]
+)
+def test_a_git_lfs_pointer_is_named(tmp_path, file):
+    (tmp_path / file).write_text(
+        "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9"
+    )
+    for source in (tmp_path / file, tmp_path)[: 1 if file == "a.zip" else 2]:
+        with pytest.raises(InputError, match=f"{file} is a Git LFS pointer.*git lfs pull"):
+            load_dataset(source)
+
+
+@pytest.mark.parametrize("pattern", ["split_{}/att_splits.mat", "att_splits{}.mat"])
+def test_numbered_splits_are_a_question(tmp_path, bzsl, pattern):
+    arrays = matlab_arrays(DATA)
+    for number in (1, 2):
+        write_matlab(tmp_path, arrays | {"att": arrays["att"] * number})
+        (path := tmp_path / pattern.format(number)).parent.mkdir(exist_ok=True)
+        (tmp_path / "att_splits.mat").rename(path)
+    first, second = (pattern.format(number).split("/")[0] for number in (1, 2))
+    assert f"{first}, {second}. Say which one is meant (--role {first}=split)" in bzsl.error(
+        "eval", tmp_path
+    )
+    assert_same_data(load_dataset(tmp_path, roles={first: "split"}), DATA)
+    found = load_dataset(tmp_path, roles={second: "split"})
+    np.testing.assert_allclose(found.attributes, 2 * DATA.attributes)

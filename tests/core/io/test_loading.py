@@ -148,7 +148,7 @@ def test_an_interrupted_convert_leaves_nothing(folder, tmp_path, bzsl, monkeypat
 
 def test_validation_leaves_tiny_classes_a_spread_to_learn():
     for seed in range(6):
-        for task in validation_tasks(toy(sizes=(2, 2, 2)), seed):
+        for task in validation_tasks(replace(toy(sizes=(2, 2, 2)), seed=seed)):
             assert task.train_counts.max() == 2
             assert not task.seen[task.test_labels].all()
 

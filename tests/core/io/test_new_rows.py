@@ -186,3 +186,22 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, suffix):
             tracemalloc.stop()
 
     assert peak(2_000) * 1.5 > peak(40_000)
+
+
+@pytest.mark.parametrize("header", ["text", "tweet"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["wake me at six", "play jazz; not too loud", "will it rain"],
+        ["play jazz;", "this | that", "a\ttab", "wake me"],
+        ["where is order 4411", "set an alarm for 7", "play some jazz"],
+        ['"Hello" she said', 'it is 27" wide', "well, yes", "no way", "go on"],
+    ],
+)
+def test_a_table_of_one_column_has_no_separator(tmp_path, header, texts):
+    (tmp_path / "typed.csv").write_text("\n".join([header, *texts]))
+    pd.DataFrame({header: texts}).to_csv(tmp_path / "saved.csv", index=False)
+    for file in ("typed.csv", "saved.csv"):
+        wanted = Wanted("new rows", examples=("text",))
+        (pile,) = new_rows.read_new_rows(tmp_path / file, wanted, GivenRoles())
+        assert list(pile.examples.texts) == texts
