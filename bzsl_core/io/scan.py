@@ -182,10 +182,10 @@ class Scan:
         self._later_runs: dict[Item, Iterator[CellTable]] = {}
         self._arrays: dict[Item, NamedArray] = {}
 
-    def add(self, path: Path, given: Path | None, folder: str = "", name: str = "") -> None:
+    def add(self, path: Path, given: Path | None, folder: str = "") -> None:
         """Add a file under a name of its own, unless it is there."""
         if path not in self._paths:
-            name = names.unused(name or f"{folder}/{path.name}".lstrip("/"), self._paths.values())
+            name = names.unused(f"{folder}/{path.name}".lstrip("/"), self._paths.values())
             self._paths[path] = name
             self.files.append(File(name, path, given, folder))
 

@@ -66,18 +66,18 @@ def _given(p: Proposal, file: File) -> str | None:
 
 def numbered_splits(p: Proposal) -> Found:
     """Of folders or files such as `split_1` and `split_2`, the one that the user chose is read."""
-    parts = [Part((name,), "folder", ("split", IGNORED)) for name in p.scan.numbered_splits]
+    parts = [Part((name,), "folder", ("chosen", IGNORED)) for name in p.scan.numbered_splits]
     given = [p.given.of(part.address, part.choices) for part in parts]
-    is_open = given.count("split") > 1 or ("split" not in given and None in given)
+    is_open = given.count("chosen") != 1 and set(given) - {IGNORED}
     for part, role in zip(parts, given, strict=True):
         files, origin = p.scan.numbered_splits[part.name]
-        for file in files if role == "split" else ():
-            p.scan.add(file, origin, name=f"{part.name}/{file.name}")
+        for file in files if role == "chosen" else ():
+            p.scan.add(file, origin)
         yield replace(part, is_evident=True), UNDECIDED if is_open else IGNORED
     if is_open:
         which = names.listed([part.name for part in parts], 6)
         advice = f"{p.scan.label} holds several splits: {which}. Say which one is meant"
-        raise role_error(advice, parts[0].name, "split")
+        raise role_error(advice, parts[0].name, "chosen")
 
 
 def beside_standard_pair(p: Proposal) -> Found:

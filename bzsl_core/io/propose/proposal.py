@@ -492,16 +492,19 @@ def _array_role(item: Item) -> str | None:
 def _holds_known_names(
     top: list[str], below: list[list[str]], expected: Sequence[str] | None
 ) -> bool:
-    """Whether a row has all of the model's feature names, or heads a column of classes or ids."""
+    """Whether a row has all of the model's feature names, or heads classes, ids or words."""
     if expected and (names.positions(expected, [cell.strip() for cell in top]) >= 0).all():
         return True
 
     def is_alike(cell: str, other: str) -> bool:  # "id_1" above "id_2" is an id itself.
         return re.sub(r"\d+", "0", cell) == re.sub(r"\d+", "0", other) != cell.replace("0", "")
 
+    def is_known(cell: str) -> object:
+        return known.is_identifier(cell) or known.DESCRIPTION_HEADERS.fullmatch(names.loose(cell))
+
     return any(
         known.is_class_header(cell)
-        or (cell.strip() and known.is_identifier(cell) and not is_alike(cell, under))
+        or (cell.strip() and is_known(cell) and not is_alike(cell, under))
         for cell, under in zip_longest(top, below[0] if below else [], fillvalue="")
     )
 

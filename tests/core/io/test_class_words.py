@@ -21,7 +21,9 @@ SEVERAL["queue C"].pop()
 ROWS = [[name, text] for name, texts in SEVERAL.items() for text in texts]
 
 
-def table(*header, rows=tuple(ONE.items())):
+def table(*header, rows=None):
+    rows = list(rows or ONE.items())
+
     def write(path):
         if path.suffix == ".xlsx":
             pd.DataFrame(rows, columns=header).to_excel(path, index=False)

@@ -197,9 +197,9 @@ def test_numbered_splits_are_a_question(tmp_path, bzsl, pattern):
         (path := tmp_path / pattern.format(number)).parent.mkdir(exist_ok=True)
         (tmp_path / "att_splits.mat").rename(path)
     first, second = (pattern.format(number).split("/")[0] for number in (1, 2))
-    assert f"{first}, {second}. Say which one is meant (--role {first}=split)" in bzsl.error(
+    assert f"{first}, {second}. Say which one is meant (--role {first}=chosen)" in bzsl.error(
         "eval", tmp_path
     )
-    assert_same_data(load_dataset(tmp_path, roles={first: "split"}), DATA)
-    found = load_dataset(tmp_path, roles={second: "split"})
+    assert_same_data(load_dataset(tmp_path, roles={first: "chosen"}), DATA)
+    found = load_dataset(tmp_path, roles={second: "chosen"})
     np.testing.assert_allclose(found.attributes, 2 * DATA.attributes)
