@@ -19,11 +19,12 @@ _CONFUSED = "#cf3f8c"
 _SHADES = [[0, "#c51b7d"], [0.5, "#a3a3a3"], [1, "#2e8b2e"]]
 _LEAST_ERROR, _MOST_ERRORS = 20, 12  # percent of a class's rows, and arrows
 _WINDOW = np.array([12, 9])  # the most columns and rows that have room for names
-_BORDER = np.array([[-0.55, -0.8], [0.55, 0.35]])  # Names hang under their classes.
+_BORDER = np.array([[-0.55, -0.7], [0.55, 0.35]])  # Names hang under their classes.
 _PHONE_COLUMNS = 6
-_PLOT_WIDTH, _ROW_PIXELS = 820, 62
+_PLOT_WIDTH, _ROW_PIXELS = 820, 52
 _BEND, _ARROWS_BEND = 0.08, -0.2  # They differ, since a class is often taken for its member.
-_ARC_POINTS = 9
+_BENT_LENGTH = 1.6  # cells. A longer arc bulges no more than one of this length.
+_ARC_POINTS = 13
 
 
 def class_map_chart(record: ClassMap, focus: str | None = None, width: int = _PLOT_WIDTH) -> Chart:
@@ -94,10 +95,13 @@ def _arcs(places: Floats, pairs: Iterable[Any], extent: Floats | None) -> Floats
     """
     ends = places[np.array(list(pairs), dtype=int).reshape(-1, 2)]
     starts, spans = ends[:, :1], ends[:, 1:] - ends[:, :1]
-    bend = _BEND if extent is None else _ARROWS_BEND
+    lengths = np.linalg.norm(spans, axis=2, keepdims=True)
+    bend = (_BEND if extent is None else _ARROWS_BEND) / np.maximum(1, lengths / _BENT_LENGTH)
     shares = np.linspace(0, 1, _ARC_POINTS)[:, None]
     arcs = starts + shares * spans + 4 * bend * shares * (1 - shares) * spans[..., ::-1] * [-1, 1]
-    heads = [] if extent is None else [arrowhead(arc[6], arc[7] - arc[5], extent) for arc in arcs]
+    heads = (
+        [] if extent is None else [arrowhead(arc[-5], arc[-4] - arc[-6], extent) for arc in arcs]
+    )
     # The gap after an empty path keeps an entry in the legend, which a drag cannot change.
     return joined([np.zeros((0, 2)), *arcs, *heads])
 

@@ -9,12 +9,15 @@ from bzsl_core.inspection import Ellipse
 from bzsl_core.support import Floats
 
 _PLOT_SHAPE = np.array([1.4, 1])  # a typical plot's width and height
+_DIGITS = 4
 _HEAD = 0.022  # of an arrow, in heights of the plot
 
 
 def xy(points: Floats) -> dict[str, Any]:
-    """(n, 2) points as a trace's x and y, in single precision, which halves what is sent."""
-    return {"x": points[:, 0].astype("f4"), "y": points[:, 1].astype("f4")}
+    """(n, 2) points as a trace's x and y, rounded to well within a pixel so that less is sent."""
+    largest = np.nanmax(np.abs(points), axis=0, initial=np.finfo("f4").tiny)
+    decimals = _DIGITS - np.ceil(np.log10(largest)).astype(int)
+    return {axis: points[:, d].round(decimals[d]).astype("f4") for d, axis in enumerate("xy")}
 
 
 def joined(paths: Iterable[Floats]) -> Floats:

@@ -1,4 +1,4 @@
-"""Names beside shapes. No name covers another, and no leader line crosses a name or a line.
+"""Names beside shapes. No name covers another, and each keeps off lines and points if it can.
 
 Labels are planned for the smallest plot on which they will be drawn. Each is pinned at the end of
 its leader line, so on a larger plot it shrinks into the room that was kept for it.
@@ -7,33 +7,31 @@ its leader line, so on a larger plot it shrinks into the room that was kept for 
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from bzsl_core.support import Bools, Floats
 
 LINE_HEIGHT = 1.3  # in font sizes, as Plotly sets it
-_LINE_LENGTH = 16  # characters
+_LINE_LENGTH = 18  # characters
 _PADDING = 5  # pixels around a label
-_GRID = 12  # pixels between the places tried
+_GRID = 15  # pixels between the places tried
 _PLACES_WEIGHED = 120  # of those that are clear, nearest first
-_ORDERS_TRIED = 3
-_TARGET_MARGIN = 14  # pixels around a target, through which its own leader must get out
-#: Pixels of leader line that are as bad as hiding a point, and as hiding a target or an arrow.
-_HIDDEN_POINT, _HIDDEN_TARGET = 7, 400
+_TARGET_MARGIN = 10  # pixels around a target, through which its own leader must get out
+#: Pixels of leader line that are as bad as hiding a point; and as hiding a target or a line.
+_HIDDEN_POINT, _CLASH = 7, 200
 
 #: Where a label's pin lies in its box, as shares of its width and height: at the middle of a side.
 _PINS = np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]])
 
 
-@dataclass(frozen=True)
-class LabelRequest:
-    """Lines of text that should be placed within `reach` pixels of a point."""
+class LabelRequest(NamedTuple):
+    """Lines of text that should be placed near a point."""
 
     lines: tuple[str, ...]
-    target: tuple[float, ...]
-    reach: float
+    target: Floats  # (2,)
 
 
 @dataclass(frozen=True)
@@ -65,44 +63,37 @@ class LabelArea:
     font_size: float
     points: Floats  # (m, 2)
     targets: Floats  # (n, 2)
-    arrows: Floats = field(default_factory=lambda: np.zeros((0, 2, 2)))  # by their two ends
+    arrows: Floats  # (k, 2, 2), by their two ends
 
     def place_all(self, requests: Sequence[LabelRequest]) -> list[Label | None]:
-        """A label for each request, or None where there is no room.
+        """A label for each request in turn, or None where there is no room."""
+        labels: list[Label | None] = []
+        for request in requests:
+            labels.append(self._place(request, [label for label in labels if label]))
+        return labels
 
-        They choose in turn. If one is left out, they start again with that one first.
-        """
-        order, attempts = list(range(len(requests))), []
-        for _ in range(_ORDERS_TRIED):
-            placed: dict[int, Label] = {}
-            for i in order:
-                if label := self.place(requests[i], list(placed.values())):
-                    placed[i] = label
-            attempts.append(placed)
-            if len(placed) == len(order):
-                break
-            order.sort(key=placed.__contains__)
-        # The first requests matter most.
-        best = max(attempts, key=lambda placed: [i in placed for i in range(len(requests))])
-        return list(map(best.get, range(len(requests))))
-
-    def place(self, request: LabelRequest, placed: Sequence[Label]) -> Label | None:
-        """The best label that is clear of those `placed`, if any fits."""
+    def _place(self, request: LabelRequest, placed: Sequence[Label]) -> Label | None:
+        """The best label that covers none of those `placed`, if any fits."""
         lines, target = request.lines, np.clip(request.target, *self.bounds)
         spot, text = self._pixels(target), _text_size(lines, self.font_size)
-        boxes, leaders, pins = _places(text, spot, request.reach, np.array(self.size))
+        boxes, leaders, pins = _places(text, spot, np.array(self.size))
         other_boxes = self._pixels(np.reshape([other.box for other in placed], (-1, 2, 2)))
         other_leaders = self._pixels(np.reshape([other.leader for other in placed], (-1, 2, 2)))
         lengths = np.linalg.norm(leaders[:, 0] - spot, axis=1)
         clear = np.argsort(lengths, kind="stable")
-        clear = clear[~_overlap(boxes[clear], other_boxes).any(axis=1)]
-        clear = clear[~_pierces(leaders[clear], other_boxes).any(axis=1)]
-        clear = clear[~_pierces(other_leaders, boxes[clear]).any(axis=0)]
-        clear = clear[~_cross(leaders[clear], other_leaders).any(axis=1)][:_PLACES_WEIGHED]
+        clear = clear[~_overlap(boxes[clear], other_boxes).any(axis=1)][:_PLACES_WEIGHED]
         if not len(clear):
             return None
-        best = clear[np.argmin(lengths[clear] + self._cost_of_hiding(boxes[clear]))]
-        return Label(lines, target, self.bounds[0] + boxes[best] / self._scale, pins[best])
+        boxes, leaders, arrows = boxes[clear], leaders[clear], self._pixels(self.arrows)
+        roomy = boxes + _TARGET_MARGIN * np.array([[-1], [1]])
+        clashes = (
+            _count_inside(roomy, self._pixels(self.targets))
+            + _pierces(leaders, other_boxes).sum(axis=1)
+            + _pierces(np.vstack([arrows, other_leaders]), boxes).sum(axis=0)
+        )
+        hidden = _count_inside(boxes, self._pixels(self.points))
+        best = np.argmin(lengths[clear] + _HIDDEN_POINT * hidden + _CLASH * clashes)
+        return Label(lines, target, self.bounds[0] + boxes[best] / self._scale, pins[clear[best]])
 
     @property
     def _scale(self) -> Floats:
@@ -112,14 +103,6 @@ class LabelArea:
     def _pixels(self, points: Floats) -> Floats:
         """Points measured in pixels from the lowest corner."""
         return (points - self.bounds[0]) * self._scale
-
-    def _cost_of_hiding(self, boxes: Floats) -> Floats:
-        """(n,): what each box hides, as the length of leader line that would be as bad."""
-        roomy = boxes + _TARGET_MARGIN * np.array([[-1], [1]])
-        points = _count_inside(boxes, self._pixels(self.points))
-        targets = _count_inside(roomy, self._pixels(self.targets))
-        arrows = _pierces(self._pixels(self.arrows), boxes).sum(axis=0)
-        return _HIDDEN_POINT * points + _HIDDEN_TARGET * (targets + arrows)
 
 
 def wrapped(name: str, most_lines: int = 2) -> tuple[str, ...]:
@@ -143,10 +126,8 @@ def _character_width(character: str) -> float:
     return 0.78 if character.isupper() else 0.62
 
 
-def _places(
-    text: Floats, spot: Floats, reach: float, plot: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Every place in the plot, and in reach, for a text that is pinned on the side facing `spot`.
+def _places(text: Floats, spot: Floats, plot: Floats) -> tuple[Floats, Floats, Floats]:
+    """Every place in the plot for a text that is pinned on the side facing `spot`.
 
     Gives (n, 2, 2) boxes by their lowest and highest corner, (n, 2, 2) leaders from the pin to
     `spot`, and the (n, 2) pins.
@@ -157,7 +138,7 @@ def _places(
     gaps = np.column_stack([before[:, 0], after[:, 0], before[:, 1], after[:, 1]])
     pins = _PINS[gaps.argmax(axis=1)]
     ends = corners + pins * text
-    is_beside = (gaps.max(axis=1) > _PADDING) & (np.linalg.norm(ends - spot, axis=1) < reach)
+    is_beside = gaps.max(axis=1) > _PADDING
     corners, pins, ends = corners[is_beside], pins[is_beside], ends[is_beside]
     leaders = np.stack([ends, np.broadcast_to(spot, ends.shape)], axis=1)
     return np.stack([corners, corners + text], axis=1), leaders, pins
@@ -187,11 +168,6 @@ def _sides(segments: Floats, points: Floats) -> Floats:
 def _parts(segments: Floats, others: Floats) -> Bools:
     """(m, n): whether a segment's line has the ends of another on opposite sides."""
     return _sides(segments, others[:, 0]) * _sides(segments, others[:, 1]) < 0
-
-
-def _cross(first: Floats, second: Floats) -> Bools:
-    """(m, n): whether two segments cross."""
-    return _parts(first, second) & _parts(second, first).T
 
 
 def _pierces(segments: Floats, boxes: Floats) -> Bools:

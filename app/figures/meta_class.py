@@ -3,6 +3,7 @@
 In both, a point's colour is the model's answer. It is a dot if that is right, and a cross if not.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -21,11 +22,11 @@ from .traces import BARE, HALO, box, dots, line, margin_note, note, scatter
 
 _SEEN_TARGET = "#7565cc"  # Orange means unseen everywhere, and blue is taken by the members.
 _RIVALS = ("#cf3f8c", "#14969e", "#96703c", "#7d9420")
-_OWN_POINTS, _OTHER_POINTS = 80, 20  # the most of a class
+_OWN_POINTS, _OTHER_POINTS = 80, 15  # the most of a class
 _MARGINS = {"l": 24, "r": 4, "t": 30, "b": 58}
 _STRIP = 0.065  # of the plot's height
 _LEAST_WIDTH = 340  # pixels, as on a phone
-_FONT_SIZE, _REACH, _LONGEST_NAME = 12, 220, 24
+_FONT_SIZE, _LONGEST_NAME = 12, 24
 _CHARACTER_PIXELS = 6.6
 _LEFT, _RIGHT = 0.56, 0.65  # where the picture ends and the leads start, side by side
 _REGION_GRID = 61
@@ -52,7 +53,7 @@ def meta_class_chart(
     Without `reveal` it holds the sources and the meta-class, and nothing from the scored rows.
     Labels are planned for a phone, unless the figure's `size` in pixels is known.
     """
-    width, height = size or (_LEAST_WIDTH, 400 if compact else 480)
+    width, height = size or (_LEAST_WIDTH, 400 if compact else 440)
     contours, colors = record.contours, class_colors(record, reveal)
     target, own_color = contours.target, colors[contours.target]
     has_rows = reveal and record.n_rows > 0
@@ -61,7 +62,7 @@ def meta_class_chart(
         width - _MARGINS["l"] - _MARGINS["r"],
         (height - _MARGINS["t"] - _MARGINS["b"]) * (1 - _STRIP),
     )
-    leaders, notes = _labels(record, colors, reveal, record.coordinates[shown], plot)
+    leaders, notes = _labels(record, colors, reveal, shown, plot)
     has_regions = has_rows and record.plane.variance_shares is None
     traces = _regions(record, colors) if has_regions else []
     for c, color in reversed(colors.items()):
@@ -97,7 +98,7 @@ def meta_class_chart(
     return Chart(figure, lambda: _table(record, list(colors), reveal), describe(record, reveal))
 
 
-def leads_chart(record: MetaClass, selected_row: int | None = None, height: int = 480) -> Chart:
+def leads_chart(record: MetaClass, selected_row: int | None = None, height: int = 440) -> Chart:
     """Each of the class's rows by its two leads, in four quadrants.
 
     The axes are linear near 0 and logarithmic beyond, so that they can stay put at any setting.
@@ -198,31 +199,23 @@ def _sample(record: MetaClass, classes: list[int], selected_row: int | None) -> 
 def _points(
     record: MetaClass, shown: Ints, places: Floats, selected_row: int | None
 ) -> list[dict[str, Any]]:
-    """A trace for each class's rows, at (N, 2) places. A click on a point reports its row."""
+    """The rows at their (N, 2) places, with the class's own on top. A click reports the row."""
     decisions, names, colors = record.decisions, record.data.class_names, class_colors(record)
+    labels, answers = decisions.labels.tolist(), decisions.answers.tolist()
+    groups = defaultdict(list)
+    for at in shown.tolist():
+        is_own, is_right = labels[at] == record.contours.target, answers[at] == labels[at]
+        groups[is_own, is_right, colors.get(answers[at], NEUTRAL)].append(at)
     traces = []
-    for c in reversed(colors):
-        if not len(own := shown[decisions.labels[shown] == c]):
-            continue
-        answers = decisions.answers[own].tolist()
-        rows = record.data.test_rows[decisions.positions[own]]
-        size, opacity = (8, 0.85) if c == record.contours.target else (4.5, 0.45)
-        marker = {
-            "symbol": ["circle" if answer == c else "x" for answer in answers],
-            "color": [colors.get(answer, NEUTRAL) for answer in answers],
-            "size": np.where(rows == selected_row, 18, size).tolist()
-            if selected_row in rows
-            else size,
-            "opacity": opacity,
-            "line": {"width": 0},
-        }
-        hover = {
-            "name": names[c],
-            "hovertext": [plain(f"{names[c]} → {names[answer]}") for answer in answers],
-            "hoverinfo": "text",
-        }
-        clicks = {"meta": CLICKABLE, "customdata": rows.tolist()}
-        traces.append(scatter(places[own]) | {"mode": "markers", "marker": marker} | hover | clicks)
+    for (is_own, is_right, color), group in sorted(groups.items()):
+        rows = record.data.test_rows[decisions.positions[group]].tolist()
+        size, opacity = (8, 0.85) if is_own else (4.5, 0.45)
+        sizes = [18 if row == selected_row else size for row in rows]
+        trace = dots(places[group], "circle" if is_right else "x", size, color)
+        trace["marker"] |= {"opacity": opacity} | ({"size": sizes} if selected_row in rows else {})
+        texts = [plain(f"{names[labels[at]]} → {names[answers[at]]}") for at in group]
+        hover = {"hovertext": texts if len(set(texts)) > 1 else texts[0], "hoverinfo": "text"}
+        traces.append(trace | hover | {"meta": CLICKABLE, "customdata": rows})
     return traces
 
 
@@ -280,47 +273,46 @@ def _sources(record: MetaClass) -> list[dict[str, Any]]:
 
 
 def _labels(
-    record: MetaClass,
-    colors: dict[int, str],
-    reveal: bool,
-    points: Floats,
-    size: tuple[float, float],
+    record: MetaClass, colors: dict[int, str], reveal: bool, shown: Ints, size: tuple[float, float]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The leader lines and the texts that name the meta-class, each class and each other source."""
-    contours, data = record.contours, record.data
-    weights = dict(zip(contours.members, record.sources, strict=False))
-    wanted = [
-        (
-            ("meta-class of", *wrapped(record.name)),
-            contours.meta_class.center,
-            colors[contours.target],
-        )
-    ]
+    """The leader lines and the texts that name the meta-class, its rows, each class and source."""
+    contours, data, points = record.contours, record.data, record.coordinates[shown]
+    members = dict(zip(contours.members, record.sources, strict=False))
+    center, own_color = contours.meta_class.center, colors[contours.target]
+    wanted = [(LabelRequest(("its meta-class",), center), own_color)]
     for c, color in colors.items():
-        roles = [f"member {weights[c].weight:.0%}"] if c in weights else []
+        roles = [f"member {members[c].weight:.0%}"] if c in members else []
         if reveal and c in record.rival_classes:
             roles.append("rival" if roles else f"{'seen' if data.seen[c] else 'unseen'} rival")
         if c != contours.target or data.seen[c]:
             lines = (*wrapped(data.class_names[c]), *filter(None, [", ".join(roles)]))
-            wanted.append((lines, contours.predictives[c].center, color))
-    for source in record.sources[len(weights) :]:
-        if source.weight > 0:
-            lines = (f"{source.name.strip('()')} {source.weight:.0%}",)
-            wanted.append((lines, source.mean @ record.plane.directions, NEUTRAL))
-    starts = [source.mean @ record.plane.directions for source in record.sources if source.weight]
-    arrows = [(start, contours.meta_class.center) for start in starts]
-    targets = np.array([at for _, at, _ in wanted])
-    area = LabelArea(record.plane.bounds, size, _FONT_SIZE, points, targets, np.array(arrows))
-    labels = area.place_all(
-        tuple(LabelRequest(lines, tuple(at), _REACH) for lines, at, _ in wanted)
+            wanted.append((LabelRequest(lines, contours.predictives[c].center), color))
+    arrows = []
+    for place, (name, weight, mean, _) in enumerate(record.sources):
+        start = mean @ record.plane.directions
+        if weight:
+            arrows.append((start, center))
+        if weight and place >= len(members):
+            wanted.append((LabelRequest((f"{name.strip('()')} {weight:.0%}",), start), NEUTRAL))
+    own = points[record.decisions.labels[shown] == contours.target]
+    if len(own) and not data.seen[contours.target]:
+        wanted.append((LabelRequest(("its real rows",), np.median(own, axis=0)), own_color))
+    requests = [request for request, _ in wanted]
+    area = LabelArea(
+        record.plane.bounds,
+        size,
+        _FONT_SIZE,
+        np.vstack([points, own, contours.meta_class.outline(16)]),  # Its own rows count twice.
+        np.array([request.target for request in requests]),
+        np.array(arrows),
     )
-    leaders, notes = [], []
-    for label, (*_, color) in zip(labels, wanted, strict=True):
+    leaders, notes = defaultdict(list), []
+    for label, (_, color) in zip(area.place_all(requests), wanted, strict=True):
         if label:
-            leaders.append(line(label.leader, color, 0.8))
+            leaders[color].append(label.leader)
             font = {"color": color, "size": _FONT_SIZE, "weight": "bold", "shadow": HALO}
             notes.append(note("<br>".join(map(plain, label.lines)), label.end, label.pin, **font))
-    return leaders, notes
+    return [line(joined(lines), color, 0.8) for color, lines in leaders.items()], notes
 
 
 def _axis(record: MetaClass, dimension: int) -> dict[str, Any]:

@@ -11,9 +11,7 @@ from .chart import faded
 from .ellipses import xy
 
 #: A rim in the page's colour, made of shadows, keeps a label readable on top of anything.
-HALO = ", ".join(
-    f"{x}px {y}px 1px var(--bzsl-background, white)" for x in (-1, 0, 1) for y in (-1, 0, 1)
-)
+HALO = ", ".join(f"{x}px {y}px 1px var(--bzsl-background, white)" for x in (-1, 1) for y in (-1, 1))
 #: An axis whose unit means nothing to a reader.
 BARE = {"showticklabels": False, "showgrid": False, "zeroline": False}
 _X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
@@ -59,7 +57,12 @@ def names(points: Floats, texts: list[str]) -> dict[str, Any]:
 def note(text: str, at: Sequence[float], pin: Sequence[float], **font: Any) -> dict[str, Any]:
     """An annotation at a point. `pin` is where that lies in the text: (0, 0) is its lower left."""
     across = _X_ANCHORS[pin[0]]
-    place = {"x": float(at[0]), "y": float(at[1]), "xanchor": across, "yanchor": _Y_ANCHORS[pin[1]]}
+    place = {
+        "x": float(f"{at[0]:.4g}"),
+        "y": float(f"{at[1]:.4g}"),
+        "xanchor": across,
+        "yanchor": _Y_ANCHORS[pin[1]],
+    }
     return place | {"text": text, "font": font, "align": across, "showarrow": False}
 
 

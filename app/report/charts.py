@@ -67,6 +67,11 @@ def _color(color: str) -> Any:
     return color
 
 
+def _text(text: str) -> str:
+    """The plain lines of a text that was written for Plotly."""
+    return html.unescape(text.replace("<br>", "\n"))
+
+
 def _draw_axes(axes: Axes, layout: Spec, number: str) -> None:
     """The ranges, ticks and titles of one plot."""
     axes.set(xlim=layout[f"xaxis{number}"]["range"], ylim=layout[f"yaxis{number}"]["range"])
@@ -76,8 +81,9 @@ def _draw_axes(axes: Axes, layout: Spec, number: str) -> None:
         (axes.xaxis, layout[f"xaxis{number}"]),
         (axes.yaxis, layout[f"yaxis{number}"]),
     ):
-        axis.set_ticks(given.get("tickvals", []), given.get("ticktext"))
-        axis.set_label_text(html.unescape(given.get("title", {}).get("text", "")), size=_points(10))
+        ticks = given.get("tickvals", [])
+        axis.set_ticks(ticks, [_text(str(each)) for each in given.get("ticktext", ticks)])
+        axis.set_label_text(_text(given.get("title", {}).get("text", "")), size=_points(10))
         if given.get("showgrid", True):
             axis.grid(color="#ebebeb", linewidth=_points(1))
 
@@ -151,10 +157,10 @@ def _draw_note(axes: Axes, note: Spec, top: float) -> None:
 
 
 def _write(axes: Axes, text: str, font: Spec, **place: Any) -> None:
-    """A text that was written for Plotly."""
+    """A text, with a white rim if it has a halo."""
     rim = [withStroke(linewidth=_points(3), foreground="white")] if "shadow" in font else []
     axes.annotate(
-        html.unescape(text.replace("<br>", "\n")),
+        _text(text),
         textcoords="offset points",
         size=_TYPE_SCALE * _points(font["size"]),
         color=font.get("color"),

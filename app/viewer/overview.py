@@ -10,7 +10,6 @@ import numpy as np
 from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.data import positions, suggestion
 from bzsl_core.families import family_of
-from bzsl_core.inspection import locate
 from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import CLICKABLE, Chart
@@ -41,9 +40,9 @@ def slots(heading: str) -> str:
 
 
 def class_named(data: Dataset, name: Any) -> str:
-    """A class's name as the data spells it. None stands for the first unseen class."""
+    """A class's name as the data spells it. None stands for the first unseen class by name."""
     if name is None:
-        return data.class_names[int(np.argmin(data.seen))]
+        return data.class_names[np.lexsort((data.name_ranks, data.seen))[0]]
     (position,) = positions([str(name)], data.class_names)
     if position < 0:
         raise InputError(f"There is no class {name!r}.{suggestion(str(name), data.class_names)}")
@@ -51,11 +50,8 @@ def class_named(data: Dataset, name: Any) -> str:
 
 
 def class_to_draw(explorer: Explorer, rows: str, name: Any) -> str:
-    """A class's name as the data spells it. None stands for the first that is unseen on `rows`."""
-    if name is None:
-        data = explorer.task(rows).folds[0].data
-        return data.class_names[np.lexsort((data.name_ranks, data.seen))[0]]
-    return explorer.data.class_names[locate(explorer.task("test"), name)[1]]
+    """The same, but None stands for the first class that acts as unseen on `rows`."""
+    return class_named(explorer.task(rows).folds[0].data if name is None else explorer.data, name)
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Ellipse:
     center: Floats  # (2,)
     covariance: Floats  # (2, 2)
 
-    def outline(self, points: int = 49) -> Floats:
+    def outline(self, points: int = 37) -> Floats:
         """(points, 2), at two standard deviations, which holds about 86% of a Gaussian."""
         # The symmetric root varies smoothly with the covariance, so animations do not spin.
         # That of a 2 × 2 matrix Σ is (Σ + p·I)/√(trace + 2p), where p² is its determinant.

@@ -29,7 +29,7 @@ _REMEDIES = {
 _TYPICAL_EXAMPLES = 3
 _MOST_DECIDING = 8
 _MOST_GALLERIES = 3  # side by side
-_FOR_SLIDER = 110  # pixels under the figures
+_FOR_SLIDER = 90  # pixels under the figures
 
 
 def show_class(edits: WhatIf, view: View) -> None:
