@@ -28,7 +28,7 @@ RUNS = {
     "CSV": ("csv",),
     "Parquet": ("parquet",),
     "npy": ("npy",),
-    "npy, transductive, 5% errors": ("npy", "--transductive", "--error-rate", "0.05"),
+    "npy, transductive, details": ("npy", "--transductive", "--details"),
 }
 
 
@@ -42,7 +42,8 @@ def write_inputs(folder: Path, sizes: tuple[int, ...]) -> None:
         return (means[labels] + rng.normal(size=(len(labels), N_FEATURES))).astype(np.float32)
 
     labels = np.repeat(range(N_SEEN), 50)
-    model = BZSLClassifier(attributes, covariance_type="tied", prototype_weight=1, calibrate=True)
+    model = BZSLClassifier(attributes, covariance_type="tied", prototype_weight=1, temperature=1)
+    model.set_params(calibrate=False)  # Validation might forbid adapting.
     model.fit(pd.DataFrame(draw(labels), columns=NAMES), labels).save(folder / "model.npz")
     for size in sizes:
         rows = draw(rng.integers(N_CLASSES, size=size)).round(3)

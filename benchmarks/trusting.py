@@ -1,6 +1,6 @@
 """How far a model's answers can be trusted: python -m benchmarks.trusting DATA [FIGURE ...]
 
-The figures are calibration, error-rate, guarantee, queue, none-of-these and, where the names share
+The figures are calibration, guarantee, queue, none-of-these and, where the names share
 the features' space, names; by default, all. `--off-topic DATA` adds another set's test rows to
 none-of-these. Settings come from the extended search on validation, and every figure is then taken
 on the test rows.
@@ -22,9 +22,10 @@ from bzsl_core.data.splits import rank_within_class
 from bzsl_core.metrics import class_accuracy
 from bzsl_core.prediction import NONE_OF_THESE
 from bzsl_core.prediction.answers import scored_rows
+from bzsl_core.prediction.guarantee import guarantee_of
 from bzsl_core.prediction.trust import calibration_error, reliability_of
 
-ERROR_RATES = (0.01, 0.05, 0.1, 0.2)
+ERROR_RATES = (0.05, 0.1, 0.2)
 LABELS, LABELS_A_ROUND, HALVINGS = 50, 10, 10
 WITHHELD = 0.2
 SAMPLE, DRAWS = 300, 300
@@ -55,8 +56,9 @@ def calibration(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
     table = {}
     for name, probabilities in variants.items():
         best = probabilities.argmax(axis=1)
-        for group, rows in {"seen": data.seen[best], "unseen": ~data.seen[best]}.items():
-            claimed, right = probabilities.max(axis=1)[rows], (best == data.test_labels)[rows]
+        for group, rows in {"seen": model.seen_[best], "unseen": ~model.seen_[best]}.items():
+            claimed = probabilities.max(axis=1)[rows]
+            right = (model.classes_[best] == data.y_test)[rows]
             table[name, group] = {
                 "answers": len(right),
                 "claimed": 100 * claimed.mean(),
@@ -66,38 +68,17 @@ def calibration(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
     return pd.DataFrame(table).T
 
 
-def error_rates(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
-    """The shares accepted and shortlisted, and how often each misses the true class."""
-    table = {}
-    for name, each in for_the_pile(model, data).items():
-        for rate in ERROR_RATES:
-            answers = each.classify(data.X_test, error_rate=rate).to_frame()
-            lists = answers["answer"].str.split(" | ", regex=False)
-            missed = pd.Series([str(y) not in c for y, c in zip(data.y_test, lists, strict=True)])
-            accepted, listed = (answers["decision"] == word for word in ("accept", "shortlist"))
-            is_unseen = answers["group_1"] == "unseen"
-            table[name, 100 * rate] = {
-                "accepted": accepted.mean(),
-                "wrong": missed[accepted].mean(),
-                "unseen answers wrong": missed[accepted & is_unseen].mean(),
-                "expected": answers["doubt"][accepted & is_unseen].mean(),
-                "shortlisted": listed.mean(),
-                "missed": missed[listed].mean(),
-            }
-    return 100 * pd.DataFrame(table).T
-
-
 def guarantee(model: BZSLClassifier, data: Dataset) -> pd.DataFrame:
     """What samples of the test rows guarantee, held against all the test rows.
 
     Rows are drawn with replacement, so the test rows are the population, and its error is exact.
     """
-    rows, rng = scored_rows(model._predictor, data.X_test), np.random.default_rng(0)
+    rows, rng = scored_rows(model._predictor, model.read(data.X_test)), np.random.default_rng(0)
     is_wrong, outcomes = rows.best != data.test_labels, []
     for sample in rng.integers(len(is_wrong), size=(DRAWS, SAMPLE)):
         # One sample's bounds hold together, so they serve every rate.
-        found = copy.copy(model).guarantee(data.X_test[sample], data.y_test[sample])
-        for rate in ERROR_RATES[1:]:
+        found = guarantee_of(rows.log_odds[sample], is_wrong[sample], is_wrong[sample], 0.1)
+        for rate in ERROR_RATES:
             step = found.step_for(rate)
             accepted = rows.log_odds > (np.inf if step is None else found.thresholds[step])
             is_broken = is_wrong[accepted].sum() > rate * accepted.sum()
@@ -195,7 +176,6 @@ def none_of_these(model: BZSLClassifier, data: Dataset, unlisted: np.ndarray) ->
         table[name] = {
             "rows": len(rows),
             "none of these": 100 * before["none_of_these"].mean(),
-            "far from all": 100 * before["far_from_all"].mean(),
             f"after {LABELS} labels": 100 * after["none_of_these"].mean(),
         }
     return pd.DataFrame(table).T
@@ -209,7 +189,6 @@ def main() -> None:
     """Print the figures asked for."""
     figures = {
         "calibration": calibration,
-        "error-rate": error_rates,
         "guarantee": guarantee,
         "queue": queue,
     }

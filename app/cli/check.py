@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a table of features or texts with a class column, or photos in one folder a class",
     )
     parser.add_argument(
-        "--error-rate", type=float, metavar="R", help="say whether this rate held, such as 0.05"
+        "--error-rate", type=float, metavar="R", help="say whether this guaranteed rate held"
     )
     options.add_json(parser)
     add_reading(parser)
@@ -98,12 +98,8 @@ def _as_json(model: BZSLClassifier, found: Check) -> dict[str, Any]:
         "suspects": _records(found.suspects.reset_index()),
         "notices": found.notices,
     }
-    if found.acceptance and found.errors is not None:
-        content["error_rate"] = {
-            "rate": found.acceptance.error_rate,
-            "basis": found.acceptance.basis,
-            "answers": _records(found.errors),
-        }
+    if found.errors is not None:
+        content["error_rate"] = {"rate": found.error_rate, "answers": _records(found.errors)}
     return content
 
 

@@ -39,9 +39,8 @@ def run(arguments: Namespace) -> None:
     output.check_writable(arguments.save, [arguments.model, arguments.rows])
     model, draws = load_model(arguments.model), arguments.draw is not None
     with output.progress_bar("Encoding") as progress:
-        pile = model.read(
-            arguments.rows, labelled=not draws, progress=progress, **reading_from(arguments)
-        )
+        options = reading_from(arguments) | {"progress": progress, "test_only": True}
+        pile = model.read(arguments.rows, labelled=not draws, **options)
     protect_photos(pile)
     if draws:
         _draw(model, pile, arguments.draw, arguments.save)
@@ -53,14 +52,15 @@ def _draw(model: BZSLClassifier, pile: Pile, count: int, path: Path | None) -> N
     """Write a random sample with an empty class column."""
     if path and path.exists():
         raise InputError(f"{path} exists, and may hold your labels. Remove it, or save elsewhere.")
-    table = pile.sample(count).to_label(getattr(model, "feature_names_in_", None))
+    if (table := model.draw(pile, count).to_label()).empty:
+        raise InputError("The model has learned from every one of these examples. Give new ones.")
     photos = getattr(pile.examples, "source", None)
     if isinstance(photos, Photos):
         if not photos.root.is_dir():
             raise InputError("A table cannot name photos inside a zip. Unpack it, and draw again.")
         paths = [str(photos.root.resolve() / name) for name in table["photo"]]
         table = table[["class"]].assign(photo=paths)
-    advice = 'Fill in the class of every row, or "none of these". To skip hard ones would bias it.'
+    advice = f'Drew {len(table):,}. Give each a class, or "none of these". A blank counts as wrong.'
     output.say_notices([*pile.notices, advice])
     if path:
         output.write_file(path, csv_text(table))
@@ -75,6 +75,7 @@ def _guarantee(model: BZSLClassifier, sample: Pile, error_rate: float, path: Pat
     print(aligned_text(found.to_frame()))
     print(found.verdict)
     if found.holds and path:
+        output.say_notices(filter(None, [model.disclosure]))
         output.write_file(path, model.to_bytes())
     elif found.holds:
         output.say_notices(["To keep this guarantee with the model, add --save."])

@@ -12,7 +12,7 @@ from bzsl_core import Explorer, InputError, Params
 from bzsl_core.calibration import Corrected
 from bzsl_core.families import is_transductive
 from bzsl_core.metrics import Result, json_scores
-from bzsl_core.params import is_corrected
+from bzsl_core.params import STRENGTHS, is_corrected
 
 from ..export.tables import score_text
 from . import output
@@ -24,6 +24,15 @@ def check_saving(arguments: Namespace) -> None:
     """Refuse, before any work, a model that could not be saved as asked."""
     if not arguments.save and (arguments.with_correction or arguments.all_rows):
         raise InputError("--with-correction and --all-rows shape a stored model. Add --save FILE.")
+    if (
+        arguments.save
+        and any(map(vars(arguments).get, STRENGTHS))
+        and not arguments.with_correction
+    ):
+        raise InputError(
+            "α and β are fitted on the test rows' labels. Add --with-correction to store them, or "
+            "leave out --alpha and --beta."
+        )
     output.check_writable(arguments.save, [*arguments.data, *arguments.attributes])
 
 
@@ -101,11 +110,12 @@ def save(arguments: Namespace, explorer: Explorer, params: Params, origin: str, 
     """Fit the model as the flags ask, and write it."""
     if is_corrected(params) and not arguments.with_correction:
         output.say_notices(["The stored model has no correction. Add --with-correction for one."])
+        params = params.replace(alpha=0, beta=0)  # They are those that --prior-correction found.
     model = explorer.fit(
         params,
         with_correction=arguments.with_correction,
         all_rows=arguments.all_rows,
         origin=origin,
     )
-    output.say_notices(model.notices)
+    output.say_notices(filter(None, [*model.notices, model.disclosure]))
     output.write_file(path, model.to_bytes())

@@ -10,18 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
-import pandas as pd
+import numpy as np
 
 from bzsl_core import InputError
-from bzsl_core.io import DATA_OPTIONS, Photos, read_class_names
+from bzsl_core.io import DATA_OPTIONS, Photos, read_classes
 from bzsl_core.prediction import (
     Answers,
     Pile,
     PileReader,
     Predictor,
     answers_of,
-    rate_text,
     read_model,
+    tally_text,
 )
 from bzsl_core.support import Progress, written_atomically
 
@@ -50,13 +50,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--transductive", action="store_true", help="adapt to the examples before answering"
     )
     parser.add_argument(
-        "--details", action="store_true", help="add the columns doubt, none_of_these and answer"
+        "--details", action="store_true", help="add the columns doubt, labelled and answer"
     )
     parser.add_argument(
         "--error-rate",
         type=float,
         metavar="R",
-        help="accept, shortlist or reject each answer at this rate, such as 0.05; adds --details",
+        help="accept only the answers that keep to this guaranteed rate; adds --details",
     )
     parser.add_argument(
         "--unseen-share",
@@ -102,32 +102,34 @@ def run(arguments: Namespace) -> None:
     """Answer one batch at a time, so that memory does not grow with the input."""
     for path in (arguments.output, arguments.counts):
         output.check_writable(path, [arguments.model, arguments.rows])
-    if (
-        arguments.counts
-        and arguments.output
-        and arguments.counts.resolve() == arguments.output.resolve()
-    ):
+    outputs = [path.resolve() for path in (arguments.output, arguments.counts) if path]
+    if len(set(outputs)) < len(outputs):
         raise InputError("--counts and --output name one file. Give each its own.")
     # The estimator around the Predictor would import scikit-learn, which outlasts all the rest.
     model, only = read_model(arguments.model)[0], _only(arguments)
     model = _prepared(model, only, arguments)
-    note = "" if arguments.no_provenance else model.provenance
+    details = arguments.details or arguments.error_rate is not None
     total: Answers | None = None  # the last batch, with the counts of all
     tally: Counter[str] = Counter()
     with _destination(arguments.output) as file, output.progress_bar("Encoding") as progress:
         for pile in _batches(model, arguments, progress):
             output.say_notices(pile.notices)
             answers = answers_of(model, pile, arguments.top_k, arguments.error_rate, only)
-            table = _table(answers, arguments)
+            table = answers.to_frame(arguments.keep_columns or arguments.keep, details)
+            table = table.reset_index(names="id")
+            note = "" if arguments.no_provenance else answers.provenance
             header = "" if total is None else csv_text(table[:0], note)
             print(csv_text(table, note).removeprefix(header), end="", file=file)
-            total = answers if total is None else _with_counts_of(total, answers)
-            tally.update(_tally(answers))
-        if total is None or not tally["rows"]:
+            total = replace(answers, counts=total.counts + answers.counts) if total else answers
+            tally.update(answers.tally)
+        if total is None or not tally["examples"]:
             raise InputError(f"{arguments.rows.name} holds no example that can be read. Check it.")
-    output.say_notices(
-        [model.provenance, *model.all_notices, *_summary(model, total, tally, arguments)]
-    )
+    output.say_notices([model.provenance, *model.all_notices, f"{tally_text(tally)}."])
+    if model.guarantee and not only and arguments.error_rate is None:
+        flag = f"--error-rate {model.guarantee.error_rate:g}"
+        output.say_notices([f"No error rate applies, since every example is answered. Add {flag}."])
+    if details or arguments.counts:
+        output.say_notices([*(model.trust.notices if model.trust else ()), *total.notices])
     if arguments.output:
         output.say(f"Wrote {arguments.output}")
     if arguments.counts:
@@ -142,7 +144,7 @@ def _only(arguments: Namespace) -> list[str] | None:
     for value in arguments.only:
         if os.path.isfile(value):  # noqa: PTH113  pathlib raises on a long list of names.
             output.protect([Path(value)])
-            names += read_class_names(Path(value))
+            names += read_classes(value).descriptions
         else:
             names.append(value)
     return names
@@ -153,11 +155,13 @@ def _prepared(model: Predictor, only: list[str] | None, arguments: Namespace) ->
     if arguments.unseen_share is not None:
         model = model.expecting(arguments.unseen_share)
     # Answering no rows checks the other flags before any slow work.
-    answers_of(model, Pile.empty(model.n_features), arguments.top_k, arguments.error_rate, only)
+    nothing = Pile.of(np.zeros((0, model.n_features)))
+    tried = model.adapted_to([nothing.features]) if arguments.transductive else model
+    answers_of(tried, nothing, arguments.top_k, arguments.error_rate, only)
     if arguments.transductive:
         with output.progress_bar("Encoding") as progress:
-            model = model.adapted_to(pile.features for pile in _batches(model, arguments, progress))
-    elif model.params.adapt_steps and not model.is_adapted:
+            return model.adapted_to(pile.features for pile in _batches(model, arguments, progress))
+    if model.params.adapt_steps and not model.is_adapted and not model.why_not_adapt:
         output.say_notices(["These settings were chosen for use with --transductive."])
     return model
 
@@ -168,12 +172,6 @@ def _batches(model: Predictor, arguments: Namespace, progress: Progress) -> Iter
     for pile in reader.piles(arguments.rows):
         protect_photos(pile)
         yield pile
-
-
-def _with_counts_of(earlier: Answers, batch: Answers) -> Answers:
-    """A batch's answers, with the earlier batches' counts added to its own."""
-    acceptance = earlier.acceptance and batch.acceptance and earlier.acceptance + batch.acceptance
-    return replace(batch, counts=earlier.counts + batch.counts, acceptance=acceptance)
 
 
 @contextmanager
@@ -187,49 +185,3 @@ def _destination(path: Path | None) -> Iterator[TextIO]:
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         yield file
-
-
-def _has_details(arguments: Namespace) -> bool:
-    """Whether the columns beyond the top classes are wanted."""
-    return arguments.details or arguments.error_rate is not None
-
-
-def _table(answers: Answers, arguments: Namespace) -> pd.DataFrame:
-    """One batch's rows of the CSV."""
-    table = answers.to_frame(arguments.keep_columns or arguments.keep, _has_details(arguments))
-    return table.reset_index(names="id")
-
-
-def _tally(answers: Answers) -> Counter[str]:
-    """How many of a batch's rows there are, in all and of each kind."""
-    return Counter(answers.details.get("decision", ())) + Counter(
-        rows=len(answers.top),
-        far=int(answers.top["far_from_all"].sum()),
-        none=int(answers.details["none_of_these"].sum()),
-    )
-
-
-def _summary(
-    model: Predictor, total: Answers, tally: Counter[str], arguments: Namespace
-) -> list[str]:
-    """What to say about the answers as a whole."""
-    notices = []
-    if tally["far"]:
-        notices.append(f"{tally['far']} of {tally['rows']} rows are far from every class.")
-    if _has_details(arguments):
-        notices.append(f'{tally["none"]} of {tally["rows"]} rows are "none of these".')
-        notices += model.trust.notices if model.trust else []
-    if arguments.error_rate is not None:
-        notices.append(
-            f"Accepted {tally['accept']}, shortlisted {tally['shortlist']} and rejected "
-            f"{tally['reject']}."
-        )
-    elif model.guarantee:
-        rate = model.guarantee.error_rate
-        notices.append(
-            f"Every example is answered. For the guaranteed {rate_text(rate)} errors, add "
-            f"--error-rate {rate:g}."
-        )
-    if _has_details(arguments) or arguments.counts:
-        notices += total.notices
-    return notices

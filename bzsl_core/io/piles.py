@@ -1,1 +1,1 @@
-from ..prediction.reading import *  # noqa: F403
+from .class_words import read_classes as read_class_names  # noqa: F401

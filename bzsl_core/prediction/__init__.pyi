@@ -1,4 +1,4 @@
-from .answers import Acceptance, Answers, ClassCounts, answers_of
+from .answers import Answers, answers_of, tally_text
 from .check import Check
 from .edits import NONE_OF_THESE
 from .guarantee import Guarantee, rate_text
@@ -10,10 +10,8 @@ from .trust import Trust
 
 __all__ = [
     "NONE_OF_THESE",
-    "Acceptance",
     "Answers",
     "Check",
-    "ClassCounts",
     "Guarantee",
     "Pile",
     "PileReader",
@@ -23,4 +21,5 @@ __all__ = [
     "answers_of",
     "rate_text",
     "read_model",
+    "tally_text",
 ]

@@ -1,5 +1,6 @@
 """A model's answers for a pile: one row an example, and the counts by class."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -15,10 +16,9 @@ from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 from .confidence import top_log_odds
 from .edits import NONE_OF_THESE, UNLABELLED, UNLISTED
-from .guarantee import CONFIDENCE, Guarantee, rate_text
-from .novelty import is_like_unlisted, is_novel
+from .guarantee import Guarantee, check_error_rate, rate_text
+from .novelty import is_below_floors, is_like_unlisted
 from .predictor import Predictor
-from .trust import check_error_rate
 
 _MOSTLY_WRONG = 0.5
 _RATIO = 1.5
@@ -50,6 +50,7 @@ class ClassCounts(Record):
         """One row a class. `confidence` is its answers' mean probability.
 
         `warning` says why its count should not be trusted, and is "" if nothing speaks against it.
+        A model without probabilities gives the numbers of answers alone.
         """
         unknown = np.full(len(self.answers), np.nan)
         confidence = np.divide(self.expected_right, self.answers, unknown, where=self.answers > 0)
@@ -61,7 +62,7 @@ class ClassCounts(Record):
             "probably too low": is_large & (self.expected > _RATIO * self.answers),
             "most answers probably wrong": confidence < _MOSTLY_WRONG,
         }
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "class": self.predictor.classes,
                 "group": np.where(self.predictor.seen, "seen", "unseen"),
@@ -71,6 +72,8 @@ class ClassCounts(Record):
                 "warning": np.select(list(reasons.values()), list(reasons), ""),
             }
         )
+        table = table.take(self.predictor.sorted_order).reset_index(drop=True)
+        return table if self.predictor.is_calibrated else table[["class", "group", "answers"]]
 
     @property
     def unseen_share(self) -> float | None:
@@ -84,16 +87,17 @@ class ClassCounts(Record):
     def notices(self) -> list[str]:
         """What to know before counting the answers, or relying on their probabilities."""
         notices, table, trust = [], self.to_frame(), self.predictor.trust
-        doubtful = table["class"][table["warning"] != ""].map(str).tolist()
-        # A model that started from names has no calibrated probabilities to judge counts by.
-        if doubtful and self.answers.sum() >= _FEW_ROWS and self.predictor.pile is None:
-            notices.append(f"Do not trust the counts of: {listed(doubtful, _MOST_LISTED)}.")
+        doubtful = table["class"][table["warning"] != ""] if "warning" in table else []
+        if len(doubtful) and self.answers.sum() >= _FEW_ROWS:
+            notices.append(
+                f"Do not trust the counts of: {listed([*map(str, doubtful)], _MOST_LISTED)}."
+            )
         share = self.unseen_share
         if trust and share is not None and abs(share - trust.unseen_share) > _OTHER_MIX:
             notices.append(
                 f"About {share:.0%} of these examples seem to be from unseen classes, and the "
-                f"probabilities and error rates assume {trust.unseen_share:.0%}. Set the unseen "
-                f"share to {share:.2f} to calibrate for them."
+                f"probabilities assume {trust.unseen_share:.0%}. Set the unseen share "
+                f"to {share:.2f} to calibrate for them."
             )
         return notices
 
@@ -101,81 +105,16 @@ class ClassCounts(Record):
         return f"{self.answers.sum():,} answers, in {np.count_nonzero(self.answers)} classes"
 
 
-def count_answers(predictor: Predictor, best: Ints, probabilities: Floats) -> ClassCounts:
-    """The counts from each row's (N,) best class and its (N, C) probabilities."""
-    n_classes, top = probabilities.shape[1], probabilities[np.arange(len(best)), best]
-    return ClassCounts(
-        predictor,
-        np.bincount(best, minlength=n_classes),
-        probabilities.sum(axis=0),
-        np.bincount(best, top, n_classes).astype(np.float64),
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class Acceptance:
-    """The answers accepted at an error rate, and what stands behind that rate.
-
-    Those of a pile's batches add up with `+`.
-    """
-
-    error_rate: float
-    guarantee: Guarantee | None  # None if the rate is only estimated, on validation
-    accepted: Ints  # (2,) answers of seen classes, and of unseen ones
-    doubt: Floats  # (2,) their summed probabilities of being wrong
-
-    def __add__(self, other: Self) -> Self:
-        """Two batches together."""
-        return replace(
-            self, accepted=self.accepted + other.accepted, doubt=self.doubt + other.doubt
-        )
-
-    @property
-    def basis(self) -> str:
-        """How the rate is known: "guaranteed" or "estimated"."""
-        return "guaranteed" if self.guarantee else "estimated"
-
-    @property
-    def notices(self) -> list[str]:
-        """The rate and its basis, with the error of unseen answers beside the overall one."""
-        rate, guarantee = rate_text(self.error_rate), self.guarantee
-        wrong: Floats | Ints
-        if guarantee:
-            step = guarantee.step_for(self.error_rate)
-            basis = (
-                f"guaranteed with {CONFIDENCE:.0%} confidence, over all accepted answers, for "
-                f"examples like the {guarantee.n_labels:,} that were labelled"
-            )
-            source, accepted, wrong = (
-                "In that sample",
-                guarantee.accepted[step],
-                guarantee.wrong[step],
-            )
-        else:
-            basis = "estimated on validation, and not guaranteed"
-            source, accepted, wrong = "By their probabilities", self.accepted, self.doubt
-        text = f"The error rate of {rate} is {basis}."
-        if not accepted.any():
-            return [text]
-        text += f" {source}, {wrong.sum() / accepted.sum():.1%} of the accepted answers are wrong"
-        if not accepted.all():
-            return [f"{text}."]
-        notices = [f"{text}, and {wrong[1] / accepted[1]:.1%} of those of unseen classes."]
-        if wrong[1] > self.error_rate * accepted[1]:
-            notices.append(f"Expect more than {rate} errors among the answers of unseen classes.")
-        return notices
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Answers(Record):
     """A model's answers: one row an example, in the pile's order and indexed by its ids."""
 
-    top: pd.DataFrame  # class_k, probability_k and group_k for each rank k, then far_from_all
+    top: pd.DataFrame  # class_k, probability_k and group_k for each rank k, then none_of_these
     details: pd.DataFrame  # doubt, none_of_these, labelled, decision (at an error rate), answer
     extra: pd.DataFrame  # the user's own columns
     counts: ClassCounts
     provenance: str
-    acceptance: Acceptance | None = None  # at an error rate
+    guarantee: Guarantee | None = None  # at the error rate that was asked for, if any
 
     def to_frame(self, keep: bool | Sequence[str] = False, details: bool = True) -> pd.DataFrame:
         """The top classes and the details, after all the user's columns or those named in `keep`.
@@ -202,22 +141,29 @@ class Answers(Record):
     @property
     def notices(self) -> list[str]:
         """What to know before counting the answers, or relying on their probabilities."""
-        return [*(self.acceptance.notices if self.acceptance else ()), *self.counts.notices]
+        return [*(self.guarantee.scope if self.guarantee else ()), *self.counts.notices]
 
     @property
     def unseen_share(self) -> float | None:
         """The estimated share of the pile that is from unseen classes, if it can be estimated."""
         return self.counts.unseen_share
 
+    @property
+    def tally(self) -> Counter[str]:
+        """How many examples there are, in all and of each kind. Those of batches add up."""
+        tally = Counter({"examples": len(self.top)})
+        tally[f'"{NONE_OF_THESE}"'] = int(self.top["none_of_these"].sum())
+        for decision in ("accept", "reject") if self.guarantee else ():
+            tally[f"{decision}ed"] = int((self.details["decision"] == decision).sum())
+        return tally
+
     def _headline(self) -> str:
-        text = (
-            f'{len(self.top):,} examples, {self.details["none_of_these"].sum():,} "none of these"'
-        )
-        if self.acceptance is None:
-            return text
-        rate, basis = rate_text(self.acceptance.error_rate), self.acceptance.basis
-        accepted = (self.details["decision"] == "accept").sum()
-        return f"{text}, {accepted:,} accepted at {rate} errors ({basis})"
+        return tally_text(self.tally)
+
+
+def tally_text(tally: Counter[str]) -> str:
+    """An `Answers.tally` in words."""
+    return ", ".join(f"{count:,} {kind}" for kind, count in tally.items())
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,9 +175,7 @@ class ScoredRows:
     best: Ints  # (N,)
     log_odds: Floats  # (N,) that the best class is right; −∞ for "none of these"
     given: Ints  # (N,) the row's own label, or UNLISTED or UNLABELLED
-    is_far: Bools
     is_none: Bools
-    n_classes: int  # those that are not ruled out
 
 
 def answers_of(
@@ -241,40 +185,43 @@ def answers_of(
     error_rate: float | None = None,
     only: Iterable[Any] | None = None,
 ) -> Answers:
-    """Classify a pile. With an error rate, each answer is accepted, shortlisted or rejected."""
+    """Classify a pile. At an error rate that is guaranteed, each answer is accepted or rejected."""
     if not isinstance(top_k, int | np.integer) or top_k < 1:
         raise InputError(f"top-k is {top_k}. Use at least 1.")
-    rows = scored_rows(predictor, pile.features, only)
-    ranked = np.argsort(-rows.logits, axis=1, kind="stable")[:, : rows.n_classes]
+    allowed = allowed_classes(predictor, only)
+    guarantee = guarantee_at(predictor, error_rate, allowed.all())
+    rows, each = scored_rows(predictor, pile, allowed), np.arange(len(pile))
 
     top: dict[str, Any] = {}
     labels, groups = predictor.classes.to_numpy(), np.where(predictor.seen, "seen", "unseen")
-    for rank, classes in enumerate(ranked.T[:top_k], 1):
+    for rank, classes in enumerate(predictor.ranked(rows.logits).T[: min(top_k, allowed.sum())], 1):
         top[f"class_{rank}"] = labels[classes]
-        top[f"probability_{rank}"] = rows.probabilities[np.arange(len(pile)), classes]
+        if predictor.is_calibrated:
+            top[f"probability_{rank}"] = rows.probabilities[each, classes]
         top[f"group_{rank}"] = groups[classes]
-    top["far_from_all"] = rows.is_far
+    top["none_of_these"] = rows.is_none
 
-    details = {
-        "doubt": 1 - top["probability_1"],
-        "none_of_these": rows.is_none,
-        "labelled": rows.given != UNLABELLED,
-    }
-    lengths: Ints = np.ones(len(pile), dtype=np.intp)
-    acceptance = None
-    if error_rate is not None:
-        lengths, acceptance = decisions(predictor, rows, error_rate)
-        details["decision"] = np.select(
-            [lengths == 1, lengths > 1], ["accept", "shortlist"], "reject"
-        )
-    details["answer"] = _in_words(predictor.class_names, ranked, lengths, rows)
+    claimed, names = rows.probabilities[each, rows.best], np.array(predictor.class_names, object)
+    details = {"doubt": 1 - claimed, "none_of_these": rows.is_none}
+    details["labelled"], words = rows.given != UNLABELLED, names[rows.best]
+    if guarantee:
+        is_accepted = accepted(predictor, pile, rows, guarantee) | (rows.given >= 0)
+        details["decision"], words[~is_accepted] = np.where(is_accepted, "accept", "reject"), ""
+    words[rows.is_none] = NONE_OF_THESE
+    words[rows.given >= 0] = names[rows.given[rows.given >= 0]]
+    counts = ClassCounts(
+        predictor,
+        np.bincount(rows.best, minlength=len(names)),
+        rows.probabilities.sum(axis=0),
+        np.bincount(rows.best, claimed, len(names)).astype(np.float64),
+    )
     return Answers(
         pd.DataFrame(top, index=pile.ids),
-        pd.DataFrame(details, index=pile.ids),
+        pd.DataFrame(details | {"answer": words}, index=pile.ids),
         pile.extra,
-        count_answers(predictor, rows.best, rows.probabilities),
-        predictor.provenance,
-        acceptance,
+        counts,
+        f"{predictor.provenance} {guarantee.verdict}" if guarantee else predictor.provenance,
+        guarantee,
     )
 
 
@@ -288,102 +235,62 @@ def allowed_classes(predictor: Predictor, only: Iterable[Any] | None) -> Bools:
     return allowed
 
 
-def scored_rows(
-    predictor: Predictor, features: Floats, only: Iterable[Any] | None = None
-) -> ScoredRows:
-    """Score (N, F) rows against all classes, or against those that `only` names."""
-    allowed, scores = allowed_classes(predictor, only), predictor.scores(features)
-    logits = predictor.logits(scores)
+def scored_rows(predictor: Predictor, pile: Pile, allowed: Bools | None = None) -> ScoredRows:
+    """Score a pile against all classes, or against the (C,) allowed ones."""
+    allowed = allowed_classes(predictor, None) if allowed is None else allowed
+    logits, shots = predictor.logits(predictor.scores(pile.features)), predictor.shots
     probabilities = predictor.probabilities(logits)
     if not allowed.all():
-        scores, logits = np.where(allowed, scores, -np.inf), np.where(allowed, logits, -np.inf)
+        logits = np.where(allowed, logits, -np.inf)
         totals = probabilities[:, allowed].sum(axis=1, keepdims=True)
         # Where the whole list is too unlikely for a float, the logits still have the proportions.
         probabilities = np.divide(
             probabilities * allowed, totals, softmax(logits, axis=1), where=totals > _NEGLIGIBLE
         )
-    best, given = logits.argmax(axis=1), predictor.labels_of(features)
-    is_far = scores.max(axis=1) < (-np.inf if predictor.far_below is None else predictor.far_below)
-    is_none = is_far | _is_unlisted(predictor, features, scores, allowed)
+    best, given = predictor.best(logits), predictor.labels_of(pile)
+    is_none = np.zeros(len(pile), dtype=bool)
+    if predictor.novelty:
+        is_none |= predictor.novelty.flags(predictor.directions, pile.features, allowed)
+    if shots and UNLISTED in shots.classes:
+        is_none |= is_like_unlisted(predictor.directions, shots, pile.features)
     is_none = np.where(given == UNLABELLED, is_none, given == UNLISTED)
     log_odds = top_log_odds(logits, most=np.inf)
     if predictor.trust is not None:
         log_odds = predictor.trust.shifted(log_odds, ~predictor.seen[best])
     log_odds[is_none] = -np.inf
-    return ScoredRows(
-        logits, probabilities, best, log_odds, given, is_far, is_none, int(allowed.sum())
-    )
+    return ScoredRows(logits, probabilities, best, log_odds, given, is_none)
 
 
-def _is_unlisted(predictor: Predictor, features: Floats, scores: Floats, allowed: Bools) -> Bools:
-    """(N,): "none of these" by the validation's rules, or by likeness to rows so labelled."""
-    is_unlisted, shots = np.zeros(len(features), dtype=bool), predictor.shots
-    if any(predictor.novelty):
-        if predictor.is_adapted:
-            scores = np.where(allowed, predictor.unadapted.scores(features), -np.inf)
-        fits = np.where(allowed, predictor.directions.fits(features), -np.inf)
-        is_unlisted |= is_novel(predictor.novelty, scores, fits, predictor.seen)
-    if shots and UNLISTED in shots.classes:
-        is_unlisted |= is_like_unlisted(predictor.directions, shots, features)
-    return is_unlisted
+def accepted(predictor: Predictor, pile: Pile, rows: ScoredRows, guarantee: Guarantee) -> Bools:
+    """(N,): the answers that are sure enough for a guarantee that holds."""
+    is_sure = rows.log_odds > guarantee.thresholds[guarantee.step_for(guarantee.error_rate)]
+    if guarantee.floors:
+        own, unadapted = (each.scores(pile.features) for each in (predictor, predictor.unadapted))
+        is_sure &= ~is_below_floors(guarantee.floors, own, unadapted, predictor.seen)
+    return is_sure
 
 
-def decisions(predictor: Predictor, rows: ScoredRows, error_rate: float) -> tuple[Ints, Acceptance]:
-    """(N,) how many classes each answer names, where 1 accepts it and 0 rejects it; and the basis.
-
-    The model's guarantee is used if it covers the rate, and else the estimate from validation.
-    """
+def guarantee_at(
+    predictor: Predictor, error_rate: float | None, has_all_classes: bool = True
+) -> Guarantee | None:
+    """The model's guarantee at a rate, or None for no rate. A rate that has none is refused."""
+    if error_rate is None:
+        return None
     check_error_rate(error_rate)
-    answered_unseen, guarantee = ~predictor.seen[rows.best], predictor.guarantee
-    has_all_classes = rows.n_classes == len(predictor.classes)
-    step = guarantee.step_for(error_rate) if guarantee and has_all_classes else None
-    if guarantee and step is not None:
-        lengths = (rows.log_odds > guarantee.thresholds[step]).astype(np.intp)
-    elif predictor.trust is not None:
-        guarantee = None
-        lengths = predictor.trust.list_lengths(
-            top_log_odds(rows.logits), answered_unseen, error_rate
+    guarantee = predictor.guarantee and replace(predictor.guarantee, error_rate=float(error_rate))
+    if guarantee is None:
+        has_ended = any(isinstance(edit, Guarantee) for edit in predictor.edits)
+        why = "An edit has ended this model's guarantee" if has_ended else "This model has none"
+        raise InputError(
+            f"An error rate of {rate_text(error_rate)} needs a guarantee. {why}. Label a random "
+            "sample from `bzsl guarantee MODEL FILE --draw 300`, and give it to `bzsl guarantee "
+            "--error-rate`; in Python, see `draw` and `guarantee`."
         )
-        # A shortlist of every class says nothing.
-        lengths[(lengths >= max(rows.n_classes, 2)) | rows.is_none] = 0
-    else:
-        raise InputError(_why_no_rate(predictor, error_rate, has_all_classes))
-    counted = (lengths == 1) & (rows.given == UNLABELLED)
-    groups, doubt = answered_unseen[counted], 1 - rows.probabilities[counted].max(axis=1)
-    acceptance = Acceptance(
-        float(error_rate),
-        guarantee,
-        np.bincount(groups, minlength=2),
-        np.bincount(groups, doubt, 2).astype(np.float64),
-    )
-    return np.where(rows.given >= 0, 1, lengths), acceptance
-
-
-def _why_no_rate(predictor: Predictor, error_rate: float, has_all_classes: bool) -> str:
-    """The message for an error rate that is neither guaranteed nor can be estimated."""
-    if predictor.guarantee:
-        rate = rate_text(predictor.guarantee.error_rate)
-        return (
-            f"This model's guarantee is for {rate} errors over all its classes, and it has no "
-            "validation figures to estimate anything else by. "
-            + ("Use that rate." if has_all_classes else "Leave out the list of classes.")
+    if not has_all_classes:
+        raise InputError(
+            "The guarantee is for answers among all the classes. Leave out the list of classes, or "
+            "the error rate."
         )
-    ended = any(isinstance(edit, Guarantee) for edit in predictor.edits)
-    refit = " Or fit and save it again, calibrated on data with at least three seen classes."
-    return (
-        f"This model cannot keep to an error rate of {rate_text(error_rate)}: it holds no "
-        f"validation figures, and {'an edit has ended its' if ended else 'no'} guarantee. Label a "
-        f"random sample, and guarantee the rate with it.{refit if predictor.pile is None else ''}"
-    )
-
-
-def _in_words(names: Sequence[str], ranked: Ints, lengths: Ints, rows: ScoredRows) -> np.ndarray:
-    """(N,) texts: the label given, or the classes on the list, or NONE_OF_THESE, or ""."""
-    labels = np.array(names, dtype=object)
-    words = np.where(lengths > 0, labels[ranked[:, 0]], "")
-    for rank in range(1, lengths.max(initial=0)):
-        longer = lengths > rank
-        words[longer] += " | " + labels[ranked[longer, rank]]
-    words[rows.is_none] = NONE_OF_THESE
-    words[rows.given >= 0] = labels[rows.given[rows.given >= 0]]
-    return words
+    if not guarantee.holds:
+        raise InputError(guarantee.verdict)
+    return guarantee

@@ -1,39 +1,33 @@
 """Making a Predictor: from training rows, calibrated on validation, or from names and a pile."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..calibration.correction import fit_terms
 from ..data.dataset import Dataset
 from ..data.examples import EncoderRecord
-from ..data.pile import Pile
-from ..data.splits import (
-    SEED,
-    hold_out,
-    rank_within_class,
-    validation_tasks,
-    with_all_rows_for_training,
-)
+from ..data.pile import Pile, content_keys
+from ..data.splits import draw_split, rank_within_class, with_all_rows_for_training
 from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import ZERO_SHOT
-from ..evaluation.tasks import Task, Validation
+from ..evaluation.tasks import Validation
 from ..families.registry import effective
 from ..families.scoring import class_scores, pools_of, scorer_of
 from ..metrics import score_predictions
 from ..model.predictives import form_predictives
 from ..params import Params, is_corrected
 from ..support.errors import InputError
-from ..support.types import Floats
 from .confidence import evidence_of
 from .edits import with_rows
-from .from_names import MOST_PILE_ROWS, named_params, named_space, named_statistics
-from .novelty import Directions, FoldFits, NoveltyRules, fit_rules
-from .predictor import Calibration, Predictor, can_adapt, transductive
+from .from_names import MOST_PILE_ROWS, NAMED_PARAMS, SOFTNESS, named_space, named_statistics
+from .novelty import Directions, fit_rule
+from .predictor import Calibration, Predictor, can_adapt, sorted_order, transductive
 
-_FAR_QUANTILE = 0.01
-_MOST_REFERENCE_ROWS = 1000
+_GUESSABLE_BITS = 40
 _PRIOR_WORTH = (4, 8, 2, 16, 1)  # κ̃/w, in labels. Of equals, the first wins.
 _LABELS_A_CLASS = (1, 2, 0, 3)  # dealt to the unseen classes in turn
 _MOST_ROWS = 2000
@@ -47,19 +41,23 @@ def build_predictor(
     provenance: str,
     with_correction: bool = False,
     all_rows: bool = False,
+    calibrate: bool = True,
 ) -> Predictor:
     """The model of a split's training rows at a setting, calibrated on validation.
 
     A prior correction is refitted, with its temperature, on all the test rows.
     """
     data = evaluator.data
+    if is_corrected(params) and not with_correction:
+        raise InputError(
+            "α and β are fitted on the test rows' labels, so a model that keeps them is not "
+            "strictly zero-shot. Pass with_correction=True for that, or set both to 0."
+        )
     if with_correction and (all_rows or not is_corrected(params) or not len(data.test_rows)):
         raise InputError(
             "A saved correction needs α or β, and test rows that the model was not trained on. "
             "Set α or β and keep the test rows out of training, or save without the correction."
         )
-    if not with_correction:
-        params = params.replace(alpha=0, beta=0)
     final = evaluator
     if all_rows:
         final = Evaluator(with_all_rows_for_training(data), evaluator.n_components)
@@ -73,13 +71,18 @@ def build_predictor(
         encoder=data.encoder,
         class_words=data.attribute_name if data.is_described_in_words else None,
         origin=provenance,
+        checksums=_checksums(final.data),
+        plain=Calibration(params.temperature or 1.0),
+        is_calibrated=params.temperature is not None,
     )
+    if not calibrate:
+        return predictor
     try:
         validation = Validation(data, evaluator.n_components, evaluator.caches)
         validation.labelled_scores(_inductive(params))
     except InputError:
-        return _without_validation(predictor, evaluator, final)
-    return _validated(predictor, validation, evaluator, final)
+        return _without_validation(predictor, evaluator)
+    return _validated(predictor, validation, evaluator)
 
 
 def start_predictor(names: pd.DataFrame, pile: Pile, encoder: EncoderRecord | None) -> Predictor:
@@ -97,18 +100,14 @@ def start_predictor(names: pd.DataFrame, pile: Pile, encoder: EncoderRecord | No
             f"The pile has too few different examples to learn from ({len(pile)} in all). Give at "
             f"least {_SMALLEST_PILE}, and if possible some tens of each class."
         )
-    notices = [
-        "This model started from names: its probabilities are not calibrated, it has an error rate "
-        'only by a guarantee, and it answers "none of these" only after labels that say so.'
-    ]
-    notices += pile.notices
+    notices = list(pile.notices)
     if len(pile) < _FEW_ROWS_A_CLASS * n_classes:
         notices.append(
             f"{len(pile):,} examples are few for {n_classes} classes. A class that the pile lacks "
             "can drift onto another's examples."
         )
     rows = (pile if len(pile) <= MOST_PILE_ROWS else pile.sample(MOST_PILE_ROWS)).features
-    rows, params = rows.astype(np.float32), named_params()
+    rows, names = rows.astype(np.float32), names.take(sorted_order(names.index))
     drawn = "" if len(rows) == len(pile) else f", drawn at random from {len(pile):,}"
     sentences = [
         f"Started from {n_classes} class names and {len(rows):,} unlabelled examples{drawn}.",
@@ -118,9 +117,10 @@ def start_predictor(names: pd.DataFrame, pile: Pile, encoder: EncoderRecord | No
     ]
     return Predictor(
         trained=named_statistics(named_space(rows), names.to_numpy(), rows),
-        params=params,
+        params=NAMED_PARAMS,
         attributes=names,
-        plain=Calibration(params.temperature or 1.0),
+        plain=Calibration(SOFTNESS),
+        is_calibrated=False,
         encoder=encoder,
         class_words="names" if encoder else None,
         origin=" ".join(filter(None, sentences)),
@@ -134,44 +134,59 @@ def _inductive(params: Params) -> Params:
     return params.replace(adapt_steps=0)
 
 
-def _validated(
-    predictor: Predictor, validation: Validation, evaluator: Evaluator, final: Evaluator
-) -> Predictor:
+def _checksums(data: Dataset) -> NDArray[np.uint32] | None:
+    """The last 32 bits of each training row's keys, by which a guarantee can leave it out.
+
+    Rows that have few possible values get none. Trying them all would find the rows, and new rows
+    repeat them anyway.
+    """
+    rows, bits = Pile.of(data.X_train, feature_names=data.feature_names), 0.0
+    for column in rows.features.T:
+        if len(steps := np.diff(np.unique(column).astype(np.float64))):
+            bits += np.log2(1 + steps.sum() / steps.min())
+        if bits > _GUESSABLE_BITS:
+            keys = [rows.keys]
+            with suppress(InputError):  # Photos may have moved since they were encoded.
+                keys += [content_keys(data.examples, data.train_rows)] if data.examples else []
+            return np.unique(np.concatenate(keys).astype(np.uint32))
+    return None
+
+
+def _validated(predictor: Predictor, validation: Validation, evaluator: Evaluator) -> Predictor:
     """The predictor with all that the validation task can tell."""
-    params, adapted = _inductive(predictor.params), None
+    params, adapted, novelty = _inductive(predictor.params), None, None
     if can_adapt(params):
         adapted = _calibration(validation, evaluator, transductive(predictor.params))
-    return replace(
-        predictor,
-        plain=_calibration(validation, evaluator, params),
-        adapted=adapted,
-        novelty=_novelty(validation, predictor),
-        far_below=_far_below(final, validation_tasks(final.data)[0], params),
-    )
+    if predictor.directions.means is not None:  # A baseline guesses no class's mean.
+        valid = validation.nearest_valid(params)
+        folds = [(Directions(f.fit(valid).statistics, valid), f.data) for f in validation.folds]
+        novelty = fit_rule(predictor.directions, folds)
+    plain = _calibration(validation, evaluator, params)
+    return replace(predictor, plain=plain, adapted=adapted, novelty=novelty, is_calibrated=True)
 
 
-def _without_validation(predictor: Predictor, evaluator: Evaluator, final: Evaluator) -> Predictor:
+def _without_validation(predictor: Predictor, evaluator: Evaluator) -> Predictor:
     """For data with too few seen classes or rows to let any class act as unseen."""
     data, params = evaluator.data, _inductive(predictor.params)
-    held = hold_out(data.train_labels, np.random.default_rng(SEED))
-    split = replace(data, train_rows=data.train_rows[~held], test_rows=data.train_rows[held])
-    far_below, basis = None, "Probabilities are not calibrated"
-    temperature = params.temperature or 1.0
-    try:
-        held_out = Task([Evaluator(split, evaluator.n_components)]).labelled_scores(params)[0]
-        far_below = _far_below(final, split, params)
-    except InputError:
-        pass  # With a row or two a class, none can be spared.
-    else:
-        basis = "Probabilities are calibrated on seen classes alone"
-        terms = fit_terms(held_out.scores, held_out.labels, data.seen, params.temperature)
-        temperature = terms.temperature
-    notice = (
-        f"There are too few seen classes or rows for a validation task. {basis}, and no error "
-        "rate can be chosen."
+    rows, labels = data.train_rows, data.name_ranks[data.train_labels]
+    groups, rng = (
+        None if data.groups is None else data.groups[rows],
+        np.random.default_rng(data.seed),
     )
-    plain = _corrected(evaluator, params) if is_corrected(params) else Calibration(temperature)
-    return replace(predictor, plain=plain, far_below=far_below, notices=(notice,))
+    notice = "There are too few seen classes or rows for a validation task, so"
+    if is_corrected(params):
+        return replace(predictor, plain=_corrected(evaluator, params), is_calibrated=True)
+    try:
+        kept, held = draw_split(labels, np.zeros(len(rows), dtype=bool), rng, groups)
+        split = replace(data, train_rows=rows[kept], test_rows=rows[held])
+        scored = Evaluator(split, evaluator.n_components).labelled_scores(params)
+    except InputError:  # With a row or two a class, none can be spared.
+        return replace(predictor, notices=(f"{notice} the model is not calibrated.",))
+    terms = fit_terms(scored.scores, scored.labels, data.seen, params.temperature)
+    notices = (f"{notice} probabilities are calibrated on seen classes alone.",)
+    return replace(
+        predictor, plain=Calibration(terms.temperature), is_calibrated=True, notices=notices
+    )
 
 
 def _calibration(validation: Validation, evaluator: Evaluator, params: Params) -> Calibration:
@@ -190,7 +205,7 @@ def _calibration(validation: Validation, evaluator: Evaluator, params: Params) -
     rows = [(own, fold.labels, fold.seen) for own, fold in zip(logits, folds, strict=True)]
     weight = 1.0
     if can_adapt(params):  # Only such families move a mean part of the way.
-        weight = fit_label_weight(validation.folds[0], validation.nearest_valid(params))
+        weight = _label_weight(validation.folds[0], validation.nearest_valid(params))
     return replace(calibration, evidence=evidence_of(rows), label_weight=weight)
 
 
@@ -201,57 +216,20 @@ def _corrected(evaluator: Evaluator, params: Params) -> Calibration:
     return Calibration(terms.temperature, terms.adjustment(params.alpha, params.beta))
 
 
-def _thinned(data: Dataset, rows: np.ndarray) -> Floats:
-    """The features of at most _MOST_REFERENCE_ROWS of some rows, evenly spaced."""
-    return data.features[rows[:: -(-len(rows) // _MOST_REFERENCE_ROWS)]]
-
-
-def _scores(evaluator: Evaluator, params: Params, features: Floats) -> Floats:
-    """(N, C) scores of (N, F) rows, by what a split's training rows give."""
-    statistics = evaluator.fit(params).statistics
-    return class_scores(statistics, params, statistics.space.transform(features))
-
-
-def _novelty(validation: Validation, predictor: Predictor) -> NoveltyRules:
-    """The rules for "none of these". A baseline gets none, since it guesses no class's mean."""
-    if predictor.directions.means is None:
-        return None, None
-    params, folds = validation.nearest_valid(_inductive(predictor.params)), []
-    for fold in validation.folds:
-        data, own = fold.data, Directions(fold.fit(params).statistics, params)
-        # A fold may have another dimension. Rows that both models were trained on give the ratio.
-        shared = _thinned(data, data.train_rows)
-        final, in_fold = (d.fits(shared).max(axis=1).mean() for d in (predictor.directions, own))
-        fits = own.fits(data.X_test) * (final / in_fold if min(final, in_fold) > 0 else 1)
-        folds.append(FoldFits(fits, fold.scores(params), data.test_labels, data.seen))
-    return fit_rules(folds, float(np.mean(~predictor.seen)))
-
-
-def _far_below(final: Evaluator, task: Dataset, params: Params) -> float:
-    """The best score that 99% of rows reach when they are new to a model of the same dimension.
-
-    Training rows score too well to set the bar, and test rows may not exist. So the model of a
-    `task` inside the training rows scores its held-out rows, and the difference in units is
-    measured on rows that both models were trained on.
-    """
-    basis = final.fit(params).statistics.space.basis
-    fold = Evaluator(task, None if basis is None else basis.shape[1], final.caches)
-    smaller = params.replace(n_neighbors=min(params.n_neighbors, int(task.seen.sum()) - 1))
-    shared, held_out = _thinned(task, task.train_rows), _thinned(task, task.test_rows)
-    best = _scores(fold, smaller, np.vstack([shared, held_out])).max(axis=1)
-    shift = np.median(_scores(final, params, shared).max(axis=1) - best[: len(shared)])
-    return float(np.quantile(best[len(shared) :] + shift, _FAR_QUANTILE))
-
-
-def fit_label_weight(fold: Evaluator, params: Params) -> float:
+def _label_weight(fold: Evaluator, params: Params) -> float:
     """How many examples a label of an unseen class counts as: the w with the best H in a fold.
 
     In the paper's update, n examples move a class's mean n/(n + κ̃) of the way toward theirs. But a
     search with no shots leaves κ̃ almost free, and at a small κ̃ one noisy example replaces a good
     guess, so that labelling lowers H.
     """
-    data, statistics, rng = fold.data, fold.statistics(params), np.random.default_rng(SEED)
-    labels, unseen = data.test_labels, np.flatnonzero(~data.seen)
+    data, statistics, rng = (
+        fold.data,
+        fold.statistics(params),
+        np.random.default_rng(fold.data.seed),
+    )
+    labels, by_name = data.test_labels, np.argsort(data.name_ranks)
+    unseen = by_name[~data.seen[by_name]]
     quota = np.zeros(len(data.seen), dtype=np.intp)
     quota[unseen] = np.resize(_LABELS_A_CLASS, len(unseen))
     quota = np.minimum(quota, np.bincount(labels, minlength=len(quota)) // 2)

@@ -2,27 +2,28 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from ..data.names import clipped, listed
 from ..data.pile import Pile
-from ..evaluation.provenance import NOT_ZERO_SHOT
+from ..evaluation.provenance import NOT_ZERO_SHOT, PRETRAINED
 from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter, percent
 from ..metrics import unseen_only_accuracy as unseen_only
 from ..params import Params
 from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
-from .answers import Acceptance, decisions, scored_rows
+from .answers import ScoredRows, accepted, guarantee_at, scored_rows
 from .edits import NONE_OF_THESE, UNKNOWN, UNLABELLED, UNLISTED
-from .guarantee import Guarantee, guarantee_of, rate_text, upper_bound
-from .predictor import Predictor
-from .trust import check_error_rate
+from .guarantee import Guarantee, check_error_rate, guarantee_of, rate_text, upper_bound
+from .predictor import Predictor, sorted_order
 
 _TAIL = (100 - LEVEL) / 200
 _MOST_LISTED = 6
+_TAUGHT = "the model was corrected with them"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,8 +44,6 @@ class Check(Record):
     errors : DataFrame or None
         With an error rate: for all, seen and unseen answers, how many were `accepted` and `wrong`,
         the `error` with its 95% interval, and whether the rate `held`.
-    acceptance : Acceptance or None
-        With an error rate: whether it was `estimated` or `guaranteed`, as its `basis`.
     notices : list of str
         Which rows were left out, and why.
     provenance : str
@@ -59,7 +58,7 @@ class Check(Record):
     confused: pd.DataFrame
     suspects: pd.DataFrame
     errors: pd.DataFrame | None
-    acceptance: Acceptance | None
+    error_rate: float | None
     notices: list[str]
     provenance: str
     params: Params
@@ -81,21 +80,22 @@ class Check(Record):
             "Simulated data": "(simulated)",
             "Not strictly zero-shot": NOT_ZERO_SHOT,
             "Transductive": "Transductive:",
+            PRETRAINED: "Encoded by",
         }
         return tuple(mark for mark, sign in signs.items() if sign in self.provenance)
 
     @property
     def verdict(self) -> str:
         """Whether the error rate held for all, seen and unseen answers; "" without a rate."""
-        if self.errors is None or self.acceptance is None:
+        if self.errors is None or self.error_rate is None:
             return ""
-        rate, parts = self.acceptance.error_rate, []
+        rate, parts = self.error_rate, []
         for row in self.errors[self.errors["accepted"] > 0].to_dict("records"):
             word = "held" if row["held"] else "did not hold"
             chance = "" if row["held"] or row["error low"] > 100 * rate else ", perhaps by chance"
             parts.append(f"{word} for {row['answers']} answers ({row['error']:.1f}%{chance})")
         outcome = "; ".join(parts) or "accepted no answer"
-        return f"The {self.acceptance.basis} error rate of {rate_text(rate)} {outcome}."
+        return f"The guaranteed error rate of {rate_text(rate)} {outcome}."
 
     def intervals(self) -> Intervals:
         """95% intervals: of U, S and H by the bootstrap, and of A by Clopper and Pearson."""
@@ -110,7 +110,7 @@ class Check(Record):
             np.bincount(classes, minlength=len(self.classes))
             for classes in (fold.labels, fold.predicted, fold.labels[fold.labels == fold.predicted])
         )
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "class": self.classes,
                 "group": np.where(fold.seen, "seen", "unseen"),
@@ -120,6 +120,7 @@ class Check(Record):
                 "recall": percent(right, rows),
             }
         )
+        return table.take(sorted_order(self.classes)).reset_index(drop=True)
 
     def _headline(self) -> str:
         scores = by_letter(self.result).items()
@@ -131,8 +132,14 @@ class Check(Record):
 
 def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) -> Check:
     """Hold a model's answers against a labelled pile."""
-    pile, labels, notices = _fresh_rows(predictor, pile)
-    rows, is_known, seen = scored_rows(predictor, pile.features), labels >= 0, predictor.seen
+    guarantee, labels = guarantee_at(predictor, error_rate), _labels(predictor, pile)
+    reasons = {_TAUGHT: predictor.labels_of(pile) != UNLABELLED}
+    pile, notices = _without(pile, reasons | {"they have no label": labels == UNLABELLED})
+    labels, rows, seen = _labels(predictor, pile), scored_rows(predictor, pile), predictor.seen
+    is_known = labels >= 0
+    notices += _unknown(pile, labels, "They are not in U, S, H and A.")
+    if n_trained := predictor.was_trained_on(pile).sum():
+        notices.append(f"{n_trained:,} of these rows are training rows too, which flatters it.")
     if not is_known.any():
         raise InputError(
             f"No label is a class of this model. {' '.join(notices)} Its classes are: "
@@ -144,11 +151,10 @@ def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) 
             f"scores. The model gave that answer to {rows.is_none[is_unlisted].mean():.0%} of "
             f"them, and to {rows.is_none[is_known].mean():.0%} of the listed classes' rows."
         )
-    errors, acceptance = None, None
-    if error_rate is not None:
-        lengths, acceptance = decisions(predictor, rows, error_rate)
-        errors = _errors(lengths == 1, rows.best != labels, ~seen[rows.best], error_rate)
-    suspects = _suspects(predictor, pile, labels, rows.logits, rows.probabilities)
+    errors, suspects = None, _suspects(predictor, pile, labels, rows)
+    if guarantee:
+        is_accepted = accepted(predictor, pile, rows, guarantee)
+        errors = _errors(is_accepted, rows.best != labels, ~seen[rows.best], guarantee.error_rate)
     pairs = Counter(zip(suspects["label"], suspects["answer"], strict=True)).most_common()
     return Check(
         predictions=Predictions.of(labels[is_known], rows.best[is_known], seen),
@@ -157,60 +163,74 @@ def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) 
         confused=pd.DataFrame([(*p, n) for p, n in pairs], columns=["label", "answer", "rows"]),
         suspects=suspects,
         errors=errors,
-        acceptance=acceptance,
+        error_rate=error_rate,
         notices=notices,
         provenance=predictor.provenance,
         params=predictor.setting,
     )
 
 
+def fresh_order(predictor: Predictor, pile: Pile, seed: int) -> Ints:
+    """The positions of the different examples that the model has not learned from, shuffled."""
+    is_fresh = (predictor.labels_of(pile) == UNLABELLED) & ~predictor.was_trained_on(pile)
+    order = pile.shuffled(seed)
+    return order[is_fresh[order]]
+
+
 def guarantee_from(predictor: Predictor, sample: Pile, error_rate: float) -> Guarantee:
-    """What a labelled random sample guarantees. Any answer to an unlisted row is wrong."""
+    """What a labelled random sample guarantees. An answer is right only if its label says so."""
     check_error_rate(error_rate)
-    sample, labels, notices = _fresh_rows(predictor, sample)
-    rows = scored_rows(predictor, sample.features)
-    is_wrong, answered_unseen = rows.best != labels, ~predictor.seen[rows.best]
+    best = predictor.best(predictor.logits(predictor.scores(sample.features)))
+    wrong_keys = sample.keys[best != _labels(predictor, sample)]  # One wrong copy is enough.
+    reasons = {
+        _TAUGHT: predictor.labels_of(sample) != UNLABELLED,
+        "the model was trained on them": predictor.was_trained_on(sample),
+        "they repeat an earlier row": pd.Index(sample.keys).duplicated(),
+    }
+    sample, notices = _without(sample, reasons)
+    labels, rows = _labels(predictor, sample), scored_rows(predictor, sample)
+    notices += _unknown(sample, labels, "Any answer to them is wrong.")
+    if n_blank := np.sum(labels == UNLABELLED):
+        notices.append(f"Rows with no label ({n_blank:,}) count as wrongly answered.")
+    is_wrong, answered_unseen = np.isin(sample.keys, wrong_keys), ~predictor.seen[rows.best]
     found = guarantee_of(rows.log_odds, is_wrong, answered_unseen, error_rate)
     return replace(found, notices=tuple(notices))
 
 
-def _fresh_rows(predictor: Predictor, pile: Pile) -> tuple[Pile, Ints, list[str]]:
-    """The labelled rows that the model has not learned from, their (N,) classes, and notices."""
-    assert pile.labels is not None
-    labels, notices = predictor.positions_of(pile.labels), list(pile.notices)
-    is_taught = predictor.labels_of(pile.features) != UNLABELLED
-    is_blank = (labels == UNLABELLED) & ~is_taught
-    reasons = {"the model was corrected with them": is_taught, "they have no label": is_blank}
-    for why, left_out in reasons.items():
-        if left_out.any():
-            ids = listed(pile.ids[left_out].map(str).tolist(), _MOST_LISTED)
-            notices.append(f"Rows left out, since {why} ({left_out.sum():,}): {ids}.")
-    kept = np.flatnonzero(~is_taught & ~is_blank)
-    if not len(kept):
+def _labels(predictor: Predictor, pile: Pile) -> Ints:
+    """(N,): a labelled pile's classes."""
+    return predictor.positions_of(pile.labels or ())
+
+
+def _without(pile: Pile, reasons: dict[str, Bools]) -> tuple[Pile, list[str]]:
+    """The pile less the rows that each reason marks, and its notices with one for each reason."""
+    kept, notices = np.ones(len(pile), dtype=bool), list(pile.notices)
+    for why, marked in reasons.items():
+        if ids := pile.ids[marked & kept].map(str).tolist():
+            notices.append(
+                f"Rows left out, since {why} ({len(ids):,}): {listed(ids, _MOST_LISTED)}."
+            )
+        kept &= ~marked
+    if not kept.any():
         raise InputError(f"No labelled row is left. {' '.join(notices)} Label other examples.")
-    if unknown := Counter(pile.labels[row] for row in kept if labels[row] == UNKNOWN):
-        named = [f"{clipped(label)!r} ({count:,})" for label, count in unknown.most_common()]
-        notices.append(
-            "Labels that the model does not know, with their rows: "
-            f"{listed(named, _MOST_LISTED)}. They are not in U, S, H and A, and at an error rate "
-            "any answer to them is wrong."
-        )
-    return pile.take(kept), labels[kept], notices
+    return pile.take(np.flatnonzero(kept)), notices
 
 
-def _suspects(
-    predictor: Predictor, pile: Pile, labels: Ints, logits: Floats, probabilities: Floats
-) -> pd.DataFrame:
+def _unknown(pile: Pile, labels: Ints, consequence: str) -> list[str]:
+    """A notice that names the labels that are no class, if there are any."""
+    unknown = Counter(compress(pile.labels or (), labels == UNKNOWN)).most_common()
+    named = listed([f"{clipped(label)!r} ({count:,})" for label, count in unknown], _MOST_LISTED)
+    return [f"Labels that the model does not know: {named}. {consequence}"] if unknown else []
+
+
+def _suspects(predictor: Predictor, pile: Pile, labels: Ints, scored: ScoredRows) -> pd.DataFrame:
     """The wrongly answered rows of listed classes, by how far the answer leads the label."""
-    best = logits.argmax(axis=1)
+    best, logits, classes = scored.best, scored.logits, predictor.classes.to_numpy()
     rows = np.flatnonzero((labels >= 0) & (best != labels))
     rows = rows[np.argsort(logits[rows, labels[rows]] - logits[rows, best[rows]], kind="stable")]
-    classes = predictor.classes.to_numpy()
-    table = {
-        "label": classes[labels[rows]],
-        "answer": classes[best[rows]],
-        "probability": 100 * probabilities[rows, best[rows]],
-    }
+    table = {"label": classes[labels[rows]], "answer": classes[best[rows]]}
+    if predictor.is_calibrated:
+        table["probability"] = 100 * scored.probabilities[rows, best[rows]]
     if pile.examples is not None:
         table[pile.examples.kind] = np.array([*map(pile.examples.text, rows.tolist())], object)
     return pd.DataFrame(table, index=pile.ids[rows].rename("id"))

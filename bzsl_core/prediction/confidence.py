@@ -10,6 +10,7 @@ class changes its rank. z gets no slope of its own: one pair of look-alike class
 would flatten it, and it then carried over worse to other classes.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,7 +20,8 @@ from scipy.special import expit, logsumexp, softmax
 from ..support.types import Bools, Floats, Ints
 
 _MOST_LOG_ODDS = 30.0
-_BISECTIONS = 80
+_SHIFT_STEP = 1e-12
+_SHIFTS = range(-(10**14), 10**14)  # in steps
 _LEAD = 1 + 1e-6  # The best class stays ahead by this factor.
 
 
@@ -32,16 +34,13 @@ def top_log_odds(logits: Floats, most: float = _MOST_LOG_ODDS) -> Floats:
 def fit_shift(log_odds: Floats, right: Bools, weights: Floats) -> float:
     """The b at which answers claim as much as they deliver. A prior N(0, 1) steadies few rows."""
 
-    def surplus(shift: float) -> float:
+    def slope(steps: int) -> float:
         """The slope of the penalised log loss, which rises with the shift."""
+        shift = steps * _SHIFT_STEP
         return float(weights @ (expit(log_odds + shift) - right)) + shift
 
-    # By bisection, since importing scipy.optimize would take longer than answering a row.
-    shift, step = 0.0, float(weights.sum()) + 1
-    for _ in range(_BISECTIONS):
-        step /= 2
-        shift += step if surplus(shift) < 0 else -step
-    return shift
+    # Importing scipy.optimize would take longer than all the rest of `bzsl predict`.
+    return (_SHIFTS.start + bisect_left(_SHIFTS, 0, key=slope)) * _SHIFT_STEP
 
 
 def with_top_probability(logits: Floats, top: Floats) -> Floats:
@@ -73,14 +72,25 @@ class Evidence:
     """How the validation rows were answered: one entry a row of each fold, and no features."""
 
     log_odds: Floats  # of the answer, before its group's shift
-    rank: Ints  # of the true class: 0 where the answer is right
+    right: Bools
     answered_unseen: Bools
     is_unseen: Bools  # whether the true class acted as unseen
     balance: Floats  # 1 / the rows of the true class, so that classes count alike
+    fold: Ints
 
     def weights(self, unseen_share: float) -> Floats:
         """Row weights with mean 1, of which unseen classes hold this share."""
         return group_weights(self.balance, self.is_unseen, unseen_share)
+
+    @property
+    def harmonic(self) -> float:
+        """H in percent, as a mean over the folds."""
+        by_fold = []
+        for rows in self.fold == np.unique(self.fold)[:, None]:
+            weights = (group_weights(self.balance[rows], self.is_unseen[rows], s) for s in (0, 1))
+            seen, unseen = (100 * np.mean(each * self.right[rows]) for each in weights)
+            by_fold.append(2 * seen * unseen / (seen + unseen or 1))
+        return float(np.mean(by_fold))
 
 
 def class_balance(labels: Ints) -> Floats:
@@ -100,13 +110,8 @@ def group_weights(balance: Floats, is_unseen: Bools, unseen_share: float) -> Flo
 def evidence_of(folds: Sequence[tuple[Floats, Ints, Bools]]) -> Evidence:
     """The evidence from each fold's (N, C) logits, (N,) labels and (C,) seen classes."""
     parts = []
-    for logits, labels, seen in folds:
-        own = logits[np.arange(len(labels)), labels][:, None]
-        # Of equal logits the first class wins, as it does in the answers.
-        wins_tie = (logits == own) & (np.arange(len(seen)) < labels[:, None])
-        rank = np.count_nonzero((logits > own) | wins_tie, axis=1)
-        answered_unseen = ~seen[logits.argmax(axis=1)]
-        parts.append(
-            (top_log_odds(logits), rank, answered_unseen, ~seen[labels], class_balance(labels))
-        )
+    for fold, (logits, labels, seen) in enumerate(folds):
+        best, log_odds = logits.argmax(axis=1), top_log_odds(logits)
+        rows = ~seen[labels], class_balance(labels), np.full(len(labels), fold)
+        parts.append((log_odds, best == labels, ~seen[best], *rows))
     return Evidence(*map(np.concatenate, zip(*parts, strict=True)))

@@ -6,14 +6,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..data.pile import Keys
 from ..model.meta_classes import Neighbors
 from ..model.statistics import ClassStatistics, SoftCounts, class_moments
-from ..support.types import Floats, Ints
+from ..support.types import Bools, Floats, Ints
 from .guarantee import Guarantee
 
 NONE_OF_THESE = "none of these"
 #: In place of a class's position: no label, the label NONE_OF_THESE, and a label that is no class.
 UNLABELLED, UNLISTED, UNKNOWN = -1, -2, -3
+_ROUNDING = 1e-4  # of a row's length: what an encoder's batches can differ by, and more
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Shots:
 
     features: Floats  # (n, F)
     classes: Ints  # (n,) positions, or UNLISTED
+    keys: Keys
     #: Whether the earlier shots of these classes are dropped. Such shots are the paper's, and count
     #: in full; others take the weight that validation chose.
     replaces: bool = False
@@ -55,21 +58,24 @@ class Mix:
 Edit: TypeAlias = Shots | NewClass | Adaptation | Mix | Guarantee
 
 
-def row_keys(features: Floats) -> list[bytes]:
-    """A key for each of (N, F) rows, the same whatever the precision in which they were read."""
-    return [row.tobytes() for row in features.astype(np.float32)]
+def encode_alike(features: Floats, others: Floats) -> Bools:
+    """(N, M): which of an encoder's (N, F) and (M, F) rows differ by no more than its rounding."""
+    rows, others = features.astype(np.float64), others.astype(np.float64)
+    squares = np.vecdot(rows, rows)[:, None] + np.vecdot(others, others)
+    return squares - 2 * rows @ others.T <= _ROUNDING**2 * squares / 2
 
 
 def shots_in_force(edits: Sequence[Edit]) -> list[Shots]:
     """The shots that no later edit has replaced, by their class or by a label for their row."""
-    later_rows: set[bytes] = set()
+    later_rows: set[int] = set()
     later_classes: list[int] = []
     in_force = []
     for shots in reversed([edit for edit in edits if isinstance(edit, Shots)]):
-        keys = row_keys(shots.features)
+        keys = shots.keys.tolist()
         kept = ~np.isin(shots.classes, later_classes)
         kept &= np.array([key not in later_rows for key in keys], dtype=bool)
-        in_force.append(Shots(shots.features[kept], shots.classes[kept], shots.replaces))
+        arrays = shots.features[kept], shots.classes[kept], shots.keys[kept]
+        in_force.append(Shots(*arrays, shots.replaces))
         if shots.replaces:
             later_classes += shots.classes.tolist()
         else:
@@ -79,10 +85,8 @@ def shots_in_force(edits: Sequence[Edit]) -> list[Shots]:
 
 def joined(batches: Sequence[Shots]) -> Shots | None:
     """Batches of shots as one, or None if there are none."""
-    if not batches:
-        return None
-    features = np.vstack([shots.features for shots in batches])
-    return Shots(features, np.concatenate([shots.classes for shots in batches]))
+    arrays = zip(*((shots.features, shots.classes, shots.keys) for shots in batches), strict=True)
+    return Shots(*map(np.concatenate, arrays)) if batches else None
 
 
 def edited(trained: ClassStatistics, edits: Sequence[Edit], label_weight: float) -> ClassStatistics:
@@ -109,10 +113,12 @@ def _with_classes(statistics: ClassStatistics, attributes: Floats) -> ClassStati
     no_rows, no_labels = np.zeros((0, statistics.dimension)), np.zeros(0, dtype=np.intp)
     counts, means, scatters = class_moments(no_rows, no_labels, n_added, statistics.form.scatter)
     seen = np.pad(neighbors.seen, (0, n_added))
+    ranks = np.append(neighbors.name_ranks, np.arange(len(neighbors.seen), len(seen)))
+    attributes = np.vstack([neighbors.attributes, attributes])
     return ClassStatistics(
         statistics.form,
         statistics.space,
-        Neighbors(np.vstack([neighbors.attributes, attributes]), seen, n_added),
+        Neighbors(attributes, seen, n_added, ranks, neighbors.chosen),
         np.concatenate([statistics.counts, counts]),
         np.vstack([statistics.means, means]),
         [*statistics.scatters, *scatters],

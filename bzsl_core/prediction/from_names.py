@@ -22,14 +22,16 @@ from ..model.space import FeatureSpace, transformed
 from ..model.statistics import POOLED, ClassStatistics
 from ..params import Params
 from ..support.types import Floats, Ints
-from .edits import Edit, NewClass, joined, row_keys, shots_in_force
+from .edits import Edit, NewClass, encode_alike, joined, shots_in_force
 
 MOST_PILE_ROWS = 10_000  # The model keeps them, to share them out again after each label.
-_SOFTNESS = 0.04
+SOFTNESS = 0.04
 _STEPS = 10
 _NAME_WEIGHT = _LABEL_WEIGHT = 5  # in unlabelled rows
 _HALVING_LABELS = 3
 _GRADIENT_STEPS, _GRADIENT_SOFTNESS = 40, 0.06
+#: The setting that scores the directions as they are: κ1 near 0 leaves meta-classes no pull.
+NAMED_PARAMS = Params(covariance_type="tied", feature_transform="l2", kappa1=1e-6, n_neighbors=1)
 
 
 def named_space(pile: Floats) -> FeatureSpace:
@@ -40,17 +42,6 @@ def named_space(pile: Floats) -> FeatureSpace:
     return FeatureSpace(center, radius * ones, row_transform="l2", sphere=ones)
 
 
-def named_params() -> Params:
-    """The setting that scores the directions as they are: κ1 near 0 leaves meta-classes no pull."""
-    return Params(
-        covariance_type="tied",
-        feature_transform="l2",
-        kappa1=1e-6,
-        n_neighbors=1,
-        temperature=_SOFTNESS,
-    )
-
-
 def named_statistics(
     space: FeatureSpace, names: Floats, pile: Floats, edits: Sequence[Edit] = ()
 ) -> ClassStatistics:
@@ -59,8 +50,7 @@ def named_statistics(
     labelled = pile[:0]
     labels: Ints = np.zeros(0, dtype=np.intp)
     if shots := joined(shots_in_force(edits)):
-        keys = set(row_keys(shots.features))
-        pile = pile[np.array([key not in keys for key in row_keys(pile)], dtype=bool)]
+        pile = pile[~encode_alike(pile, shots.features).any(axis=1)]
         labelled, labels = shots.features[shots.classes >= 0], shots.classes[shots.classes >= 0]
     unit_names = _unit(names)
     directions = class_directions(
@@ -83,7 +73,7 @@ def class_directions(names: Floats, pile: Floats, labelled: Floats, labels: Ints
     pile_weight = 1 / (1 + len(labels) / len(names) / _HALVING_LABELS)
     sums = known
     for _ in range(_STEPS):
-        shares = softmax(pile @ _unit(sums).T / _SOFTNESS, axis=1)
+        shares = softmax(pile @ _unit(sums).T / SOFTNESS, axis=1)
         sums = known + pile_weight * shares.T @ pile
     for _ in range(_GRADIENT_STEPS):
         shares = softmax(labelled @ _unit(sums).T / _GRADIENT_SOFTNESS, axis=1)

@@ -9,18 +9,21 @@ guaranteed at the lowest threshold whose bound is within it.
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
 from ..metrics import percent
+from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 
 CONFIDENCE = 0.9
 SHARES = (0.4, 0.55, 0.7, 0.85, 1.0)
 _LEVEL = (1 - CONFIDENCE) / len(SHARES)
+_ROUNDING = 1e-7  # more than saving and loading changes any log-odds
 _GROWTHS = np.geomspace(1, 100, 400)  # the multiples of the sample that `labels_needed` tries
 
 
@@ -49,6 +52,8 @@ class Guarantee(Record):
     accepted: Ints
     wrong: Ints
     notices: tuple[str, ...] = ()
+    #: What else a guarantee of format 3 rejected, and so must still: see `is_below_floors`.
+    floors: tuple[tuple[str, bool, float], ...] = ()
 
     @property
     def bounds(self) -> Floats:
@@ -99,6 +104,22 @@ class Guarantee(Record):
         other = f" The lowest rate that these guarantee is {lowest}%." if lowest < 100 else ""
         return f"{self.n_labels:,} labels cannot guarantee an error rate of {rate}. {remedy}{other}"
 
+    @property
+    def scope(self) -> list[str]:
+        """What a rate that holds is for, and how the answers of unseen classes fared under it."""
+        rate, step = rate_text(self.error_rate), self.step_for(self.error_rate)
+        sentences = [
+            f"The error rate of {rate} is guaranteed with {CONFIDENCE:.0%} confidence, over all "
+            f"accepted answers, for examples like the {self.n_labels:,} that were labelled."
+        ]
+        wrong, accepted = self.wrong[step][1], self.accepted[step][1]
+        if wrong > self.error_rate * accepted:
+            sentences.append(
+                f"In that sample, {wrong / accepted:.1%} of the accepted answers of unseen classes "
+                "were wrong."
+            )
+        return sentences
+
     def to_frame(self) -> pd.DataFrame:
         """One row a threshold, in percent: the share accepted, its errors, and their bound.
 
@@ -126,6 +147,7 @@ def guarantee_of(
     descending = np.append(np.sort(log_odds)[::-1], -np.inf)
     # A threshold is the log-odds of the first row left out, which tells nothing of those above.
     thresholds = descending[np.ceil(np.array(SHARES) * len(log_odds) - 1e-9).astype(np.intp)]
+    thresholds += _ROUNDING
     is_accepted = log_odds > thresholds[:, None]
     in_group = np.column_stack([~answered_unseen, answered_unseen]).astype(np.intp)
     accepted, wrong = is_accepted @ in_group, (is_accepted & is_wrong) @ in_group
@@ -135,6 +157,14 @@ def guarantee_of(
 def upper_bound(events: Floats | Ints, trials: Floats | Ints, level: float) -> Floats:
     """The Clopper–Pearson bound that a binomial's chance exceeds with probability `level`."""
     return np.where(events < trials, betaincinv(events + 1, trials - events, 1 - level), 1.0)
+
+
+def check_error_rate(error_rate: object) -> None:
+    """Refuse an error rate that is not a fraction."""
+    if not isinstance(error_rate, float | int | Real) or not 0 < float(error_rate) < 1:
+        raise InputError(
+            f"The error rate is {error_rate!r}. Use a fraction between 0 and 1, such as 0.05."
+        )
 
 
 def rate_text(error_rate: float) -> str:

@@ -56,7 +56,7 @@ def explain_new(predictor: Predictor, pile: Pile, row: int) -> Explanation:
     """Why one row of a pile gets its class. Its true class is known only if it was labelled."""
     features, statistics = _features(pile, row), predictor.statistics
     bias = unseen_bias(statistics, predictor.setting)
-    label = int(predictor.labels_of(features)[0])
+    label = int(predictor.labels_of(pile.take([row]))[0])
     scored = ScoredRow(
         x=statistics.space.transform(features),
         scores=predictor.scores(features)[0] - bias,
@@ -71,8 +71,8 @@ def explain_new(predictor: Predictor, pile: Pile, row: int) -> Explanation:
 def place_new(predictor: Predictor, pile: Pile, row: int) -> Placement:
     """Where one row of a pile lies among the contours of its best classes."""
     features, statistics, params = _features(pile, row), predictor.statistics, predictor.setting
-    logits = predictor.logits(predictor.scores(features))[0]
-    classes = np.argsort(-logits, kind="stable")[:_CLASSES_SHOWN]
+    logits = predictor.logits(predictor.scores(features))
+    classes = predictor.ranked(logits)[0, :_CLASSES_SHOWN]
     densities, scale = densities_of(statistics, params, classes), rounding_scale(statistics, params)
     x = statistics.space.transform(features)[0]
     # With two classes, the row itself is the plane's third point.

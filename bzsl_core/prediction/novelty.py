@@ -6,9 +6,9 @@ typical class is round:
     fit = cos(x − μ0, μ_c − μ0) · √(|x − μ0| / |μ_c − μ0|)
 
 The root, which was chosen on validation, makes up for a class near μ0: as one with a guessed mean
-is, it has low cosines even with its own rows. A row is none of these if its best fit is below a
-threshold. On validation a row of an unseen class counts twice: as a known row, and with its class
-withheld, as an unlisted one.
+is, it has low cosines even with its own rows. A row beyond twice the reach of any validation row
+fits nothing. A row is none of these if its best fit is below a threshold. On validation a row of an
+unseen class counts twice: as a known row, and with its class withheld, as an unlisted one.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..data.dataset import Dataset
 from ..families.family import Densities
 from ..families.registry import effective, family_of
 from ..families.scoring import scorer_of
@@ -27,30 +28,32 @@ from ..support.types import Bools, Floats, Ints
 from .confidence import class_balance, group_weights
 from .edits import UNLISTED, Shots
 
-COSINE = "cosine"
 #: The share of known rows that the threshold gives up on validation.
 LOST = 0.1
+#: Fewer validation rows would leave under ten below the threshold, to set it by.
+FEWEST_ROWS = 100
+_SPARE_REACH = 2
 #: A row is none of these if this share of its cosine with a row so labelled beats every class.
 _TAUGHT_WEIGHT = 0.9
 _SHORTEST_LENGTH = 0.25  # of a seen class's, since a class at μ0 must not fit every row
 _STANDARD_ERRORS = 2.0
 _FEWEST_CLASSES = 3
+_MOST_SHARED_ROWS = 1000
 
 
 @dataclass(frozen=True)
 class NoveltyRule:
-    """The rule for one group of answers, and how it did on validation."""
+    """The rule, and how it did on validation."""
 
-    measure: str  # COSINE, or in a model of format 2 a key of `_score_measures`
-    below: float  # a row whose measure is lower is none of these
-    auc: float  # the chance that an unlisted row measures lower than a known one
-    caught: float  # the share of unlisted rows that it flags
-    beats_chance: bool  # a rule that does not is never applied
-    lost: float = 0.1  # the share of known rows that it flags
+    below: float  # the threshold; −∞ if the fit told unlisted rows apart no better than chance
+    reach: float  # the distance from μ0 beyond which a row fits nothing
+    auc: float  # the chance that an unlisted row fits worse than a known one
+    caught: float  # the share of unlisted rows below the threshold
 
-
-#: For seen answers, then for unseen answers. None where validation could not set one.
-NoveltyRules = tuple[NoveltyRule | None, NoveltyRule | None]
+    def flags(self, directions: "Directions", features: Floats, allowed: Bools) -> Bools:
+        """(N,): whether each of (N, F) rows fits none of the (C,) allowed classes."""
+        best = directions.fits(features)[:, allowed].max(axis=1)
+        return (best < self.below) | (directions.lengths(features) > self.reach)
 
 
 def rounding_scale(statistics: ClassStatistics, params: Params) -> Floats:
@@ -71,6 +74,10 @@ class Directions:
     def of(self, features: Floats) -> Floats:
         """(N, F) rows → (N, D) unit vectors."""
         return transformed(self._offsets(self.statistics.space.transform(features)), "l2")
+
+    def lengths(self, features: Floats) -> Floats:
+        """(N, F) rows → (N,) distances from μ0."""
+        return np.linalg.norm(self._offsets(self.statistics.space.transform(features)), axis=1)
 
     def fits(self, features: Floats) -> Floats:
         """(N, F) rows → (N, C) fits, by the module's formula."""
@@ -100,27 +107,24 @@ class Directions:
         return (points - self.statistics.global_mean) * rounding_scale(self.statistics, self.params)
 
 
-def is_novel(rules: NoveltyRules, scores: Floats, fits: Floats, seen: Bools) -> Bools:
-    """(N,): whether the rules call each row none of these, from its (N, C) scores and fits."""
-    answered_unseen = ~seen[scores.argmax(axis=1)]
-    novel = np.zeros(len(scores), dtype=bool)
-    for unseen, rule in zip((False, True), rules, strict=True):
-        if rule and rule.beats_chance:
-            is_cosine = rule.measure == COSINE
-            measure = fits.max(axis=1) if is_cosine else _score_measures(scores)[rule.measure]
-            novel |= (measure < rule.below) & (answered_unseen == unseen)
-    return novel
+def is_below_floors(
+    floors: Sequence[tuple[str, bool, float]], own: Floats, scores: Floats, seen: Bools
+) -> Bools:
+    """(N,): the rows that formats 2 and 3 called none of these by their scores.
 
-
-def _score_measures(scores: Floats) -> dict[str, Floats]:
-    """The (N,) measures that models of format 2 chose among. A class left out scores −∞."""
+    A floor is a measure, whether it is for unseen answers, and its least value. The (N, C) scores
+    are the model's `own`, and those before any adaptation.
+    """
     second, best = np.partition(scores, -2, axis=1)[:, -2:].T
-    mean = scores.mean(axis=1, where=np.isfinite(scores), dtype=np.float64)
-    return {
+    measures = {
+        "own best score": own.max(axis=1),
         "best score": best,
-        "lead over the mean": best - mean,
+        "lead over the mean": best - scores.mean(axis=1),
         "lead over the runner-up": best - second,
     }
+    is_unseen = ~seen[scores.argmax(axis=1)]
+    below = [(measures[name] < least) & (is_unseen == unseen) for name, unseen, least in floors]
+    return np.any(below, axis=0)
 
 
 def is_like_unlisted(directions: Directions, shots: Shots, features: Floats) -> Bools:
@@ -131,68 +135,43 @@ def is_like_unlisted(directions: Directions, shots: Shots, features: Floats) -> 
     return cosines[:, is_unlisted].max(axis=1) > listed.max(axis=1)
 
 
-@dataclass(frozen=True)
-class FoldFits:
-    """One validation fold's rows, with their fits in the final model's units."""
+def fit_rule(final: Directions, folds: Sequence[tuple[Directions, Dataset]]) -> NoveltyRule | None:
+    """The threshold that loses LOST of the folds' known rows, or None if they are too few.
 
-    fits: Floats  # (N, C)
-    scores: Floats  # (N, C)
-    labels: Ints  # (N,)
-    seen: Bools  # (C,)
-
-    def rows(self, withheld: bool) -> tuple[Floats, Bools, Bools, Ints, Floats]:
-        """Each row's best fit, whether its answer and its class are unseen, label and balance.
-
-        With `withheld`, only the unseen classes' rows, each without its own class.
-        """
-        is_unseen = ~self.seen[self.labels]
-        rows = is_unseen if withheld else np.ones(len(is_unseen), dtype=bool)
-        labels = self.labels[rows]
-        is_hidden = withheld & (labels[:, None] == np.arange(len(self.seen)))
-        best = np.where(is_hidden, -np.inf, self.fits[rows]).max(axis=1)
-        answers = np.where(is_hidden, -np.inf, self.scores[rows]).argmax(axis=1)
-        return best, ~self.seen[answers], is_unseen[rows], labels, class_balance(labels)
-
-
-def fit_rules(folds: Sequence[FoldFits], unseen_share: float) -> NoveltyRules:
-    """One threshold for all answers, which loses LOST of the known rows.
-
-    Unseen classes hold `unseen_share` of the known rows' weight. Each group's rule has that group's
-    own shares caught and lost.
+    Rows are weighted so that unseen classes hold the share that they have among the final classes.
     """
-    (known, known_groups, is_unseen, _, balance), (others, other_groups, _, labels, counts) = (
-        [np.concatenate(parts) for parts in zip(*(fold.rows(w) for fold in folds), strict=True)]
-        for w in (False, True)
-    )
-    weights = group_weights(balance, is_unseen, unseen_share)
-    if not len(others) or not weights.any():
-        return None, None
+    parts, reaches = [], []
+    for own, data in folds:
+        # A fold may have another dimension. Rows that both models were trained on give the ratio.
+        shared = data.features[data.train_rows[:: 1 + len(data.train_rows) // _MOST_SHARED_ROWS]]
+        ours, theirs = (each.fits(shared).max(axis=1).mean() for each in (final, own))
+        fits = own.fits(data.X_test) * (ours / theirs if min(ours, theirs) > 0 else 1)
+        labels, best = data.test_labels, fits.max(axis=1)
+        fits[np.arange(len(labels)), labels] = -np.inf
+        parts.append((best, fits.max(axis=1), labels, ~data.seen[labels], class_balance(labels)))
+        stretch = final.lengths(shared).mean() / own.lengths(shared).mean()
+        reaches.append(_SPARE_REACH * stretch * own.lengths(data.X_test).max())
+    known, withheld, labels, is_unseen, balance = map(np.concatenate, zip(*parts, strict=True))
+    weights = group_weights(balance, is_unseen, np.mean(~final.statistics.neighbors.seen))
+    if len(known) < FEWEST_ROWS or not weights.any():
+        return None
+    unlisted = withheld[is_unseen], balance[is_unseen], labels[is_unseen]
+    return rule_from(known, weights, *unlisted, float(max(reaches)))
+
+
+def rule_from(
+    known: Floats, weights: Floats, unlisted: Floats, balance: Floats, labels: Ints, reach: float
+) -> NoveltyRule:
+    """The rule from known rows' best fits and weights, and unlisted rows' with their classes."""
     order = np.argsort(known)
     shares = np.concatenate([[0], weights[order].cumsum() / weights.sum()])
     threshold = float(known[order][np.searchsorted(shares[1:], LOST)])
     # The share of known rows that fit better than each unlisted row, with ties halved.
-    ends = [shares[np.searchsorted(known[order], others, side)] for side in ("left", "right")]
+    ends = [shares[np.searchsorted(known[order], unlisted, side)] for side in ("left", "right")]
     higher = 1 - (ends[0] + ends[1]) / 2
-    auc = float(np.average(higher, weights=counts))
-    is_sure = auc - _STANDARD_ERRORS * _standard_error(higher - auc, counts, labels) > 0.5
-    beats_chance = bool(is_sure and _share(others < threshold, counts) > LOST)
-    for_seen, for_unseen = (
-        NoveltyRule(
-            measure=COSINE,
-            below=threshold,
-            auc=auc,
-            caught=_share(others < threshold, counts * (other_groups == unseen)),
-            beats_chance=beats_chance,
-            lost=_share(known < threshold, weights * (known_groups == unseen)),
-        )
-        for unseen in (False, True)
-    )
-    return for_seen, for_unseen
-
-
-def _share(flags: Bools, weights: Floats) -> float:
-    """The weighted share of flagged rows, or 0 if no row has weight."""
-    return float(weights @ flags / (weights.sum() or 1))
+    auc, caught = (float(np.average(of, weights=balance)) for of in (higher, unlisted < threshold))
+    is_sure = auc - _STANDARD_ERRORS * _standard_error(higher - auc, balance, labels) > 0.5
+    return NoveltyRule(threshold if is_sure and caught > LOST else -np.inf, reach, auc, caught)
 
 
 def _standard_error(residuals: Floats, weights: Floats, labels: Ints) -> float:

@@ -9,10 +9,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from ..data.examples import EncoderRecord
-from ..data.names import loose, positions
+from ..data.names import listed, loose, positions
+from ..data.pile import Keys, Pile
 from ..evaluation.provenance import NOT_ZERO_SHOT, TRANSDUCTIVE, ZERO_SHOT
 from ..families.registry import family_of, is_transductive
 from ..families.scoring import class_scores, soft_counts
@@ -32,18 +34,19 @@ from .edits import (
     NewClass,
     Shots,
     edited,
+    encode_alike,
     joined,
-    row_keys,
     shots_in_force,
 )
 from .from_names import named_statistics
 from .guarantee import CONFIDENCE, Guarantee, rate_text
-from .novelty import Directions, NoveltyRules
+from .novelty import Directions, NoveltyRule
 from .trust import Trust
 
 #: The share of unseen classes' rows that probabilities assume. H, too, counts both groups alike.
 EVEN_MIX = 0.5
 _STRAY = 3  # times the farthest fitted class's distance from the mean of the attributes
+_TOLERATED_HARM = 1.0  # points of validation H that adapting may cost, which is within the noise
 _BYTES_IN_MEMORY = 16 * 2**20
 
 
@@ -75,13 +78,14 @@ class Predictor:
     feature_names: tuple[str, ...] | None = None
     plain: Calibration = Calibration()
     adapted: Calibration | None = None  # for use after adapting, if validation tried that
-    novelty: NoveltyRules = (None, None)
-    far_below: float | None = None  # a row whose best score is lower is far from every class
+    is_calibrated: bool = True  # If not, its probabilities only rank, and are never shown.
+    novelty: NoveltyRule | None = None
     encoder: EncoderRecord | None = None
     class_words: str | None = None  # "names" or "descriptions", if the attributes encode those
     origin: str = ""  # the provenance before any edit
     notices: tuple[str, ...] = ()  # from fitting
     pile: Floats | None = None  # (n, F) the unlabelled rows of a model that started from names
+    checksums: NDArray[np.uint32] | None = None  # the ends of the training rows' keys
     edits: tuple[Edit, ...] = ()
     from_file: bool = False  # if so, whoever wrote the file chose the encoder
 
@@ -102,11 +106,8 @@ class Predictor:
 
     def adapted_to(self, batches: Iterable[Floats]) -> Self:
         """The model with its unseen classes moved toward batches of (n, F) unlabelled rows."""
-        if self.pile is not None:
-            raise InputError(
-                "This model started from names, and has learned from its pile already. To learn "
-                "from other examples, start again with them."
-            )
+        if self.why_not_adapt:
+            raise InputError(self.why_not_adapt)
         return self.after(_adaptation(self, batches))
 
     @cached_property
@@ -127,6 +128,16 @@ class Predictor:
     def class_names(self) -> tuple[str, ...]:
         """The labels as text."""
         return tuple(map(str, self.classes))
+
+    @cached_property
+    def sorted_order(self) -> Ints:
+        """(C,) The classes' positions in sorted order, in which users get them."""
+        return sorted_order(self.classes)
+
+    @property
+    def _precedence(self) -> Ints:
+        """(C,) The classes' positions in the order in which they win a tie."""
+        return np.argsort(self.statistics.neighbors.precedence(self.params.ties))
 
     @property
     def seen(self) -> Bools:
@@ -151,9 +162,26 @@ class Predictor:
         return Directions((self.unadapted if self.is_adapted else self).statistics, self.params)
 
     @property
-    def can_adapt(self) -> bool:
-        """Whether `adapted_to` works. A model that started from names has its pile already."""
-        return self.pile is None and can_adapt(self.params)
+    def why_not_adapt(self) -> str:
+        """Why `adapted_to` refuses, or "" if it does not."""
+        if self.pile is not None:
+            return (
+                "This model started from names, and has learned from its pile already. To learn "
+                "from other examples, start again with them."
+            )
+        if not can_adapt(self.params):
+            return (
+                f"{family_of(self.params).label} cannot learn from unlabelled rows. "
+                "Choose the full, diagonal or tied model."
+            )
+        before, after = self.plain.evidence, self.adapted and self.adapted.evidence
+        if before and after and after.harmonic < before.harmonic - _TOLERATED_HARM:
+            return (
+                f"On validation, adapting to unlabelled rows took this model's H from "
+                f"{before.harmonic:.1f} down to {after.harmonic:.1f}. Answer without adapting, or "
+                "choose settings for it with `bzsl tune --transductive`."
+            )
+        return ""
 
     @property
     def guarantee(self) -> Guarantee | None:
@@ -208,8 +236,6 @@ class Predictor:
                 sentences.append(NOT_ZERO_SHOT)
         if self.is_adapted:
             sentences.append(TRANSDUCTIVE)
-        if self.guarantee:
-            sentences.append(self.guarantee.verdict)
         return " ".join([text, *sentences]).strip()
 
     @property
@@ -230,6 +256,20 @@ class Predictor:
             )
         return notices
 
+    @property
+    def disclosure(self) -> str:
+        """What its file must hold of single examples, in a sentence; or "" if nothing."""
+        held, counts = [], self.trained.counts
+        if small := [self.class_names[c] for c in np.flatnonzero(np.isin(counts, (1, 2)))]:
+            held.append(f"the rows of classes that have only one or two ({listed(small, 6)})")
+        if n := sum(len(edit.classes) for edit in self.edits if isinstance(edit, Shots)):
+            held.append(f"the features of the rows labelled after fitting ({n:,})")
+        if self.pile is not None:
+            held.append(f"the features of the pile that it started from ({len(self.pile):,} rows)")
+        if not held:
+            return ""
+        return f"The model file holds {', and '.join(held)}. Share it only as you would those."
+
     def scores(self, features: Floats) -> Floats:
         """(N, F) → (N, C) scores ℓ."""
         return class_scores(self.statistics, self.setting, self.trained.space.transform(features))
@@ -238,6 +278,14 @@ class Predictor:
         """(N, C): ℓ/T + adjustment, by which the classes are ranked."""
         return scores / self.calibration.temperature + self.adjustment
 
+    def best(self, logits: Floats) -> Ints:
+        """(N,): each row's best class."""
+        return self._precedence[logits[:, self._precedence].argmax(axis=1)]
+
+    def ranked(self, logits: Floats) -> Ints:
+        """(N, C): each row's classes, best first."""
+        return self._precedence[np.argsort(-logits[:, self._precedence], axis=1, kind="stable")]
+
     def probabilities(self, logits: Floats) -> Floats:
         """(N, C), in the order of the logits."""
         if self.trust is None or not self.trust.rescales:
@@ -245,12 +293,28 @@ class Predictor:
         top = self.trust.confidence(top_log_odds(logits), ~self.seen[logits.argmax(axis=1)])
         return with_top_probability(logits, top)
 
-    def labels_of(self, features: Floats) -> Ints:
-        """(N,): the class that each row was labelled with, or UNLISTED or UNLABELLED."""
+    def keys_of(self, pile: Pile) -> Keys:
+        """(N,): each example's key, or that under which it was labelled.
+
+        A text or photo may also be given as its features, and format 3 kept only those.
+        """
+        keys = pile.keys.copy()
+        if self.shots and (self.encoder or self.pile is not None):
+            rows, alike = np.nonzero(encode_alike(pile.features, self.shots.features))
+            keys[rows] = self.shots.keys[alike]
+        return keys
+
+    def labels_of(self, pile: Pile) -> Ints:
+        """(N,): the class that each example was labelled with, or UNLISTED or UNLABELLED."""
         if self.shots is None:
-            return np.full(len(features), UNLABELLED)
-        given = dict(zip(row_keys(self.shots.features), self.shots.classes, strict=True))
-        return np.array([given.get(key, UNLABELLED) for key in row_keys(features)], dtype=np.intp)
+            return np.full(len(pile), UNLABELLED)
+        given = dict(zip(self.shots.keys, self.shots.classes, strict=True))
+        return np.array([given.get(key, UNLABELLED) for key in self.keys_of(pile)], dtype=np.intp)
+
+    def was_trained_on(self, pile: Pile) -> Bools:
+        """(N,): whether each example is a training row, as far as the checksums tell."""
+        known = () if self.checksums is None else self.checksums
+        return np.isin(pile.keys.astype(np.uint32), known)
 
     def positions_of(self, labels: Sequence[str]) -> Ints:
         """(N,): each label's class, in any spelling; or UNLABELLED, UNLISTED or UNKNOWN."""
@@ -259,10 +323,6 @@ class Predictor:
         for row in np.flatnonzero(found < 0).tolist():
             found[row] = others.get(loose(labels[row]), UNKNOWN)
         return found
-
-    def name_of(self, position: int) -> str:
-        """The name of the class at a position, which may be UNLISTED."""
-        return NONE_OF_THESE if position == UNLISTED else self.class_names[position]
 
     def describe(self, edit: Edit) -> str:
         """One of its edits, in a sentence."""
@@ -277,13 +337,22 @@ class Predictor:
             rate = rate_text(edit.error_rate)
             return f"Guaranteed {rate} errors with {CONFIDENCE:.0%} confidence.{ended}"
         if len(edit.classes) == 1:
-            return f"Labelled an example as {self.name_of(edit.classes[0])}."
+            name = NONE_OF_THESE if UNLISTED in edit.classes else self.class_names[edit.classes[0]]
+            return f"Labelled an example as {name}."
         return f"Labelled {len(edit.classes):,} examples."
 
     @cached_property
     def shots(self) -> Shots | None:
         """The labelled examples that count."""
         return joined(shots_in_force(self.edits))
+
+
+def sorted_order(classes: pd.Index) -> Ints:
+    """The positions of the classes in sorted order; by their text, if they are of mixed types."""
+    try:
+        return np.argsort(classes.to_numpy(), kind="stable")
+    except TypeError:
+        return np.argsort(classes.map(str).to_numpy(), kind="stable")
 
 
 def can_adapt(params: Params) -> bool:
@@ -300,11 +369,6 @@ def _adaptation(predictor: Predictor, batches: Iterable[Floats]) -> Adaptation:
     # Start from the model as it will score, with labels at their weight after adapting.
     nothing = Adaptation(np.zeros(0), np.zeros((0, predictor.trained.dimension)), 0)
     statistics = predictor.after(nothing).statistics
-    if not can_adapt(params):
-        raise InputError(
-            f"{family_of(params).label} cannot learn from unlabelled rows. "
-            "Choose the full, diagonal or tied model."
-        )
     with SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
         sizes = []
         for features in batches:

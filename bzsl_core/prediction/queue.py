@@ -21,12 +21,13 @@ import pandas as pd
 from ..data.pile import Pile
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
-from .edits import UNLABELLED, row_keys
+from .edits import UNLABELLED
 from .predictor import Predictor
 
 MOST_CANDIDATES = 2000  # A larger pile is sampled, since every pair of rows is compared.
 # A model that started from names is often surely wrong, so its sure rows need labels too.
 _DOUBT_OF_NAMES = 0.3
+_SEED = 2**31  # of no guarantee's sample, which must owe nothing to the queue
 
 
 def queue_of(
@@ -51,17 +52,16 @@ def queue_of(
     table = {
         "position": candidates[chosen],
         "class": predictor.classes.to_numpy()[probabilities[chosen].argmax(axis=1)],
-        "probability": first[chosen],
     }
+    if predictor.is_calibrated:
+        table["probability"] = first[chosen]
     return pd.DataFrame(table, index=pile.ids[candidates[chosen]])
 
 
 def _candidates(predictor: Predictor, pile: Pile, skip: Sequence[int]) -> Ints:
     """The unlabelled rows, or a seeded sample of them. A label covers every copy of its row."""
-    is_copy = pd.Index(row_keys(pile.features), dtype=object).duplicated()
-    is_open = (predictor.labels_of(pile.features) == UNLABELLED) & ~is_copy
-    is_open &= ~np.isin(np.arange(len(pile)), skip)
-    shuffled = np.random.default_rng(0).permutation(len(pile))
+    is_open = (predictor.labels_of(pile) == UNLABELLED) & ~np.isin(np.arange(len(pile)), skip)
+    shuffled = pile.shuffled(_SEED)
     return np.sort(shuffled[is_open[shuffled]][:MOST_CANDIDATES])
 
 

@@ -1,8 +1,8 @@
 """New rows, photos or texts, read as the features that a fitted model takes."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,14 @@ import pandas as pd
 
 from ..data.examples import EncoderRecord
 from ..data.names import listed
-from ..data.pile import Pile
-from ..io.builders.classes import listed_classes
-from ..io.builders.new_rows import build_labelled_rows, build_new_rows, some_of
+from ..data.pile import Pile, content_keys, unguarded
+from ..io import limits
+from ..io.builders.new_rows import read_new_rows, some_of
+from ..io.class_words import read_classes
 from ..io.examples import Photos, Texts, list_photos
 from ..io.options import Pairs
 from ..io.photo_files import is_photo
-from ..io.propose import Wanted, proposed
+from ..io.propose import Wanted
 from ..io.roles import GivenRoles
 from ..support.errors import InputError
 from ..support.parallel import blocks
@@ -39,22 +40,6 @@ def is_source(X: Any) -> bool:
     return any(isinstance(each, str | os.PathLike) for each in X)
 
 
-def read_new_rows(
-    path: Path, wanted: Wanted, given: GivenRoles, encoding: str | None = None, stream: bool = False
-) -> Iterator[Pile]:
-    """The rows of a file, with texts and photos not yet encoded. Each notice comes once.
-
-    With `stream`, they come in runs, and memory does not grow with the length of a table or an
-    .npy file. A fault is raised when its row is reached.
-    """
-    with proposed([path], wanted, given, encoding, stream=stream) as parts:
-        is_folder, told = wanted.what == "labelled rows", set[str]()
-        for pile in [build_labelled_rows(parts)] if is_folder else build_new_rows(parts, wanted):
-            notices = tuple(notice for notice in dict.fromkeys(parts.notices) if notice not in told)
-            told.update(notices)
-            yield replace(pile, notices=notices)
-
-
 @dataclass(frozen=True, kw_only=True)
 class PileReader:
     """Reads examples for one model. With `stream`, they come in batches of bounded size."""
@@ -62,10 +47,11 @@ class PileReader:
     predictor: Predictor | None  # None reads texts or photos, and leaves them unencoded
     stream: bool = False
     labelled: bool = False  # whether each row's class is read too, into `Pile.labels`
+    test_only: bool = False  # whether a table's training rows are skipped
     text_column: str | None = None
     roles: Mapping[str, str] | Pairs | None = None
     encoding: str | None = None
-    progress: Progress = field(default=no_progress)
+    progress: Progress = no_progress
     may_download: bool = True
     confined: bool = False  # whether the source, and a model from a file, are a stranger's
 
@@ -80,6 +66,7 @@ class PileReader:
             for rows in blocks(len(run), size if self.stream else max(1, len(run))):
                 pile = some_of(run, np.arange(len(run))[rows]) if self.stream else run
                 pile = replace(pile, notices=() if rows.start else run.notices)
+                pile = replace(pile, feature_names=self.predictor.feature_names)
                 share = rows.start / len(run), len(pile) / len(run)
                 yield pile if run.examples is None else self._encoded(pile, *share)
 
@@ -139,7 +126,7 @@ class PileReader:
         if self.text_column and not self._kinds:
             raise InputError("This model was trained on numbers. Leave out the text column.")
         wanted = Wanted("labelled rows" if is_folder else "new rows", is_labelled=self.labelled)
-        wanted = replace(wanted, examples=self._kinds)
+        wanted = replace(wanted, examples=self._kinds, test_only=self.test_only)
         if (model := self.predictor) and not is_folder:
             wanted = replace(wanted, feature_names=model.feature_names, n_features=model.n_features)
         given = GivenRoles(self.roles, **dict.fromkeys(self._kinds[:1], self.text_column))
@@ -173,7 +160,7 @@ class PileReader:
         assert self.predictor is not None and self.predictor.encoder is not None  # noqa: PT018
         confined, n_features = self.confined and self.predictor.from_file, self.predictor.n_features
         encoder = Encoder.from_record(self.predictor.encoder, self.may_download, confined)
-        pile = _encode(pile, encoder, lambda part: self.progress(done + part * share))
+        pile, _ = _encode(pile, encoder, lambda part: self.progress(done + part * share))
         if len(pile) and pile.features.shape[1] != n_features:
             raise InputError(
                 f"The encoder gives {pile.features.shape[1]} features, but the model was trained "
@@ -182,65 +169,48 @@ class PileReader:
         return pile if len(pile) else replace(pile, features=np.zeros((0, n_features)))
 
 
-def _encode(pile: Pile, encoder: Any, progress: Progress) -> Pile:
-    """A pile with the features of its texts or photos. Unusable ones are left out."""
+def _encode(pile: Pile, encoder: Any, progress: Progress) -> tuple[Pile, int]:
+    """A pile with its examples' features, less unusable ones; and the photos' bit depth."""
     examples, notices = pile.examples, list(pile.notices)
     if isinstance(examples, Photos):
         encoded = encoder.encode_photos(len(examples), examples.content, progress)
     else:
         assert isinstance(examples, Texts)
-        encoded = encoder.encode_texts(examples.texts, progress)
+        encoded = encoder.encode_texts([*map(unguarded, examples.texts)], progress)
     if encoded.problems:
         skipped = [f"{pile.ids[row]} ({why})" for row, why in encoded.problems.items()]
         notices.append(f"Skipped, and so not answered: {listed(skipped, _MOST_LISTED)}.")
     if encoded.n_cut:
         notices.append(f"Texts so long that only their start was read: {encoded.n_cut:,}.")
     kept = pile.take(np.flatnonzero(encoded.kept))
-    return replace(kept, features=encoded.features, notices=tuple(notices))
-
-
-def read_class_names(path: str | os.PathLike[str], encoding: str | None = None) -> dict[str, str]:
-    """Each class's description, or "", by its name: from a list, or a table with a class column."""
-    with proposed([Path(path)], Wanted("class list"), encoding=encoding) as parts:
-        (item,) = parts.items("class-names")
-        if not ((columns := parts.columns(item)) and (classes := columns.classes())):
-            return dict.fromkeys(listed_classes(parts, item, as_spelled=True).names, "")
-        described = [array.texts() for array, _ in columns.arrays("description")]
-        descriptions = described[0] if described else [""] * len(columns.table)
-        return {n: text for n, text in zip(classes.texts(), descriptions, strict=True) if n}
+    keys = content_keys(kept.examples, range(len(kept)))
+    kept = replace(kept, features=encoded.features, notices=tuple(notices), content_keys=keys)
+    return kept, encoded.bit_depth
 
 
 def read_names_and_pile(
-    names: str | os.PathLike[str] | Sequence[str] | Mapping[str, str],
-    pile: Any,
-    *,
-    encoder: str | None = None,
-    **options: Any,
+    names: Any, pile: Any, *, encoder: str | None = None, **options: Any
 ) -> tuple[pd.DataFrame, EncoderRecord, Pile]:
     """Classes' vectors by name, the encoder, and unlabelled texts or photos in the same space.
 
-    `options` are PileReader's.
+    `names` is what `read_classes` takes, and `options` are PileReader's.
     """
     from ..encoders import Encoder, class_vectors, default_encoder
 
-    reader = PileReader(predictor=None, **options)
-    if isinstance(names, str | os.PathLike):
-        names = read_class_names(names, reader.encoding)
-    classes = dict(names) if isinstance(names, Mapping) else dict.fromkeys(map(str, names), "")
+    classes = read_classes(names, options.get("roles"), options.get("encoding"))
+    reader = PileReader(predictor=None, **options | {"roles": classes.other_roles})
     rows = next(reader.piles(pile))
     if rows.examples is None:
         raise InputError("Class names can be matched only to texts or photos. Give some of those.")
-    kind = rows.examples.kind
+    kind, words = rows.examples.kind, classes.descriptions
+    if kind == "text":
+        limits.require_at_most(len(rows), limits.MAX_TEXTS, "texts", "The pile")
     model = Encoder.named(encoder or default_encoder(kind, True), reader.may_download)
     if not model.reads("text"):
         raise InputError(f"{encoder} cannot read the class names. Choose an image–text model.")
-    descriptions = list(classes.values()) if any(classes.values()) else None
-    vectors = class_vectors(model, list(classes), descriptions)
-    columns = [f"dimension {d + 1}" for d in range(vectors.shape[1])]
+    vectors = class_vectors(model, list(words), list(words.values()))
+    table = pd.DataFrame(vectors, list(words)).rename(columns=lambda d: f"dimension {d + 1}")
+    rows, depth = _encode(rows, model, reader.progress)
     record = model.record(kind)
-    record = replace(record, text_model=record.name, text_revision=record.revision)
-    return (
-        pd.DataFrame(vectors, list(classes), columns),
-        record,
-        _encode(rows, model, reader.progress),
-    )
+    record = replace(record, text_model=record.name, text_revision=record.revision, bit_depth=depth)
+    return table, record, replace(rows, notices=(*classes.notices, *rows.notices))

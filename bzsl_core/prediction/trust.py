@@ -2,22 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..support.errors import InputError
 from ..support.records import Record
-from ..support.types import Bools, Floats, Ints
+from ..support.types import Bools, Floats
 from .confidence import Evidence, fit_shift
-from .novelty import NoveltyRules
+from .novelty import FEWEST_ROWS, LOST, NoveltyRule
 
 GROUPS = ("seen", "unseen")
-LONGEST_SHORTLIST = 5
 _BINS = 10
-_POINTS = 100
 _FEW_ANSWERS = 50
 _LEAST_CONTRAST = 0.5  # An estimated share's error grows as 1 / this.
 
@@ -32,7 +28,7 @@ class Trust(Record):
     """
 
     evidence: Evidence
-    novelty: NoveltyRules
+    novelty: NoveltyRule | None
     unseen_share: float
     rescales: bool  # whether the groups' shifts apply; a given T or a correction is left as it is
 
@@ -44,43 +40,16 @@ class Trust(Record):
         """(N,): the calibrated log-odds that each answer is right."""
         return log_odds + self._shifts[answered_unseen.astype(np.intp)]
 
-    def list_lengths(self, log_odds: Floats, answered_unseen: Bools, error_rate: float) -> Ints:
-        """(N,): how many top classes each answer needs. 1 accepts it, and 0 rejects it.
-
-        On validation, among a group's answers of any one length, the list missed the true class
-        at no more than `error_rate`.
-        """
-        check_error_rate(error_rate)
-        bars = np.array([self._bars(self._by_confidence(group), error_rate) for group in GROUPS])
-        passes = log_odds[:, None] >= bars[answered_unseen.astype(np.intp)]
-        return np.where(passes.any(axis=1), passes.argmax(axis=1) + 1, 0)
-
-    def to_frame(self) -> pd.DataFrame:
-        """Accuracy against the share of examples answered, when the surest are answered first."""
-        curves = []
-        for group in ("all", *GROUPS):
-            rows = self._by_confidence(group)
-            answered = self._weights[rows].cumsum()
-            right = (self._weights * self._right)[rows].cumsum()
-            targets = np.arange(1, _POINTS + 1) / _POINTS * answered[-1:].sum()
-            points = np.unique(np.searchsorted(answered, targets * (1 - 1e-12)))[: len(rows)]
-            curve = {
-                "group": group,
-                "answered": 100 * answered[points] / answered[-1:].sum(),
-                "accuracy": 100 * right[points] / answered[points],
-                "probability": self._claimed[rows[points]],
-            }
-            curves.append(pd.DataFrame(curve))
-        return pd.concat(curves, ignore_index=True)
-
     def reliability(self) -> pd.DataFrame:
         """What answers claimed against how often they were right, in up to ten bins a group."""
-        tables = []
-        for group in GROUPS:
-            rows = self._by_confidence(group)
-            table = reliability_of(self._claimed[rows], self._right[rows], self._weights[rows])
+        evidence, tables = self.evidence, []
+        claimed = self.confidence(evidence.log_odds, evidence.answered_unseen)
+        for group, rows in self._groups.items():
+            table = reliability_of(claimed[rows], evidence.right[rows], self._weights[rows])
             tables.append(table.assign(group=group))
         return pd.concat(tables, ignore_index=True)[["group", "claimed", "right", "share"]]
+
+    to_frame = reliability
 
     @property
     def calibration_error(self) -> dict[str, float]:
@@ -88,52 +57,30 @@ class Trust(Record):
         table = self.reliability()
         return {group: calibration_error(table[table["group"] == group]) for group in GROUPS}
 
-    def at(self, error_rate: float) -> pd.DataFrame:
-        """The shares accepted, shortlisted and rejected, and the error among those accepted."""
-        evidence, table = self.evidence, []
-        lengths = self.list_lengths(evidence.log_odds, evidence.answered_unseen, error_rate)
-        for group in ("all", *GROUPS):
-            rows = self._by_confidence(group)
-            table.append(
-                {
-                    "group": group,
-                    "accepted": 100 * self._mean(lengths == 1, rows),
-                    "shortlisted": 100 * self._mean(lengths > 1, rows),
-                    "rejected": 100 * self._mean(lengths == 0, rows),
-                    "error": 100 * self._mean(~self._right, rows[lengths[rows] == 1]),
-                }
-            )
-        return pd.DataFrame(table)
-
     def none_of_these(self) -> pd.DataFrame:
-        """Each group's measure, and the unlisted rows that it caught for the known rows lost."""
-        table = [
-            (group, rule.measure, rule.auc, 100 * rule.caught, 100 * rule.lost, rule.beats_chance)
-            for group, rule in zip(GROUPS, self.novelty, strict=True)
-            if rule
-        ]
-        columns = ["group", "measure", "auc", "caught", "lost", "beats_chance"]
-        return pd.DataFrame(table, columns=columns)
+        """The rule's area under the curve, and the unlisted rows caught for the known rows lost."""
+        rule, columns = self.novelty, ["auc", "caught", "lost", "beats_chance"]
+        rows = [(rule.auc, 100 * rule.caught, 100 * LOST, rule.below > -np.inf)] if rule else []
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def notices(self) -> list[str]:
         """Where validation gives little to go on."""
-        notices = []
-        for group, rule in zip(GROUPS, self.novelty, strict=True):
-            if (count := len(self._by_confidence(group))) < _FEW_ANSWERS:
-                notices.append(
-                    f"Validation gave only {count} answers of {group} classes, so their "
-                    "probabilities and error rates are rough."
-                )
-            if rule and not rule.beats_chance:
-                notices.append(
-                    f'For answers of {group} classes, "none of these" was no better than chance '
-                    "on validation. It is given only to rows that are far from every class."
-                )
-        if not all(self.novelty):
+        notices = [
+            f"Validation gave only {rows.sum()} answers of {group} classes, so their probabilities "
+            "are rough."
+            for group, rows in self._groups.items()
+            if rows.sum() < _FEW_ANSWERS
+        ]
+        if self.novelty is None:
             notices.append(
-                'Validation could not set "none of these" for all answers. Those get it only if '
-                "they are far from every class."
+                'This model answers "none of these" only after labels that say so. A rule for it '
+                f"takes {FEWEST_ROWS} validation rows, and a model that is no baseline."
+            )
+        elif self.novelty.below == -np.inf:
+            notices.append(
+                'On validation, "none of these" told unlisted classes apart no better than chance. '
+                "Only gross outliers get that answer."
             )
         return notices
 
@@ -155,68 +102,28 @@ class Trust(Record):
 
     def _headline(self) -> str:
         gaps = ", ".join(f"{gap:.1f} ({group})" for group, gap in self.calibration_error.items())
-        return f"estimated on {len(self.evidence.rank):,} validation rows; calibration error {gaps}"
+        return (
+            f"estimated on {len(self.evidence.right):,} validation rows; calibration error {gaps}"
+        )
 
     @cached_property
     def _weights(self) -> Floats:
         """(N,) for the validation rows."""
         return self.evidence.weights(self.unseen_share)
 
-    @property
-    def _right(self) -> Bools:
-        """(N,): whether each validation answer was right."""
-        return self.evidence.rank == 0
+    @cached_property
+    def _groups(self) -> dict[str, Bools]:
+        """The validation rows that count, by the group of their answer."""
+        counts, unseen = self._weights > 0, self.evidence.answered_unseen
+        return dict(zip(GROUPS, (counts & ~unseen, counts & unseen), strict=True))
 
     @cached_property
     def _shifts(self) -> Floats:
         """(2,): what is added to the log-odds of seen answers, and of unseen ones."""
-        shifts = np.zeros(2)
-        if self.rescales:
-            for unseen in (0, 1):
-                rows = self.evidence.answered_unseen == unseen
-                log_odds = self.evidence.log_odds[rows]
-                shifts[unseen] = fit_shift(log_odds, self._right[rows], self._weights[rows])
-        return shifts
-
-    @cached_property
-    def _claimed(self) -> Floats:
-        """(N,): each validation answer's probability."""
-        return self.confidence(self.evidence.log_odds, self.evidence.answered_unseen)
-
-    def _by_confidence(self, group: str) -> Ints:
-        """The validation rows that count and have an answer of this group, surest first."""
-        order = np.lexsort((-self.evidence.log_odds, -self._claimed))
-        order = order[self._weights[order] > 0]
-        if group == "all":
-            return order
-        return order[self.evidence.answered_unseen[order] == (group == "unseen")]
-
-    def _mean(self, values: Bools, rows: Ints) -> float:
-        """The weighted share of some rows for which `values` holds. NaN if there are none."""
-        return float(np.average(values[rows], weights=self._weights[rows])) if len(rows) else np.nan
-
-    def _bars(self, rows: Ints, error_rate: float) -> list[float]:
-        """The least log-odds for a list of 1, 2… classes, from rows that come surest first."""
-        bars = []
-        for length in range(1, LONGEST_SHORTLIST + 1):
-            weights, log_odds = self._weights[rows], self.evidence.log_odds[rows]
-            misses = (weights * (self.evidence.rank[rows] >= length)).cumsum()
-            # Counting one more miss keeps a short run of luck from passing.
-            holds = (misses + 1) / (weights.cumsum() + 1) <= error_rate
-            # A bar cannot part rows with equal log-odds.
-            holds &= np.diff(log_odds, append=-np.inf) < 0
-            taken = int(np.flatnonzero(holds).max(initial=-1)) + 1
-            bars.append(float(log_odds[taken - 1]) if taken else np.inf)
-            rows = rows[taken:]
-        return bars
-
-
-def check_error_rate(error_rate: object) -> None:
-    """Refuse an error rate that is not a fraction."""
-    if not isinstance(error_rate, float | int | Real) or not 0 < float(error_rate) < 1:
-        raise InputError(
-            f"The error rate is {error_rate!r}. Use a fraction between 0 and 1, such as 0.05."
-        )
+        if not self.rescales:
+            return np.zeros(2)
+        odds, right, groups = self.evidence.log_odds, self.evidence.right, self._groups.values()
+        return np.array([fit_shift(odds[g], right[g], self._weights[g]) for g in groups])
 
 
 def reliability_of(claimed: Floats, right: Bools, weights: Floats) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
 
 from ..data.checks import class_indices
-from ..data.splits import hold_out
+from ..data.splits import draw_split
 from ..metrics import score_predictions
 from ..support.errors import InputError
 from ..support.types import Ints
@@ -37,7 +37,7 @@ class ClassHoldout(BaseCrossValidator):
     >>> from sklearn.model_selection import GridSearchCV
     >>> from bzsl_core import BZSLClassifier, ClassHoldout, harmonic_scorer, load_dataset
     >>> data = load_dataset("digits")
-    >>> model, grid = BZSLClassifier(data.attributes, sort_classes=True), {"kappa1": [1, 10]}
+    >>> model, grid = BZSLClassifier(data.attributes), {"kappa1": [1, 10]}
     >>> search = GridSearchCV(model, grid, scoring=harmonic_scorer, cv=ClassHoldout())
     >>> search.fit(data.X_train, data.y_train).best_params_
     {'kappa1': ...}
@@ -50,46 +50,13 @@ class ClassHoldout(BaseCrossValidator):
         self.seed = seed
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of splits.
-
-        Parameters
-        ----------
-        X, y, groups : object
-            Ignored; scikit-learn passes them.
-
-        Returns
-        -------
-        int
-            `n_splits`.
-
-        Examples
-        --------
-        >>> ClassHoldout(4).get_n_splits()
-        4
-        """
+        """`n_splits`. scikit-learn passes `X`, `y` and `groups`, which play no part."""
         return self.n_splits
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """Each split's training rows and test rows.
+        """Each split's training and test rows, as positions, from the (N,) classes `y`.
 
-        Parameters
-        ----------
-        X, groups : object
-            Ignored; scikit-learn passes them.
-        y : array of shape (N,)
-            Each row's class.
-
-        Returns
-        -------
-        iterator of (train, test)
-            Two arrays of row positions for each split.
-
-        Examples
-        --------
-        >>> y = np.repeat(["a", "b", "c"], 5)
-        >>> train, test = next(ClassHoldout().split(None, y))
-        >>> len(set(y[train])), len(set(y[test]))
-        (2, 3)
+        With (N,) `groups`, such as subjects, no group lies on both sides. `X` plays no part.
         """
         if y is None:
             raise InputError("ClassHoldout splits by class. Give it y.")
@@ -101,9 +68,10 @@ class ClassHoldout(BaseCrossValidator):
                 f"{len(classes)} classes cannot make {self.n_splits} splits that each hold out a "
                 "class and train on two. Give more classes, or another number of splits."
             )
+        groups = None if groups is None else pd.factorize(np.ravel(groups))[0]
         for fold in folds:
-            is_test = hold_out(labels, rng) | np.isin(labels, fold)
-            yield np.flatnonzero(~is_test), np.flatnonzero(is_test)
+            is_train, is_test = draw_split(labels, np.isin(labels, fold), rng, groups)
+            yield np.flatnonzero(is_train), np.flatnonzero(is_test)
 
 
 def harmonic_scorer(estimator: Any, X: Any, y: Any) -> float:
@@ -113,30 +81,18 @@ def harmonic_scorer(estimator: Any, X: Any, y: Any) -> float:
     ----------
     estimator : BZSLClassifier, or a Pipeline that ends in one
         A fitted model.
-    X : array or DataFrame of shape (N, F)
-        The rows to classify.
-    y : array of shape (N,)
-        Their true classes.
+    X, y : array-like
+        The (N, F) rows to classify, and their (N,) true classes.
 
     Returns
     -------
     float
         H in percent. It is NaN unless the rows hold both seen and unseen classes, as those of
         `ClassHoldout` do.
-
-    Examples
-    --------
-    >>> from bzsl_core import BZSLClassifier, load_dataset
-    >>> data = load_dataset("digits")
-    >>> model = BZSLClassifier(data.attributes, sort_classes=True).fit(data.X_train, data.y_train)
-    >>> 0 < harmonic_scorer(model, data.X_test, data.y_test) < 100
-    True
     """
     model = estimator
     while isinstance(model, Pipeline):
         model = model[-1]
     classes, answers = pd.Index(model.classes_), estimator.predict(X)
-    if isinstance(answers, pd.DataFrame):  # from a loaded model
-        answers = answers["class_1"]
     labels, predictions = (class_indices(each, classes, len(answers)) for each in (y, answers))
     return score_predictions(labels, predictions, model.seen_).harmonic

@@ -1,15 +1,15 @@
 import inspect
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import softmax
 from sklearn.base import clone
+from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bzsl_core import BZSLClassifier, Explorer, InputError, Params
+from bzsl_core import BZSLClassifier, Explorer, InputError, Params, load_model
 from tests import oracles
 from tests.samples import toy
 
@@ -34,7 +34,7 @@ def test_it_takes_every_field_of_params_but_the_corrections():
 def test_a_calibrated_fit_is_the_explorers_model(kind):
     options = {"covariance_type": kind, "unseen_bias": 0.2, "feature_transform": "sqrt"}
     explorer = Explorer(DATA)
-    theirs, ours = explorer.fit(Params(**options)), fitted(calibrate=True, **options)
+    theirs, ours = explorer.fit(Params(**options)), fitted(**options)
     expected = explorer.log_likelihood(Params(**options))
     np.testing.assert_allclose(ours.log_likelihood(DATA.X_test), expected, atol=1e-3)
     again = clone(theirs).fit(DATA.X_train, DATA.y_train)
@@ -44,11 +44,58 @@ def test_a_calibrated_fit_is_the_explorers_model(kind):
         )
 
 
-def test_a_plain_fit_has_temperature_one():
-    model = fitted()
-    expected = softmax(oracles.log_likelihood(DATA, Params()), axis=1)
-    np.testing.assert_allclose(model.predict_proba(DATA.X_test), expected)
-    assert model.trust is None
+def test_a_plain_fit_claims_about_what_it_delivers(built_in):
+    data = built_in("intents")
+    model = BZSLClassifier(data.attributes, n_components=100).fit(data.X_train, data.y_train)
+    claimed = model.predict_proba(data.X_test).max(axis=1).mean()
+    assert claimed == pytest.approx(model.score(data.X_test, data.y_test), abs=0.1)
+
+
+def test_a_model_that_was_not_calibrated_offers_no_probabilities(tmp_path):
+    assert not hasattr(BZSLClassifier(DATA.attributes, calibrate=False), "predict_proba")
+    fitted(calibrate=False).save(tmp_path / "model.npz")
+    model = load_model(tmp_path / "model.npz")
+    assert not hasattr(model, "predict_proba")
+    answers = model.classify(DATA.X_test, 1)
+    assert list(answers.top) == ["class_1", "group_1", "none_of_these"]
+    assert list(answers.counts.to_frame()) == ["class", "group", "answers"]
+    assert "probability" not in model.queue(DATA.X_test)
+
+
+def test_columns_are_sorted_however_the_model_was_made(built_in, tmp_path):
+    data = built_in("animals")
+    Explorer(data).fit().save(tmp_path / "model.npz")
+    model = load_model(tmp_path / "model.npz")
+    assert list(model.classes_) == sorted(data.class_names) != list(data.class_names)
+    assert log_loss(data.y_test, model.predict_proba(data.X_test)) < 1.5
+    assert model.score(data.X_test, data.y_test) == np.mean(
+        model.predict(data.X_test) == data.y_test
+    )
+
+
+def test_alpha_is_kept_or_refused():
+    with pytest.raises(InputError, match="with_correction=True"):
+        Explorer(DATA).fit(Params(alpha=1))
+    assert "α = 1" in Explorer(DATA).fit(Params(alpha=1), with_correction=True).provenance
+
+
+@pytest.mark.parametrize("kind", ["full", "diag", "tied", "eszsl"])
+@pytest.mark.parametrize("seed", range(2))
+def test_no_order_of_the_classes_changes_an_answer(kind, seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    attributes = rng.integers(0, 2, (14, 4)) * 3.0  # Many distances are equal.
+    attributes[-3:] = attributes[-1]
+    data = toy(sizes=(25,) * 9, unseen=5, attributes=attributes)
+    tables = []
+    for order in (np.arange(14), rng.permutation(14)):
+        shuffled = replace(
+            data, attributes=data.attributes.iloc[order], labels=np.argsort(order)[data.labels]
+        )
+        model = Explorer(shuffled).fit(Params(covariance_type=kind))
+        model.save(tmp_path / "model.npz")
+        model = load_model(tmp_path / "model.npz").label(data.X_test[-2:], data.y_test[-2:])
+        tables.append(model.add_class("new", attributes[0]).classify(data.X_test).to_frame())
+    pd.testing.assert_frame_equal(*tables, atol=1e-6)
 
 
 def test_the_table_keeps_a_data_frames_index():

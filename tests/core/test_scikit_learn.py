@@ -1,12 +1,10 @@
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import VotingClassifier
-from sklearn.metrics import get_scorer
+from sklearn.metrics import get_scorer, log_loss, make_scorer
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -67,29 +65,30 @@ def test_only_unseen_classes_fail_any_of_scikit_learns_checks():
     assert failed_checks(WithoutUnseenClasses(attributes, n_neighbors=1)) == set()
 
 
-def test_unsorted_classes_warn_unless_that_is_asked_for():
-    with pytest.warns(UserWarning, match="sort_classes=True"):
-        assert list(BZSLClassifier(BACKWARDS).fit(X, Y).classes_) == list(BACKWARDS.index)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        BZSLClassifier(BACKWARDS, sort_classes=False).fit(X, Y)
-        BZSLClassifier(DATA.attributes).fit(X, Y)
-
-
-def test_sorting_moves_columns_only_and_makes_scorers_right():
-    kept, ordered = (BZSLClassifier(BACKWARDS, sort_classes=s).fit(X, Y) for s in (False, True))
+def test_columns_are_sorted_so_that_scorers_are_right():
+    ordered = BZSLClassifier(BACKWARDS).fit(X, Y)
     assert list(ordered.classes_) == sorted(BACKWARDS.index)
     assert list(ordered.seen_) == list(DATA.seen)
-    for method in ("log_likelihood", "decision_function", "predict_proba"):
-        expected = getattr(kept, method)(DATA.X_test)[:, ::-1]
-        np.testing.assert_array_equal(getattr(ordered, method)(DATA.X_test), expected)
     own = ordered.predict_proba(DATA.X_test)[np.arange(len(DATA.y_test)), DATA.test_labels]
     found = get_scorer("neg_log_loss")(ordered, DATA.X_test, DATA.y_test)
     assert found == pytest.approx(np.log(own).mean())
 
 
+def test_a_probability_scorer_that_is_told_the_classes_gives_no_nan():
+    options = {"response_method": "predict_proba", "greater_is_better": False}
+    scorer = make_scorer(log_loss, labels=sorted(BACKWARDS.index), **options)
+    search = GridSearchCV(BZSLClassifier(BACKWARDS), {"s": [1]}, scoring=scorer, cv=2).fit(X, Y)
+    assert -3 < search.best_score_ < 0
+
+
+def test_held_out_classes_keep_groups_whole():
+    groups = np.arange(len(Y)) % 5
+    for train, test in ClassHoldout(3).split(X, Y, groups):
+        assert not set(groups[train]) & set(groups[test])
+
+
 def test_cross_validated_probabilities_are_those_of_each_fold():
-    model, folds = BZSLClassifier(SEEN_BACKWARDS, sort_classes=True), StratifiedKFold(2)
+    model, folds = BZSLClassifier(SEEN_BACKWARDS), StratifiedKFold(2)
     found = cross_val_predict(model, X, Y, cv=folds, method="predict_proba")
     for train, test in folds.split(X, Y):
         np.testing.assert_allclose(
@@ -98,20 +97,20 @@ def test_cross_validated_probabilities_are_those_of_each_fold():
 
 
 def test_a_vote_averages_the_right_columns():
-    members = [BZSLClassifier(SEEN_BACKWARDS, sort_classes=True), LinearDiscriminantAnalysis()]
+    members = [BZSLClassifier(SEEN_BACKWARDS), LinearDiscriminantAnalysis()]
     vote = VotingClassifier(list(zip("ab", members, strict=True)), voting="soft").fit(X, Y)
     expected = np.mean([member.fit(X, Y).predict_proba(X) for member in members], axis=0)
     np.testing.assert_allclose(vote.predict_proba(X), expected)
 
 
 def test_a_vote_that_cannot_name_the_unseen_classes_is_refused():
-    vote = VotingClassifier([("a", BZSLClassifier(BACKWARDS, sort_classes=True))])
+    vote = VotingClassifier([("a", BZSLClassifier(BACKWARDS))])
     with pytest.raises(InputError, match="classes in y alone"):
         vote.fit(X, Y)
 
 
 def test_scikit_learns_calibration_keeps_the_answers():
-    model = BZSLClassifier(SEEN_BACKWARDS, sort_classes=True)
+    model = BZSLClassifier(SEEN_BACKWARDS)
     calibrated = CalibratedClassifierCV(model, cv=2).fit(X, Y)
     assert np.mean(calibrated.predict(X) == model.fit(X, Y).predict(X)) > 0.6
 

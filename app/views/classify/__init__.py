@@ -3,23 +3,28 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from bzsl_core import BZSLClassifier, InputError
+from bzsl_core import BZSLClassifier, InputError, load_dataset
 from bzsl_core.families import is_transductive
-from bzsl_core.params import is_corrected
+from bzsl_core.params import GROUPS
 from bzsl_core.prediction import Pile, rate_text
 
-from ...state.classify import Classified, ClassifyState
+from ...export.tables import csv_text
+from ...state.classify import TYPED_NAMES, Classified, ClassifyState
+from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.loading import take_uploads
 from ...widgets.progress import working
 from ...widgets.scores import show_scores
-from ...widgets.text import literal, message_of, show_error, show_notes
+from ...widgets.text import download, literal, message_of, show_error, show_footer
+from ..data.roles import choose_roles
 from . import answers, corrections, trust
 
 _TABS = {
@@ -64,10 +69,13 @@ def show(view: View) -> None:
     tab, area = controls.tabs("classify", {name: title for name, (title, _) in _TABS.items()})
     with area:
         _TABS[tab][1](page)
-    notes = [*(page.pile.notices if page.pile else ()), *page.model.notices, page.model.provenance]
-    if source == "sliders" and is_corrected(view.params):
-        notes.append("α and β are left out here. To keep them, export the model and upload it.")
-    show_notes(dict.fromkeys(notes))
+    notices = [*(page.pile.notices if page.pile else ()), *page.model.notices]
+    show_footer("How this model came about", [*notices, page.model.provenance])
+
+
+def sidebar_groups(session: Session) -> tuple[str, ...]:
+    """The sidebar's settings shape only the model of the current settings."""
+    return tuple(GROUPS) if controls.linked("model_from", list(_MODELS)) == "sliders" else ()
 
 
 def _classified(state: ClassifyState, fitted: BZSLClassifier, bar: Any) -> Classified:
@@ -89,7 +97,7 @@ def _classified(state: ClassifyState, fitted: BZSLClassifier, bar: Any) -> Class
         show_error(message_of(error))
     for problem in problems:
         st.warning(literal(problem))
-    if guarantee is None and state.has_asked_for_guarantee:
+    if guarantee is None and state.guarantee_request:
         st.warning(
             "The guarantee has ended, since the model or the sample has changed. Undo that, or "
             "guarantee the rate again under “Guarantee”."
@@ -97,9 +105,17 @@ def _classified(state: ClassifyState, fitted: BZSLClassifier, bar: Any) -> Class
     with bar:
         only = _choose_classes(model)
         error_rate = _choose_error_rate(model, has_all_classes=only is None)
-        if model.is_adapted or state.source == "names":
+        if "Transductive" in model.provenance:
             st.markdown(":red-badge[Transductive answers]")
-    found = None if pile is None else state.answers(model, pile, error_rate, only)
+    found = (
+        None
+        if pile is None
+        else state.remembered(
+            "classify answers",
+            (model, pile, error_rate, only),
+            lambda: model.classify(pile, 3, error_rate, only=only),
+        )
+    )
     return Classified(state, model, corrected, guarantee, pile, found, error_rate, only)
 
 
@@ -113,42 +129,80 @@ def _choose_model(state: ClassifyState) -> BZSLClassifier | None:
             label = "A model from Export, from `--save`, or from this page"
             take_uploads(label, "model", lambda files, _: state.take_model(files))
         return state.fitted() if state.files("model") else None
-    _choose_names(state)
-    if state.files("names"):
-        _choose_examples(state, _WANTED_TO_START)
-    if not (state.files("names") and state.files("pile")):
+    if not _choose_names(state):
+        return None
+    _choose_examples(state, _WANTED_TO_START)
+    if not state.files("pile"):
         return None
     with st.spinner("Learning from the examples…"), working("Encoding…") as progress:
         return state.fitted(progress)
 
 
-def _choose_names(state: ClassifyState) -> None:
-    """Take the class names, from a file or as typed."""
+def _choose_names(state: ClassifyState) -> bool:
+    """Take the class names, from a file or as typed. Returns whether they can be read."""
 
     def take_typed() -> None:
-        state.take_names({"typed names.txt": st.session_state["typed-names"].encode()})
+        state.take_names({TYPED_NAMES: st.session_state["typed-names"].encode()})
 
-    with _uploads("Class names", state.files("names")):
+    files = state.files("names")
+    with _uploads("Class names", files):
         st.caption("No labels are needed: give the classes' names, and then a pile of examples.")
         label = "One name a line, or a table of classes and descriptions"
         take_uploads(label, "names", lambda files, _: state.take_names(files))
         with st.form("typed-names-form", border=False):
             st.text_area("Or type the names, one a line", key="typed-names")
             st.form_submit_button("Use these names", on_click=controls.guarded(take_typed))
+        with st.container(horizontal=True):
+            download("Sample names", lambda: _sample_files()[0], "names.txt")
+            download("Sample texts", lambda: _sample_files()[1], "pile.csv")
+    preview, roles = state.names_preview() if files else None, state.saved.get("roles", {})
+    if preview and preview.problem:
+        show_error(message_of(preview.problem, "below"))
+    if preview and (preview.problem or roles):
+        with st.expander("How the names are read", expanded=bool(preview.problem)):
+            choose_roles(preview, roles, partial(state.saved.put, "roles"), "names-role")
+    return bool(files) and not (preview and preview.problem)
+
+
+def _sample_files() -> tuple[str, str]:
+    """A list of names and a table of texts, from eight classes of the built-in `intents`."""
+    data = load_dataset("intents")
+    assert data.examples is not None
+    rows = data.test_rows[data.test_labels % 8 == 0].tolist()
+    texts = pd.DataFrame({"text": sorted(map(data.examples.text, rows))})
+    return "\n".join(data.class_names[::8]), csv_text(texts)
+
+
+def _choose_encoder(state: ClassifyState) -> None:
+    """A box of the encoders that read class names beside photos or texts."""
+    session, chosen = state.view.session, state.saved.get("encoder")
+    offered = [*session.sources.encoders("photo and text"), *session.sources.encoders("text")]
+    st.selectbox(
+        "Encoder",
+        list(dict.fromkeys(filter(None, [*offered, chosen]))),
+        index=None,
+        placeholder="The default for your photos or texts",
+        accept_new_options=session.host.is_local,
+        help="Photos need a model that reads both photos and words, such as SigLIP.",
+        width=400,
+        **controls.bound("names-encoder", chosen, partial(state.saved.put, "encoder")),
+    )
 
 
 def _choose_examples(state: ClassifyState, wanted: str) -> None:
     """Take uploaded examples. Photos add up, and another table replaces the first only if asked."""
-    files = state.files("pile")
+    files, drop = state.files("pile"), controls.guarded(state.saved.remove)
     with _uploads("Examples", files):
+        if state.source == "names":
+            _choose_encoder(state)
         take_uploads(wanted, "pile", state.take_pile, accept_multiple_files=True)
         if files:
-            st.button("Delete these examples", on_click=controls.guarded(state.drop), args=["pile"])
+            st.button("Delete these examples", on_click=drop, args=["pile"])
     if waiting := state.files("next pile"):
         st.info(literal(f"{_named(waiting)} cannot be added to {_named(files)}. Use it instead?"))
         with st.container(horizontal=True):
             st.button("Replace them", type="primary", on_click=controls.guarded(state.replace_pile))
-            st.button("Keep them", on_click=controls.guarded(state.drop), args=["next pile"])
+            st.button("Keep them", on_click=drop, args=["next pile"])
 
 
 def _uploads(title: str, files: Sequence[Path]) -> Any:
@@ -163,7 +217,7 @@ def _named(files: Sequence[Path]) -> str:
 
 def _choose_classes(model: BZSLClassifier) -> list[str] | None:
     """The only classes that the examples can be of, or None for all."""
-    session, names, chosen = controls.current_session(), list(map(str, model.classes)), []
+    session, names, chosen = controls.current_session(), list(map(str, model.classes_)), []
     with suppress(ValueError, TypeError, RecursionError):
         chosen = [name for name in json.loads(session.link.get("only", "[]")) if name in names]
     binding = controls.bound(
@@ -179,14 +233,12 @@ def _choose_classes(model: BZSLClassifier) -> list[str] | None:
 def _choose_error_rate(model: BZSLClassifier, has_all_classes: bool) -> float | None:
     """The share of accepted answers that may be wrong, or None to accept all."""
     guarantee = model.guaranteed if has_all_classes else None
-    options = {"none": "Answer every example"}
-    for rate in sorted({*trust.ERROR_RATES, *([guarantee.error_rate] if guarantee else [])}):
-        if guarantee and guarantee.step_for(rate) is not None:
-            options[repr(rate)] = f"{rate_text(rate)} errors, guaranteed"
-        elif model.trust is not None:
-            options[repr(rate)] = f"{rate_text(rate)} errors, estimated"
-    if len(options) == 1:
+    if guarantee is None:
         return None
+    options = {"none": "Answer every example"}
+    for rate in sorted({*trust.ERROR_RATES, guarantee.error_rate}):
+        if guarantee.step_for(rate) is not None:
+            options[repr(rate)] = f"{rate_text(rate)} errors, guaranteed"
     chosen = controls.select(
         "Error rate", "error_rate", options, label_visibility="collapsed", width=220
     )
@@ -195,13 +247,14 @@ def _choose_error_rate(model: BZSLClassifier, has_all_classes: bool) -> float | 
 
 def _choose_adapting(view: View, model: BZSLClassifier, pile: Pile | None) -> bool:
     """Whether the unseen classes move toward the unlabelled examples."""
-    if not model.can_adapt:
+    if not model.seen_.any():  # It started from names, and so from these examples.
         return False
+    can_adapt = pile is not None and not model.why_not_adapt
     is_on = controls.toggle(
         "Adapt to these examples",
         "adapt",
         is_transductive(view.params),
-        disabled=pile is None,
-        help="Our extension: unseen classes move toward the examples, without their labels.",
+        disabled=not can_adapt,
+        help=model.why_not_adapt or "Unseen classes move toward the examples, without labels.",
     )
-    return is_on and pile is not None
+    return is_on and can_adapt

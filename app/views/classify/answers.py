@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from bzsl_core import InputError
-from bzsl_core.prediction import Answers, Pile
+from bzsl_core.prediction import Pile, tally_text
 from bzsl_core.support import Ints
 
 from ...export.tables import csv_text
@@ -19,7 +19,6 @@ from ...widgets.chart import show_chart
 from ...widgets.examples import hover_data, show_example, show_gallery
 from ...widgets.text import download, literal, show_notes, show_table
 from .corrections import NO_EXAMPLES, choose_label
-from .trust import show_acceptance
 
 _MOST_ROWS, _MOST_PHOTOS, _IN_GALLERY = 1000, 100, 48
 _ORDERS = {"file": "In the file's order", "doubt": "Most doubtful first"}
@@ -49,8 +48,9 @@ def show(page: Classified) -> None:
         with_provenance = controls.toggle("Provenance column", "provenance", True)
         note = answers.provenance if with_provenance else ""
         download("Answers", lambda: csv_text(table, note), "answers.csv")
-    st.caption(_tally(answers))
-    show_acceptance(answers.acceptance)
+    show_notes(
+        [f"{tally_text(answers.tally)}.", *(answers.guarantee.scope if answers.guarantee else ())]
+    )
     positions = np.arange(len(pile))
     if order == "doubt":
         positions = np.argsort(-table["doubt"].to_numpy(), kind="stable")
@@ -73,11 +73,7 @@ def show_sentence(page: Classified, sentence: str) -> None:
     with st.spinner("Encoding…"):
         typed = page.state.read([sentence])
     row = page.model.classify(typed, 3, page.error_rate, only=page.only).to_frame().iloc[0]
-    runners_up = [
-        f"{row[f'class_{rank}']} ({row[f'probability_{rank}']:.0%})"
-        for rank in (2, 3)
-        if f"class_{rank}" in row
-    ]
+    runners_up = [_with_chance(row, rank) for rank in (2, 3) if f"class_{rank}" in row]
     then = f" Then {literal(', '.join(runners_up))}." if runners_up else ""
     st.markdown(f"**{literal(_caption(row))}**{then}")
     with st.expander("Why, and correct it"):
@@ -93,25 +89,22 @@ def show_counts(page: Classified) -> None:
     show_notes(page.answers.counts.notices)
 
 
-def _tally(answers: Answers) -> str:
-    """How many answers there are of each kind."""
-    details = answers.details
-    parts = [f"{len(details):,} answered", f"{details['none_of_these'].sum():,} “none of these”"]
-    if "decision" in details:
-        counts = details["decision"].value_counts()
-        words = {"accept": "accepted", "shortlist": "given a shortlist", "reject": "rejected"}
-        parts += [f"{counts.get(decision, 0):,} {word}" for decision, word in words.items()]
-    return ", ".join(parts) + "."
+def _with_chance(row: pd.Series, rank: int) -> str:
+    """The class at a rank, with its probability if the model has any."""
+    name, chance = row[f"class_{rank}"], row.get(f"probability_{rank}")
+    return str(name) if chance is None else f"{name} ({chance:.0%})"
 
 
 def _caption(row: pd.Series) -> str:
     """One answer in a few words."""
     if row["labelled"]:
         return f"{row['answer']} (labelled by you)"
-    best = f"{row['probability_1']:.0%}, {row['group_1']}"
-    if row["answer"] == str(row["class_1"]):
-        return f"{row['answer']} ({best})"
-    return f"{row['answer'] or 'rejected'} (best: {row['class_1']}, {best})"
+    best = f"{_with_chance(row, 1)}, {row['group_1']}"
+    return (
+        best
+        if row["answer"] == str(row["class_1"])
+        else f"{row['answer'] or 'rejected'}; best: {best}"
+    )
 
 
 def _show_rows(pile: Pile, table: pd.DataFrame, listed: Ints) -> None:

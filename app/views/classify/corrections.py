@@ -1,6 +1,5 @@
 """Teaching the model: labels for single examples, new classes, and taking either back."""
 
-import hashlib
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,7 +14,7 @@ from bzsl_core.prediction import NONE_OF_THESE, Pile
 from ...state.classify import Classified, Correction
 from ...widgets import controls
 from ...widgets.examples import show_example
-from ...widgets.text import download, literal
+from ...widgets.text import download, literal, show_notes
 
 NO_EXAMPLES = "Drop in some examples above, and their answers appear here."
 _QUEUE = 5
@@ -36,28 +35,27 @@ class _Queue:
 
 
 def show_history(page: Classified) -> None:
-    """The model as a file, and ways to undo the last correction or remove any one."""
-    corrections, remove = page.state.corrections, controls.guarded(page.state.remove)
+    """The model as a file, and ways to undo, redo or remove a correction."""
+    facts = page.state.corrections
+    made, undone = facts.all(), facts.removed()
+    remove, restore = controls.guarded(facts.remove), controls.guarded(facts.restore)
     with st.container(horizontal=True, vertical_alignment="center"):
         download("This model, with its corrections", page.model.to_bytes, "model.npz")
-        if not corrections:
-            return
-        count = len(corrections)
-        st.button(
-            "Undo", icon=":material/undo:", on_click=remove, args=(count - 1, corrections[-1])
-        )
-        with st.popover("Remove one"):
-            number = st.selectbox(
-                "Correction to remove",
-                range(count - 1, -1, -1),
-                None,
-                lambda n: f"{n + 1}: {_described(corrections[n])}",
-                key=f"remove-of-{count}",
-                width=480,
-            )
-            if number is not None:
-                st.button("Remove it", on_click=remove, args=(number, corrections[number]))
-        st.caption(literal(f"Corrections: {count}. The last {_described(corrections[-1])}."))
+        # A button's key names its correction, so a click from an older page never hits another.
+        for key in list(made)[-1:]:
+            st.button("Undo", f"undo-{key}", icon=":material/undo:", on_click=remove, args=[key])
+        for key in list(undone)[-1:]:
+            st.button("Redo", f"redo-{key}", icon=":material/redo:", on_click=restore, args=[key])
+        if made:
+            words = {key: f"{n}: {_described(made[key])}" for n, key in enumerate(made, 1)}
+            with st.popover("Remove one"):
+                if key := st.selectbox(
+                    "Correction to remove", list(made)[::-1], None, words.__getitem__, width=480
+                ):
+                    st.button("Remove it", on_click=remove, args=[key])
+            last = _described(list(made.values())[-1])
+            st.caption(literal(f"Corrections: {len(made)}. The last {last}."))
+    show_notes([page.model.disclosure])
 
 
 def _described(correction: Correction) -> str:
@@ -78,7 +76,7 @@ def likeliest_first(model: BZSLClassifier, pile: Pile, position: int) -> list[st
 def choose_label(page: Classified, pile: Pile, position: int, name: str) -> None:
     """A list of the classes, the model's best guess first, and a button that labels the example."""
     # Every typed sentence is row 0 of its own pile, so the key is the example's content.
-    key = f"label-{name}-{hashlib.sha256(pile.features[position].tobytes()).hexdigest()[:16]}"
+    key = f"label-{name}-{pile.take([position]).keys[0]}"
     st.selectbox("Its right class", likeliest_first(page.model, pile, position), key=key, width=260)
     label = controls.guarded(lambda: page.state.label(pile, position, st.session_state[key]))
     st.button("Label it", key=f"{key}-button", on_click=label)
@@ -109,8 +107,7 @@ def show_queue(page: Classified) -> None:
             with st.container():
                 if pile.examples is not None:
                     show_example(pile.examples, position)
-                now = f"now {row['class_1']} ({row['probability_1']:.0%})"
-                st.caption(literal(f"{pile.ids[position]}: {now}"))
+                st.caption(literal(f"{pile.ids[position]}: now {row['class_1']}"))
             if row["labelled"]:
                 st.markdown(f":material/check: Labelled as **{literal(row['answer'])}**", width=430)
             elif position in queue.skipped:
@@ -130,7 +127,9 @@ def show_new_class(page: Classified) -> None:
         name = st.text_input("Name of the new class", max_chars=100, width=320)
         attributes, description, is_for_all_pages = None, "", False
         if like is None:
-            description = st.text_input("Description (optional)", max_chars=1000).strip()
+            description = st.text_area(
+                "Descriptions, one a line (optional)", max_chars=4000
+            ).strip()
         else:
             table = pd.DataFrame({"attribute": like.index, "value": like.to_numpy()})
             edited = st.data_editor(table, hide_index=True, disabled=["attribute"], height=280)

@@ -1,4 +1,4 @@
-"""How far to trust the model: a check on labelled examples, a guarantee, and the estimates."""
+"""How far to trust the model: a check on labelled examples, a guarantee, and calibration."""
 
 from functools import partial
 
@@ -6,10 +6,10 @@ import streamlit as st
 
 from bzsl_core import InputError
 from bzsl_core.metrics import by_letter
-from bzsl_core.prediction import Acceptance, Pile, rate_text
+from bzsl_core.prediction import Pile, rate_text
 
 from ...export.tables import csv_text, interval_text, score_text
-from ...figures.trust import coverage_chart, reliability_chart
+from ...figures.trust import reliability_chart
 from ...state.classify import Classified
 from ...widgets import controls
 from ...widgets.chart import show_chart
@@ -25,22 +25,16 @@ _MOST_SUSPECTS = 100
 _WAYS = {"page": "Label here", "file": "Label in a file"}
 
 
-def show_acceptance(acceptance: Acceptance | None) -> None:
-    """Whether the error rate is estimated or guaranteed, and a warning about unseen answers."""
-    if acceptance is not None:
-        basis, *warnings = acceptance.notices
-        st.caption(literal(basis))
-        for warning in warnings:
-            st.warning(literal(warning))
-
-
 def show_check(page: Classified) -> None:
     """The model's scores on a labelled file, its confusions, and the labels that look wrong."""
     wanted = "Labelled examples: a table with a `class` column, or a zip with one folder a class"
     if (labelled := _take_labelled(page, "labelled", wanted)) is None:
         return
     try:
-        found = page.state.check(page.model, labelled, page.error_rate)
+        check = partial(page.model.check, labelled, error_rate=page.error_rate)
+        found = page.state.remembered(
+            "classify check", (page.model, labelled, page.error_rate), check
+        )
     except InputError as error:
         show_error(message_of(error))
         return
@@ -74,7 +68,7 @@ def _take_labelled(page: Classified, name: str, wanted: str) -> Pile | None:
     if files := page.state.files(name):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(literal(f"Using {files[0].name}. Another replaces it."), width="content")
-            drop = controls.guarded(partial(page.state.drop, name))
+            drop = controls.guarded(partial(page.state.saved.remove, name))
             st.button("Delete this file", type="tertiary", on_click=drop)
     try:
         with working("Reading…") as progress:
@@ -106,7 +100,7 @@ def show_guarantee(page: Classified) -> None:
         st.button(
             "Guarantee it", type="primary", disabled=not has_labels, on_click=controls.guarded(ask)
         )
-        if page.state.has_asked_for_guarantee:
+        if page.state.guarantee_request:
             forget = controls.guarded(page.state.forget_guarantee)
             st.button("Drop the guarantee", type="tertiary", on_click=forget)
     if found := page.guarantee or page.model.guaranteed:
@@ -123,47 +117,51 @@ def show_guarantee(page: Classified) -> None:
 
 def _label_here(page: Classified) -> bool:
     """Ask for the class of the sample's next example. Returns whether any has a label."""
-    pile, state = page.pile, page.state
-    if pile is None:
+    if page.pile is None:
         st.info(NO_EXAMPLES)
         return False
-    done, label = len(state.sample_labels), controls.guarded(state.label_sample)
-    st.caption(f"Labelled so far: {done:,} of the pile's {len(pile):,}, in random order.")
+    sample = page.state.sample(page.unguaranteed, page.pile)
+    drawn, labels, position = sample.drawn, sample.labels(), sample.next_position()
+    text = f"Labelled so far: {len(labels):,} of {len(drawn):,} new examples, in random order."
+    if waiting := len(labels) - len(sample.that_count()):
+        text += f" {waiting:,} of them count once the examples added before them are labelled."
+    st.caption(text)
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):
-        if done < len(pile):
-            position, key = int(pile.shuffled(done + 1)[-1]), f"sample-{done}"
+        if position < len(drawn):
+            key, label = f"sample-{drawn.keys[position]}", controls.guarded(sample.label)
             with st.container():
-                if pile.examples is not None:
-                    show_example(pile.examples, position, str(pile.ids[position]))
+                if drawn.examples is not None:
+                    show_example(drawn.examples, position, str(drawn.ids[position]))
                 else:
-                    st.markdown(literal(f"Row {pile.ids[position]}"))
+                    st.markdown(literal(f"Row {drawn.ids[position]}"))
             # No class is chosen in advance: to accept the model's guess unread would hide errors.
             st.selectbox(
                 "Its true class",
-                likeliest_first(page.model, pile, position),
+                likeliest_first(page.model, drawn, position),
                 None,
                 key=key,
-                on_change=lambda: label(done, st.session_state[key]),
+                on_change=lambda: label(position, st.session_state[key]),
                 width=260,
             )
-        st.button("Back", disabled=not done, on_click=label, args=(done - 1, None))
-    return done > 0
+        for last in list(labels)[-1:]:
+            st.button(
+                "Back", f"back-{last}", on_click=controls.guarded(sample.facts.remove), args=[last]
+            )
+    return len(labels) > waiting
 
 
 def _label_in_file(page: Classified) -> bool:
     """Offer a random sample to download, and take it back. Returns whether there is one."""
     pile = page.pile
     if pile is not None and not (pile.examples and pile.examples.kind == "photo"):
-        sample = pile.sample(_SAMPLE)
-        names = getattr(page.model, "feature_names_in_", None)
-        text = f"{len(sample)} random examples to label"
-        download(text, lambda: csv_text(sample.to_label(names)), "sample.csv")
+        draw = partial(page.model.draw, pile, _SAMPLE)
+        download("A random sample to label", lambda: csv_text(draw().to_label()), "sample.csv")
     wanted = "The labelled random sample. Give every example a class, or “none of these”"
     return _take_labelled(page, "sample", wanted) is not None
 
 
 def show_estimates(page: Classified) -> None:
-    """From validation: accuracy by the share answered, calibration, and "none of these"."""
+    """From validation: the calibration, and "none of these"."""
     trust, note = page.model.trust, f"{page.model.provenance} Measured on validation."
     if trust is None:
         st.info(
@@ -171,26 +169,12 @@ def show_estimates(page: Classified) -> None:
             "labelled examples instead, under “Check it” or “Guarantee”."
         )
         return
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart("coverage", coverage_chart(trust, page.error_rate), note)
-        if page.error_rate is None:
-            st.caption("Choose an error rate above, to accept, shortlist or reject each example.")
-        else:
-            st.caption("Estimated on validation, at this error rate, in percent:")
-            show_table(trust.at(page.error_rate))
-    with right:
-        show_chart("reliability", reliability_chart(trust), note)
-        errors = [f"{points:.1f} ({group})" for group, points in trust.calibration_error.items()]
-        st.caption(f"Claimed and real accuracy differ, in points, by {' and '.join(errors)}.")
-    st.markdown("**“None of these”**, with some classes withheld from the list")
-    headings = {
-        "group": "Best class is",
-        "measure": "Measure",
-        "auc": "Area under the curve (0.5 is chance)",
-        "caught": "Unlisted examples caught (%)",
-        "lost": "Listed examples lost (%)",
-        "beats_chance": "Beats chance",
-    }
-    show_table(trust.none_of_these().rename(columns=headings), decimals=2)
+    show_chart("reliability", reliability_chart(trust), note)
+    errors = [f"{points:.1f} ({group})" for group, points in trust.calibration_error.items()]
+    st.caption(f"Claimed and real accuracy differ, in points, by {' and '.join(errors)}.")
+    for rule in trust.none_of_these().query("beats_chance").to_dict("records"):
+        st.caption(
+            f"With some classes withheld, “none of these” caught {rule['caught']:.0f}% "
+            f"of their examples, and was given to {rule['lost']:.0f}% of the others."
+        )
     show_notes([*trust.notices, *(page.answers.counts.notices if page.answers else ())])

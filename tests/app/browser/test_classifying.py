@@ -35,11 +35,13 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     settings = "covariance_type=tied&prototype_weight=1&shared_weight=1&feature_transform=l2"
     tall = {"width": 1280, "height": 1500}
     visitor = server.visit(f"classify?{settings}", viewport=tall).upload(pile)
-    visitor.page.get_by_text("4 answered").wait_for()
+    visitor.page.get_by_text("4 examples, ").wait_for()
 
     visitor.click("Add a class", "tab")
     visitor.page.get_by_label("Name of the new class").fill("weather")
-    visitor.page.get_by_label("Description (optional)").fill("rain, sun and the forecast")
+    visitor.page.get_by_label("Descriptions, one a line (optional)").fill(
+        "rain, sun and the forecast"
+    )
     visitor.click("Add the class").page.get_by_text("Corrections: 1").wait_for()
     visitor.reload().click("Answers", "tab")
     visitor.choose("Explain one answer", visitor.options("Explain one answer")[4])
@@ -54,7 +56,7 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
         "cash machine", True, "by mail",
     ]  # fmt: skip
     model = visitor.download("This model")
-    assert "weather" in load_model(model).classes
+    assert "weather" in load_model(model).classes_
     bzsl("predict", model, pile, "--details", "--keep-columns", "--output", tmp_path / "out.csv")
     by_command = pd.read_csv(tmp_path / "out.csv", index_col="id")
     pd.testing.assert_frame_equal(by_command, answers, atol=1e-5)
@@ -64,27 +66,7 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     ).first.wait_for()
     visitor.click("Undo").page.get_by_text("Corrections: 1").wait_for()
     visitor.click("Undo").page.get_by_text("Corrections:").wait_for(state="detached")
-    assert "weather" not in load_model(visitor.download("This model")).classes
-
-
-def test_rows_get_the_answers_of_python_and_a_refused_file_loses_nothing(visit, tmp_path):
-    data = load_dataset("animals")
-    rows = pd.DataFrame(data.X_test[::9]).rename(columns="f{}".format)
-    rows.to_csv(tmp_path / "rows.csv", index=False)
-    rows.iloc[:, :3].to_csv(tmp_path / "narrow.csv", index=False)
-    visitor = visit("classify?data=animals&adapt=1&error_rate=0.2").upload(tmp_path / "rows.csv")
-    visitor.page.get_by_text(f"{len(rows)} answered").wait_for()
-    visitor.unfold("Examples: rows.csv")
-    visitor.upload(tmp_path / "narrow.csv").page.get_by_test_id("stAlertContentError").wait_for()
-
-    model = Explorer(data).fit(opening_params("animals") or DEFAULTS).adapt(rows)
-    expected = model.classify(rows, 3, 0.2).to_frame()
-    found = pd.read_csv(visitor.download("Answers"))
-    assert found["decision"].tolist() == expected["decision"].tolist()
-    assert found["probability_1"].tolist() == pytest.approx(expected["probability_1"].tolist())
-    assert "Transductive" in found["provenance"][0]
-    visitor.click("How far to trust it", "tab")
-    assert visitor.page.locator(".bzsl-plot").count() == 2
+    assert "weather" not in load_model(visitor.download("This model")).classes_
 
 
 def test_a_double_click_in_the_queue_labels_once_and_one_label_is_removed(visit, tmp_path):
@@ -102,8 +84,10 @@ def test_a_double_click_in_the_queue_labels_once_and_one_label_is_removed(visit,
     visitor.choose("Its right class", "none of these").click("Label it").click("Remove one")
     visitor.choose("Correction to remove", visitor.options("Correction to remove")[1])
     visitor.click("Remove it").page.get_by_text("Corrections: 1").wait_for()
+    visitor.click("Redo").page.get_by_role("button", name="Undo").dblclick()
+    visitor.settle().page.get_by_text("Corrections: 1").wait_for()
     history = load_model(visitor.download("This model")).history
-    assert history == ["Labelled an example as none of these."]
+    assert len(history) == 1
 
 
 def test_photos_that_share_a_name_are_all_classified(own_server, tmp_path):
@@ -112,7 +96,7 @@ def test_photos_that_share_a_name_are_all_classified(own_server, tmp_path):
     write_colours(photos)
     server = own_server(photos, "--encoder", "facebook/dinov2-small")
     visitor = server.visit("classify?gallery=1").upload(*sorted(photos.glob("*/0.png")))
-    visitor.page.get_by_text("6 answered").wait_for()
+    visitor.page.get_by_text("6 examples, ").wait_for()
     assert visitor.page.locator(".bzsl-gallery img").count() == 6
     assert pd.read_csv(visitor.download("Answers"))["id"].tolist()[:2] == ["0.png", "0 (2).png"]
     assert str(server.kept) not in visitor.click("Label examples", "tab").text

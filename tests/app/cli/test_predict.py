@@ -4,11 +4,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from bzsl_core import (
     BZSLClassifier,
@@ -21,6 +23,7 @@ from bzsl_core import (
 )
 from tests.samples import toy
 from tests.stand_in import (
+    COLOURS,
     TOPICS,
     use_stand_in,
     write_colours,
@@ -36,7 +39,7 @@ DATA = Dataset.from_arrays(
     pd.DataFrame(TOY.X_train, columns=NAMES), TOY.y_train, ROWS, TOY.y_test, TOY.attributes
 )
 TIED = Params(covariance_type="tied", prototype_weight=1, feature_transform="l2")
-TOP_1 = ["class_1", "probability_1", "group_1", "far_from_all"]
+TOP_1 = ["class_1", "probability_1", "group_1", "none_of_these"]
 SENTENCES = ["lost card, please", "new pin now", "transfer fee please", "lost wallet please"]
 
 
@@ -92,13 +95,14 @@ def test_the_default_columns_are_the_top_classes_and_the_provenance(bzsl, of_num
 
 def test_batches_give_the_answers_of_the_whole_pile(bzsl, of_numbers, monkeypatch, folder):
     monkeypatch.setattr("bzsl_core.prediction.reading._ROWS_AT_ONCE", 7)
-    flags = ["--transductive", "--error-rate", 0.3, "--unseen-share", 0.3, "--counts", "counts.csv"]
+    monkeypatch.setattr("bzsl_core.prediction.predictor._TOLERATED_HARM", 100)
+    flags = ["--transductive", "--details", "--unseen-share", 0.3, "--counts", "counts.csv"]
     bzsl("predict", "model.npz", "rows.csv", *flags, "--output", "out.csv")
-    answers = of_numbers.expect(0.3).adapt(ROWS).classify(ROWS, error_rate=0.3)
+    answers = of_numbers.expect(0.3).adapt(ROWS).classify(ROWS)
     written = table((folder / "out.csv").read_text())
     assert_same(written, answers)
     assert "Transductive" in written["provenance"][0]
-    assert f"Accepted {np.sum(written['decision'] == 'accept')}," in bzsl.err
+    assert f"{len(ROWS)} examples, {written['none_of_these'].sum()} " in bzsl.err
     assert list(pd.read_csv("counts.csv")["answers"]) == list(answers.counts.answers)
 
 
@@ -183,7 +187,7 @@ def test_only_an_uploaded_model_is_kept_from_its_encoders_folder(folder, monkeyp
     encoder = str(use_stand_in(monkeypatch, folder).folders["text"])
     own = saved(load_dataset(write_texts(folder / "texts"), unseen=["new_pin"], encoder=encoder))
     assert len(own.read(SENTENCES, confined=True)) == len(SENTENCES)
-    assert "wallet" in own.add_class("wallet", confined=True).classes
+    assert "wallet" in own.add_class("wallet", confined=True).classes_
     uploaded = load_model("model.npz")
     assert len(uploaded.read(SENTENCES)) == len(SENTENCES)
     with pytest.raises(InputError, match="encoder"):
@@ -228,15 +232,135 @@ def test_check_on_the_test_rows_prints_the_json_of_tune(bzsl, folder):
     samples.to_csv("data/samples.csv", index=False)
     TOY.attributes.rename_axis("class").to_csv("data/attributes.csv")
     tuned = bzsl.json("tune", "data", "--covariance", "tied", "--save", "model.npz")
-    checked = bzsl.json("check", "model.npz", "data/samples.csv", "--error-rate", 0.3)
+    checked = bzsl.json("check", "model.npz", "data/samples.csv")
     shared = list(bzsl.json("eval", "data"))
     assert checked["provenance"] == load_model("model.npz").provenance
     shared.remove("provenance")
     assert {key: checked[key] for key in shared} == {key: tuned[key] for key in shared}
-    assert checked["error_rate"]["basis"] == "estimated"
-    printed = bzsl("check", "model.npz", "data/samples.csv", "--error-rate", 0.3)
-    for words in (f"{tuned['H']:.1f}", "precision", "Most confused", "estimated error rate of 30%"):
+    printed = bzsl("check", "model.npz", "data/samples.csv")
+    for words in (f"{tuned['H']:.1f}", "precision", "Most confused"):
         assert words in printed
+
+
+def test_only_answers_at_a_guaranteed_rate_say_guaranteed(bzsl, of_numbers, folder):
+    predict = ["predict", "model.npz", "rows.csv"]
+    assert "bzsl guarantee MODEL FILE --draw" in bzsl.error(*predict, "--error-rate", 0.8)
+    of_numbers.guarantee(ROWS, TOY.y_test, 0.8)
+    of_numbers.save("model.npz")
+    for flags in ([], ["--only", "kind a, kind b"]):
+        assert "guaranteed" not in bzsl(*predict, *flags) + bzsl.err
+    assert "80% is guaranteed" in table(bzsl(*predict, "--error-rate", 0.8))["provenance"][0]
+    ROWS.assign(label=TOY.y_test).to_csv("labelled.csv", index=False)
+    assert "of 80% held for all" in bzsl("check", "model.npz", "labelled.csv", "--error-rate", 0.8)
+
+
+def test_a_draw_holds_no_training_row_with_or_without_a_split(bzsl, of_numbers):
+    train = pd.DataFrame(TOY.X_train, columns=NAMES).assign(split="train")
+    samples = pd.concat([train, ROWS.assign(split="test")])
+    for rows in (samples, samples[NAMES]):
+        rows.to_csv("all.csv", index=False)
+        drawn = table(bzsl("guarantee", "model.npz", "all.csv", "--draw", 300))
+        assert sorted(drawn["a"]) == sorted(ROWS["a"])
+
+
+def test_a_taught_text_is_known_again_through_a_spreadsheet_and_other_rounding(
+    bzsl, of_texts, folder, monkeypatch
+):
+    texts = ["-lost card", "=new pin", "card fee", "+ transfer fee"]
+    of_texts.label(texts[:3], "lost_card")
+    rows = [[f"'{text}" if text[0] in "-=+" else text, "lost_card"] for text in texts]
+    write_table(folder / "sample.csv", [["text", "class"], *rows])
+    sample = of_texts.read("sample.csv", labelled=True)
+    np.testing.assert_array_equal(sample.features, of_texts.read(texts).features)
+    assert of_texts.guarantee(replace(sample, features=sample.features + 0.01)).n_labels == 1
+
+
+def test_a_given_alpha_is_stored_or_refused(bzsl):
+    assert "--with-correction" in bzsl.error("eval", "digits", "--alpha", 1, "--save", "m.npz")
+
+
+def test_start_averages_descriptions_splits_names_and_says_what_it_read(bzsl, folder, monkeypatch):
+    use_stand_in(monkeypatch, folder)
+    rows = [["LostCard", "gone"], ["LostCard", "stolen"], ["NewPin", ""]]
+    write_table(folder / "classes.csv", [["class", "description"], *rows])
+    pile = [f"{words} n{n}" for words in ("lost card", "new pin") for n in range(6)]
+    write_table(folder / "pile.csv", [["text"], *([text] for text in pile)])
+    bzsl("start", "classes.csv", "pile.csv", "--save", "model.npz")
+    assert "'LostCard', 'NewPin'" in bzsl.err
+    model = load_model("model.npz").add_class("CardFee", description=["cost", "price"])
+    for name, words in {"LostCard": ["gone", "stolen"], "CardFee": ["cost", "price"]}.items():
+        singly = [BZSLClassifier.start({name: text, "z": ""}, pile).attributes_ for text in words]
+        mean = sum(each.loc[name] for each in singly)
+        np.testing.assert_allclose(model.attributes_.loc[name], mean / np.linalg.norm(mean))
+    spaced = BZSLClassifier.start(["New Pin", "z"], pile).attributes_.loc["New Pin"]
+    np.testing.assert_allclose(model.attributes_.loc["NewPin"], spaced)
+    with pytest.raises(InputError, match="none of these"):
+        BZSLClassifier.start(["a", "None of these"], pile)
+    with pytest.raises(InputError, match="500,000"):
+        BZSLClassifier.start(["a", "b"], ["text"] * 500_001, encoder="never/loaded")
+
+
+def test_the_photos_bit_depth_is_kept_with_the_model(folder, monkeypatch):
+    use_stand_in(monkeypatch, folder)
+    paths = [folder / f"{n}.png" for n in range(12)]
+    for n, path in enumerate(paths):
+        levels = np.random.default_rng(n).integers(100, 200 + 350 * n, (4, 4))
+        Image.fromarray(levels.astype(np.uint16)).save(path)
+    started = BZSLClassifier.start(["dark", "bright"], paths)
+    (folder / "model.npz").write_bytes(started.to_bytes())
+    model = load_model("model.npz")
+    assert model.encoder.bit_depth == 12
+    assert model.read(paths[:1]).features.max() < 200 / 4096
+
+
+@pytest.mark.slow
+def test_photos_go_from_names_to_answers_through_an_image_text_model(bzsl, folder):
+    colours = ("red", "green", "blue")
+    encoder = trained_clip(folder / "clip", colours)
+    write_photos(folder / "pile", each=6, classes=colours, seed=1)
+    (folder / "names.txt").write_text("\n".join(colours))
+    bzsl("start", "names.txt", "pile", "--encoder", encoder, "--save", "model.npz")
+    answers = table(bzsl("predict", "model.npz", "pile"))
+    assert list(answers["class_1"]) == [name.split("/")[0] for name in answers["id"]]
+
+
+def trained_clip(folder, colours):
+    """A tiny CLIP that has learned which colour each word names."""
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    words = {word: n for n, word in enumerate(["?", "a", "photo", "of", *colours, "."])}
+    tokens = Tokenizer(models.WordLevel(words, unk_token="?"))
+    tokens.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokens, pad_token="?", model_max_length=16
+    )
+    pictures = transformers.CLIPImageProcessor(size={"shortest_edge": 8}, crop_size=8)
+    small = {
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
+    text = {"vocab_size": len(words), "max_position_embeddings": 16, "eos_token_id": words["."]}
+    config = transformers.CLIPConfig(
+        text_config=small | text | {"bos_token_id": 0, "pad_token_id": 0},
+        vision_config=small | {"image_size": 8, "patch_size": 4},
+        projection_dim=8,
+    )
+    torch.manual_seed(0)
+    model = transformers.CLIPModel(config)
+    batch = dict(tokenizer([f"a photo of a {name}." for name in colours], return_tensors="pt"))
+    batch.pop("token_type_ids", None)
+    batch |= pictures([Image.new("RGB", (8, 8), COLOURS[c]) for c in colours], return_tensors="pt")
+    optimizer = torch.optim.Adam(model.parameters(), 0.003)
+    for _ in range(60):
+        optimizer.zero_grad()
+        model(**batch, return_loss=True).loss.backward()
+        optimizer.step()
+    for part in (model, tokenizer, pictures):
+        part.save_pretrained(folder)
+    return folder
 
 
 def test_a_drawn_sample_of_features_is_read_back_and_too_few_labels_save_nothing(
@@ -290,4 +414,4 @@ def test_a_model_starts_from_photos_and_is_checked_on_folders(bzsl, folder, monk
         "sample.csv", index=False
     )
     assert bzsl.json("check", "model.npz", "sample.csv")["rows"] == 5
-    assert BZSLClassifier.start(["red", "blue"], folder / "pile").classes == ("red", "blue")
+    assert list(BZSLClassifier.start(["red", "blue"], folder / "pile").classes_) == ["blue", "red"]

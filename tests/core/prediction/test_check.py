@@ -76,6 +76,7 @@ def test_rows_that_cannot_be_scored_are_left_out_and_named(model):
 
 
 def test_the_rate_is_counted_for_seen_and_unseen_answers_apart(model):
+    model.guarantee(X[::2], Y[::2], 0.2)
     table = model.classify(X, error_rate=0.2).to_frame()
     accepted = table[table["decision"] == "accept"]
     wrong = (accepted["class_1"] != Y[accepted.index]).groupby(accepted["group_1"])
@@ -85,16 +86,51 @@ def test_the_rate_is_counted_for_seen_and_unseen_answers_apart(model):
     assert list(errors["held"]) == list(errors["error"] <= 20)
 
 
-def test_an_estimate_says_so_and_shows_the_unseen_answers_error(model):
-    answers = model.classify(X, error_rate=0.2)
-    accepted = answers.to_frame().query("decision == 'accept'")
-    unseen = accepted.query("group_1 == 'unseen'")["doubt"].mean()
-    assert "estimated on validation" in answers.notices[0]
-    assert f"{accepted['doubt'].mean():.1%} of the accepted" in answers.notices[0]
-    assert f"{unseen:.1%} of those of unseen" in answers.notices[0]
-    for doubt, n_notices in (([1, 1.9], 1), ([1, 2.1], 2)):
-        some = type(answers.acceptance)(0.2, None, np.array([100, 10]), np.array(doubt))
-        assert len(some.notices) == n_notices
+def test_a_rate_that_is_not_guaranteed_is_refused_with_the_way_to_one(model):
+    for ask in (lambda: model.classify(X, error_rate=0.2), lambda: model.check(X, Y, 0.2)):
+        with pytest.raises(InputError, match=r"needs a guarantee.*--draw 300"):
+            ask()
+
+
+def test_a_blank_label_counts_as_wrong(model):
+    is_right = model.predict(X) == Y
+    with_blanks = model.guarantee(X, np.where(is_right, Y, None), 0.15)
+    np.testing.assert_array_equal(with_blanks.wrong, model.guarantee(X, Y, 0.15).wrong)
+    assert f"no label ({np.sum(~is_right)}) count as wrong" in with_blanks.notices[-1]
+
+
+def test_a_row_given_twice_counts_once_and_is_wrong_if_any_copy_is(model):
+    rows = np.flatnonzero(model.predict(X) == Y)[:30]
+    found = model.guarantee(X[np.tile(rows, 10)], Y[np.tile(rows, 10)], 0.05)
+    assert (found.n_labels, found.holds, found.wrong.sum()) == (30, False, 0)
+    found = model.guarantee(X[np.tile(rows, 2)], [*Y[rows], *["other"] * 30])
+    np.testing.assert_array_equal(found.wrong, found.accepted)
+
+
+def test_taught_rows_are_known_again_after_other_rounding(model):
+    model.label(X[:50], Y[:50])
+    again = X[:60] * (1 + 1e-6 * np.random.default_rng(0).normal(size=X[:60].shape))
+    assert model.guarantee(again, Y[:60]).n_labels == 10
+    assert len(model.label(again[:5], A)._predictor.shots.classes) == 50
+
+
+def test_training_rows_are_neither_drawn_nor_counted(model):
+    rows, labels = np.vstack([DATA.X_train[:200], X[:40]]), [*DATA.y_train[:200], *Y[:40]]
+    assert sorted(model.draw(rows).ids) == list(range(200, 240))
+    assert model.guarantee(rows, labels).n_labels == 40
+    assert "200 of these rows are training rows" in model.check(rows, labels).notices[-1]
+
+
+def test_a_draw_after_corrections_is_a_new_one_without_the_taught_rows(model):
+    first = model.draw(X, 100).ids
+    second = model.label(X[first[:20]], Y[first[:20]]).draw(X, 100).ids
+    assert not second.isin(first[:20]).any()
+    assert second.isin(first).sum() < 25
+
+
+def test_other_examples_change_no_examples_place_in_the_draw(model):
+    whole, part = model.draw(X, 100).ids, model.draw(X[:500], 100).ids
+    assert list(whole[whole < 500]) == list(part[: np.sum(whole < 500)])
 
 
 def test_the_bounds_are_exact_binomial_ones():
@@ -126,15 +162,19 @@ def test_the_labels_said_to_be_needed_are_enough_and_no_more():
 
 
 def test_a_guarantee_is_saved_and_accepts_the_share_that_it_says(model, tmp_path):
-    found = model.guarantee(X, Y, 0.3)
+    found, different = model.guarantee(X, Y, 0.3), model.draw(X, len(X))
     model.save(tmp_path / "model.npz")
     for each in (model, load_model(tmp_path / "model.npz")):
-        answers = each.classify(X, error_rate=0.3)
+        answers = each.classify(different, error_rate=0.3)
         assert np.mean(answers.details["decision"] == "accept") == found.share > 0
         assert "guaranteed with 90% confidence" in answers.notices[0]
-        assert each.guaranteed.verdict in each.provenance
-    assert model.classify(X, error_rate=0.01).acceptance.basis == "estimated"
-    assert model.classify(X, error_rate=0.3, only=[A, B]).acceptance.basis == "estimated"
+        assert each.guaranteed.verdict in answers.provenance
+    for answers in (model.classify(X), model.classify(X, only=[A, B])):
+        assert "guarantee" not in " ".join([answers.provenance, *answers.notices, repr(answers)])
+    with pytest.raises(InputError, match="cannot guarantee an error rate of 1%"):
+        model.classify(X, error_rate=0.01)
+    with pytest.raises(InputError, match="among all the classes"):
+        model.classify(X, error_rate=0.3, only=[A, B])
 
 
 @pytest.mark.parametrize(
@@ -150,8 +190,8 @@ def test_any_edit_ends_the_guarantee_until_it_is_undone(model, edit):
     model.guarantee(X, Y, 0.3)
     assert edit(model).guaranteed is None
     assert "has ended" in model.notices[-1]
-    assert "guarantee" not in model.provenance
-    assert model.classify(X, error_rate=0.3).acceptance.basis == "estimated"
+    with pytest.raises(InputError, match="An edit has ended"):
+        model.classify(X, error_rate=0.3)
     assert model.undo().guaranteed.holds
 
 
@@ -164,7 +204,7 @@ def test_a_guarantee_that_fails_changes_nothing_and_unknown_labels_count_as_erro
 
 def test_only_some_classes_renormalises_their_probabilities(model):
     only = [C, A.upper(), DATA.class_names[-1]]
-    columns = [0, 2, -1]
+    columns = [list(model.classes_).index(name) for name in (A, C, only[-1])]
     expected = model.predict_proba(X)[:, columns]
     expected /= expected.sum(axis=1, keepdims=True)
     table = model.classify(X, 5, only=only).to_frame()
@@ -173,7 +213,7 @@ def test_only_some_classes_renormalises_their_probabilities(model):
     assert list(table["class_1"]) == list(model.predict(X, only=only)) == best
     far = model.predict_table(1e4 * X[:20], 2, only=only[:2])
     np.testing.assert_allclose(far.filter(like="probability").sum(axis=1), 1)
-    assert set(model.classify(X, 3, 0.2, only=A).top["probability_1"]) == {1}
+    assert set(model.classify(X, only=A).top["probability_1"]) == {1}
     with pytest.raises(InputError, match="no class 'kind zz'"):
         model.predict(X, only=["kind zz"])
     with pytest.raises(InputError, match="at least one"):

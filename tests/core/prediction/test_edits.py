@@ -1,4 +1,5 @@
 import copy
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,9 @@ FAMILIES = ["full", "diag", "tied"]
 
 
 def fitted(attributes=DATA.attributes, **options):
-    return BZSLClassifier(attributes, **options).fit(DATA.X_train, DATA.y_train)
+    return BZSLClassifier(attributes, calibrate=False, temperature=1, **options).fit(
+        DATA.X_train, DATA.y_train
+    )
 
 
 @pytest.mark.parametrize("kind", [*FAMILIES, "eszsl"])
@@ -105,6 +108,7 @@ def test_an_added_class_takes_no_other_classs_meta_class(ties):
     [
         (("kind a", [1, 2, 3]), "already a class"),
         ((" ", [1, 2, 3]), "no name"),
+        (("None of these", [1, 2, 3]), 'is "none of these"'),
         (("new", [1, 2]), "2 attributes, and the others 3"),
         (("new", {"trait 0": 1}), "no value for: trait 1, trait 2"),
         (("new", [1, 2, np.nan]), "column 3"),
@@ -126,7 +130,7 @@ def test_attributes_on_another_scale_are_noticed():
 @pytest.mark.parametrize("kind", FAMILIES)
 def test_adapting_gives_the_explorers_scores_whole_or_in_batches(kind):
     params = Params(covariance_type=kind, unseen_bias=0.1, adapt_steps=3, adapt_kappa=3)
-    model = Explorer(DATA).fit(params)
+    model = fitted(covariance_type=kind, unseen_bias=0.1, adapt_steps=3, adapt_kappa=3)
     alone = Explorer(DATA).log_likelihood(replace(params, adapt_steps=0))
     np.testing.assert_allclose(model.log_likelihood(X), alone, atol=1e-3)
     assert "Transductive" not in model.provenance
@@ -144,9 +148,19 @@ def test_adapting_uses_its_settings_though_no_steps_were_named():
 
 def test_a_family_that_cannot_adapt_says_so():
     model = fitted(covariance_type="eszsl")
-    assert not model.can_adapt
+    assert model.why_not_adapt
     with pytest.raises(InputError, match="ESZSL cannot learn from unlabelled rows"):
         model.adapt(X)
+
+
+def test_adapting_is_refused_where_it_did_harm_on_validation(built_in):
+    explorer = Explorer(built_in("letters"))
+    params = Params(covariance_type="tied", prototype_weight=1, unseen_bias=0.1, adapt_softness=10)
+    before, after = (explorer.validate(params.replace(adapt_steps=n)).harmonic for n in (0, 10))
+    with pytest.raises(InputError, match="took this model's H from") as refusal:
+        explorer.fit(params).adapt(explorer.data.X_test)
+    figures = [float(figure) for figure in re.findall(r"\d+\.\d", str(refusal.value))]
+    assert figures == pytest.approx([before, after], abs=0.1)
 
 
 def test_edits_are_undone_in_turn_and_leave_a_copy_alone():
@@ -155,7 +169,7 @@ def test_edits_are_undone_in_turn_and_leave_a_copy_alone():
     assert model.history == ["Added the class new.", "Labelled an example as new."]
     assert "Not strictly zero-shot" in model.provenance
     assert "No labels of unseen" not in model.provenance
-    assert "new" not in original.classes
+    assert "new" not in original.classes_
     np.testing.assert_array_equal(model.undo().undo().predict_proba(X), original.predict_proba(X))
     assert model.provenance == original.provenance
     with pytest.raises(InputError, match="nothing to undo"):

@@ -40,7 +40,7 @@ def test_it_claims_no_calibration(data, started):
     assert started.trust is None
     assert not started.seen_.any()
     assert "Transductive" in started.provenance
-    assert "not calibrated" in started.notices[0]
+    assert not hasattr(started, "predict_proba")
     with pytest.raises(InputError, match="Label a random sample"):
         started.classify(data.X_test, error_rate=0.1)
     with pytest.raises(InputError, match="start again"):
@@ -50,21 +50,29 @@ def test_it_claims_no_calibration(data, started):
 def test_it_learns_from_the_queue_and_is_saved_undone_and_guaranteed(data, started, tmp_path):
     X, y, model = data.X_test, data.y_test, copy.copy(started)
     rows = model.queue(X, 100)["position"]
-    model.label(X[rows], y[rows]).save(tmp_path / "model.npz")
+    with pytest.warns(UserWarning, match=r"labelled after fitting \(100\), and .* the pile"):
+        model.label(X[rows], y[rows]).save(tmp_path / "model.npz")
     loaded, others = load_model(tmp_path / "model.npz"), np.delete(np.arange(len(X)), rows)
-    np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
     assert loaded.check(X, y).result.unseen > started.check(X[others], y[others]).result.unseen + 3
     assert loaded.explain(X, 0).classes[0] == loaded.decision_function(X[:1]).argmax()
     assert len(loaded.place(X, 0).ellipses) == 5
     assert loaded.guarantee(X[::3], y[::3], 0.2).holds
-    assert loaded.classify(X, error_rate=0.2).acceptance.basis == "guaranteed"
-    np.testing.assert_array_equal(loaded.undo().undo().predict_proba(X), started.predict_proba(X))
+    assert loaded.classify(X, error_rate=0.2).guarantee.holds
+    np.testing.assert_array_equal(
+        loaded.undo().undo().decision_function(X), started.decision_function(X)
+    )
 
 
 def test_an_added_class_is_the_class_that_start_would_give(data, started):
     model = BZSLClassifier.start(data.attributes[:-1], data.X_test)
     model.add_class(data.attributes.index[-1], data.attributes.iloc[-1])
     np.testing.assert_allclose(*(each.log_likelihood(data.X_test) for each in (model, started)))
+
+
+def test_no_order_of_the_names_changes_an_answer(data, started):
+    backwards = BZSLClassifier.start(data.attributes[::-1], data.X_test)
+    np.testing.assert_array_equal(*(m.log_likelihood(data.X_test) for m in (backwards, started)))
 
 
 def test_too_little_to_start_from_is_refused(data):

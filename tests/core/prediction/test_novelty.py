@@ -7,16 +7,14 @@ from sklearn.metrics import roc_auc_score
 
 from bzsl_core import BZSLClassifier, Explorer, Params
 from bzsl_core.prediction import NONE_OF_THESE
-from bzsl_core.prediction.novelty import LOST, FoldFits, NoveltyRule, fit_rules, is_novel
+from bzsl_core.prediction.novelty import LOST, rule_from
 from tests.samples import toy
 
-SEEN = np.arange(8) < 4
-LABELS = np.repeat(range(8), 150)
+LABELS = np.repeat(range(4), 150)
 
 
-def fold_with_lead(lead, seed):
-    fits = np.random.default_rng(seed).normal(size=(len(LABELS), 8)) + lead * np.eye(8)[LABELS]
-    return FoldFits(fits, fits, LABELS, SEEN)
+def rule_for(known, unlisted):
+    return rule_from(known, np.ones(len(known)), unlisted, np.ones(len(LABELS)), LABELS, np.inf)
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +29,6 @@ def texts(built_in):
         prototype_weight=1,
         shared_weight=0.25,
         unseen_bias=0.2,
-        calibrate=True,
-        sort_classes=False,
     ).fit(data.X_train[train][::2], data.y_train[train][::2])
     others = np.random.default_rng(0).permutation(data.X_train[~train])
     return model, data.X_test[kept[data.test_labels]], others
@@ -43,37 +39,37 @@ def share_of_none(model, rows):
 
 
 def test_the_threshold_loses_its_share_of_new_rows_and_the_area_is_scikit_learns():
-    fold, new = fold_with_lead(3, 0), fold_with_lead(3, 1)
-    rules = fit_rules([fold], 0.5)
-    assert rules[0].below == rules[1].below
-    assert is_novel(rules, new.scores, new.fits, SEEN).mean() == pytest.approx(LOST, abs=0.03)
-    withheld = np.where(np.eye(8, dtype=bool)[LABELS], -np.inf, fold.fits)[LABELS >= 4]
-    known, other = fold.fits.max(axis=1), withheld.max(axis=1)
-    auc = roc_auc_score([1] * len(known) + [0] * len(other), [*known, *other])
-    assert rules[0].auc == pytest.approx(auc)
-    assert rules[1].caught == pytest.approx(
-        np.mean(other[withheld.argmax(axis=1) >= 4] < rules[1].below)
-    )
+    known, new, unlisted = np.random.default_rng(0).normal([2, 2, 0], size=(len(LABELS), 3)).T
+    rule = rule_for(known, unlisted)
+    assert np.mean(new < rule.below) == pytest.approx(LOST, abs=0.05)
+    assert rule.auc == pytest.approx(roc_auc_score(np.repeat([1, 0], 600), [*known, *unlisted]))
+    assert rule.caught == pytest.approx(np.mean(unlisted < rule.below))
 
 
 def test_a_rule_at_chance_is_reported_and_never_applied():
-    fold = fold_with_lead(0, 0)
-    # Rows differ far more in their level than by the loss of one class.
-    fits = fold.fits * np.random.default_rng(1).lognormal(0, 5, (len(LABELS), 1))
-    rules = fit_rules([FoldFits(fits, fits, LABELS, SEEN)], 0.5)
-    assert not is_novel(rules, fits, fits, SEEN).any()
-    trust = replace(Explorer(toy(sizes=(60,) * 6)).fit().trust, novelty=rules)
-    assert sum("no better than chance" in notice for notice in trust.notices) == 2
+    rule = rule_for(*np.random.default_rng(0).normal(size=(2, len(LABELS))))
+    assert rule.below == -np.inf
+    trust = replace(Explorer(toy(sizes=(60,) * 6)).fit().trust, novelty=rule)
+    assert "no better than chance" in trust.notices[-1]
 
 
-@pytest.mark.parametrize(
-    ("measure", "below"),
-    [("best score", 3.5), ("lead over the mean", 1.5), ("lead over the runner-up", 1.5)],
-)
-def test_the_rules_of_format_2_still_apply(measure, below):
-    scores = np.array([[3.0, 2, 1], [4, 2, 0]])
-    rule = NoveltyRule(measure, below, 0.9, 0.5, True)
-    assert list(is_novel((rule, None), scores, -scores, np.ones(3, dtype=bool))) == [True, False]
+@pytest.mark.parametrize("kind", ["full", "tied"])
+def test_five_examples_a_class_set_no_rule_and_lose_no_good_row(built_in, kind):
+    data = built_in("intents")
+    names = data.attributes.index[data.seen][:5]
+    rows = [np.flatnonzero(data.y_train == name) for name in names[:4]]
+    train, new = (np.concatenate([r[part] for r in rows]) for part in (slice(5), slice(5, 30)))
+    model = BZSLClassifier(data.attributes.loc[names], covariance_type=kind)
+    model.fit(data.X_train[train], data.y_train[train])
+    assert share_of_none(model, data.X_train[new]) == 0
+    assert "takes 100 validation rows" in model.trust.notices[-1]
+
+
+def test_a_gross_outlier_fits_nothing():
+    data = toy(sizes=(40,) * 6)
+    model = Explorer(data).fit()
+    assert share_of_none(model, data.X_test) < 0.25
+    assert share_of_none(model, data.X_test + 50) == 1
 
 
 def test_the_fit_is_the_formula():
@@ -109,8 +105,8 @@ def test_a_row_labelled_none_of_these_keeps_that_answer_until_it_is_labelled_aga
     data = toy()
     rows = data.X_test[:2]
     model = Explorer(data).fit(Params(covariance_type=kind)).label(rows[:1], ["None of these"])
-    first = model.classify(rows, error_rate=0.3).to_frame().iloc[0]
-    assert list(first[["answer", "labelled", "decision"]]) == [NONE_OF_THESE, True, "reject"]
+    first = model.classify(rows).to_frame().iloc[0]
+    assert list(first[["answer", "labelled"]]) == [NONE_OF_THESE, True]
     assert model.history == ["Labelled an example as none of these."]
     assert "Not strictly" not in model.provenance
     assert list(model.queue(rows)["position"]) == [1]

@@ -3,13 +3,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize_scalar
 from scipy.special import expit, softmax
 
 from bzsl_core import BZSLClassifier, Explorer, InputError, Params
-from bzsl_core.prediction import NONE_OF_THESE, ClassCounts, Trust
+from bzsl_core.prediction import NONE_OF_THESE, Trust
+from bzsl_core.prediction.answers import ClassCounts
 from bzsl_core.prediction.confidence import (
     Evidence,
-    evidence_of,
+    fit_shift,
     top_log_odds,
     with_top_probability,
 )
@@ -24,12 +26,12 @@ def simulated(n, seed):
     rng = np.random.default_rng(seed)
     log_odds, unseen = rng.normal(1, 2, n), rng.random(n) < 0.5
     chance = expit(np.where(unseen, log_odds + 1, log_odds - 1))
-    rank = np.where(rng.random(n) < chance, 0, rng.geometric(0.5, n))
-    return Evidence(log_odds, rank, unseen, rng.random(n) < 0.5, np.ones(n)), chance
+    right = rng.random(n) < chance
+    return Evidence(log_odds, right, unseen, rng.random(n) < 0.5, np.ones(n), 0 * right), chance
 
 
 def trust_in(evidence, share=0.5, rescales=True):
-    return Trust(evidence, (None, None), share, rescales)
+    return Trust(evidence, None, share, rescales)
 
 
 def test_each_group_of_answers_gets_its_true_probability():
@@ -51,37 +53,22 @@ def test_setting_the_top_probability_keeps_every_rank():
     np.testing.assert_allclose(unchanged, softmax(logits, axis=1))
 
 
-@pytest.mark.parametrize("rate", [0.05, 0.2])
-def test_new_answers_miss_at_about_the_rate_asked_for(rate):
-    (evidence, _), (new, _) = simulated(40_000, 0), simulated(40_000, 1)
-    lengths = trust_in(evidence).list_lengths(new.log_odds, new.answered_unseen, rate)
-    missed = new.rank >= lengths
-    assert missed[(lengths == 1) & new.answered_unseen].mean() == pytest.approx(rate, rel=0.2)
-    assert missed[lengths > 1].mean() < 1.2 * rate
-    assert (trust_in(evidence).at(rate)["error"].dropna() <= 100 * rate).all()
+def test_the_shift_has_the_least_penalised_log_loss():
+    evidence, _ = simulated(50, 0)
+    signs = np.where(evidence.right, -1, 1)
+    best = minimize_scalar(
+        lambda b: np.logaddexp(0, signs * (evidence.log_odds + b)).sum() + b**2 / 2
+    )
+    assert fit_shift(evidence.log_odds, evidence.right, np.ones(50)) == pytest.approx(best.x, 1e-5)
 
 
-def test_a_few_lucky_rows_accept_nothing():
-    flags = np.zeros(10, dtype=bool)
-    evidence = Evidence(np.arange(10.0), np.zeros(10, dtype=int), flags, flags, np.ones(10))
-    assert not trust_in(evidence).list_lengths(np.array([20.0]), flags[:1], 0.05).any()
-    assert "only 10 answers of seen classes" in trust_in(evidence).notices[0]
-    assert set(trust_in(evidence).to_frame()["group"]) == {"all", "seen"}
+def test_a_few_answers_are_called_rough():
+    assert "so their probabilities are rough" in trust_in(simulated(20, 0)[0]).notices[0]
 
 
-def test_the_curve_answers_the_surest_first():
-    logits = np.array([[3.0, 0], [0, 2], [1, 0], [0, 0.5]])
-    evidence = evidence_of([(logits, np.array([0, 1, 1, 0]), np.array([True, False]))])
-    curves = dict(list(trust_in(evidence, rescales=False).to_frame().groupby("group")))
-    np.testing.assert_allclose(curves["all"]["answered"], [25, 50, 75, 100])
-    np.testing.assert_allclose(curves["all"]["accuracy"], [100, 100, 200 / 3, 50])
-    np.testing.assert_allclose(curves["unseen"]["probability"], expit([2, 0.5]))
-
-
-def test_the_models_curve_ends_at_the_mean_of_its_validation_u_and_s():
+def test_the_evidence_has_the_validation_h():
     result = Explorer(DATA).validate(MODEL._predictor.params)
-    curve = MODEL.trust.to_frame().query("group == 'all'")
-    assert curve["accuracy"].iloc[-1] == pytest.approx((result.unseen + result.seen) / 2)
+    assert MODEL.trust.evidence.harmonic == pytest.approx(result.harmonic)
 
 
 def test_expecting_more_unseen_rows_moves_trust_to_unseen_answers():
@@ -94,7 +81,9 @@ def test_expecting_more_unseen_rows_moves_trust_to_unseen_answers():
 def test_the_unseen_share_of_a_pile_is_estimated_from_its_answers():
     truth = np.arange(20) < 10
     answered = np.array([True] * 7 + [False] * 12 + [True])
-    trust = trust_in(Evidence(np.ones(20), np.zeros(20, dtype=int), answered, truth, np.ones(20)))
+    trust = trust_in(
+        Evidence(np.ones(20), np.ones(20, dtype=bool), answered, truth, np.ones(20), 0 * truth)
+    )
     assert trust.estimated_unseen_share(0.25 * 0.7 + 0.75 * 0.1) == pytest.approx(0.25)
     weak = trust_in(replace(trust.evidence, answered_unseen=np.arange(20) < 3))
     assert weak.estimated_unseen_share(0.1) is None
@@ -102,17 +91,15 @@ def test_the_unseen_share_of_a_pile_is_estimated_from_its_answers():
 
 def test_each_decision_has_its_answer():
     rows = np.vstack([DATA.X_test, DATA.X_test[:1] + 50])
-    table = MODEL.classify(rows, 5, error_rate=0.1).to_frame()
+    model = copy.copy(MODEL)
+    model.guarantee(DATA.X_test, DATA.y_test, 0.8)
+    table = model.classify(rows, 5, error_rate=0.8).to_frame()
     np.testing.assert_allclose(table["doubt"], 1 - MODEL.predict_proba(rows).max(axis=1))
-    assert set(table["decision"]) == {"accept", "shortlist", "reject"}
+    assert set(table["decision"]) == {"accept", "reject"}
     assert table["answer"].iloc[-1] == NONE_OF_THESE
-    for _, row in table.iterrows():
-        ranked, named = [row[f"class_{k}"] for k in range(1, 6)], row["answer"].split(" | ")
-        if row["decision"] == "reject":
-            assert row["answer"] == (NONE_OF_THESE if row["none_of_these"] else "")
-        else:
-            assert named == ranked[: len(named)]
-            assert (len(named) == 1) == (row["decision"] == "accept")
+    rejected = np.where(table["none_of_these"], NONE_OF_THESE, "")
+    expected = np.where(table["decision"] == "accept", table["class_1"], rejected)
+    assert list(table["answer"]) == list(expected)
 
 
 @pytest.mark.parametrize("rate", [0, 5, float("nan"), "5%"])

@@ -1,1 +1,0 @@
-from ..data.pile import Pile as Pile
