@@ -129,8 +129,7 @@ def _scores_as_latex(view: View) -> str:
 def _offer_model(view: View) -> None:
     """Fit the model when asked, and offer its file."""
     st.caption("A file for `bzsl predict`, with its scaling, PCA and temperature.")
-    corrected = st.checkbox("Include the prior correction", disabled=not is_corrected(view.params))
-    corrected = corrected and is_corrected(view.params)
+    corrected = is_corrected(view.params)
     all_rows = st.checkbox("Fit on the test rows too", disabled=corrected) and not corrected
     if not st.button("Prepare the model"):
         return
@@ -146,3 +145,4 @@ def _offer_model(view: View) -> None:
         show_error(str(error))
     else:
         download("model.npz", model.to_bytes(), "model.npz")
+        st.text(model.disclosure)
