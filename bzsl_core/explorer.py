@@ -580,7 +580,7 @@ class Explorer:
         Parameters
         ----------
         with_correction : bool
-            Keep α and β, refitted on all test rows. Otherwise they are dropped.
+            Keep α and β, refitted on all test rows. Without it, a setting that has them is refused.
         all_rows : bool
             Train on the test rows too.
         origin : str, optional
@@ -589,8 +589,6 @@ class Explorer:
         """
         from .estimator import BZSLClassifier  # It brings scikit-learn, which is slow to import.
 
-        if not with_correction:
-            params = params.replace(alpha=0, beta=0)
         trains_on_unseen = all_rows and not self.data.seen[self.data.test_labels].all()
         provenance = self.provenance(params, origin=origin, unseen_labels=trains_on_unseen)
         # The model adapts only when it is told to, and then says so itself.
