@@ -55,7 +55,6 @@ class Call:
         return f"{record} = explorer.{self.method}({', '.join(words)})\n{show}"
 
     def _takes(self, name: str) -> bool:
-        """Whether the method has a parameter of this name."""
         return name in inspect.signature(getattr(Explorer, self.method)).parameters
 
     def _keywords(self, rows: str) -> dict[str, Any]:
@@ -119,7 +118,6 @@ class Recipe:
         return words
 
     def _loading(self) -> str:
-        """The expression that gives the data set."""
         if isinstance(self.data, str):
             return f"lesson_data({self.data!r})"
         paths = [str(path) for path in self.data.paths]

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_any_real_numeric_dtype
 from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from bzsl_core.calibration import SEED, Corrected
@@ -98,7 +99,7 @@ def latex_text(table: pd.DataFrame, caption: str, intervals: str = "bootstrap in
     columns, rows = for_reading(table)
     if any(interval for row in rows for _, interval in row):
         caption += f" Brackets hold {LEVEL}% {intervals}."
-    numeric = [_is_numeric(table[name]) for name in columns]
+    numeric = [is_any_real_numeric_dtype(table[name]) for name in columns]
     head = " & ".join(_latex(str(name)) for name in columns)
     body = "".join(" & ".join(map(_latex_cell, row, numeric)) + " \\\\\n" for row in rows)
     alignment = "".join("r" if is_numeric else "l" for is_numeric in numeric)
@@ -130,7 +131,7 @@ def aligned_text(table: pd.DataFrame) -> str:
     lines = [[str(name) for name in columns]]
     lines += [[" ".join(filter(None, cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    pads = [str.rjust if _is_numeric(table[name]) else str.ljust for name in columns]
+    pads = [str.rjust if is_any_real_numeric_dtype(table[name]) else str.ljust for name in columns]
     return "\n".join(
         "  ".join(pad(cell, n) for cell, pad, n in zip(line, pads, widths, strict=True)).rstrip()
         for line in lines
@@ -152,11 +153,6 @@ def for_reading(table: pd.DataFrame) -> tuple[list[Any], list[list[Cell]]]:
         return value, f"[{low}, {high}]"
 
     return columns, [[cell(row, name) for name in columns] for row in table.to_dict("records")]
-
-
-def _is_numeric(column: pd.Series) -> bool:
-    """Whether a column holds numbers, which are set flush right."""
-    return column.dtype.kind in "if"
 
 
 def scores_provenance(file: str, corrected: Corrected, params: Params) -> str:

@@ -141,7 +141,6 @@ def _bands(curve: Curve) -> list[dict[str, Any]]:
 
 
 def _describe(curve: Curve) -> str:
-    """The curve in a sentence."""
     symbol = _symbol(curve)
     text = f"U, S and H along {symbol}"
     if curve.current in curve.values:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from bzsl_core import Explorer, Params
-from bzsl_core.families import Family, effective, family_of
+from bzsl_core.families import effective, family_of
 from bzsl_core.metrics import Result, by_letter
 
 from ..export.tables import score_text
@@ -74,11 +74,6 @@ def score_legend(n_folds: int = 1) -> list[dict[str, str]]:
     return [dict(zip(fields, score, strict=True)) for score in scores]
 
 
-def model_name(family: Family) -> str:
-    """A family's label for a page, such as "Full covariance V2" for "UBZSL V2"."""
-    return without_acronym(family.label)
-
-
 def without_acronym(label: str) -> str:
     """A model's label, with words in place of the paper's acronym at its start."""
     return re.sub(r"^\w+", lambda word: _MODEL_NAMES.get(word[0], word[0]), label)
@@ -91,7 +86,7 @@ def as_marks(marks: Sequence[str]) -> list[Mark]:
 
 def marks_of(explorer: Explorer, params: Params, rows: str) -> list[Mark]:
     """The model and the rows, and all that sets this result apart from one of the paper's."""
-    marks = [Mark(f"{model_name(family_of(params))}, {rows} rows", "plain")]
+    marks = [Mark(f"{without_acronym(family_of(params).label)}, {rows} rows", "plain")]
     marks += as_marks(explorer.provenance(params).marks)
     ours = ["tied covariance"] if params.covariance_type == "tied" else []
     ours += [words for name, words in _EXTENSIONS.items() if getattr(effective(params), name)]

@@ -144,7 +144,6 @@ def _pairs(view: View, confusion: Confusion) -> None:
 
 
 def _select_cell(view: View, true: int, predicted: int) -> None:
-    """Write a cell to the link."""
     view.session.put(f"{view.rows}_cell", f"{true}-{predicted}")
 
 

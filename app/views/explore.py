@@ -1,7 +1,6 @@
 """The page that opens: what this is, and the curves, some answers and a meta-class together."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -43,8 +42,6 @@ _FOR_OUTCOMES = _OUTCOMES_HEIGHT + 30  # pixels, with their buttons
 _BUTTON_PIXELS = 46
 _UNKNOWN = Result(math.nan, math.nan, math.nan, math.nan)
 
-ChartAt = Callable[[Params, str], Chart]
-
 
 def show(view: View) -> None:
     """Draw the page."""
@@ -56,10 +53,9 @@ def show(view: View) -> None:
     with area:
         if tab == "overview":
             _overview(view)
-        elif tab == "one":
-            _show_curve(view, _choose_slider(view), height=300, fill=FOOTER_PIXELS)
         else:
-            _show_all_curves(view)
+            names = [_choose_slider(view)] if tab == "one" else sliders_of(view.params)
+            _show_curves(view, names, FOOTER_PIXELS)
     show_model_notes(view)
 
 
@@ -80,7 +76,7 @@ def _overview(view: View) -> None:
             setting_slider(view, along, play=True)
         with plot:
             beneath = FOOTER_PIXELS + (0 if has_texts else _FOR_OUTCOMES)
-            _show_curve(view, along, height=200, fill=beneath)
+            _show_curves(view, [along], beneath, height=200)
         if not has_texts:
             _outcomes(view)
     with right:
@@ -88,8 +84,6 @@ def _overview(view: View) -> None:
 
 
 def _outcomes(view: View) -> None:
-    """Seen–unseen confusion."""
-
     def chart_at(params: Params, along: str) -> Chart:
         confusion = view.explorer.confusion(params, view.rows)
         return outcomes_chart(confusion, height=_OUTCOMES_HEIGHT)
@@ -158,11 +152,10 @@ def _offer_own_sentence(view: View) -> None:
     if record is None or record.kind != "text":
         return
     box, result = st.columns([58, 42], gap="xsmall", vertical_alignment="center")
-    hint = "Try a sentence of your own"
     text = box.text_input(
         "Your own sentence",
         key="own-sentence",
-        placeholder=hint if has_extra() else "To try your own, install bzsl's encode extra",
+        placeholder="Try a sentence of your own" if has_extra() else "Needs the encode extra",
         disabled=not has_extra(),
         label_visibility="collapsed",
     )
@@ -263,77 +256,43 @@ def _choose_slider(view: View) -> str:
     return controls.segments("Along", "along", symbols, along, label_visibility="collapsed")
 
 
-def _show_curve(view: View, name: str, height: int, fill: int) -> None:
-    """The curve along one slider. While another is held, it is the curve along that one."""
-    every_k = "every_k" in view.session.link
+def _show_curves(view: View, names: list[str], fill: int, height: int = 300) -> None:
+    """One curve, which gives way to that of a slider that is held; or a panel for each of several.
 
-    def chart_at(params: Params, along: str) -> Chart:
-        return curve_chart(_sweep(view, params, along, every_k), height=height)
+    A drag changes every panel but its own, so the others are blank until it ends.
+    """
+    explorer, rows, every_k = view.explorer, view.rows, "every_k" in view.session.link
 
-    curve = _asked_curve(view, name, every_k)
-    _draw_curves(view, [curve], curve_chart(curve, height=height), chart_at, fill)
+    def values(params: Params, name: str) -> tuple[float, ...] | None:
+        """The K that can be scored at once, if that is not all of them; None for every stop."""
+        if name != "n_neighbors" or every_k:
+            return None
+        stops, now = explorer.stops(params, name, rows), params.n_neighbors
+        quick = [k for k in stops if k == now or explorer.is_quick(moved(params, name, k), rows)]
+        return None if len(quick) == len(stops) else tuple(quick)
 
+    def chart_of(curves: list[Curve]) -> Chart:
+        return all_curves_chart(curves) if names[1:] else curve_chart(curves[0], height=height)
 
-def _show_all_curves(view: View) -> None:
-    """One panel a main slider. A drag changes every curve but its own, so they go blank."""
-    every_k, names = "every_k" in view.session.link, sliders_of(view.params)
+    def curve_at(params: Params, name: str, along: str) -> Curve:
+        if name == along or not names[1:]:
+            return explorer.sweep(params, along, values(params, along), rows=rows)
+        stops = explorer.stops(params, name, rows)
+        return Curve(name, stops, (_UNKNOWN,) * len(stops), getattr(params, name), rows)
 
-    def chart_at(params: Params, along: str) -> Chart:
-        return all_curves_chart(
-            [
-                _sweep(view, params, n, every_k) if n == along else _blank(view, params, n)
-                for n in names
-            ]
-        )
-
-    curves = [_asked_curve(view, name, every_k) for name in names]
-    _draw_curves(view, curves, all_curves_chart(curves), chart_at, FOOTER_PIXELS)
-
-
-def _draw_curves(
-    view: View, curves: list[Curve], chart: Chart, chart_at: ChartAt, fill: int
-) -> None:
-    """Draw curves, on which a click goes to that point, and offer any K that they leave out."""
-    is_whole = all(c.values == view.explorer.stops(view.params, c.name, view.rows) for c in curves)
+    curves, at_hand = [], {name: values(view.params, name) for name in names}
+    for name, some in at_hand.items():
+        with working(f"Scoring along {PARAMETERS[name].symbol}…") as progress:
+            given = [name, some] if some else [name]
+            curves.append(ask(view, "sweep", *given, figure="curves", progress=progress))
+    lacks_k = any(at_hand.values())
     show_chart(
         "curves",
-        chart,
+        chart_of(curves),
         provenance_of(view, *curves),
         lambda point: view.session.move(*point),
-        live=live_params(view, chart_at),
-        fill=fill + (0 if is_whole else _BUTTON_PIXELS),
+        live=live_params(view, lambda at, along: chart_of([curve_at(at, n, along) for n in names])),
+        fill=fill + _BUTTON_PIXELS * lacks_k,
     )
-    if not is_whole:
+    if lacks_k:
         st.button("Compute every K", on_click=view.session.put, args=("every_k", "1"))
-
-
-def _values(view: View, params: Params, name: str, every_k: bool) -> tuple[float, ...] | None:
-    """The K that can be scored at once, if that is not all of them; None for all the stops."""
-    if name != "n_neighbors" or every_k:
-        return None
-    explorer, stops = view.explorer, view.explorer.stops(params, name, view.rows)
-    at_hand = tuple(
-        k
-        for k in stops
-        if k == params.n_neighbors or explorer.is_quick(moved(params, name, k), view.rows)
-    )
-    return None if at_hand == stops else at_hand
-
-
-def _sweep(view: View, params: Params, name: str, every_k: bool) -> Curve:
-    """The curve through any setting."""
-    return view.explorer.sweep(params, name, _values(view, params, name, every_k), rows=view.rows)
-
-
-def _asked_curve(view: View, name: str, every_k: bool) -> Curve:
-    """The curve through the view's own setting, with a progress bar and a line in the export."""
-    values = _values(view, view.params, name, every_k)
-    arguments = [name] if values is None else [name, values]
-    with working(f"Scoring along {PARAMETERS[name].symbol}…") as progress:
-        return ask(view, "sweep", *arguments, figure="curves", progress=progress)
-
-
-def _blank(view: View, params: Params, name: str) -> Curve:
-    """A curve's axis, with no scores."""
-    stops = view.explorer.stops(params, name, view.rows)
-    return Curve(name, stops, (_UNKNOWN,) * len(stops), getattr(params, name), view.rows)

@@ -36,7 +36,7 @@ def show_explanation(view: View, row: int, provenance: str, fold: int | None = N
             show_example(data.examples, row)
         elif data.image_shape:
             st.image(picture(data.features[row].reshape(data.image_shape)), "The example", 96)
-        st.markdown(verdict_of(explanation), width="stretch")
+        st.markdown(_verdict(explanation), width="stretch")
     if explanation.is_training_row:
         st.caption("This is a training row, so the model has already seen it.")
     show_chart("explanation", explanation_chart(explanation), provenance)
@@ -47,7 +47,7 @@ def show_explanation(view: View, row: int, provenance: str, fold: int | None = N
     )
 
 
-def verdict_of(explanation: Explanation) -> str:
+def _verdict(explanation: Explanation) -> str:
     """Who won, and what it would take for the rival to win, in Markdown."""
 
     def bold(position: int) -> str:

@@ -14,7 +14,7 @@ from ..export.reproduce import SHELLS, Call, Recipe
 from ..export.tables import latex_text, results_table
 from ..state.view import View
 from .handout import offer_handout
-from .text import download, show_error
+from .text import download, message_of, show_error
 
 
 @dataclass
@@ -59,11 +59,8 @@ def mention(
 
 def ask(view: View, method: str, *arguments: Any, **keywords: Any) -> Any:
     """`mention` a call, make it at the view's setting and rows, and return its record."""
-    record = mention(view, method, *arguments, **keywords).run(
-        view.explorer, view.params, view.rows
-    )
-    page = PagePython.of(view)
-    page.records.append(record)
+    call, page = mention(view, method, *arguments, **keywords), PagePython.of(view)
+    page.records.append(record := call.run(view.explorer, view.params, view.rows))
     page.draw()
     return record
 
@@ -135,14 +132,10 @@ def _offer_model(view: View) -> None:
         return
     try:
         with st.spinner("Fitting the temperature on validation…"):
-            model = view.explorer.fit(
-                view.params,
-                with_correction=corrected,
-                all_rows=all_rows,
-                origin=view.setting.origin,
-            )
+            options = {"with_correction": corrected, "all_rows": all_rows}
+            model = view.explorer.fit(view.params, origin=view.setting.origin, **options)
     except InputError as error:
-        show_error(str(error))
+        show_error(message_of(error))
     else:
         download("model.npz", model.to_bytes(), "model.npz")
         st.text(model.disclosure)

@@ -34,11 +34,7 @@ _LOADER = """
 const components = await import(`${{location.origin}}/bzsl/viewer.js`);
 export default components.{kind};
 """
-_THEME = """[data-testid^=stBidiComponent] {
-  --host-accent: var(--st-primary-color);
-  --host-background: var(--st-background-color);
-}"""
-_STYLE = f"<style>{style()}{_THEME}</style>"
+_STYLE = f"<style>{style()}</style>"
 #: A move writes these keys of the link besides its own, and they change nothing that is drawn.
 _WRITTEN_BY_MOVES = ("origin", "check", "along")
 #: What a component can ask the server for: frames, or a function of one value in JSON.
@@ -179,7 +175,6 @@ def offer(offered: Offer, subject: object) -> str:
 
 
 def _run() -> _Run:
-    """The run under way."""
     return current_session().state(LiveState).run
 
 

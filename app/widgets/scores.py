@@ -52,7 +52,6 @@ def show_result(
 
 
 def _mount(scores: Scores, live: LiveView[Scores] | None, n_folds: int = 1) -> None:
-    """Draw the scores and their marks."""
     data = display("scores", scores, live, Scores.parts)
     mount("scores", "scores", data | {"legend": score_legend(n_folds)})
 

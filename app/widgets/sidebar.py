@@ -10,7 +10,7 @@ from bzsl_core.families import FAMILIES, family_of
 from bzsl_core.inspection import controls_of
 from bzsl_core.params import GROUPS, Parameter
 
-from ..figures.scores import model_name
+from ..figures.scores import without_acronym
 from ..state.session import Session
 from ..state.view import View
 from . import controls
@@ -127,11 +127,10 @@ def _label(view: View, name: str) -> str:
 
 
 def _choose_model(view: View) -> None:
-    """The list of families."""
     model = family_of(view.params)
     # A baseline has no meta-classes to explore, and is listed only if a link has named it.
     offered = [each for each in FAMILIES.values() if not each.is_baseline or each is model]
-    by_label = {model_name(each): each for each in offered}
+    by_label = {without_acronym(each.label): each for each in offered}
 
     def choose_model(label: str) -> None:
         view.session.move("covariance_type", by_label[label].covariance_type)
@@ -142,12 +141,11 @@ def _choose_model(view: View) -> None:
         list(by_label),
         help="The paper calls full covariance UBZSL, and diagonal CBZSL. Tied covariance, one for "
         "all classes, is our extension. The rest are the paper's ablations.",
-        **controls.bound("model", model_name(model), choose_model),
+        **controls.bound("model", without_acronym(model.label), choose_model),
     )
 
 
 def _choose_pca(view: View) -> None:
-    """The list of PCA dimensions."""
     current = view.setting.n_components
     sizes = {size for size in _PCA_CHOICES if size < view.data.features.shape[1]}
     sizes |= {current} if isinstance(current, int) else set()

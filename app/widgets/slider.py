@@ -16,16 +16,8 @@ def link_slider(
     """A slider for a key of the link, and its value. A typed value goes to the nearest stop."""
     session, by_text = controls.current_session(), {as_text(stop): stop for stop in stops}
     value = by_text.get(session.link.get(key, ""), default)
-    slider(
-        key,
-        key,
-        label,
-        stops,
-        value,
-        lambda new: session.put(key, as_text(new)),
-        play=play,
-        snaps=True,
-    )
+    style = {"play": play, "snaps": True}
+    slider(key, key, label, stops, value, lambda new: session.put(key, as_text(new)), **style)
     return float(value)
 
 
