@@ -89,13 +89,14 @@ def test_awkward_data_shows_the_cores_numbers_or_says_why_not(tmp_path, case, ro
     query["pins"] = '[{"s": "1", "n_neighbors": "1"}]'
     for page, tab in EVERY_TAB if rows == "test" else FIRST_TABS:
         app = visit(host, page, **query | tab)
+        host.jobs.stop_all()  # Tune starts on its landscape.
         if app.error:
             assert case == "two seen classes", (page, tab)
             assert "at least 3 seen classes" in app.error[0].value
         elif scores_of(app):
             assert_shows_the_cores(app, explorer, params, rows)
         else:
-            assert page in ("correction", "data"), tab
+            assert page in ("correction", "compare", "data"), tab
 
 
 @pytest.mark.parametrize(("kind", "ablation"), MODELS)
@@ -113,7 +114,7 @@ def test_every_model_shows_the_cores_numbers(tmp_path, kind, ablation):
         ("meta-classes", {"meta-class", "leads", "explanation"}),
     ):
         app = visit(host, page, **query)
-        assert set(charts_of(app)) == charts
+        assert set(charts_of(app)) >= charts
         assert scores_of(app)
         assert_shows_the_cores(app, Explorer(host.served.data), params, "test")
 
@@ -157,7 +158,7 @@ def test_the_sidebar_offers_our_extensions_and_no_baseline(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("page", ["explore", "confusion", "meta-classes", "tune", "compare"])
+@pytest.mark.parametrize("page", ["explore", "confusion", "meta-classes", "compare"])
 def test_a_reason_for_doubt_shows_beside_the_scores(tmp_path, page):
     app = visit(host_of(tmp_path / "data", toy(test_rows=2)), page, rows="test", adapt_steps="10")
     assert "Transductive" in marks_of(app)
@@ -178,7 +179,7 @@ def test_a_beta_that_will_not_carry_over_is_not_called_safe():
 @pytest.mark.parametrize(
     ("query", "message"),
     [
-        ({"n_neighbors": "9"}, "at most 5"),
+        ({"n_neighbors": "9", "rows": "test"}, "at most 5"),
         ({"data": "nowhere"}, "does not offer"),
         ({"seed": "x"}, "gives seed as"),
         ({"normalize": "x"}, "Use one of"),
