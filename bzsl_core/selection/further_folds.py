@@ -17,8 +17,8 @@ from ..params import Params
 from ..support.types import Components, Progress
 from .plan import Search, Trial
 
-#: By the number of folds scored: the most settings that stay in, and the most tables between them.
-_KEPT = {0: (64, 3), 3: (24, 2), 6: (8, 1)}
+_KEPT = {0: 64, 3: 24, 6: 8}  # settings, by the number of folds scored
+_MOST_TABLES = 3  # between them, since each costs a table in every fold
 
 Score = Callable[[Task, Sequence[Params], Components], Iterable[Trial]]
 
@@ -36,7 +36,7 @@ def rescore(
     places = {(trial.params, trial.n_components): n for n, trial in enumerate(search.trials)}
     for number, task in enumerate(tasks):
         if number in _KEPT:
-            leaders = _best(leaders, *_KEPT[number])
+            leaders = _best(leaders, _KEPT[number])
         # In the order in which they were tried, neighbours share the most work.
         leaders.sort(key=lambda trial: places[trial.params, trial.n_components])
         scored = []
@@ -53,10 +53,10 @@ def rescore(
         progress((number + 1) / len(tasks))
 
 
-def _best(trials: Sequence[Trial], count: int, n_tables: int) -> list[Trial]:
+def _best(trials: Sequence[Trial], count: int) -> list[Trial]:
     """The best `count` of the trials, among those that use the best few's tables."""
     ranked = sorted(trials, key=lambda trial: trial.merit, reverse=True)
-    tables = list(dict.fromkeys(map(_table_of, ranked[:count])))[:n_tables]
+    tables = list(dict.fromkeys(map(_table_of, ranked[:count])))[:_MOST_TABLES]
     return [trial for trial in ranked if _table_of(trial) in tables][:count]
 
 
