@@ -10,7 +10,7 @@ import numpy as np
 from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.data import positions, suggestion
 from bzsl_core.families import family_of
-from bzsl_core.params import PARAMETERS
+from bzsl_core.params import PARAMETERS, moved
 
 from ..figures.chart import CLICKABLE, Chart
 from ..figures.confusion import outcomes_chart
@@ -30,7 +30,7 @@ _SLOTS = """<div class="bzsl-panel">
 <div><div data-slot="curves"></div><div data-slot="confusion"></div></div>
 <div class="bzsl-picture">{heading}<div data-slot="meta-class"></div></div>
 </div>
-<div data-slot="provenance"></div>
+<div data-slot="provenance"></div><div data-slot="curves-provenance" hidden></div>
 </div>"""
 
 
@@ -114,12 +114,15 @@ class Overview:
         traces = [trace for trace in chart.spec["data"] if trace.get("meta") != CLICKABLE]
         return replace(chart, spec=chart.spec | {"data": traces})
 
-    def provenance(self, params: Params) -> Prose:
-        """How the result came about, and any reason to distrust it."""
+    def provenance(self, params: Params, along: str = "") -> Prose:
+        """How the result, or the curve `along` a slider, came about; and any reason for doubt."""
         origin = self.explorer.provenance(self.opening, origin=self.origin).origin
         # What was learned from the test rows is not forgotten by moving on validation.
         if params != self.opening and origin not in ("test", "lesson"):
             origin = self.rows
         provenance = self.explorer.provenance(params, self.rows, origin=origin)
+        if along:
+            stops = self.explorer.stops(params, along, self.rows)
+            provenance = provenance.covering([moved(params, along, stop) for stop in stops])
         warnings = self.explorer.summary(params, self.rows).warnings
         return Prose(escape(" ".join([str(provenance), *warnings])))

@@ -25,14 +25,19 @@ _FIRST_CHOICES = ("blue whale", "R", "weather_query", "transport_ticket")
 
 
 def choose_class(view: View, label: str, **style: Any) -> str:
-    """A list of the classes that are scored. Those that act as unseen come first, fold by fold."""
+    """A list of the classes that are scored."""
+    return controls.select(label, "class", *class_options(view), **style)
+
+
+def class_options(view: View) -> tuple[dict[str, str], str | None]:
+    """Each scored class's label, those that act as unseen first; and a clear one to open on."""
     folds = [fold.data for fold in view.explorer.task(view.rows).folds]
     names, first = folds[0].class_names, folds[0]
     unseen = [names[c] for data in folds for c in np.flatnonzero(~data.seen)]
     options = {name: f"{name} (unseen)" for name in unseen}
     options |= {name: name for name in names if name not in options}
     clear = (name for name in _FIRST_CHOICES if name in names and not first.seen[names.index(name)])
-    return controls.select(label, "class", options, next(clear, None), **style)
+    return options, next(clear, None)
 
 
 def open_class(session: Session, name: str, row: int | None = None) -> None:
