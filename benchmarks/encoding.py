@@ -15,7 +15,7 @@ from PIL import Image
 from bzsl_core import load_dataset
 from bzsl_core.encoders import Encoder, cache
 from bzsl_core.encoders.choice import default_encoder
-from bzsl_core.io import Photos, encode_photos, list_photos
+from bzsl_core.io import Photos, list_photos
 
 from .measure import in_new_process, peak_megabytes, seconds, show
 
@@ -49,7 +49,7 @@ def race_on_photos(photos: Photos, encoder: Encoder) -> dict[str, float]:
             batch = [Image.open(photos.root / name).convert("RGB") for name in names]
             forward(**processor(batch, return_tensors="pt").to(model.device)).pooler_output.cpu()
 
-    return _rates(len(photos), bare, lambda: encode_photos(encoder, photos))
+    return _rates(len(photos), bare, lambda: encoder.encode_photos(len(photos), photos.content))
 
 
 def race_on_texts(texts: list[str], encoder: Encoder) -> dict[str, float]:
@@ -81,7 +81,7 @@ def opening(folder: Path, name: str) -> tuple[float, float]:
 
 def memory(photos: Photos, encoder: Encoder) -> float:
     """The peak megabytes of a process that encodes these photos."""
-    encode_photos(encoder, photos)
+    encoder.encode_photos(len(photos), photos.content)
     cache.FEATURES.path.unlink()
     return peak_megabytes()
 

@@ -91,6 +91,10 @@ def photo_bytes(picture, form="PNG", **options):
     return file.getvalue()
 
 
+def encode_photos(model, files, *progress):
+    return model.encode_photos(len(files), files.__getitem__, *progress)
+
+
 def write_photos(folder, each=6, classes=tuple(COLOURS), seed=0):
     """One subfolder a colour, with photos that all differ."""
     rng = np.random.default_rng(seed)

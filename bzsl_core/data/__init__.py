@@ -8,30 +8,3 @@ from .names import clipped, name_ranks, positions, readable, suggestion, unused
 from .published import IMAGENET_PARAMS, IMAGENET_SETTINGS, Benchmark, benchmark_of
 from .skill import chance_warning
 from .splits import MAX_SHOTS, hold_out, rank_within_class, shot_numbers, validation_tasks
-
-__all__ = [
-    "IMAGENET_PARAMS",
-    "IMAGENET_SETTINGS",
-    "MAX_SHOTS",
-    "Benchmark",
-    "EncoderRecord",
-    "Examples",
-    "LeftOut",
-    "World",
-    "benchmark_of",
-    "chance_warning",
-    "clipped",
-    "draw_world",
-    "hold_out",
-    "name_ranks",
-    "positions",
-    "rank_within_class",
-    "readable",
-    "roles",
-    "shot_numbers",
-    "suggestion",
-    "suspicions",
-    "unused",
-    "validation_tasks",
-    "with_attributes",
-]

@@ -126,25 +126,6 @@ class Dataset:
             Each row's class, as it appears in the index of `attributes`.
         attributes : DataFrame or array of shape (classes, attributes)
             Indexed by class. Row i of an array is class i.
-
-        Returns
-        -------
-        Dataset
-
-        Raises
-        ------
-        InputError
-            If a value is not a finite number, a label is not a class, or the shapes disagree.
-
-        Examples
-        --------
-        >>> import pandas as pd
-        >>> from bzsl_core import Dataset
-        >>> attributes = pd.DataFrame({"stripes": [0, 1, 1]}, ["horse", "tiger", "zebra"])
-        >>> X_train, y_train = [[0.1], [0.3], [2.0], [2.4]], ["horse", "horse", "tiger", "tiger"]
-        >>> data = Dataset.from_arrays(X_train, y_train, [[1.2]], ["zebra"], attributes)
-        >>> data.seen.tolist()
-        [True, True, False]
         """
         table = checks.as_attribute_table(attributes)
         if checks.are_all_alike(table):

@@ -28,20 +28,13 @@ def roles(data: Dataset) -> list[str]:
 
 
 def suspicions(data: Dataset) -> list[Suspicion]:
-    """What looks wrong: one-row or alike classes, constant features, and uneven scales."""
+    """What looks wrong: one-row classes, constant features, and uneven scales."""
     found, classes = [], np.array(data.class_names, dtype=object)
     if single := classes[data.train_counts == 1].tolist():
         found.append(
             Suspicion(
                 "A class with one training row takes its shape wholly from its meta-class: "
                 f"{listed(single)}."
-            )
-        )
-    if alike := [" = ".join(classes[group]) for group in _alike_classes(data.attributes)]:
-        found.append(
-            Suspicion(
-                "These classes have the same attributes, so only the tie rule tells them apart "
-                f"when unseen: {listed(alike, 6)}."
             )
         )
     if constant := np.flatnonzero(np.ptp(data.X_train, axis=0) == 0).tolist():

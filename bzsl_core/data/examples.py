@@ -1,10 +1,16 @@
 """What stands behind a row of features: its photo or text, and the encoder that read it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
+from ..support.errors import InputError
 from ..support.types import Ints
+
+
+class Unusable(InputError):
+    """One example that cannot be encoded. The message is the reason, such as "it is empty"."""
 
 
 class Examples(Protocol):
@@ -19,6 +25,9 @@ class Examples(Protocol):
 
     def thumbnail(self, row: int, size: int) -> bytes:
         """The photo as a JPEG, at most `size` pixels on its longer side."""
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """Some of the examples."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,6 @@ def draw_world(
     factors = np.linalg.cholesky(covariances)
 
     def noise(owners: Ints) -> Floats:
-        """Seeded Gaussian draws."""
         standard = rng.standard_normal((len(owners), dimension))
         return np.einsum("nij,nj->ni", factors[owners], standard)
 

@@ -6,16 +6,3 @@ The models need the `encode` extra. PyTorch is imported only when something is n
 from .checkpoint import has_extra, is_downloaded
 from .choice import SENTENCE_MODEL, SUGGESTED, default_encoder
 from .encoder import Encoded, Encoder, TextOptions, class_vectors, encode_classes
-
-__all__ = [
-    "SENTENCE_MODEL",
-    "SUGGESTED",
-    "Encoded",
-    "Encoder",
-    "TextOptions",
-    "class_vectors",
-    "default_encoder",
-    "encode_classes",
-    "has_extra",
-    "is_downloaded",
-]

@@ -106,7 +106,6 @@ def is_downloaded(name: str) -> bool:
 
 
 def _pin_file(name: str) -> Path:
-    """The file that holds the revision of a hub model that bzsl uses."""
     return cache_folder() / "revisions-v1" / name.replace("/", "--")
 
 
@@ -152,7 +151,6 @@ def _downloaded(name: str, revision: str | None) -> Path | None:
 
 
 def _download(name: str, revision: str | None) -> Path:
-    """Fetch a model, and put whatever goes wrong in the user's terms."""
     from huggingface_hub import constants, errors
 
     try:
@@ -212,7 +210,6 @@ def _kinds(name: str, folder: Path) -> frozenset[str]:
 
 
 def _settings(file: Path) -> dict[str, Any]:
-    """A JSON file of a model's settings, which may be absent."""
     if not file.is_file():
         return {}
     with reading(file, "JSON"):

@@ -17,14 +17,13 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from PIL.Image import Image
 
-from ..data.examples import EncoderRecord
+from ..data.examples import EncoderRecord, Unusable
 from ..data.names import readable
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Bools, Floats, Progress, no_progress
 from . import cache, checkpoint, pictures
 from .checkpoint import Checkpoint
-from .pictures import Unusable
 
 MAX_CHARACTERS = 100_000  # of a text that are given to a model
 

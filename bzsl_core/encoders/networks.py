@@ -142,7 +142,6 @@ def _require_vocabulary(tokenizer: Any) -> None:
 
 
 def _fits(text: str, tokenizer: Any, limit: int) -> bool:
-    """Whether a text has at most `limit` tokens."""
     # A token covers at least a byte, so most texts need not be tokenised a second time.
     if len(text.encode()) + 2 <= limit:
         return True

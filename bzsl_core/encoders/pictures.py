@@ -4,13 +4,13 @@ import io
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from ..support.errors import InputError
+from ..data.examples import Unusable
 from ..support.files import LFS_POINTER
 
 MAX_PIXELS = 80_000_000
@@ -21,20 +21,7 @@ _TOO_LARGE = f"it has more than {MAX_PIXELS:,} pixels"
 _JPEG_QUALITY = 85
 _CAMERA_DEPTHS = (8, 10, 12, 14, 16)  # the bits that a file of 16 bits a colour may really use
 _PNG_DEPTH_BYTE = 24
-_TO_UPRIGHT = {  # by the EXIF orientation
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 _warning_filters = threading.Lock()  # They belong to the process, and threads decode side by side.
-
-
-class Unusable(InputError):
-    """One example that cannot be encoded. The message is the reason, such as "it is empty"."""
 
 
 def decode(content: bytes, side: int, depth: int = 0) -> Image.Image:
@@ -81,7 +68,6 @@ def thumbnail(content: bytes, size: int, depth: int = 0) -> bytes:
     """A photo as a JPEG without metadata, at most `size` pixels on its longer side."""
     picture, file = decode(content, size, depth), io.BytesIO()
     picture.thumbnail((size, size))
-    picture.info.clear()
     picture.save(file, "JPEG", quality=_JPEG_QUALITY)
     return file.getvalue()
 
@@ -153,12 +139,10 @@ def _depth_of(values: NDArray[np.uint16]) -> int:
 
 def _turned_upright(pixels: Image.Image, source: Image.Image) -> Image.Image:
     """Pixels turned as their file's EXIF block says. If it cannot be read, they stay as stored."""
-    try:
-        with _warning_filters, warnings.catch_warnings(action="ignore"):
-            turn = _TO_UPRIGHT.get(source.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # A damaged block fails in many ways.
-        return pixels
-    return pixels if turn is None else pixels.transpose(turn)
+    pixels.info.clear()  # Pillow would write the rest of the block back, which may be damaged.
+    with suppress(Exception), _warning_filters, warnings.catch_warnings(action="ignore"):
+        pixels.getexif()[ExifTags.Base.Orientation] = source.getexif()[ExifTags.Base.Orientation]
+    return ImageOps.exif_transpose(pixels)
 
 
 def _in_rgb(picture: Image.Image) -> Image.Image:

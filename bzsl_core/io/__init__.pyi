@@ -2,12 +2,11 @@ from .builtin import BUILT_IN, opening_params
 from .class_words import names_among, preview_classes, preview_start, read_classes
 from .downloads import DOWNLOADS, fetch, installed, is_installed
 from .embedded import write_embedded
-from .encoding import encode_photos
 from .errors import OptionError
 from .examples import Photos, Texts, list_photos
 from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
 from .load import Request, known_source, stamp
-from .options import DATA_OPTIONS, DataOption
+from .options import DATA_OPTIONS
 from .piles import read_class_names
 from .roles import Part, RoleMap
 from .scan import FEATURES_FILE, IMAGENET_SPLITS, NAME_FILES, SPLITS_FILE
@@ -26,14 +25,12 @@ __all__ = [
     "MAX_UPLOAD_MB",
     "NAME_FILES",
     "SPLITS_FILE",
-    "DataOption",
     "OptionError",
     "Part",
     "Photos",
     "Request",
     "RoleMap",
     "Texts",
-    "encode_photos",
     "fetch",
     "installed",
     "is_installed",

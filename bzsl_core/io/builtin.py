@@ -22,7 +22,6 @@ INTENTS_ENCODER = EncoderRecord(*_MINILM, "text", *_MINILM)
 
 
 def _table(file: str) -> pd.DataFrame:
-    """A table that ships with bzsl, indexed by class."""
     with files("bzsl_data").joinpath(file).open(encoding="utf-8") as text:
         return pd.read_csv(text, dtype={"class": str}, index_col="class")
 

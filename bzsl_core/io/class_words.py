@@ -91,7 +91,6 @@ def preview_classes(path: Path, roles: Roles = None, encoding: str | None = None
 
 
 def _preview_unlabelled(path: Path, roles: Roles = None, encoding: str | None = None) -> RoleMap:
-    """The roles of the parts of a file of unlabelled texts or photos."""
     if path.is_dir() or path.suffix.lower() == ".zip" or is_photo(path.name):
         try:
             photos = Part(PHOTOS, "photos", (), f"{len(list_photos(path)):,} files", "photo")

@@ -6,8 +6,10 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder
@@ -74,7 +76,6 @@ def fetch(name: str, mirror: str | None = None, progress: Progress = no_progress
 
 
 def _by_hand(origin: str, path: Path) -> str:
-    """The remedy for a download that fails."""
     return (
         f"Try again, set a mirror, or download {origin}{path.name} yourself and put it at {path}."
     )
@@ -88,7 +89,10 @@ def _download(
 
     folder_url = f"{(mirror or origin).rstrip('/')}/"
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(_Meter(progress), chunk_size=2**20, timeout=30)
+
+    def downloader(*arguments: Any) -> None:  # Each try is metered afresh.
+        pooch.HTTPDownloader(_Meter(progress), chunk_size=2**20, timeout=30)(*arguments)
+
     registry = pooch.Pooch(path.parent, folder_url, {path.name: sha256}, retry_if_failed=RETRIES)
     try:
         registry.fetch(path.name, downloader=downloader)
@@ -148,33 +152,20 @@ def _unpack(archive: Path, inner: str, folder: Path, is_new: bool) -> None:
         build_data_set(parts)
 
 
+@dataclass
 class _Meter:
-    """The part of tqdm's interface that pooch calls, passed on to a Progress."""
+    """The part of tqdm's interface that pooch calls, passed on to a Progress. It counts bytes."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._total = 0
-        self._done = 0
-        self._progress = progress
-
-    @property
-    def total(self) -> int:
-        """The bytes to come. pooch sets it as each try begins."""
-        return self._total
-
-    @total.setter
-    def total(self, count: int) -> None:
-        """Start the count afresh."""
-        self._total, self._done = count, 0
+    progress: Progress
+    total: int = 0
+    done: int = 0
 
     def update(self, count: int) -> None:
-        """Report so many more bytes."""
-        self._done += count
-        self._progress(min(1.0, self._done / self.total) if self.total else 0.0)
+        self.done += count
+        self.progress(min(1.0, self.done / self.total) if self.total else 0.0)
 
     def reset(self) -> None:
-        """Count from 0 again."""
-        self._done = 0
+        self.done = 0
 
     def close(self) -> None:
-        """Report the end."""
-        self._progress(1.0)
+        self.progress(1.0)

@@ -94,7 +94,6 @@ def _about(file: Arrays) -> dict[str, Any] | None:
 
 
 def _texts(values: Any, length: int) -> list[str]:
-    """Exactly `length` texts."""
     if len(values) != length:
         raise ValueError(f"{len(values)} texts where {length} belong")
     return [str(value) for value in values]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..data import names
 from ..data.examples import EncoderRecord
-from ..encoders import SENTENCE_MODEL, Encoded, Encoder, TextOptions, class_vectors, default_encoder
+from ..encoders import SENTENCE_MODEL, Encoder, TextOptions, class_vectors, default_encoder
 from ..support.errors import InputError
 from ..support.types import Progress, no_progress
 from . import limits
@@ -47,7 +47,7 @@ def encode_draft(
     pending = draft.examples if draft.features.shape[1] == 0 else None
     options = options or TextOptions()
     if confined and isinstance(pending, Photos):
-        refuse_outside_paths(pending)
+        _refuse_outside_paths(pending)
     _take_given_descriptions(draft, chosen)
     if new_classes:
         _add_classes(draft, new_classes)
@@ -87,15 +87,7 @@ def encode_draft(
     return words or chosen
 
 
-def encode_photos(
-    encoder: Encoder, photos: Photos | Sequence[bytes], progress: Progress = no_progress
-) -> Encoded:
-    """Encode photos that are in files, or the contents of such files."""
-    content = photos.content if isinstance(photos, Photos) else photos.__getitem__
-    return encoder.encode_photos(len(photos), content, progress)
-
-
-def refuse_outside_paths(photos: Photos) -> None:
+def _refuse_outside_paths(photos: Photos) -> None:
     """Refuse paths that leave the table's folder, before anything is looked up at them."""
     # Inside a zip, a path can only ever name another member.
     if photos.root.is_dir() and (outside := next(filter(leaves_folder, photos.names), None)):
@@ -168,7 +160,7 @@ def _encode_rows(
 ) -> EncoderRecord:
     """Fill in the features, drop the rows that have none, and return how they were made."""
     if isinstance(examples, Photos):
-        encoded = encode_photos(model, examples, progress)
+        encoded = model.encode_photos(len(examples), examples.content, progress)
         if draft.ids is None:
             draft.ids = np.array(examples.names, dtype=object)
         skipped = [f"{examples.names[row]} ({why})" for row, why in encoded.problems.items()]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from ..support.cache import ByteCache
 from ..support.errors import InputError
@@ -19,12 +19,8 @@ _THUMBNAIL_BYTES = 32 * 2**20
 class Texts:
     """One text a row."""
 
+    kind: ClassVar[Literal["text"]] = "text"
     texts: tuple[str, ...]
-
-    @property
-    def kind(self) -> Literal["text"]:
-        """What the examples are."""
-        return "text"
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -46,6 +42,7 @@ class Texts:
 class Photos:
     """One photo a row. Each stays in its file until it is asked for."""
 
+    kind: ClassVar[Literal["photo"]] = "photo"
     root: Path  # a folder or a zip
     names: tuple[str, ...]  # paths, from `start`
     start: str = ""  # a folder inside the root
@@ -55,11 +52,6 @@ class Photos:
     def __post_init__(self) -> None:
         # The photos must still be found after the working folder has changed.
         object.__setattr__(self, "root", self.root.absolute())
-
-    @property
-    def kind(self) -> Literal["photo"]:
-        """What the examples are."""
-        return "photo"
 
     def __len__(self) -> int:
         return len(self.names)
@@ -99,12 +91,10 @@ class Photos:
 
     @cached_property
     def _files(self) -> Folder | Archive:
-        """The open folder or zip."""
         return files_in(self.root)
 
     @cached_property
     def _thumbnails(self) -> ByteCache:
-        """The thumbnails that were shown last."""
         return ByteCache(_THUMBNAIL_BYTES)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:

@@ -317,7 +317,6 @@ def known_source(name: str) -> str:
 
 
 def _existing(source: Source) -> Path:
-    """A path that the user gave, with `~` spelled out."""
     path = Path(os.path.expanduser(source))  # noqa: PTH111
     if not os.path.exists(path):  # noqa: PTH110  pathlib raises on an overlong name.
         remedy = f"Check the path, or use a built-in set: {', '.join(BUILT_IN)}."
@@ -343,5 +342,4 @@ def stamp(files: Iterable[Path]) -> int:
 
 
 def _several(given: Source | Sequence[Source]) -> tuple[Source, ...]:
-    """One path or a sequence of them, as a tuple."""
     return (given,) if isinstance(given, str | os.PathLike) else tuple(given)

@@ -23,14 +23,23 @@ class DataOption:
     """
 
     name: str
-    flag: str
     help: str
-    form: Literal["switch", "value", "names", "pairs"] = "value"
-    default: Any = None
-    convert: Callable[[str], Any] = str  # from text, for a `value`
     metavar: str | None = None
+    default: Any = None
+    form: Literal["switch", "value", "names", "pairs"] = "value"
     choices: tuple[str, ...] | None = None
     in_link: bool = True  # false if it could name a path or start a download
+
+    @property
+    def flag(self) -> str:
+        """Its flag, which is in the singular where it takes one pair at a time."""
+        singular = {"roles": "role", "new_classes": "new_class"}.get(self.name, self.name)
+        return f"--{singular.replace('_', '-')}"
+
+    @property
+    def convert(self) -> Callable[[str], Any]:
+        """What makes a `value` of text."""
+        return str if self.default is None else type(self.default)
 
     def normalized(self, value: Any) -> Any:
         """A value as a caller or the flags give it, in the hashable form of a Request."""
@@ -94,91 +103,29 @@ class DataOption:
 
 _OPTIONS = (
     DataOption(
-        "attributes",
-        "--attributes",
-        "other side information; of several, the first is used and `compare` tries all",
-        metavar="FILE|KEY",
+        "attributes", "other side information; `compare` tries all, others the first", "FILE|KEY"
     ),
     DataOption(
-        "normalize",
-        "--normalize",
-        "normalise the attributes (default: a table's by range, if the training rows favour it)",
-        choices=NORMALIZATIONS,
+        "normalize", "the attributes (default: range, if it suits a table)", choices=NORMALIZATIONS
     ),
-    DataOption("unseen", "--unseen", "the unseen classes; may be repeated", "names", metavar="A,B"),
-    DataOption(
-        "standardize",
-        "--standardize",
-        "scale features on the training rows (default: for tables only)",
-        "switch",
-    ),
-    DataOption("fill_gaps", "--fill-gaps", "fill missing values with means", "switch", False),
-    DataOption(
-        "seed",
-        "--seed",
-        "draws the validation folds, and a split that the file leaves open",
-        default=0,
-        convert=int,
-    ),
-    DataOption(
-        "sample",
-        "--sample",
-        "keep this share of each class",
-        default=1.0,
-        convert=float,
-        metavar="SHARE",
-    ),
-    DataOption(
-        "roles",
-        "--role",
-        "say what a file, sheet, array or column is for; may be repeated",
-        "pairs",
-        default=(),
-        metavar="NAME=ROLE",
-    ),
-    DataOption(
-        "encoding",
-        "--encoding",
-        "of text files that are not UTF-8, UTF-16 or Windows-1252, such as cp1251",
-        metavar="NAME",
-    ),
-    DataOption(
-        "encoder",
-        "--encoder",
-        "the pretrained model for photos or texts: a hub name or a local folder",
-        metavar="MODEL",
-        in_link=False,
-    ),
-    DataOption(
-        "prefix",
-        "--prefix",
-        "put before every text and class name, such as query: for E5",
-        default="",
-        metavar="TEXT",
-    ),
-    DataOption(
-        "caption",
-        "--caption",
-        "how a class is put in words, with {} for its name, such as 'a photo of a {}, a bird.'",
-        default="",
-        metavar="TEXT",
-    ),
+    DataOption("unseen", "the unseen classes; may be repeated", "A,B", form="names"),
+    DataOption("standardize", "scale the features (default: for tables only)", form="switch"),
+    DataOption("fill_gaps", "fill missing values with means", default=False, form="switch"),
+    DataOption("seed", "draws the validation folds, and a split that is left open", default=0),
+    DataOption("sample", "keep this share of each class", "SHARE", 1.0),
+    DataOption("roles", "what a file or column is for; may be repeated", "NAME=ROLE", (), "pairs"),
+    DataOption("encoding", "of text that is not UTF-8, UTF-16 or Windows-1252, as cp1251", "NAME"),
+    DataOption("encoder", "for photos or texts: a hub name or a folder", "MODEL", in_link=False),
+    DataOption("prefix", "put before every text and class name, such as query: for E5", "TEXT", ""),
+    DataOption("caption", "how a class is put in words, such as 'a photo of a {}.'", "TEXT", ""),
     DataOption(
         "long_texts",
-        "--long-texts",
-        "of a text too long for the encoder, read the start or take the mean over its pieces",
+        "read their start, or all by pieces",
         default="start",
         choices=("start", "mean"),
     ),
-    DataOption("text_column", "--text-column", "the column of texts to encode", metavar="NAME"),
-    DataOption(
-        "new_classes",
-        "--new-class",
-        "add an unseen class to photos or texts, by its name or a description; may be repeated",
-        "pairs",
-        default=(),
-        metavar="NAME[=TEXT]",
-    ),
+    DataOption("text_column", "the column of texts to encode", "NAME"),
+    DataOption("new_classes", "add an unseen class; may be repeated", "NAME[=TEXT]", (), "pairs"),
 )
 
 #: By name, in the order in which they are shown.

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
+from ..data.examples import Unusable
 from ..support.errors import InputError
 from ..support.files import reading
 from . import limits
@@ -68,12 +69,12 @@ class Folder:
         path = self._path / plain(name)
         try:
             if not path.is_file():
-                raise _unusable("there is no such file")
+                raise Unusable("there is no such file")
             if path.stat().st_size > MAX_PHOTO_BYTES:
-                raise _unusable(_TOO_LARGE)
+                raise Unusable(_TOO_LARGE)
             return path.read_bytes()
         except OSError as error:
-            raise _unusable(f"it cannot be opened: {error.strerror}") from None
+            raise Unusable(f"it cannot be opened: {error.strerror}") from None
 
     def _walk(self) -> Iterator[tuple[Path, list[str], list[str]]]:
         """Each folder with its subfolders and files. Links are followed, but not in circles."""
@@ -137,14 +138,14 @@ class Archive:
         """A file's content, or Unusable with the reason."""
         member = self._members.get(_key(name))
         if member is None:
-            raise _unusable("there is no such file")
+            raise Unusable("there is no such file")
         if member.file_size > MAX_PHOTO_BYTES:
-            raise _unusable(_TOO_LARGE)
+            raise Unusable(_TOO_LARGE)
         try:
             with self._zip.open(member) as stream:
                 return stream.read(member.file_size)  # A header may understate the size.
         except Exception as error:  # Each compression method fails in its own way.
-            raise _unusable("it is damaged or locked in the zip") from error
+            raise Unusable("it is damaged or locked in the zip") from error
 
 
 def files_in(path: Path) -> Folder | Archive:
@@ -154,13 +155,6 @@ def files_in(path: Path) -> Folder | Archive:
     if not path.exists():
         raise InputError(f"There is no file or folder at {path}. Check the path.")
     return Archive(path)
-
-
-def _unusable(reason: str) -> InputError:
-    """The error by which an encoder knows to skip a photo."""
-    from ..encoders.pictures import Unusable
-
-    return Unusable(reason)
 
 
 def _key(name: str) -> str:

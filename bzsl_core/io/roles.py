@@ -7,8 +7,6 @@ from functools import cached_property
 from itertools import combinations
 from pathlib import PurePath
 
-import pandas as pd
-
 from ..data.names import listed, suggestion
 from ..support.errors import InputError
 from .errors import role_error
@@ -90,11 +88,6 @@ class RoleMap:
         settings = listed([f"{part.name}={part.role}" for part in proposed])
         remedy = "Change any with --role, or under Roles in the dashboard."
         return [f"Read with these roles: {settings}. {remedy}"] if proposed else []
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row a part: its name, kind, role and a few values."""
-        rows = [(part.name, part.kind, part.role, part.values) for part in self.parts]
-        return pd.DataFrame(rows, columns=["name", "kind", "role", "values"])
 
 
 #: Said where texts or photos have no classes.
@@ -189,7 +182,6 @@ def _same_role(choice: str, typed: str) -> bool:
     synonyms = {"label": "class", "ignore": IGNORED}
 
     def plain(role: str) -> str:
-        """A role in the singular, under its main name."""
         word = role.lower().replace("_", "-").replace(" ", "-")
         return synonyms.get(word.rstrip("s"), word).rstrip("s")
 

@@ -396,7 +396,6 @@ def _way_in(folder: Path) -> list[Path]:
 
 
 def _entries(folder: Path) -> list[Path]:
-    """A folder's entries, without those that systems and office programs leave there."""
     try:
         entries = sorted(folder.iterdir()) if folder.is_dir() else []
     except OSError as error:

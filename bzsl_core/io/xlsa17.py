@@ -54,7 +54,6 @@ def write_xlsa17(data: Dataset, validation_classes: Ints, folder: Path) -> None:
 
 
 def _splits(data: Dataset, validation_classes: Ints) -> dict[str, Any]:
-    """The arrays of att_splits.mat."""
     validating = np.isin(data.train_labels, validation_classes)
     seen = data.seen[data.test_labels]
     rows = {
@@ -75,7 +74,6 @@ def _splits(data: Dataset, validation_classes: Ints) -> dict[str, Any]:
 
 
 def _cells(texts: Sequence[str]) -> Any:
-    """Texts as a column of MATLAB cells."""
     return np.array(texts, dtype=object)[:, None]
 
 

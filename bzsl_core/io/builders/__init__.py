@@ -85,7 +85,6 @@ def _add_side_table(
 
 
 def _note_files(parts: Parts, draft: Draft) -> None:
-    """Note the files on the user's disk that were read."""
     draft.files = [parts.scan.origin(file.path) for file in parts.files]
     if isinstance(examples := draft.examples, Photos) and examples.root.is_file():
         draft.files.append(examples.root)

@@ -82,7 +82,6 @@ class ClassList:
         return self.first
 
     def _unknown_class(self, array: NamedArray) -> InputError:
-        """The error for the first entry that names no class."""
         texts = array.texts()
         entry = int(np.argmin(names.positions(texts, self.names)))
         name = names.clipped(texts[entry])
@@ -419,7 +418,6 @@ def _implied(rows: Rows, main: SideTable, notices: list[str]) -> ClassList:
 def _numbered(
     count: int, numbers: np.ndarray, labels: NamedArray, main: SideTable, notices: list[str]
 ) -> ClassList:
-    """Classes that are known only by their numbers."""
     limits.require_at_most(count, limits.MAX_CLASSES, "classes", main.label)
     classes = ClassList([""] * count, main.label, notices, is_ordered=True, is_array=True)
     first = classes.settle_first(numbers.astype(np.intp), labels)

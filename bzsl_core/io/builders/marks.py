@@ -32,7 +32,6 @@ def rows_for_testing(splits: Sequence[tuple[NamedArray, str]]) -> Bools | None:
 
 
 def _rows_for_testing(array: NamedArray, role: str) -> Bools:
-    """Which rows one column or array marks as test rows."""
     if not holds_flags(array):
         return meanings_in(array, known.SPLIT_WORDS) == "test"
     meaning = role.removeprefix("is-") if role != "split" else known.flag_meaning(array.key)

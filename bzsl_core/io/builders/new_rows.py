@@ -167,5 +167,4 @@ def _from_array(parts: Parts, item: Item, wanted: Wanted) -> Iterator[Pile]:
 
 
 def _numbered(features: Floats, start: int) -> Pile:
-    """Rows that have no ids, numbered on from `start`."""
     return Pile(features, pd.DataFrame(index=[str(start + n + 1) for n in range(len(features))]))

@@ -106,7 +106,6 @@ def _from_table(parts: Parts, item: Item) -> Rows:
         numbers = read_numbers(table, columns.values("feature"))
         rows.features, rows.is_table = numbers.checked(parts.fill_gaps), True
         rows.feature_names = numbers.names if table.has_header else None
-        _refuse_shared_ids(columns, rows)
     elif matrices := parts.items("features"):
         _add_features(parts, rows, matrices[0])
     return rows
@@ -145,25 +144,7 @@ def photos_of(scan: Scan, tables: Sequence[tuple[Item, Columns]]) -> Photos:
     return Photos(shared, tuple(found), "", contents)
 
 
-def _refuse_shared_ids(columns: Columns, rows: Rows) -> None:
-    """The same example on both sides of the split would flatter the scores."""
-    table, column = columns.table, next(iter(columns.all("id")), None)
-    if column is None or names.loose(table.header[column]) != "id" or rows.is_test is None:
-        return
-    ids = table.texts(column)
-    training = {ids[row]: row for row in np.flatnonzero(~rows.is_test) if ids[row]}
-    for row in np.flatnonzero(rows.is_test):
-        twin = training.get(ids[row])
-        if twin is not None and np.array_equal(rows.features[row], rows.features[twin]):
-            raise InputError(
-                f"{table.label}: example {ids[row]!r} is a training row (row "
-                f"{table.row_numbers[twin]}) and a test row (row {table.row_numbers[row]}). "
-                "Keep it in one split."
-            )
-
-
 def _from_arrays(parts: Parts, item: Item, features: Item) -> Rows:
-    """A list of labels, and a matrix of features."""
     labels = parts.vector(item)
     rows = Rows([labels], np.zeros((len(labels.vector()), 0)))
     _add_features(parts, rows, features)
@@ -216,13 +197,11 @@ def _from_folders(parts: Parts) -> Rows:
     order, numbers = np.arange(len(ids)), None
     if listed := parts.fitting("id", len(ids), "examples"):
         order, numbers = order[order_by_id(label, ids, listed.texts(), parts.notices)], listed.ids
+    labels = NamedArray(label, "", classes[order], "text", ids=numbers)
     rows = Rows(
-        [NamedArray(label, "", classes[order], "text", ids=numbers)], np.zeros((len(ids), 0))
+        [labels], np.zeros((len(ids), 0)), is_test=is_test[order] if is_test.any() else None
     )
-    rows.ids, rows.is_test = (
-        np.array(ids, dtype=object)[order],
-        is_test[order] if is_test.any() else None,
-    )
+    rows.ids = np.array(ids, dtype=object)[order]
     rows.examples = Photos(tree.origin, tuple(rows.ids), "/".join(tree.top))
     rows.encoder_input = f"photos, such as {rows.ids[0]!r}"
     # An empty folder beside those of the classes is a class with no examples.
@@ -271,7 +250,6 @@ def _give_one_class(parts: Parts, rows: Rows) -> None:
 
 
 def _stacked(parts: list[Rows]) -> Rows:
-    """Rows from several files or arrays, end to end."""
     first = parts[0]
     if len(parts) == 1:
         return first

@@ -44,7 +44,6 @@ def grid(path: Path, address: Address, decoding: Decoding, stream: bool) -> Grid
 
 
 def _words(line: str) -> list[str]:
-    """The cells of a line that is separated by spaces."""
     if '"' not in line:
         return line.split()
     return [quoted or bare for quoted, bare in _WORD.findall(line)]

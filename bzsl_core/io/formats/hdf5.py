@@ -33,7 +33,6 @@ def arrays(path: Path, style: Style) -> list[StoredArray]:
 
 
 def _nodes(group: Any, depth: int) -> Iterator[Any]:
-    """The arrays in a group, and in the groups below it."""
     for key in group:
         if key.startswith("#") or not _is_stored_here(group, key):
             continue
@@ -55,12 +54,10 @@ def _is_stored_here(group: Any, key: str) -> bool:
 
 
 def _is_sparse(node: Any) -> bool:
-    """Whether a node is one of MATLAB's sparse matrices."""
     return isinstance(node, h5py.Group) and "MATLAB_sparse" in node.attrs
 
 
 def _matlab_class(node: Any) -> str:
-    """The class that MATLAB recorded, or ""."""
     name = node.attrs.get("MATLAB_class", "")
     return name.decode("latin-1") if isinstance(name, bytes) else str(name)
 
@@ -82,7 +79,6 @@ def _shape(node: Any, style: Style) -> tuple[int, ...]:
 
 
 def _holds(node: Any) -> str:
-    """What a node holds, in the terms of StoredArray."""
     if kind := _object_class(node):
         return kind
     is_numeric = _is_sparse(node) or (node.dtype.kind in "biuf" and _matlab_class(node) != "char")
@@ -90,7 +86,6 @@ def _holds(node: Any) -> str:
 
 
 def _load(path: Path, name: str, key: str, style: Style) -> NamedArray:
-    """Read one node."""
     with reading(path, "an HDF5 file"), h5py.File(path) as file:
         node = file[name]
         limits.check_arrays([_shape(node, style)], path.name)
@@ -110,7 +105,6 @@ def _load(path: Path, name: str, key: str, style: Style) -> NamedArray:
 
 
 def _dense(node: Any, file: str) -> Any:
-    """A sparse matrix as a dense one."""
     largest = max(part.size for part in node.values())
     limits.require_at_most(largest, limits.MAX_VALUES, "values", file)
     parts = tuple(node[part][()].ravel() for part in ("data", "ir", "jc"))

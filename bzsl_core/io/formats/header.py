@@ -74,7 +74,6 @@ def names_a_class(cells: list[str]) -> bool:
 
 
 def _count_filled(cells: list[str]) -> int:
-    """The number of cells that are not blank."""
     return sum(bool(cell.strip()) for cell in cells)
 
 

@@ -83,14 +83,12 @@ def _class_of(value: Any) -> str:
 
 
 def _variable(path: Path, key: str, shape: tuple[int, ...]) -> Any:
-    """One variable, as SciPy gives it."""
     limits.check_arrays([shape], path.name)
     with reading(path, "a MATLAB file"):
         return io.loadmat(path, variable_names=[key], spmatrix=False)[key]
 
 
 def _fields(path: Path, key: str, struct: Any) -> Iterator[StoredArray]:
-    """The fields of a struct that is already loaded."""
     for field in struct.dtype.names or ():
         value, name = struct[0, 0][field], f"{key}.{field}"
         holds = "numbers" if value.dtype.kind in "biuf" else "text"
@@ -111,5 +109,4 @@ def _loaded(path: Path, key: str, get: Callable[[], Any]) -> NamedArray:
 
 
 def _refuse(path: Path, key: str, kind: str) -> NamedArray:
-    """The loader of an object."""
     raise matlab_object_error(path.name, key, kind)

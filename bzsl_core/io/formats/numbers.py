@@ -61,7 +61,6 @@ class Numbers:
         raise gap_error(f"{faults}.") if can_fill else InputError(f"{faults}. Fill it in.")
 
     def _fault(self, row: int, position: int) -> str:
-        """Where a cell is, and what it holds."""
         column = self.columns[position]
         place = self.table.place(row, column)
         if np.isnan(self.values[row, position]) and not self.is_text[row, position]:
@@ -123,12 +122,10 @@ def read_numbers(table: CellTable, columns: list[int], decimal: str | None = Non
 
 
 def _matches(text: pa.ChunkedArray, pattern: str) -> Bools:
-    """Which cells match a regular expression."""
     return pc.match_substring_regex(text, pattern).to_numpy()
 
 
 def _is_in(text: pa.ChunkedArray, words: tuple[str, ...]) -> Bools:
-    """Which cells hold one of these words."""
     return pc.is_in(text, pa.array(words, text.type)).to_numpy()
 
 

@@ -31,7 +31,6 @@ def npz_arrays(path: Path) -> list[StoredArray]:
 
     @contextmanager
     def opened(member: str) -> Iterator[IO[bytes]]:
-        """One member of the archive, open for reading."""
         with zipfile.ZipFile(path) as archive, archive.open(member) as stream:
             yield stream
 
@@ -59,7 +58,6 @@ def _stored(path: Path, key: str, opened: _Opener, n_bytes: int) -> StoredArray:
         raise ValueError(f"{key or 'it'} is shorter than its header says")
 
     def load() -> NamedArray:
-        """Read the array."""
         if dtype.hasobject:
             raise InputError(
                 f"{path.name}{f': {key}' if key else ''} holds Python objects, which bzsl never "

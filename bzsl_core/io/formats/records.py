@@ -50,7 +50,6 @@ def _records(path: Path, decoding: Decoding, stream: bool) -> Iterator[tuple[int
 
 
 def _is_json(text: str) -> bool:
-    """Whether a line is a whole value."""
     try:
         _parsed(text, "", 1)
     except InputError:

@@ -55,7 +55,6 @@ def _member(archive: zipfile.ZipFile, title: str) -> str:
 
 
 def _open(path: Path) -> openpyxl.Workbook:
-    """Open a workbook for streaming its stored values."""
     with zipfile.ZipFile(path) as archive:
         limits.check_archive(archive.infolist(), path.name)
     return openpyxl.load_workbook(path, read_only=True, data_only=True)
@@ -76,7 +75,6 @@ class _Layout:
         parser.ParseFile(source)
 
     def _note(self, tag: str, attributes: dict[str, str]) -> None:
-        """Take in one opening tag."""
         tag = tag.rpartition(":")[2]
         if tag == "c":
             self._cell = attributes

@@ -31,12 +31,10 @@ class Column:
 
     @property
     def header(self) -> str:
-        """Its header, or ""."""
         return self.table.header[self.position]
 
     @property
     def name(self) -> str:
-        """Its header, or `column 3`."""
         return self.table.name(self.position)
 
     @cached_property
@@ -82,12 +80,10 @@ class Column:
 
     @property
     def texts(self) -> list[str]:
-        """All its cells."""
         return self.table.texts(self.position)
 
     @cached_property
     def distinct(self) -> set[str]:
-        """Its different cells."""
         return set(self.texts)
 
     @property

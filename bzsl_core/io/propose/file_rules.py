@@ -60,7 +60,6 @@ def file_part(file: File) -> Part:
 
 
 def _given(p: Proposal, file: File) -> str | None:
-    """The role that the user set for a whole file."""
     return p.given.of((file.name,), file_part(file).choices)
 
 

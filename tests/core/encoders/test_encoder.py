@@ -16,8 +16,7 @@ from bzsl_core.encoders import (
     encode_classes,
 )
 from bzsl_core.encoders.encoder import _pieces
-from bzsl_core.io.encoding import encode_photos
-from tests.stand_in import LONGEST, photo_bytes, use_stand_in
+from tests.stand_in import LONGEST, encode_photos, photo_bytes, use_stand_in
 
 
 @pytest.fixture

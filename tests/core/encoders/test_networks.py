@@ -14,8 +14,7 @@ from PIL import Image
 
 from bzsl_core import InputError
 from bzsl_core.encoders import Encoder, TextOptions, choice, is_downloaded
-from bzsl_core.io.encoding import encode_photos
-from tests.stand_in import COLOURS, model_folder, photo_bytes, write_photos
+from tests.stand_in import COLOURS, encode_photos, model_folder, photo_bytes, write_photos
 
 pytestmark = [
     pytest.mark.slow,

@@ -201,9 +201,8 @@ def test_the_preview_shows_data_that_would_be_refused(tmp_path, tables, bzsl):
     write_tables(tmp_path, samples, tables[1])
     preview = Request((tmp_path,)).preview()
     assert "--role site=ignored" in str(preview.problem)
-    shown = preview.to_frame().set_index("name")
-    assert shown.loc["samples.csv:site"].tolist() == ["column", "feature", "north, south, north"]
-    assert shown.loc["attributes.csv", "role"] == "attributes"
+    site = preview.by_address["samples.csv", "site"]
+    assert (site.kind, site.role, site.values) == ("column", "feature", "north, south, north")
     assert "north, south, north" in bzsl("roles", tmp_path, status=2)
     assert "ignored (set)" in bzsl("roles", tmp_path, "--role", "site=ignored")
 
