@@ -47,5 +47,5 @@ def run(arguments: Namespace) -> None:
             labelled = model.read(arguments.labels, labelled=True, **options)
             output.say_notices(labelled.notices)
             model.label(labelled)
-    output.say_notices([model.provenance, *model.notices])
+    output.say_notices([model.provenance, *model.notices, model.disclosure])
     output.write_file(arguments.save, model.to_bytes())

@@ -7,7 +7,6 @@ from .examples import Photos, Texts, list_photos
 from .limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UPLOAD_MB
 from .load import Request, known_source, stamp
 from .options import DATA_OPTIONS
-from .piles import read_class_names
 from .roles import Part, RoleMap
 from .scan import FEATURES_FILE, IMAGENET_SPLITS, NAME_FILES, SPLITS_FILE
 from .xlsa17 import write_xlsa17
@@ -40,7 +39,6 @@ __all__ = [
     "opening_params",
     "preview_classes",
     "preview_start",
-    "read_class_names",
     "read_classes",
     "stamp",
     "write_embedded",
