@@ -1,6 +1,8 @@
 """One run of the dashboard: read the URL, draw the sidebar and a page, and write the URL."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.resources import files
 from types import ModuleType
@@ -44,7 +46,7 @@ _importing = threading.Lock()
 
 def show(host: Host) -> None:
     """Draw the page that the address names, for the visitor whose run this is."""
-    with SCHEDULER.run():
+    with SCHEDULER.run(), _showing_errors():
         _draw(host)
 
 
@@ -52,10 +54,20 @@ def assignment_site(assignment: "Assignment") -> Site:
     """A site with the assignment as its only page, whatever the address."""
 
     def draw(host: Host) -> None:
-        with SCHEDULER.run(), live_run(session := _begin(host)):
+        with SCHEDULER.run(), _showing_errors(), live_run(session := _begin(host)):
             page_module("assignment").show(session, assignment)
 
     return Site(draw, SITE.root_page, ROUTES)
+
+
+@contextmanager
+def _showing_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        show_error(message_of(error))
+    except MemoryError:
+        show_error("Out of memory. Keep fewer PCA dimensions, or a sample on the Data page.")
 
 
 def _begin(host: Host) -> Session:
@@ -64,12 +76,7 @@ def _begin(host: Host) -> Session:
     st.html(_STYLE)
     watch_tab()
     if "session" not in st.session_state:
-        try:
-            session = Session(host, visitor_of(st.context.cookies), _lesson_data)
-        except InputError as error:  # The kept work cannot be read.
-            show_error(str(error))
-            st.stop()
-        st.session_state["session"] = session
+        st.session_state["session"] = Session(host, visitor_of(st.context.cookies), _lesson_data)
     return current_session()
 
 
@@ -94,16 +101,11 @@ def _draw(host: Host) -> None:
     messages = st.container()
     with messages:
         loading.show_loading(session)
-    with live_run(session):
-        try:
-            if path in PAGES:
-                _with_sidebar(session, path, messages)
-            else:
-                page_module(path).show(session)
-        except InputError as error:
-            show_error(message_of(error))
-        except MemoryError:
-            show_error("Out of memory. Keep fewer PCA dimensions, or a sample on the Data page.")
+    with live_run(session), _showing_errors():
+        if path in PAGES:
+            _with_sidebar(session, path, messages)
+        else:
+            page_module(path).show(session)
     if (query := session.address()) != st.query_params.to_dict():
         st.query_params.from_dict(query)
     with messages:

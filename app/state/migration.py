@@ -1,8 +1,8 @@
 """Brings links of version 1 up to date.
 
-Version 1 opened on Test, broke ties by the order of the classes, and drew seeded unseen classes
-by their position. Its links left those defaults out, so here they are written in. That takes the
-data, so an old link, kept or followed, holds `v=1` until its data is loaded.
+Version 1 opened on Test, never scaled attributes unasked, broke ties by the order of the classes,
+and drew seeded unseen classes by their position. Its links left those defaults out, so here they
+are written in. That takes the data, so an old link holds `v=1` until its data is loaded.
 """
 
 from collections.abc import Callable, Mapping
@@ -41,6 +41,9 @@ def upgraded_link(link: Link, load: Callable[[Link], Workspace], saved: Records)
         defaults["rows"] = "test"
     if link.get("scores_of") == "upload":
         defaults |= {f"their.{name}": link[name] for name in STRENGTHS if name in link}
+    if data.files and workspace.request.normalize is None:
+        is_scaled = load(link | {"normalize": "none"}).data.digest != data.digest
+        defaults |= {"normalize": "none"} if is_scaled else {}
     if has_drawn_unseen(data):
         drawn = sorted(rng.choice(len(data.seen), (~data.seen).sum(), replace=False))
         if data.seen[drawn].any():

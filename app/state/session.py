@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import permutations
 from typing import Any, TypeVar
 
 from bzsl_core import Dataset, InputError
 from bzsl_core.families import FAMILIES
-from bzsl_core.io import DATA_OPTIONS
 from bzsl_core.params import moved
 from bzsl_core.support import Progress, no_progress
 
 from ..hosting.host import Host, Workspace
 from ..hosting.jobs import Job, VisitorJobs
 from ..hosting.store import Records
+from .changed_data import with_same_unseen, with_suiting_options
 from .draft import READING_KEYS, PendingData
 from .link import (
     DATA_KEYS,
@@ -27,20 +26,16 @@ from .link import (
     Setting,
     changed,
     checked_link,
-    has_drawn_unseen,
     is_about_lessons,
     link_rows,
     pin_links,
     read_setting,
-    unseen_names,
     verified,
 )
 from .migration import is_old, upgraded_link, upgraded_setting
 from .sources import LESSON_PREFIX, Sources, uploads_of
 
 Value = TypeVar("Value")
-
-_UNSEEN = DATA_OPTIONS["unseen"]
 
 
 class Session:
@@ -49,7 +44,7 @@ class Session:
     Each data set's last link is kept. A link that is followed means what it says, whatever is
     kept, and replaces the kept one only once the visitor changes something or leaves for other
     data. A tab writes only the keys that it has changed, and each pin is a row of its own, so an
-    older tab undoes nothing of a newer one's.
+    older tab erases none of a newer one's work.
 
     `visitor` is the browser's cookie; without one, nothing that is private can be found again.
     `lesson_data` rebuilds the data of a lesson that a link names.
@@ -215,37 +210,8 @@ class Session:
             self.switch(link)
         except InputError as error:
             doubtful = [key for key in DATA_KEYS if key in link and key not in keys]
-            suiting = changed(link, dict.fromkeys(doubtful))
-            for key in doubtful:
-                with suppress(InputError):
-                    value, classes = link[key], self.sources.open(suiting).data.class_names
-                    if key == "unseen":
-                        value = _UNSEEN.as_text(n for n in _UNSEEN.parse(value) if n in classes)
-                    self.sources.open(suiting | {key: value})
-                    suiting[key] = value
-            self.switch(suiting)
+            self.switch(with_suiting_options(link, doubtful, self.sources.open))
             self.problems.append(f"What no longer suits the data was left out. {error}")
-
-    def _keeping_unseen(self, link: Link, old: Link) -> Link:
-        """`link`, on a changed version of `old`'s data, with the same unseen classes.
-
-        A seed would draw others from the changed classes. If one class has gone and one has come,
-        it was renamed.
-        """
-        before = self._load(old)[1].data
-        if "unseen" not in link and not has_drawn_unseen(before):
-            return link
-        after = self.sources.open(changed(link, {"unseen": None})).data
-        if "unseen" not in link and not has_drawn_unseen(after) and "new_classes" not in link:
-            return link  # The new files say which are unseen.
-        gone, come = ({*a.class_names} - {*b.class_names} for a, b in permutations((before, after)))
-        unseen = {*unseen_names(before)}
-        if len(gone) == len(come) == 1 and gone <= unseen:
-            unseen |= come
-        kept = [name for name in after.class_names if name in unseen]
-        if not kept or ("unseen" not in link and kept == unseen_names(after)):
-            return link
-        return link | {"unseen": _UNSEEN.as_text(kept)}
 
     def open_afresh(self, name: str | None, **keys: str) -> None:
         """Make room for an example: a data set's own split and opening setting, with its pins.
@@ -326,10 +292,10 @@ class Session:
         old = self.draft.replaces
         # Files that have been open before have work of their own, so then both sets stay.
         if old and self.sources.kept_link(name) is None:
-            link = self._load(self.link_to(old))[0]
+            link, before = self._load(self.link_to(old))
             successor = changed(link, keys | {"data": name})
             with suppress(InputError):  # `_open` finds the option that is to blame.
-                successor = self._keeping_unseen(successor, link)
+                successor = with_same_unseen(successor, before.data, self.sources.open)
             self._open(successor, keys)
             self.sources.hand_over(old, name)
         else:
@@ -338,7 +304,7 @@ class Session:
 
     def load_in_background(self, name: str, **keys: str | None) -> None:
         """Start a job that loads what `open_data` would. Only this may download a model."""
-        link = self.link_to(name, **keys)
+        link = self.link_to(name, **keys | {"unseen": None})  # They may name a class that has gone.
         self.sources.request(link)  # A bad link is refused before it waits in the queue.
         job = Job("Reading and encoding", name, keys)
         self.jobs.start("load", job, lambda progress: self.sources.open(link, progress, True))
@@ -353,8 +319,8 @@ class Session:
             elif job.finished:
                 name, keys = str(job.subject), job.output
                 link = self.link_to(name, **keys)
-                if "new_classes" in keys:
-                    link = self._keeping_unseen(link, self.link_to(name))
+                if "new_classes" in keys and name == self.link["data"]:
+                    link = with_same_unseen(link, self.workspace().data, self.sources.open)
                 self._open(link, keys)
         return job
 
@@ -419,13 +385,6 @@ class Session:
         """Remove a pin, if it is there."""
         for key in self._pin_keys(setting):
             self.saved.facts("pins").remove(key)
-
-    def set_pins(self, pins: list[Setting]) -> None:
-        """Replace the pins."""
-        for pin in self.pins():
-            self.unpin(pin)
-        for pin in pins:
-            self.pin(pin)
 
     def _pin_links(self) -> list[Link]:
         kept = list(self.saved.facts("pins").all().values())

@@ -8,12 +8,13 @@ import pytest
 from bzsl_app.hosting.host import Host
 from bzsl_app.hosting.store import Quota
 from bzsl_app.state.draft import without_part
+from bzsl_app.state.link import unseen_names
 from bzsl_app.state.session import Session
 from bzsl_core import InputError
 from bzsl_core.encoders import SUGGESTED
 from bzsl_core.io import Request
 from tests.samples import as_tables, toy, write_tables
-from tests.stand_in import use_stand_in, write_photos, write_texts
+from tests.stand_in import TOPICS, use_stand_in, write_photos, write_table, write_texts
 
 SAMPLES, ATTRIBUTES = (table.to_csv(index=False).encode() for table in as_tables(toy()))
 
@@ -173,3 +174,35 @@ def test_a_visitor_cannot_name_an_encoders_folder_or_start_a_download(
 def test_a_visitor_cannot_change_how_the_served_files_are_read(visitor):
     with pytest.raises(InputError, match="Visitors cannot"):
         visitor.change_data(roles='{"f0": "ignored"}')
+
+
+def test_adding_and_removing_a_class_keeps_the_unseen_classes_and_the_seed(
+    visitor, stand_in, tmp_path
+):
+    def unseen_with(new_classes):
+        session.load_in_background(session.link["data"], new_classes=new_classes)
+        assert not loaded(session)
+        data = session.workspace().data
+        assert (session.link["seed"], len(data.test_rows) > 0) == ("3", True)
+        return set(unseen_names(data))
+
+    rows = [(name, f"about my {name} no. {n}") for name in TOPICS for n in range(8)]
+    write_table(tmp_path / "texts.csv", [("class", "text"), *rows])
+    session = Session(Host(visitor.host.served.request, is_local=True))
+    session.open_data(session.sources.add_path(str(tmp_path / "texts.csv")), seed="3")
+    drawn = set(unseen_names(session.workspace().data))
+    assert unseen_with('{"refund": ""}') == drawn | {"refund"}
+    assert unseen_with('{"refund": "", "loan": ""}') == drawn | {"refund", "loan"}
+    assert unseen_with("{}") == drawn
+
+
+def test_an_unrelated_file_of_the_same_name_replaces_no_data_set(visitor, tmp_path):
+    def archive(seed):
+        folder = write_tables(tmp_path / str(seed), *as_tables(toy(seed=seed)))
+        return {"data.zip": Path(shutil.make_archive(folder, "zip", folder)).read_bytes()}
+
+    visitor.open_data(first := visitor.sources.add_files(archive(1)))
+    visitor.draft.add_files(archive(2), visitor.link)
+    visitor.open_draft()
+    assert visitor.link["data"] != first
+    assert first in visitor.data_sets()

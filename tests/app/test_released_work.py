@@ -97,3 +97,10 @@ def test_what_cannot_be_read_waits_for_the_next_start(old_folder):
     assert arrive().sources.files(UPLOAD) == ()
     away.rename(path)
     assert len(arrive().sources.files(UPLOAD)) == 2
+
+
+def test_a_released_link_keeps_the_strengths_of_uploaded_scores():
+    session = arrive()
+    session.follow({"v": "1", "scores_of": "upload", "alpha": "1", "beta": "1", "their.beta": "0"})
+    session.workspace()
+    assert (session.link["their.alpha"], session.link["their.beta"]) == ("1", "0")

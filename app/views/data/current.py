@@ -26,7 +26,13 @@ from ...widgets.text import CONTROLS, download, literal, show_footer, show_table
 from .encoders import show_new_classes
 
 _CHANCE = "no better than chance"  # The notice that says so is shown as a warning.
-_NORMALIZATIONS = {"none": "As they are", "l2": "Unit length (L2)", "zscore": "Z-scores"}
+_NORMALIZATIONS = {
+    "auto": "As the training rows choose",
+    "none": "As they are",
+    "range": "Each by its range",
+    "l2": "Unit length (L2)",
+    "zscore": "Z-scores",
+}
 
 
 def show_overview(view: View) -> None:
@@ -79,8 +85,8 @@ def _show_suspicions(session: Session, data: Dataset) -> None:
     for suspicion in found:
         st.warning(literal(suspicion.text))
         if suspicion.normalizing_helps and session.lesson_spec is None:
-            normalize = controls.guarded(lambda: session.change_data(normalize="zscore"))
-            st.button("Normalise the attributes", on_click=normalize)
+            normalize = controls.guarded(lambda: session.change_data(normalize="range"))
+            st.button("Scale each attribute to its range", on_click=normalize)
 
 
 def _class_table(data: Dataset) -> pd.DataFrame:
@@ -152,7 +158,7 @@ def show_options(view: View) -> None:
         return
     data, request = view.data, view.workspace.request
     before = {
-        "normalize": request.normalize or "none",
+        "normalize": request.normalize or "auto",
         "seed": request.seed,
         "sample": request.sample,
         "standardize": data.standardize,

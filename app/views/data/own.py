@@ -1,6 +1,5 @@
 """Uploads, and paths on this machine: see how they would be read, put that right, and open them."""
 
-import re
 from typing import Any
 
 import streamlit as st
@@ -13,9 +12,11 @@ from bzsl_core.io import (
     MAX_ROWS,
     MAX_UNPACKED_BYTES,
     MAX_UPLOAD_MB,
+    names_among,
 )
 
 from ...export.files import template_files
+from ...state.classify import start_from_names
 from ...state.session import Session
 from ...widgets import controls
 from ...widgets.loading import take_uploads
@@ -26,7 +27,6 @@ from .stored import who_sees
 
 _ENCODINGS = ("utf-8", "cp1250", "cp1251", "cp1252", "shift_jis", "gb18030", "big5", "euc_kr")
 _LONG_TEXTS = {"start": "Read the start", "mean": "Take the mean over their pieces"}
-_NAMES_FILE = re.compile("class|name|label|intent|categor", re.I)
 
 
 def show(session: Session) -> None:
@@ -101,8 +101,8 @@ def _show_draft(session: Session) -> None:
     _offer_replacing(session)
     with st.container(horizontal=True):
         is_pressed = st.button("Open the files", type="primary")
-        if preview.lacks_labels and draft.files and st.button("Start from class names"):
-            _start_from_names(session)
+        if preview.lacks_labels and draft.files:
+            _offer_start_from_names(session)
         st.button("Discard", on_click=controls.guarded(draft.discard))
     choose_roles(preview, draft.roles, draft.set_roles, "role")
     problem = preview.problem
@@ -186,13 +186,19 @@ def _offer_replacing(session: Session) -> None:
         )
 
 
-def _start_from_names(session: Session) -> None:
+def _offer_start_from_names(session: Session) -> None:
     """Hand unlabelled files, and any list of classes among them, to the Classify page."""
-    files = {path.name: path.read_bytes() for path in session.draft.files}
-    lists = [name for name in files if len(files) > 1 and _NAMES_FILE.search(name)]
-    if lists:
-        session.saved.put_files("names", {lists[0]: files.pop(lists[0])})
-    session.saved.put_files("pile", files)
-    session.draft.discard()
-    session.put("model_from", "names")
-    controls.go_to("classify")
+    draft, chosen = session.draft, None
+    names = [path.name for path in draft.files]
+    is_pressed = st.button("Start from class names")
+    if len(names) > 1:
+        found = session.remembered("names file", draft.files, lambda: names_among(draft.files))
+        likely = names.index(found.name) if found else None
+        label = "The file of class names"
+        style: dict[str, Any] = {"placeholder": label, "label_visibility": "collapsed"}
+        chosen = st.selectbox(label, names, likely, width=240, **style)
+    if is_pressed:
+        files = {path.name: path.read_bytes() for path in draft.files}
+        start_from_names(session, {chosen: files.pop(chosen)} if chosen else {}, files)
+        draft.discard()
+        controls.go_to("classify")

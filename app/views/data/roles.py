@@ -43,8 +43,7 @@ def choose_roles(
         found = [part for part in preview.parts if wanted in part.name.casefold()]
         shown = found[:_MOST_ROWS]
     else:
-        # The parts that a question may be about come first.
-        found = sorted(preview.parts, key=lambda part: part.kind not in ("rows", "folders"))
+        found = sorted(preview.parts, key=lambda part: not _may_be_in_question(part))
         shown = _notable(found)[:_MOST_ROWS]
     with st.container(gap="xsmall"):
         for part in shown:
@@ -58,6 +57,10 @@ def choose_roles(
         st.caption("Nothing has such a name.")
 
 
+def _may_be_in_question(part: Part) -> bool:
+    return part.role == "undecided" or part.kind in ("rows", "folders")
+
+
 def _group(part: Part) -> tuple[str, str]:
     """What a part lies in, and its role."""
     return ":".join(part.address[:-1]), part.role
@@ -69,11 +72,8 @@ def _notable(parts: Sequence[Part]) -> list[Part]:
     notable = []
     for part in parts:
         met[_group(part)] += 1
-        if (
-            part.kind in ("file", "rows", "folders")
-            or part.is_set
-            or met[_group(part)] <= _MOST_ALIKE
-        ):
+        is_notable = part.kind == "file" or part.is_set or _may_be_in_question(part)
+        if is_notable or met[_group(part)] <= _MOST_ALIKE:
             notable.append(part)
     return notable
 

@@ -12,6 +12,8 @@ from ...widgets import controls
 from ...widgets.progress import is_running
 from ...widgets.text import literal
 
+_NAMES_PREFIX = "names:"  # of what Classify keeps for class names alone
+
 
 def who_sees(session: Session) -> str:
     """A sentence on who can reach what is uploaded or opened here."""
@@ -59,6 +61,10 @@ def _show_entry(session: Session, entry: Kept) -> None:
                 args=(entry.name,),
                 kwargs={"data_tab": "overview"},
             )
+        if entry.name.startswith(_NAMES_PREFIX) and st.button("Open", key=f"open-{key}"):
+            session.put("model_from", "names")
+            session.put("names", entry.name.removeprefix(_NAMES_PREFIX))
+            controls.go_to("classify")
         with st.popover("Delete", key=f"ask-{key}"):
             st.caption("This cannot be undone. Your original files are not touched.")
             st.button(
@@ -72,7 +78,7 @@ def _show_entry(session: Session, entry: Kept) -> None:
 
 def _contents(entry: Kept) -> str:
     """What would go if the entry were deleted."""
-    if entry.name.startswith(UPLOAD_PREFIX):
+    if entry.name.startswith((UPLOAD_PREFIX, _NAMES_PREFIX)):
         return "Uploaded files, and your work on them"
     if entry.name.startswith(PATH_PREFIX):
         return f"Your work on {literal(entry.records.get('path', ''))}"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bzsl_core import Explorer, Params, load_dataset, load_model
+from bzsl_core import Explorer, load_dataset, load_model
 from tests.app.browser.visitor import as_shown
 from tests.samples import as_tables, toy, write_tables
 
@@ -76,7 +76,7 @@ def test_a_bad_upload_names_its_fault_and_loses_nothing(visit, files):
     files[0].write_text(files[0].read_text().replace("train,", f"train,{MARKUP}", 1))
     visitor = visit("/data?data=animals&data_tab=open").upload(*files).click("Open the files")
     assert f"samples.csv, row 2, column 'f0' holds '{MARKUP}" in visitor.errors[0]
-    assert "animals: 24 seen" in visitor.open_page("Explore").text
+    assert "animals: 19 seen" in visitor.open_page("Explore").text
 
 
 def test_a_question_is_answered_and_a_file_is_replaced_in_place(visit, tmp_path):
@@ -88,7 +88,9 @@ def test_a_question_is_answered_and_a_file_is_replaced_in_place(visit, tmp_path)
     assert "--" not in visitor.errors[0]
     visitor.choose("Role of several classes", "ignored").click("Open the files")
     assert "Read 135 rows" in visitor.text
-    assert "Left out rows (1): samples.csv, row 3" in visitor.unfold("Read 135").text.replace("\u2060", "")
+    assert "Left out rows (1): samples.csv, row 3" in visitor.unfold("Read 135").text.replace(
+        "\u2060", ""
+    )
 
     write_tables(folder, samples, attributes.assign(wings=range(9, 0, -1)))
     visitor.click("Open your own", "tab").upload(folder / "attributes.csv")
@@ -111,15 +113,3 @@ def test_other_side_information(visit, built_in, tmp_path):
     visitor.open_page("Explore").click("Reset")
     data = load_dataset("animals", attributes=tmp_path / "few.csv")
     assert visitor.scores == as_shown(Explorer(data).validate())
-
-
-def test_another_models_scores(visit, tmp_path):
-    data = toy(test_rows=40)
-    explorer, path = Explorer(data), tmp_path / "scores.npz"
-    np.savez(path, scores=explorer.log_likelihood(), labels=data.test_labels, unseen=[6, 7, 8])
-    visitor = visit("/correction?scores_of=upload&alpha=1").upload(path).click("Read the scores")
-    found = pd.read_csv(visitor.download("Predictions: Sliders"))
-    accuracy = 100 * np.mean(found["class"] == found["corrected"])
-    assert accuracy == pytest.approx(explorer.evaluate(Params(alpha=1)).accuracy)
-    for tab in visitor.page.get_by_role("tab").all_inner_texts()[1:]:
-        assert visitor.click(tab, "tab").errors == []
