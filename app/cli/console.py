@@ -35,7 +35,6 @@ class _SafeStream:
         return len(text)
 
     def flush(self) -> None:
-        """Flush the stream."""
         with self._noting_failure():
             self._stream.flush()
 

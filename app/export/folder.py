@@ -101,5 +101,4 @@ def _holds(path: Path, content: bytes) -> bool:
 
 
 def _digest(content: bytes) -> str:
-    """The SHA-256, in hexadecimal."""
     return hashlib.sha256(content).hexdigest()

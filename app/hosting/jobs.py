@@ -195,5 +195,4 @@ class VisitorJobs:
 
 
 def _record_name(kind: str, subject: Hashable) -> str:
-    """The name under which a job's output is kept."""
     return f"job {kind} {subject!r}"

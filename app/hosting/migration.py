@@ -47,5 +47,7 @@ def _migrate(records: Records, record: dict[str, Any], folder: Path) -> None:
         elif name == "encoders" or name.split()[1:] == ["opened"]:
             for entry in value:
                 records.facts(name).put(entry, True)
+        elif name.split()[1:] == ["draft"]:
+            records.facts(name).put("link", value)
         else:
             records.put(name, value)

@@ -123,7 +123,6 @@ class Scheduler:
                 logging.getLogger(__name__).debug("Warming failed", exc_info=True)
 
     def _await_no_runs(self, or_until: Callable[[], bool] = lambda: False) -> None:
-        """Block until there has been no run for a while."""
         while self._run_starts or time.monotonic() < self._last_run_end + _WARMING_SECONDS:
             if or_until():
                 return

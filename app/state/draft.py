@@ -137,7 +137,6 @@ class PendingData:
         self._save({})
 
     def _use_files(self, files: Mapping[str, bytes]) -> None:
-        """Make exactly these files the draft."""
         freed = self._sources.records(str(self.name)).size if self._is_disposable() else 0
         self._move_to(self._sources.add_files(files, freed=freed))
 
@@ -167,11 +166,10 @@ class PendingData:
 
     def _state(self) -> Link:
         """The draft as a link."""
-        return self._sources.of_browser("draft", {})
+        return self._sources.browser_facts("draft").get("link", {})
 
     def _save(self, state: Link) -> None:
-        """Keep the draft."""
-        self._sources.keep_for_browser("draft", state)
+        self._sources.browser_facts("draft").put("link", state)
 
 
 def _reading_options(request: Request) -> Link:

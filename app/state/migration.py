@@ -83,6 +83,5 @@ def upgraded_setting(link: Link, workspace: Workspace) -> Link:
 
 
 def _opening(data: Dataset) -> Link:
-    """The setting at which a built-in set opened."""
     values = dict(zip(_OPENING_KEYS, _OPENINGS[data.name].split(), strict=True))
     return values | {"alpha": "0", "beta": "0", "origin": "search"}

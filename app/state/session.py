@@ -408,7 +408,6 @@ class Session:
         return verified(setting, link, self.workspace().data, opening), problems
 
     def _write(self, setting: Setting) -> None:
-        """Put a setting in the link."""
         keys = checked_link(setting, self.workspace().data)
         self.link = changed(self.link, dict.fromkeys(SETTING_KEYS)) | keys
 

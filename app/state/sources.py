@@ -10,7 +10,6 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from bzsl_core import Dataset, InputError
 from bzsl_core.encoders import SUGGESTED, is_downloaded
@@ -62,16 +61,8 @@ class Sources:
         self._browsers = self._records("/browsers")
         self.browser = short_hash(visitor)
 
-    def of_browser(self, name: str, default: Any) -> Any:
-        """An option that is this browser's alone, even on a machine where all share their work."""
-        return self._browsers.get(f"{self.browser} {name}", default)
-
-    def keep_for_browser(self, name: str, value: Any) -> None:
-        """Keep a value for `of_browser`."""
-        self._browsers.put(f"{self.browser} {name}", value)
-
     def browser_facts(self, kind: str) -> Facts:
-        """Rows that are this browser's alone."""
+        """Rows that are this browser's alone, even on a machine where all share their work."""
         return self._browsers.facts(f"{self.browser} {kind}")
 
     def kept_link(self, name: str) -> Link | None:
@@ -236,7 +227,6 @@ class Sources:
         return name in (*suggested, self._host.served.request.encoder, *self._typed_encoders())
 
     def _typed_encoders(self) -> list[str]:
-        """The encoders that the user of this machine has named."""
         return list(self._browsers.facts("encoders").all())
 
     def _plain_request(self, name: str) -> Request | None:

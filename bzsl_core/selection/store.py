@@ -56,7 +56,6 @@ class SearchStore:
 
 
 def _key(data: Dataset, plan: Plan) -> bytes:
-    """A hash of all that decides a search."""
     rows = [data.digest, data.name_ranks.tolist()]
     what = [REVISION, rows, asdict(plan) | {"base": asdict(plan.start)}, GRID]
     return hashlib.sha256(json.dumps(what, sort_keys=True).encode()).digest()

@@ -15,24 +15,3 @@ from .files import (
 from .parallel import giving_way
 from .records import Record
 from .types import Bools, Components, Floats, Ints, Progress, no_progress
-
-__all__ = [
-    "Bools",
-    "ByteCache",
-    "Components",
-    "Database",
-    "Floats",
-    "InputError",
-    "Ints",
-    "Progress",
-    "Record",
-    "cache_folder",
-    "check_writable",
-    "giving_way",
-    "guarding_inputs",
-    "make_folder",
-    "no_progress",
-    "protect",
-    "reading",
-    "written_atomically",
-]

@@ -41,7 +41,6 @@ class _Kernel:
         return self._dispatcher(False)(*arguments)
 
     def _dispatcher(self, cache: bool) -> Any:
-        """numba's form of the function."""
         if cache not in self._dispatchers:
             from numba import njit, typeof
             from numba.extending import typeof_impl

@@ -124,7 +124,6 @@ def for_each(work: Callable[[Piece], None], pieces: Sequence[Piece], callers: in
     remaining = iter(pieces)
 
     def drain() -> None:
-        """Take pieces until none is left."""
         with _single_threaded_blas():
             for piece in remaining:
                 give_way()

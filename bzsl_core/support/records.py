@@ -39,7 +39,6 @@ class Record:
         return as_html(self._title(), rest, table=html)
 
     def _title(self) -> str:
-        """The record's type, its headline and its marks."""
         marks = getattr(getattr(self, "provenance", None), "marks", ())
         title = f"{type(self).__name__}: {self._headline()}"
         return f"{title} [{'; '.join(marks)}]" if marks else title
@@ -61,7 +60,6 @@ def as_html(title: str, *sentences: str, table: str = "") -> str:
 
 
 def _cell(value: object) -> str:
-    """A value as a short text."""
     if isinstance(value, float):
         return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
     text = str(value)

@@ -1,7 +1,6 @@
 """The tabs about the open data: what was read, its side information, and its split and scaling."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,9 +48,10 @@ def show_overview(view: View) -> None:
     source = ", ".join(map(session.sources.shown_path, request.paths))
     credit = data.credit or (f"Read from {source}." if data.files else "")
     warnings = [notice for notice in data.notices if _CHANCE in notice]
+    with st.spinner("Checking the data…"):
+        warnings += [suspicion.text for suspicion in suspicions(data)]
     for warning in warnings:
         st.warning(literal(warning))
-    _show_suspicions(session, data)
 
     classes = _class_table(data)
     counts = classes.assign(classes=1).groupby("role")[["classes", "training rows", "test rows"]]
@@ -78,19 +78,7 @@ def _offer_reading_again(session: Session, data: Dataset) -> None:
     st.button(label, icon=":material/edit:", on_click=controls.guarded(review))
 
 
-def _show_suspicions(session: Session, data: Dataset) -> None:
-    """A warning for each thing that looks wrong, with a remedy where there is one."""
-    with st.spinner("Checking the data…"):
-        found = suspicions(data)
-    for suspicion in found:
-        st.warning(literal(suspicion.text))
-        if suspicion.normalizing_helps and session.lesson_spec is None:
-            normalize = controls.guarded(lambda: session.change_data(normalize="range"))
-            st.button("Scale each attribute to its range", on_click=normalize)
-
-
 def _class_table(data: Dataset) -> pd.DataFrame:
-    """One row a class: its role, its group and its numbers of rows."""
     return pd.DataFrame(
         {
             "class": data.class_names,
@@ -154,53 +142,36 @@ def _add(session: Session, files: dict[str, bytes]) -> None:
 def show_options(view: View) -> None:
     """Draw the form. Apply changes what was changed in it, and nothing else."""
     if view.session.lesson_spec is not None:
-        _offer_copy(view)
+        st.info("A lesson fixes this data. To change it, download it on Overview and upload that.")
         return
     data, request = view.data, view.workspace.request
-    before = {
-        "normalize": request.normalize or "auto",
-        "seed": request.seed,
-        "sample": request.sample,
-        "standardize": data.standardize,
-        "fill_gaps": request.fill_gaps,
-    }
+    normalizations = list(_NORMALIZATIONS)
+    before = {name: getattr(request, name) for name in ("seed", "sample", "fill_gaps")}
+    before |= {"normalize": request.normalize or "auto", "standardize": data.standardize}
     with st.form(f"options-{hash(request)}", border=False):
+        hint = "None: the files or the seed choose"
         unseen = st.multiselect(
-            CONTROLS["unseen"],
-            data.class_names,
-            unseen_names(data),
-            placeholder="None: the files or the seed choose",
+            CONTROLS["unseen"], data.class_names, unseen_names(data), placeholder=hint
         )
-        after = _ask(before)
+        left, middle, right = st.columns(3)
+        at, words = normalizations.index(before["normalize"]), _NORMALIZATIONS.__getitem__
+        after = {
+            "normalize": left.selectbox(CONTROLS["normalize"], normalizations, at, words),
+            "seed": middle.number_input(CONTROLS["seed"], 0, value=request.seed),
+            "sample": right.number_input(
+                CONTROLS["sample"], 0.0, 1.0, float(request.sample), 0.1, format="%g"
+            ),
+            "standardize": st.checkbox(CONTROLS["standardize"], data.standardize),
+            "fill_gaps": st.checkbox(CONTROLS["fill_gaps"], request.fill_gaps),
+        }
         if not st.form_submit_button("Apply", type="primary"):
             return
     changes = {
-        name: DATA_OPTIONS[name].as_text(value)
-        for name, value in after.items()
-        if value != before[name]
+        k: DATA_OPTIONS[k].as_text(value) for k, value in after.items() if value != before[k]
     }
     with st.spinner("Loading the data…"):
         _apply(view.session, changes, unseen)
     st.rerun()
-
-
-def _ask(values: Mapping[str, Any]) -> dict[str, Any]:
-    """The controls for these options, and what they are set to."""
-    left, middle, right = st.columns(3)
-    return {
-        "normalize": left.selectbox(
-            CONTROLS["normalize"],
-            list(_NORMALIZATIONS),
-            list(_NORMALIZATIONS).index(values["normalize"]),
-            format_func=_NORMALIZATIONS.__getitem__,
-        ),
-        "seed": middle.number_input(CONTROLS["seed"], 0, value=values["seed"]),
-        "sample": right.number_input(
-            CONTROLS["sample"], 0.0, 1.0, float(values["sample"]), 0.1, format="%g"
-        ),
-        "standardize": st.checkbox(CONTROLS["standardize"], values["standardize"]),
-        "fill_gaps": st.checkbox(CONTROLS["fill_gaps"], values["fill_gaps"]),
-    }
 
 
 def _apply(session: Session, changes: Mapping[str, str], unseen: list[str]) -> None:
@@ -215,15 +186,3 @@ def _apply(session: Session, changes: Mapping[str, str], unseen: list[str]) -> N
             session.change_data(**changes)
             return
     session.change_data(**changes, unseen=DATA_OPTIONS["unseen"].as_text(unseen))
-
-
-def _offer_copy(view: View) -> None:
-    """A lesson fixes its data's split, so offer the data as an upload of one's own."""
-    session, data, setting = view.session, view.data, view.setting
-
-    def copy() -> None:
-        session.open_data(session.sources.add_files({f"{data.name}.zip": xlsa17_zip(data)}))
-        session.apply(setting)
-
-    st.info("A lesson makes this data, and its link rebuilds it. To change it, make it your own.")
-    st.button("Keep a copy as my own data", on_click=controls.guarded(copy))

@@ -1,5 +1,6 @@
 """Uploads, and paths on this machine: see how they would be read, put that right, and open them."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,7 @@ from bzsl_core.io import (
 
 from ...export.files import template_files
 from ...state.classify import start_from_names
+from ...state.draft import PendingData
 from ...state.session import Session
 from ...widgets import controls
 from ...widgets.loading import take_uploads
@@ -84,21 +86,30 @@ def _show_draft(session: Session) -> None:
         preview = draft.preview()
     verdict = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _choose_encoding(session)
-        if preview.examples:
-            current = draft.options.get("encoder")
-            choose_encoder(
-                session, preview.examples, current, lambda name: draft.set_option("encoder", name)
-            )
-        binding = controls.bound(
-            "draft-fill-gaps",
-            draft.options.get("fill_gaps") == "1",
-            lambda is_on: draft.set_option("fill_gaps", "1" if is_on else None),
+        st.selectbox(
+            CONTROLS["encoding"],
+            list(dict.fromkeys(filter(None, [*_ENCODINGS, draft.options.get("encoding")]))),
+            index=None,
+            placeholder="UTF-8, UTF-16 or Windows-1252",
+            accept_new_options=True,
+            width=290,
+            **_bound(draft, "encoding"),
         )
-        st.checkbox(CONTROLS["fill_gaps"], **binding)
+        if preview.examples:
+            choose = partial(draft.set_option, "encoder")
+            choose_encoder(session, preview.examples, draft.options.get("encoder"), choose)
+        st.checkbox(CONTROLS["fill_gaps"], **_bound(draft, "fill_gaps"))
     if preview.examples:
-        _choose_text_options(session)
-    _offer_replacing(session)
+        with st.expander("How the encoder reads words"), st.container(horizontal=True):
+            st.text_input("Prefix", max_chars=200, **_bound(draft, "prefix"))
+            st.text_input("Caption", max_chars=200, **_bound(draft, "caption"))
+            words, binding = _LONG_TEXTS.__getitem__, _bound(draft, "long_texts")
+            st.selectbox("Long texts", list(_LONG_TEXTS), format_func=words, **binding)
+    if draft.origin and (label := session.data_sets().get(draft.origin)):
+        st.checkbox(
+            f"Replace {literal(label)}, and keep its unseen classes, settings and labels",
+            **controls.bound("draft-replaces", bool(draft.replaces), draft.set_replacing),
+        )
     with st.container(horizontal=True):
         is_pressed = st.button("Open the files", type="primary")
         if preview.lacks_labels and draft.files:
@@ -137,53 +148,15 @@ def _show_files(session: Session) -> None:
         st.caption("A file of the same name replaces the one here.", width="content")
 
 
-def _choose_encoding(session: Session) -> None:
-    """A box with the usual encodings, which takes any other by its name."""
-    current = session.draft.options.get("encoding")
-    st.selectbox(
-        CONTROLS["encoding"],
-        list(dict.fromkeys(filter(None, [*_ENCODINGS, current]))),
-        index=None,
-        placeholder="UTF-8, UTF-16 or Windows-1252",
-        accept_new_options=True,
-        width=290,
-        **controls.bound(
-            "draft-encoding", current, lambda name: session.draft.set_option("encoding", name)
-        ),
-    )
+def _bound(draft: PendingData, key: str) -> dict[str, Any]:
+    """The arguments that tie a widget to one of the draft's options."""
+    option, text = DATA_OPTIONS[key], draft.options.get(key)
 
+    def change(value: Any) -> None:
+        draft.set_option(key, None if value == option.default else option.as_text(value))
 
-def _choose_text_options(session: Session) -> None:
-    """How the encoder is given texts and the classes' words."""
-    draft = session.draft
-
-    def bound(key: str) -> dict[str, Any]:
-        default = DATA_OPTIONS[key].default
-        return controls.bound(
-            f"draft-{key}",
-            draft.options.get(key, default),
-            lambda text: draft.set_option(key, None if text == default else text),
-        ) | {"help": DATA_OPTIONS[key].help}
-
-    with st.expander("How the encoder reads words"), st.container(horizontal=True):
-        st.text_input("Prefix", max_chars=200, **bound("prefix"))
-        st.text_input("Caption", max_chars=200, **bound("caption"))
-        st.selectbox(
-            "Long texts",
-            list(_LONG_TEXTS),
-            format_func=_LONG_TEXTS.__getitem__,
-            **bound("long_texts"),
-        )
-
-
-def _offer_replacing(session: Session) -> None:
-    """If the files are a new version of an open data set, ask whether they take its place."""
-    draft = session.draft
-    if draft.origin and (label := session.data_sets().get(draft.origin)):
-        st.checkbox(
-            f"Replace {literal(label)}, and keep its unseen classes, settings and labels",
-            **controls.bound("draft-replaces", bool(draft.replaces), draft.set_replacing),
-        )
+    value = option.default if text is None else option.parse(text)
+    return controls.bound(f"draft-{key}", value, change) | {"help": option.help}
 
 
 def _offer_start_from_names(session: Session) -> None:

@@ -79,7 +79,6 @@ def _notable(parts: Sequence[Part]) -> list[Part]:
 
 
 def _show_part(part: Part, set_role: Callable[[str], None], key: str) -> None:
-    """One row: the part's name, its role, and a few of its values."""
     name, role, values = st.columns([3, 2, 4], vertical_alignment="center")
     own_name, indent = literal(part.address[-1]), "&emsp;" * (len(part.address) - 1)
     is_container = part.kind in ("file", "sheet")

@@ -46,7 +46,6 @@ def show_kept(session: Session) -> None:
 
 
 def _show_entry(session: Session, entry: Kept) -> None:
-    """One row: what it is, its size, and its buttons."""
     sources, key = session.sources, entry.records.subject
     # A set that was served on another day may have had the name that another has today.
     is_at_hand = sources.has(entry.name) and sources.records(entry.name) == entry.records
