@@ -31,7 +31,7 @@ def migrate_folders(store: Store) -> None:
 
 def _migrate(records: Records, record: dict[str, Any], folder: Path) -> None:
     """Store one record. Classify turns its own into rows when it has the model that they need."""
-    name, value = record["name"], record.get("value")
+    name, value = record["name"], record.get("value", {})
     if "folder" in record:
         files = {file: (folder / record["folder"] / file).read_bytes() for file in record["files"]}
         records.put_files(name, files)

@@ -97,7 +97,7 @@ def link_rows(link: Link) -> dict[str, Link]:
     return rows | {"setting": {key: link[key] for key in SETTING_KEYS if key in link}}
 
 
-def changed(link: Link, changes: Mapping[str, str | None]) -> Link:
+def changed(link: Mapping[str, str], changes: Mapping[str, str | None]) -> Link:
     """A link with some keys set, and those that are None removed."""
     return {key: value for key, value in {**link, **changes}.items() if value is not None}
 

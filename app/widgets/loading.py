@@ -55,8 +55,8 @@ def _taken(files: Sequence[UploadedFile]) -> dict[str, bytes]:
         stems[name.suffix].add(stem := unused(name.stem, stems[name.suffix]))
         by_name[stem + name.suffix] = file.getvalue()
         # Nothing public does this, so pyproject.toml bounds Streamlit and a browser test tries it.
-        if context := get_script_run_ctx():
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        context: Any = get_script_run_ctx()
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     return by_name
 
 

@@ -100,11 +100,16 @@ def test_a_question_is_answered_and_a_file_is_replaced_in_place(visit, tmp_path)
 
 
 def test_texts_with_no_labels_lead_to_class_names(visit, tmp_path):
-    (tmp_path / "questions.csv").write_text("text\nwhere is my card\nwhat is this fee\n")
-    visitor = visit("/data?data_tab=open").upload(tmp_path / "questions.csv")
+    (tmp_path / "unlabelled.csv").write_text("text\nwhere is my card\nwhat is this fee\n")
+    visitor = visit("/data?data_tab=open").upload(tmp_path / "unlabelled.csv")
     assert "How the encoder reads words" in visitor.text
     assert "Class names" in visitor.click("Start from class names").text
     assert (visitor.query["model_from"], visitor.errors) == ("names", [])
+    names = visitor.query["names"]
+    assert "unlabelled.csv" in visitor.go("/data?data=animals&data_tab=kept").text
+    row = visitor.page.locator("[class*=st-key-kept-]").filter(has_text="unlabelled.csv")
+    row.get_by_role("button", name="Open").click()
+    assert (visitor.settle().path, visitor.query["names"]) == ("/classify", names)
 
 
 def test_other_side_information(visit, built_in, tmp_path):
