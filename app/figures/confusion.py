@@ -185,7 +185,7 @@ def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray
     }
     shares = cells["percent"].to_numpy().round(1).tolist()
     words = {
-        "name": f"Share of {'a seen' if group == 'seen' else 'an unseen'} class",
+        "name": f"% of {'a seen' if group == 'seen' else 'an unseen'} class",
         "showlegend": True,
         "hovertemplate": "%{y} → %{x}<br>%{text}<extra></extra>",
     }

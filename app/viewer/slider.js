@@ -117,6 +117,7 @@ export class Slider {
     this.label.title = this.range.ariaLabel = pieces.join("");
     this.typed.ariaLabel = `Type a value of ${symbolOf(data.label)}`;
     this.play.hidden = !data.play;
+    this.play.title = `Run through the values of ${symbolOf(data.label)}`;
     this.viewer.refresh();
   }
 

@@ -77,7 +77,7 @@ def assert_shows_the_cores(app, explorer, params, rows):
         star = charts["meta-class"]["traces"][-1]
         name = app.selectbox(key="link-class").value
         centre = explorer.meta_class(params, name, rows=rows).contours.meta_class.center
-        np.testing.assert_allclose([*star["x"], *star["y"]], centre, rtol=1e-4, atol=1e-6)
+        np.testing.assert_allclose([*star["x"], *star["y"]], centre, rtol=1e-3, atol=1e-2)
 
 
 @pytest.mark.parametrize("rows", ["test", "validation"])

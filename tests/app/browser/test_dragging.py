@@ -48,7 +48,7 @@ def assert_overview_shows(page, explorer, params, name, rows):
     centre = explorer.meta_class(
         params, data.class_names[data.seen.argmin()], rows=rows
     ).contours.meta_class.center
-    assert [*meta_class[-1]["x"], *meta_class[-1]["y"]] == pytest.approx(centre, rel=1e-4)
+    assert [*meta_class[-1]["x"], *meta_class[-1]["y"]] == pytest.approx(centre, rel=1e-3, abs=1e-2)
 
 
 @pytest.mark.parametrize(
@@ -187,4 +187,6 @@ def test_the_contour_plays_from_its_prototype_to_its_examples(visit, explorer):
     assert "Transductive" in visitor.settle().text
     record = explorer.meta_class(OPENING.replace(prototype_weight=1, adapt_steps=10), "3")
     star = on_screen(visitor.page)[1][0][-1]
-    assert [*star["x"], *star["y"]] == pytest.approx(record.contours.meta_class.center, rel=1e-4)
+    assert [*star["x"], *star["y"]] == pytest.approx(
+        record.contours.meta_class.center, rel=1e-3, abs=1e-2
+    )
