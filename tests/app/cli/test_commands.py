@@ -109,7 +109,7 @@ def test_field_data_from_tables_to_predictions(bzsl, tmp_path):
     table = pd.read_csv(
         io.StringIO(bzsl("predict", model, tmp_path / "new.tsv")), dtype={"id": str}
     )
-    expected = load_model(model).predict(samples)
+    expected = load_model(model).predict_table(samples)
     assert table["class_1"].tolist() == expected["class_1"].replace("=1+1", "'=1+1").tolist()
     assert "'=1+1" in table["class_1"].tolist()
     assert table["id"][7] == "007"
