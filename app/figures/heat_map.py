@@ -53,7 +53,7 @@ def heat_map_chart(
         traces.append(_outline(alike))
         description += f" {alike.sum()} of {alike.size} cells cannot be told from it."
     axes = {"xaxis": _axis(across), "yaxis": _axis(up)}
-    figure = new_figure(traces, 380, **axes, showlegend=True, uirevision=record.across + record.up)
+    figure = new_figure(traces, 420, **axes, showlegend=True, uirevision=record.across + record.up)
     return Chart(figure, lambda: record.to_frame().assign(like_best=alike.ravel()), description)
 
 
@@ -66,7 +66,7 @@ def _outline(cells: Bools) -> dict[str, Any]:
     edges += [[(j, i), (j + 1, i), (gap, gap)] for i, j in level]
     x, y = (np.concatenate(edges) - 0.5).T.tolist()
     trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "x": x, "y": y}
-    return trace | {"name": "Cannot be told from the best", "line": {"color": _OUTLINE, "width": 3}}
+    return trace | {"name": "Too close to tell", "line": {"color": _OUTLINE, "width": 3}}
 
 
 def ring(x: float, y: float) -> dict[str, Any]:

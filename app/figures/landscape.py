@@ -31,6 +31,8 @@ def pair_name(first: str, second: str) -> str:
 def importance_chart(landscape: Landscape) -> Chart:
     """A bar for each setting's share of H's variance, and below them one for each leading pair."""
     shares, pairs = landscape.importance(), landscape.interactions().head(_MOST_PAIRS)
+    if not landscape.finished:  # A setting that has had only one value so far has no share yet.
+        shares = shares[shares["total"] > 0]
     symbols = [PARAMETERS[name].symbol for name in shares.index]
     both = list(map(pair_name, pairs["first"], pairs["second"]))
     bars = [

@@ -86,11 +86,6 @@ class PriorCorrection(BaseEstimator):
             Probabilities or logits.
         y : array of shape (rows,)
             Each row's true class.
-
-        Returns
-        -------
-        PriorCorrection
-            This one, fitted.
         """
         params = Params(
             alpha=self.alpha,
@@ -122,17 +117,9 @@ class PriorCorrection(BaseEstimator):
         return self
 
     def transform(self, scores: Any) -> Floats:
-        """The corrected logits, whose softmax is the posterior.
+        """(rows, classes): the corrected logits of `scores`, whose softmax is the posterior.
 
-        Parameters
-        ----------
-        scores : array or DataFrame of shape (rows, classes)
-            Probabilities or logits, of the same kind and classes as in `fit`.
-
-        Returns
-        -------
-        ndarray of shape (rows, classes)
-            Columns are in the order of `classes_`.
+        They are of the same kind and classes as in `fit`. Columns come in the order of `classes_`.
         """
         check_is_fitted(self)
         if self._named and isinstance(scores, pd.DataFrame):
@@ -152,18 +139,7 @@ class PriorCorrection(BaseEstimator):
         return logits / self.temperature_ + self.adjustment_
 
     def predict(self, scores: Any) -> Any:
-        """The class with the best corrected score in each row.
-
-        Parameters
-        ----------
-        scores : array or DataFrame of shape (rows, classes)
-            Probabilities or logits, of the same kind and classes as in `fit`.
-
-        Returns
-        -------
-        ndarray of shape (rows,)
-            Values of `classes_`.
-        """
+        """(rows,): the class with the best corrected score in each row of `scores`."""
         corrected = self.transform(scores)
         by_name = np.argsort(name_ranks(list(map(str, self.classes_))))
         return self.classes_[decide(corrected, order=by_name)]

@@ -35,21 +35,11 @@ _SEARCHED = tuple(tenth / 10 for tenth in range(20))
 
 @dataclass(frozen=True, repr=False)
 class Corrected(Record):
-    """The answers before and after a cross-fitted prior correction.
-
-    Attributes
-    ----------
-    result : Result
-        The scores after the correction.
-    before, after : Predictions
-        The answers.
-    strengths : ndarray of shape (folds, 2, 2)
-        `strengths[f, h]` is the (α, β) that corrected half h of fold f.
-    """
+    """The answers before and after a cross-fitted prior correction."""
 
     folds: tuple[LabelledScores, ...]
     fits: tuple[CrossFit, ...]
-    strengths: Floats  # (F, 2, 2)
+    strengths: Floats  # (F, 2, 2): at [f, h], the (α, β) that corrects half h of fold f
 
     @cached_property
     def before(self) -> Predictions:
@@ -132,23 +122,12 @@ class CorrectionStudy(Record):
     Every score here is a mean over the folds. A fold is cross-fitted: it is cut into two *halves*,
     and each is corrected with terms from the other. The terms need labels of unseen classes, so no
     corrected result is strictly zero-shot.
-
-    Attributes
-    ----------
-    folds : tuple of LabelledScores
-        The scores ℓ and the true classes.
-    fits : tuple of CrossFit
-        Each fold's terms: T, Pᵗ, Pᵐ and P(𝒴). They do not depend on α and β.
-    remember : callable
-        Keeps the answers of `search` and `strength_map`, which are small and slow.
-    provenance : object
-        How the scores came about, where that is known. `str` of it is a caption.
     """
 
-    folds: tuple[LabelledScores, ...]
-    fits: tuple[CrossFit, ...]
-    remember: Remember
-    provenance: object = ""
+    folds: tuple[LabelledScores, ...]  # the scores ℓ and the true classes
+    fits: tuple[CrossFit, ...]  # each fold's T, Pᵗ, Pᵐ and P(𝒴), which α and β do not change
+    remember: Remember  # keeps the answers of `search` and `strength_map`, which are small and slow
+    provenance: object = ""  # how the scores came about, if known; `str` of it is a caption
 
     @classmethod
     def fit(
@@ -167,24 +146,12 @@ class CorrectionStudy(Record):
         return cls(tuple(folds), tuple(fits), ByteCache(_BYTES_REMEMBERED).get)
 
     def at(self, alpha: float, beta: float) -> Corrected:
-        """The correction at given strengths.
-
-        Parameters
-        ----------
-        alpha, beta : float
-            α and β. With both at 0 it is exactly the uncorrected model.
-        """
+        """The correction at `alpha` and `beta`. With both at 0 it is the uncorrected model."""
         strengths = np.full((len(self.folds), 2, 2), (alpha, beta), dtype=float)
         return Corrected(self.folds, self.fits, strengths)
 
     def search(self, progress: Progress = no_progress) -> Corrected:
-        """Algorithm 1's search over α and β from 0 to 1.9. Each half takes the other's best.
-
-        Parameters
-        ----------
-        progress : callable, optional
-            Told the share done, from 0 to 1. It may raise to stop the work.
-        """
+        """Algorithm 1's search over α and β from 0 to 1.9. Each half takes the other's best."""
         strengths = self.remember("search", lambda: self._by_fold(_best_strengths, progress))
         return Corrected(self.folds, self.fits, strengths)
 

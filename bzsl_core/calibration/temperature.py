@@ -90,7 +90,6 @@ class SoftmaxRows:
         sums = {}
 
         def work(piece: slice) -> None:
-            """Sum over some rows."""
             exponents = np.empty((n_classes, piece.stop - piece.start), dtype)
             _gather_exponents(self.by_class, rows[piece], self.best[piece], scale, exponents)
             sums[piece.start] = summed(exponents)

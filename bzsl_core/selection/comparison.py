@@ -55,56 +55,24 @@ class ClassSplit:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Row:
-    """One model's scores on one split of the classes.
+    """One model's scores on one split of the classes, in percent."""
 
-    Attributes
-    ----------
-    name, label : str
-        The model's short name, as `Explorer.compare` takes it, and its name in a table.
-    result : Result
-        U, S, H and A on the test rows.
-    intervals : dict of str to (float, float)
-        95% bootstrap intervals of "U", "S" and "H". Empty if there are no test rows.
-    unseen_only : float
-        U when seen classes do not compete. NaN for logistic regression and for corrected scores.
-    validation_h : float
-        H of the choice on validation. NaN for supplied scores.
-    settings : str
-        What the search chose, in a line.
-    right : ndarray of bool, shape (test rows,)
-        Whether each test row got its class.
-    params : Params or None
-        The search's choice, where `Explorer.evaluate` can repeat it on the data as it is loaded.
-    n_components : int, "auto" or None
-        The PCA dimension that was asked of this model.
-    dimension : int or None
-        D, the number of dimensions that it kept. None where that is not known.
-    against : str or None
-        For an ablation, the short name of the model that it is a part of.
-    is_supplied, is_corrected : bool
-        Whether these are another model's scores, and whether their prior was corrected.
-    error : str
-        Why a method has no scores, if it failed.
-    split : int
-        Its place in `Comparison.splits`.
-    """
-
-    name: str
-    label: str
-    result: Result
-    intervals: Intervals
-    unseen_only: float
-    validation_h: float = math.nan
-    settings: str
-    right: Bools = field(repr=False)
-    params: Params | None = field(default=None, repr=False)
-    n_components: Components = "auto"
-    dimension: int | None = None
-    against: str | None = None
-    is_supplied: bool = False
-    is_corrected: bool = False
-    error: str = ""
-    split: int = 0
+    name: str  # short, as `Explorer.compare` takes it
+    label: str  # for a table
+    result: Result  # on the test rows
+    intervals: Intervals  # the bootstrap's; empty if there are no test rows
+    unseen_only: float  # U when seen classes do not compete; NaN for corrected scores
+    validation_h: float = math.nan  # of the choice; NaN for supplied scores
+    settings: str  # what the search chose, in a line
+    right: Bools = field(repr=False)  # (N,) whether each test row got its class
+    params: Params | None = field(default=None, repr=False)  # if `evaluate` can repeat the choice
+    n_components: Components = "auto"  # the PCA dimension that was asked of it
+    dimension: int | None = None  # D, the number of dimensions that it kept, if that is known
+    against: str | None = None  # for an ablation, the short name of the whole model
+    is_supplied: bool = False  # whether these are another model's scores
+    is_corrected: bool = False  # whether their prior was corrected
+    error: str = ""  # why a method has no scores, if it failed
+    split: int = 0  # its place in `Comparison.splits`
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -126,36 +94,17 @@ class Comparison(Record):
     an interval is the bootstrap's, and covers the luck of the test rows. On redrawn splits, scores
     are means, and an interval is Student's t over the splits: it covers the luck of the draw of
     classes, within this data set.
-
-    Attributes
-    ----------
-    rows : list of Row
-        One for each model on each split.
-    splits : list of ClassSplit
-        The data set's own split, or the redrawn ones.
-    n_models : int
-        The number of rows that each split is to have.
-    data : str
-        A sentence on the data set and its options.
-    data_marks : tuple of str
-        The marks of every result on that data, such as "Simulated data".
-    redrawn, seen_only : bool
-        Whether the splits were drawn afresh, and whether from the training rows alone.
-    seed : int
-        The seed of those draws.
-    ties : str
-        The tie rule of every model that has meta-classes.
     """
 
-    rows: list[Row] = field(default_factory=list)
-    splits: list[ClassSplit] = field(default_factory=list)
-    n_models: int = 0
-    data: str = ""
-    data_marks: tuple[str, ...] = ()
-    redrawn: bool = False
-    seen_only: bool = False
-    seed: int = 0
-    ties: str = DEFAULTS.ties
+    rows: list[Row] = field(default_factory=list)  # one for each model on each split
+    splits: list[ClassSplit] = field(default_factory=list)  # the data set's own, or redrawn ones
+    n_models: int = 0  # the number of rows that each split is to have
+    data: str = ""  # a sentence on the data set and its options
+    data_marks: tuple[str, ...] = ()  # those of any result on that data, such as "Simulated data"
+    redrawn: bool = False  # whether the splits were drawn afresh
+    seen_only: bool = False  # whether that was from the training rows alone
+    seed: int = 0  # of those draws
+    ties: str = DEFAULTS.ties  # the tie rule of every model that has meta-classes
     _paired: dict[tuple[Row, Row], tuple[float, float]] = field(default_factory=dict, init=False)
 
     @property
@@ -220,17 +169,14 @@ class Comparison(Record):
     def to_frame(self, against: str | None = None) -> pd.DataFrame:
         """The comparison as a table, with one row a model.
 
+        It has the scores and settings, then intervals as `X low` and `X high`. `H gain` is paired
+        by test row, or by split. `D` is the number of dimensions kept.
+
         Parameters
         ----------
         against : str, optional
             The short name of the model that gains are measured from. By default that is the first
             model, and for an ablation the extended search.
-
-        Returns
-        -------
-        DataFrame
-            Scores and settings, then intervals as `X low` and `X high`. `H gain` is paired by test
-            row, or by split. `D` is the number of dimensions kept.
         """
         models = self.by_model
         if against is not None and against not in models:

@@ -85,7 +85,13 @@ def _offer_settings(view: View, comparison: Comparison) -> None:
         return
     with st.container(horizontal=True):
         label = st.selectbox("Model", list(settings), label_visibility="collapsed", width=280)
-        st.button("Apply to the sliders", on_click=view.session.apply, args=(settings[label],))
+        st.button("Apply to the sliders", on_click=_apply, args=(view, settings[label]))
+
+
+def _apply(view: View, setting: Setting) -> None:
+    """Set the sliders, and go to the tab that shows them."""
+    view.session.apply(setting)
+    view.session.put("compare", "pins")
 
 
 def _show_published(view: View, benchmark: Benchmark, comparison: Comparison | None) -> None:
@@ -106,7 +112,7 @@ def _show_published(view: View, benchmark: Benchmark, comparison: Comparison | N
         f"not comparable. The authors' settings: {literal(describe(benchmark.params))}, D = 500."
     )
     preset = Setting(benchmark.params, 500, "published")
-    st.button("Use the authors' settings", on_click=view.session.apply, args=(preset,))
+    st.button("Use the authors' settings", on_click=_apply, args=(view, preset))
 
 
 def show_splits(view: View) -> None:
@@ -158,7 +164,6 @@ def _choose_models(view: View, key: str, usual: Sequence[str] | None = None) -> 
     names = [name for name in labels if name in wanted]
 
     def keep(names: list[str]) -> None:
-        """Put a choice in the link."""
         view.session.put(key, _SEPARATOR.join(names) or _SEPARATOR)
 
     st.pills(
@@ -193,12 +198,10 @@ def _start_button(view: View, label: str, kind: str, keywords: dict[str, Any]) -
     methods = {name: session.host.methods[name] for name in keywords.get("methods", ())}
 
     def begin() -> None:
-        """Queue the comparison."""
         explorer = view.background_explorer()
         run = KeptComparison(view.setting.n_components, keywords)
 
         def work(progress: Progress) -> None:
-            """Run it."""
             explorer.compare(
                 **keywords | {"methods": methods}, progress=progress, into=run.comparison
             )

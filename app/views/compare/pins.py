@@ -5,7 +5,6 @@ import streamlit as st
 
 from bzsl_core.evaluation import ORIGINS, describe_data
 from bzsl_core.metrics import by_letter
-from bzsl_core.params import is_corrected
 
 from ...export.tables import csv_text, interval_columns, latex_text
 from ...figures.confusion import class_bars_chart
@@ -13,6 +12,7 @@ from ...state.link import Setting
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.chart import show_chart
+from ...widgets.export_menu import provenance_of
 from ...widgets.reading_table import show_reading_table
 from ...widgets.scores import has_rows, show_model_notes, show_scores
 from ...widgets.text import download
@@ -113,5 +113,5 @@ def _show_classes(before: View, after: View) -> None:
     if not table["change"].any():
         column, title = "accuracy", "Accuracy (%), the same in both"
     chart = class_bars_chart(table.sort_values(column, ascending=False), column, title)
-    note = after.provenance(unseen_labels=is_corrected(before.params))
+    note = provenance_of(after, before.explorer.confusion(before.params, before.rows))
     show_chart("gains", chart, f"{note} Against: {setting_text(before.setting)}.")

@@ -57,11 +57,9 @@ def _ask_for_search(view: View) -> Search | None:
     subject = (view.data.digest, plan)
 
     def begin() -> None:
-        """Queue the search."""
         explorer, search = view.background_explorer().with_components(n_components), Search()
 
         def work(progress: Progress) -> None:
-            """Run it."""
             explorer.tune(base, **switches, scheduler=None, progress=progress, into=search)
 
         session.jobs.forget("landscape")  # It would hold the search up, and it can be resumed.

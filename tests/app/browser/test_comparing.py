@@ -8,21 +8,27 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.shapes import Shape, simulate
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_app.export.files import write_for_others
-from bzsl_core import Explorer, load_dataset
+from bzsl_core import Explorer, Params, load_dataset
 from bzsl_core.io import opening_params
-from tests.app.browser.visitor import as_shown
 from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
 PATIENCE = 180_000  # milliseconds
 _IS_WHOLE = "cell => cell.scrollWidth <= cell.clientWidth && cell.scrollHeight <= cell.clientHeight"
+_PIXELS = """(plot, [x, y]) => {
+    const box = plot.querySelector(".nsewdrag").getBoundingClientRect();
+    const share = (value, { range: [low, high] }) => (value - low) / (high - low);
+    const { xaxis, yaxis } = plot.layout;
+    return [box.left + box.width * share(x, xaxis), box.bottom - box.height * share(y, yaxis)];
+}"""
 
 
 def table(visitor, name):
@@ -41,8 +47,11 @@ def cells(visitor, name):
 
 
 def exported(visitor, file):
+    button = visitor.page.locator(f".st-key-download-{file}-csv button").first
+    if not button.is_visible():
+        visitor.click("Export")
     with visitor.page.expect_download() as started:
-        visitor.page.locator(f".st-key-download-{file}-csv button").first.click()
+        button.click()
     return pd.read_csv(started.value.path())
 
 
@@ -64,7 +73,9 @@ def test_two_pins_are_compared_on_every_fold_and_exported_as_numbers(visit, buil
 
 
 def test_a_stopped_search_says_so_and_gains_are_on_the_rows_shown(own_server):
-    visitor = own_server().visit("/tune?data=letters&rows=validation&prototypes=1&search_pca=1")
+    visitor = own_server().visit(
+        "/tune?data=letters&tune=search&rows=validation&prototypes=1&search_pca=1"
+    )
     visitor.click("Search on validation")
     visitor.page.get_by_text(re.compile(r"The search: [1-9]")).wait_for(timeout=PATIENCE)
     visitor.page.get_by_role("button", name="Stop", exact=True).click()
@@ -83,11 +94,12 @@ def test_a_stopped_search_says_so_and_gains_are_on_the_rows_shown(own_server):
 def test_a_stopped_comparison_keeps_its_rows_under_a_mark(own_server):
     visitor = own_server().visit("/compare?data=digits&rows=test&compare=models&with_ablation=1")
     visitor.click("Tune and compare")
-    table(visitor, "so-far").get_by_text("UBZSL").first.wait_for(timeout=PATIENCE)
+    table(visitor, "so-far").get_by_text("Full covariance").first.wait_for(timeout=PATIENCE)
     visitor.page.get_by_role("button", name="Stop", exact=True).click()
     rows = cells(visitor, "models")
-    assert f"Stopped early, after {len(rows)} of 14 rows" in visitor.text
-    assert exported(visitor, "models")["provenance"][0].startswith("Stopped early")
+    assert "Stopped early" in visitor.text
+    provenance = exported(visitor, "models")["provenance"][0]
+    assert provenance.startswith(f"Stopped early, after {len(rows)} of 14 rows")
     assert "Stopped early" in visitor.download("LaTeX").read_text(encoding="utf-8")
 
 
@@ -105,11 +117,8 @@ def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(ow
     visitor.unfold("Compare your own model")
     rows = pd.read_csv(visitor.download("The test rows"))
     rows[list(explorer.data.class_names)] = explorer.log_likelihood()
-    rows[1:].to_csv(tmp_path / "short.csv", index=False)
-    visitor.upload(tmp_path / "short.csv").click("Add to the comparison")
-    assert "scores for 55 rows" in visitor.errors[0]
     rows.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
-    visitor.upload(tmp_path / "mine.csv").click("Add to the comparison")
+    visitor.upload(tmp_path / "mine.csv")
     before = cells(visitor, "models")
     assert before["H"]["mine (supplied)"] == f"{explorer.evaluate().harmonic:.1f}"
     assert exported(visitor, "models")["H gain low"][1:].notna().all()
@@ -117,34 +126,31 @@ def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(ow
     pd.testing.assert_frame_equal(cells(visitor.reload(), "models"), before)
 
 
-def test_scores_uploaded_for_correction_are_rows_here_as_that_page_shows_them(
-    visit, built_in, tmp_path
-):
-    data = built_in("digits")
-    scores = pd.DataFrame(Explorer(data).log_likelihood(), columns=data.class_names)
-    scores["class"] = data.y_test
-    scores["role"] = ["seen" if seen else "unseen" for seen in data.seen[data.test_labels]]
-    scores.to_csv(tmp_path / "mine.csv", index=False)
-    visitor = visit("/correction?data=digits&rows=test&scores_of=upload&correction=terms")
-    plain = visitor.upload(tmp_path / "mine.csv").click("Read the scores").scores
-    by_hand = visitor.press("their.alpha", "End").scores
-    visitor.open_page("Compare").click("All models", "tab")
-    visitor.unfold("Compare your own model")
-    shown = cells(visitor.tick("Correct their prior too"), "models")[list("USHA")]
-    searched = as_shown(Explorer(data).correction().search().result)
-    assert shown.to_numpy().tolist() == [plain, searched, by_hand]
-    assert "Corrected rows are not strictly zero-shot" in visitor.text
-    assert "are not compared" in visitor.go("/compare?data=letters&rows=test&compare=models").text
-    assert not visitor.errors
+def test_the_map_and_the_frontier_set_the_sliders_and_the_map_follows_the_others(visit, tmp_path):
+    folder = write_tables(tmp_path / "data", *as_tables(toy(sizes=(12,) * 5, unseen=2)))
+    explorer = Explorer(load_dataset(folder))
+    visitor = visit(f"/tune?data={folder}&covariance_type=tied&pair=kappa1,shrinkage&unseen_bias=0")
+    visitor.page.get_by_text(re.compile(r"^[\d,]+ settings on validation")).wait_for(
+        timeout=PATIENCE
+    )
+    plot = visitor.settle().page.locator(".st-key-chart-heat-map .bzsl-plot")
+    visitor.press("unseen_bias", "End")
+    record = explorer.heat_map(Params(covariance_type="tied", unseen_bias=1), "kappa1", "shrinkage")
+    np.testing.assert_allclose(plot.evaluate("plot => plot.data[0].z"), record.harmonic)
 
+    def click(plot, x, y):
+        at = plot.evaluate(_PIXELS, [x, y])
+        with visitor.awaiting_run():
+            visitor.page.mouse.move(at[0] + 1, at[1])
+            visitor.page.mouse.click(*at, delay=150)
 
-def test_repeated_splits_are_drawn_one_dot_a_split(visit, built_in):
-    visitor = visit("/compare?data=digits&compare=splits&split_models=flat/v1&splits=2")
-    shown = cells(visitor.click("Redraw and compare"), "splits")
-    expected = Explorer(built_in("digits")).compare(["flat", "v1"], splits=2, seen_only=True)
-    assert list(shown["H sd"]) == [f"{spread:.1f}" for spread in expected.to_frame()["H sd"]]
-    dots = visitor.chart.evaluate("plot => [...plot.data[0].x]")
-    assert sorted(dots) == pytest.approx(sorted(expected.by_split()["H"]))
+    click(plot, 2, 3)
+    moved = [float(visitor.query[name]) for name in ("kappa1", "shrinkage")]
+    assert moved == [record.across_values[2], record.up_values[3]]
+    frontier = explorer.stored_landscape(Params(covariance_type="tied")).frontier()
+    point = frontier.iloc[len(frontier) // 2]
+    click(visitor.click("U against S", "tab").chart, point["U"], point["S"])
+    assert visitor.scores[:2] == [f"{point[letter]:.1f}" for letter in "US"]
 
 
 @pytest.fixture

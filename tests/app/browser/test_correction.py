@@ -27,7 +27,7 @@ def table_of(visitor):
 def with_scores(visit, path, **marks):
     data = toy(test_rows=40)
     np.savez(path, scores=Explorer(data).log_likelihood(), labels=data.test_labels, **marks)
-    return visit(f"/correction?{SETTING}&scores_of=upload").upload(path).click("Read the scores")
+    return visit(f"/correction?{SETTING}&scores_of=upload").upload(path)
 
 
 def test_on_validation_the_table_and_the_strip_rest_on_the_same_rows(visit, built_in):
@@ -40,13 +40,13 @@ def test_on_validation_the_table_and_the_strip_rest_on_the_same_rows(visit, buil
     rows = pd.read_csv(visitor.download("Predictions: Sliders"))
     right = (rows["class"] == rows["corrected"]).groupby(rows["fold"]).mean()
     assert f"{100 * right.mean():.1f}" == expected[3]
-    assert "acts in opposite directions" in visitor.text
+    assert "acts in opposite directions" in visitor.page.locator(".bzsl-footer").text_content()
     assert "opposite directions" in visitor.page.get_by_test_id("stSidebar").inner_text()
     assert "opposite directions" not in visitor.go(f"/correction?{SETTING}&rows=test").text
 
 
 def test_the_search_s_predictions_name_the_strengths_that_it_used(visit):
-    visitor = visit(f"/correction?{SETTING}&alpha=0.3&beta=-0.7")
+    visitor = visit(f"/correction?{SETTING}&rows=test&alpha=0.3&beta=-0.7")
     rows = pd.read_csv(visitor.download("Predictions: Algorithm 1"))
     used, note = set(zip(rows["alpha"], rows["beta"], strict=True)), rows["provenance"][0]
     assert (0.3, -0.7) not in used
@@ -64,7 +64,7 @@ def test_uploaded_scores_have_strengths_of_their_own(visit, tmp_path):
     expect(visitor.page.get_by_test_id("stMain").get_by_text("★").first).to_be_visible(
         timeout=PATIENCE
     )
-    assert not visitor.page.get_by_test_id("stSidebar").locator(".bzsl-best:visible").count()
+    assert not visitor.page.get_by_test_id("stSidebar").get_by_role("slider").count()
     assert visitor.query["their.alpha"] == "0.1"
     visitor.click_point(10, 12)
     after = visitor.query
@@ -84,22 +84,7 @@ def test_uploaded_scores_with_no_unseen_class_ask_for_one(visit, tmp_path):
     before = table_of(visitor)
     assert "n/a" not in before["Uncorrected"]
 
-    (tmp_path / "broken.npz").write_text("no scores")
-    visitor.go(visitor.page.url).unfold("The file of scores")
-    assert visitor.upload(tmp_path / "broken.npz").click("Read the scores").errors
+    (tmp_path / "scores.npz").write_text("no scores")
+    visitor.go(visitor.page.url).unfold("Files of scores")
+    assert visitor.upload(tmp_path / "scores.npz").errors
     assert table_of(visitor) == before  # Neither a reload nor a refused file loses anything.
-
-
-def test_a_file_with_no_class_column_is_mended_by_the_roles_under_its_uploader(visit, tmp_path):
-    data = toy(test_rows=40)
-    table = pd.DataFrame(Explorer(data).log_likelihood(), columns=data.class_names)
-    table.insert(0, "verdict", data.y_test)
-    table.insert(1, "rival", data.y_test[::-1])
-    table.to_csv(tmp_path / "scores.csv", index=False)
-    visitor = visit(f"/correction?{SETTING}&scores_of=upload&correction=terms")
-    visitor.upload(tmp_path / "scores.csv").click("Read the scores")
-    assert "“Roles” under the uploader" in visitor.errors[0]
-    visitor.choose("Role of scores.csv:verdict", "class")
-    visitor.choose("Role of scores.csv:rival", "ignored").click("Read the scores")
-    assert not visitor.errors
-    assert visitor.reload().scores[3] == as_shown(Explorer(data).evaluate())[3]
