@@ -294,11 +294,6 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
             The number of ranks.
         error_rate : float, optional
             Accept only the answers that keep to this rate, which needs a `guarantee`.
-
-        Returns
-        -------
-        Answers
-            `.to_frame()`, `.counts`, `.notices` and `.unseen_share`.
         """
         return answers_of(self._predictor, self._pile(X), top_k, error_rate, only)
 
@@ -316,12 +311,6 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
         """Score the model on labelled examples, and find the labels that most look wrong.
 
         With an `error_rate` that is guaranteed, it also counts whether that held.
-
-        Returns
-        -------
-        Check
-            `.result`, `.intervals()`, `.to_frame()`, `.confused`, `.suspects` and `.errors`. Its
-            `.notices` name the examples that were left out.
         """
         return check_of(self._predictor, self._labelled(X, y), error_rate)
 
@@ -346,13 +335,8 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
 
         The examples must be a random sample of those to be classified, as from `draw`. One with no
         label counts as wrongly answered, one given twice counts once, and those that the model has
-        learned from are left out. Any later edit of the model ends the guarantee.
-
-        Returns
-        -------
-        Guarantee
-            `.holds`, the `.share` accepted, and `.labels_needed`. Unless it holds, the model is
-            left as it was.
+        learned from are left out. Unless the record `holds`, the model is left as it was. Any later
+        edit ends the guarantee.
 
         Examples
         --------
@@ -586,11 +570,6 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
             Whether an encoder that is not on this machine may be downloaded. By default it may.
         confined : bool
             For a stranger's files: no other file is opened, nor an encoder's folder that they name.
-
-        Returns
-        -------
-        Pile
-            `.features`, `.ids` and `.notices`, and `.take(positions)`.
         """
         if not is_source(source):
             return self._pile(source)

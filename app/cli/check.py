@@ -11,6 +11,7 @@ import pandas as pd
 
 from bzsl_core import BZSLClassifier, load_model
 from bzsl_core.data import clipped
+from bzsl_core.evaluation import NOT_ZERO_SHOT
 from bzsl_core.metrics import json_scores
 from bzsl_core.prediction import Check
 
@@ -82,14 +83,14 @@ def _as_json(model: BZSLClassifier, found: Check) -> dict[str, Any]:
     accuracy = intervals.pop("A")
     content = {
         **json_scores(found.result),
-        "params": asdict(found.params),
+        "params": asdict(found.predictor.setting),
         "pca": model.n_components,
         "dimension": model.n_components_,
         "unseen_only": None if math.isnan(found.unseen_only) else found.unseen_only,
         "intervals": intervals,
-        "strictly_zero_shot": "Not strictly zero-shot" not in found.marks,
-        "transductive": "Transductive" in found.marks,
-        "simulated": "Simulated data" in found.marks,
+        "strictly_zero_shot": NOT_ZERO_SHOT not in found.provenance,
+        "transductive": "Transductive:" in found.provenance,
+        "simulated": "(simulated)" in found.provenance,
         "provenance": found.provenance,
         "accuracy_interval": accuracy,
         "rows": found.n_rows,

@@ -54,11 +54,10 @@ def _draw(model: BZSLClassifier, pile: Pile, count: int, path: Path | None) -> N
         raise InputError(f"{path} exists, and may hold your labels. Remove it, or save elsewhere.")
     if (table := model.draw(pile, count).to_label()).empty:
         raise InputError("The model has learned from every one of these examples. Give new ones.")
-    photos = getattr(pile.examples, "source", None)
-    if isinstance(photos, Photos):
+    if isinstance(photos := pile.examples, Photos):
         if not photos.root.is_dir():
             raise InputError("A table cannot name photos inside a zip. Unpack it, and draw again.")
-        paths = [str(photos.root.resolve() / name) for name in table["photo"]]
+        paths = [str(photos.root.resolve() / photos.start / name) for name in table["photo"]]
         table = table[["class"]].assign(photo=paths)
     advice = f'Drew {len(table):,}. Give each a class, or "none of these". A blank counts as wrong.'
     output.say_notices([*pile.notices, advice])

@@ -93,9 +93,8 @@ def reading_from(arguments: Namespace) -> dict[str, Any]:
 
 def protect_photos(pile: Pile) -> None:
     """Guard each photo's file against the command's outputs, as any input is."""
-    photos = getattr(pile.examples, "source", None)
-    if isinstance(photos, Photos):
-        output.protect(photos.root / name for name in photos.names)
+    if isinstance(photos := pile.examples, Photos):
+        output.protect(photos.root / photos.start / name for name in photos.names)
 
 
 def run(arguments: Namespace) -> None:
@@ -167,7 +166,6 @@ def _prepared(model: Predictor, only: list[str] | None, arguments: Namespace) ->
 
 
 def _batches(model: Predictor, arguments: Namespace, progress: Progress) -> Iterator[Pile]:
-    """The examples, a batch at a time."""
     reader = PileReader(predictor=model, stream=True, progress=progress, **reading_from(arguments))
     for pile in reader.piles(arguments.rows):
         protect_photos(pile)

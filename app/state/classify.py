@@ -66,7 +66,7 @@ class ClassifyState:
         """A set of uploads: "model", "names", "pile", "next pile", "labelled" or "sample"."""
         return self.saved.files(name)
 
-    def take_model(self, files: Files) -> None:
+    def take_model(self, files: Files, progress: Progress) -> None:
         """Keep a model file."""
         self.saved.put_files("model", files, check=lambda paths: load_model(paths[0]))
 
@@ -367,10 +367,9 @@ def _label(example: Pile, name: str, model: BZSLClassifier) -> Correction:
 
 def _label_of_version_1(kept: Correction, model: BZSLClassifier) -> Correction:
     """A label that was kept by its features alone, in the order of the model's columns."""
-    row = Pile.of(np.array([kept["features"]]))
-    if len(kept["features"]) == model.n_features_in_:
-        return _label(model.read(row.features), kept["label"], model) | kept
-    return _label(row, kept["label"], model) | kept | {"columns": None}
+    columns = _columns(model) if len(kept["features"]) == model.n_features_in_ else None
+    row = Pile.of(np.array([kept["features"]]), feature_names=columns)
+    return _label(row, kept["label"], model) | kept | {"columns": columns}
 
 
 def _put_last(facts: Facts, correction: Correction) -> None:

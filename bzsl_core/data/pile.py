@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..support.errors import InputError
 from ..support.types import Floats, Ints
-from .examples import ChosenExamples, Examples
+from .examples import Examples
 
 #: (N,) hashes of what each example holds: its text, its photo's bytes, or its values by column.
 Keys: TypeAlias = NDArray[np.uint64]
@@ -46,10 +46,9 @@ class Pile:
     @cached_property
     def keys(self) -> Keys:
         """What tells whether two examples are the same, in any file and at any position."""
-        return self.value_keys() if self.content_keys is None else self.content_keys
-
-    def value_keys(self) -> Keys:
-        """The keys of the features, whatever their precision and the order of named columns."""
+        if self.content_keys is not None:
+            return self.content_keys
+        # Neither the features' precision nor the order of named columns plays a part.
         columns = np.argsort(self.feature_names) if self.feature_names else slice(None)
         return _hashed((row[columns].astype(np.float32) + 0).tobytes() for row in self.features)
 
@@ -60,7 +59,7 @@ class Pile:
             self,
             features=self.features[rows],
             extra=self.extra.iloc[rows],
-            examples=None if self.examples is None else ChosenExamples(self.examples, rows),
+            examples=None if self.examples is None else self.examples.take(rows.tolist()),
             notices=(),
             labels=self.labels and tuple(self.labels[row] for row in rows.tolist()),
             content_keys=None if self.content_keys is None else self.content_keys[rows],
@@ -100,8 +99,6 @@ def unguarded(text: str) -> str:
 
 def content_keys(examples: Any, rows: Iterable[int]) -> Keys:
     """The keys of some photos, or of texts whatever their spacing."""
-    if isinstance(examples, ChosenExamples):
-        return content_keys(examples.source, examples.rows[list(rows)].tolist())
     if examples.kind == "photo":
         return _hashed(map(examples.content, rows))
     texts = (unicodedata.normalize("NFC", unguarded(examples.text(row))) for row in rows)

@@ -38,7 +38,6 @@ class ClassCounts(Record):
     expected_right: Floats  # (C,) the same over its own answers
 
     def __add__(self, other: Self) -> Self:
-        """The counts of two batches together."""
         return replace(
             self,
             answers=self.answers + other.answers,
@@ -62,18 +61,12 @@ class ClassCounts(Record):
             "probably too low": is_large & (self.expected > _RATIO * self.answers),
             "most answers probably wrong": confidence < _MOSTLY_WRONG,
         }
-        table = pd.DataFrame(
-            {
-                "class": self.predictor.classes,
-                "group": np.where(self.predictor.seen, "seen", "unseen"),
-                "answers": self.answers,
-                "expected": self.expected,
-                "confidence": confidence,
-                "warning": np.select(list(reasons.values()), list(reasons), ""),
-            }
-        )
-        table = table.take(self.predictor.sorted_order).reset_index(drop=True)
-        return table if self.predictor.is_calibrated else table[["class", "group", "answers"]]
+        table = self.predictor.class_table(answers=self.answers)
+        if self.predictor.is_calibrated:
+            warning = np.select(list(reasons.values()), list(reasons), "")
+            judged = {"expected": self.expected, "confidence": confidence, "warning": warning}
+            table = self.predictor.class_table(answers=self.answers, **judged)
+        return table
 
     @property
     def unseen_share(self) -> float | None:

@@ -9,17 +9,15 @@ import pandas as pd
 
 from ..data.names import clipped, listed
 from ..data.pile import Pile
-from ..evaluation.provenance import NOT_ZERO_SHOT, PRETRAINED
 from ..metrics import LEVEL, Intervals, Predictions, Result, by_letter, percent
 from ..metrics import unseen_only_accuracy as unseen_only
-from ..params import Params
 from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 from .answers import ScoredRows, accepted, guarantee_at, scored_rows
 from .edits import NONE_OF_THESE, UNKNOWN, UNLABELLED, UNLISTED
 from .guarantee import Guarantee, check_error_rate, guarantee_of, rate_text, upper_bound
-from .predictor import Predictor, sorted_order
+from .predictor import Predictor
 
 _TAIL = (100 - LEVEL) / 200
 _MOST_LISTED = 6
@@ -28,40 +26,17 @@ _TAUGHT = "the model was corrected with them"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Check(Record):
-    """How a model did on labelled rows. Scores and shares are in percent.
+    """How a model did on labelled rows. Scores and shares are in percent."""
 
-    Attributes
-    ----------
-    result : Result
-        U, S, H and A, over the rows whose labels are classes of the model.
-    unseen_only : float
-        U when seen classes do not compete.
-    confused : DataFrame
-        Each pair of a `label` and another `answer`, with its number of `rows`, the commonest first.
-    suspects : DataFrame
-        The rows whose answer is not their label, by id. Those come first whose label the model
-        finds least likely beside its answer, so these labels most look wrong.
-    errors : DataFrame or None
-        With an error rate: for all, seen and unseen answers, how many were `accepted` and `wrong`,
-        the `error` with its 95% interval, and whether the rate `held`.
-    notices : list of str
-        Which rows were left out, and why.
-    provenance : str
-        How the model came about.
-    params : Params
-        The setting that it scored at.
-    """
-
-    predictions: Predictions
-    classes: pd.Index
-    unseen_only: float
-    confused: pd.DataFrame
-    suspects: pd.DataFrame
-    errors: pd.DataFrame | None
+    predictions: Predictions  # for the rows whose labels are classes of the model
+    predictor: Predictor
+    unseen_only: float  # U when seen classes do not compete
+    confused: pd.DataFrame  # each `label` and wrong `answer` with its `rows`, the commonest first
+    suspects: pd.DataFrame  # the wrongly answered rows, with the least likely labels first
+    errors: pd.DataFrame | None  # at an error rate, among all, seen and unseen accepted answers
     error_rate: float | None
-    notices: list[str]
+    notices: list[str]  # which rows were left out, and why
     provenance: str
-    params: Params
 
     @property
     def result(self) -> Result:
@@ -72,17 +47,6 @@ class Check(Record):
     def n_rows(self) -> int:
         """The rows behind the scores."""
         return len(self.predictions.folds[0].labels)
-
-    @property
-    def marks(self) -> tuple[str, ...]:
-        """The short warnings that the provenance spells out. A model file keeps only that text."""
-        signs = {
-            "Simulated data": "(simulated)",
-            "Not strictly zero-shot": NOT_ZERO_SHOT,
-            "Transductive": "Transductive:",
-            PRETRAINED: "Encoded by",
-        }
-        return tuple(mark for mark, sign in signs.items() if sign in self.provenance)
 
     @property
     def verdict(self) -> str:
@@ -107,37 +71,26 @@ class Check(Record):
         """One row a class: its rows, its answers, precision and recall. NaN where it has none."""
         fold = self.predictions.folds[0]
         rows, answers, right = (
-            np.bincount(classes, minlength=len(self.classes))
+            np.bincount(classes, minlength=len(fold.seen))
             for classes in (fold.labels, fold.predicted, fold.labels[fold.labels == fold.predicted])
         )
-        table = pd.DataFrame(
-            {
-                "class": self.classes,
-                "group": np.where(fold.seen, "seen", "unseen"),
-                "rows": rows,
-                "answers": answers,
-                "precision": percent(right, answers),
-                "recall": percent(right, rows),
-            }
-        )
-        return table.take(sorted_order(self.classes)).reset_index(drop=True)
+        shares = {"precision": percent(right, answers), "recall": percent(right, rows)}
+        return self.predictor.class_table(rows=rows, answers=answers, **shares)
 
     def _headline(self) -> str:
-        scores = by_letter(self.result).items()
-        known = ", ".join(
-            f"{letter} {score:.1f}" for letter, score in scores if not np.isnan(score)
-        )
-        return f"{known} on {self.n_rows:,} rows"
+        scores = [f"{k} {v:.1f}" for k, v in by_letter(self.result).items() if not np.isnan(v)]
+        return f"{', '.join(scores)} on {self.n_rows:,} rows"
 
 
 def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) -> Check:
     """Hold a model's answers against a labelled pile."""
-    guarantee, labels = guarantee_at(predictor, error_rate), _labels(predictor, pile)
-    reasons = {_TAUGHT: predictor.labels_of(pile) != UNLABELLED}
-    pile, notices = _without(pile, reasons | {"they have no label": labels == UNLABELLED})
-    labels, rows, seen = _labels(predictor, pile), scored_rows(predictor, pile), predictor.seen
-    is_known = labels >= 0
-    notices += _unknown(pile, labels, "They are not in U, S, H and A.")
+    guarantee = guarantee_at(predictor, error_rate)
+    labels = predictor.positions_of(pile.labels or ())
+    is_taught = predictor.labels_of(pile) != UNLABELLED
+    reasons = {_TAUGHT: is_taught, "they have no label": labels == UNLABELLED}
+    kept, notices = _kept(pile, labels, reasons, "They are not in U, S, H and A.")
+    pile, labels = pile.take(np.flatnonzero(kept)), labels[kept]
+    rows, is_known, seen = scored_rows(predictor, pile), labels >= 0, predictor.seen
     if n_trained := predictor.was_trained_on(pile).sum():
         notices.append(f"{n_trained:,} of these rows are training rows too, which flatters it.")
     if not is_known.any():
@@ -158,7 +111,7 @@ def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) 
     pairs = Counter(zip(suspects["label"], suspects["answer"], strict=True)).most_common()
     return Check(
         predictions=Predictions.of(labels[is_known], rows.best[is_known], seen),
-        classes=predictor.classes,
+        predictor=predictor,
         unseen_only=unseen_only(rows.logits[is_known], labels[is_known], seen),
         confused=pd.DataFrame([(*p, n) for p, n in pairs], columns=["label", "answer", "rows"]),
         suspects=suspects,
@@ -166,7 +119,6 @@ def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) 
         error_rate=error_rate,
         notices=notices,
         provenance=predictor.provenance,
-        params=predictor.setting,
     )
 
 
@@ -180,47 +132,36 @@ def fresh_order(predictor: Predictor, pile: Pile, seed: int) -> Ints:
 def guarantee_from(predictor: Predictor, sample: Pile, error_rate: float) -> Guarantee:
     """What a labelled random sample guarantees. An answer is right only if its label says so."""
     check_error_rate(error_rate)
-    best = predictor.best(predictor.logits(predictor.scores(sample.features)))
-    wrong_keys = sample.keys[best != _labels(predictor, sample)]  # One wrong copy is enough.
+    labels, rows = predictor.positions_of(sample.labels or ()), scored_rows(predictor, sample)
     reasons = {
         _TAUGHT: predictor.labels_of(sample) != UNLABELLED,
         "the model was trained on them": predictor.was_trained_on(sample),
         "they repeat an earlier row": pd.Index(sample.keys).duplicated(),
     }
-    sample, notices = _without(sample, reasons)
-    labels, rows = _labels(predictor, sample), scored_rows(predictor, sample)
-    notices += _unknown(sample, labels, "Any answer to them is wrong.")
-    if n_blank := np.sum(labels == UNLABELLED):
+    kept, notices = _kept(sample, labels, reasons, "Any answer to them is wrong.")
+    if n_blank := np.sum(labels[kept] == UNLABELLED):
         notices.append(f"Rows with no label ({n_blank:,}) count as wrongly answered.")
-    is_wrong, answered_unseen = np.isin(sample.keys, wrong_keys), ~predictor.seen[rows.best]
-    found = guarantee_of(rows.log_odds, is_wrong, answered_unseen, error_rate)
+    is_wrong = np.isin(sample.keys, sample.keys[rows.best != labels])  # in any of its copies
+    answered_unseen = ~predictor.seen[rows.best]
+    found = guarantee_of(rows.log_odds[kept], is_wrong[kept], answered_unseen[kept], error_rate)
     return replace(found, notices=tuple(notices))
 
 
-def _labels(predictor: Predictor, pile: Pile) -> Ints:
-    """(N,): a labelled pile's classes."""
-    return predictor.positions_of(pile.labels or ())
-
-
-def _without(pile: Pile, reasons: dict[str, Bools]) -> tuple[Pile, list[str]]:
-    """The pile less the rows that each reason marks, and its notices with one for each reason."""
+def _kept(
+    pile: Pile, labels: Ints, reasons: dict[str, Bools], about_unknown: str
+) -> tuple[Bools, list[str]]:
+    """(N,) the rows that no reason marks; and notices on the others, and on unknown labels."""
     kept, notices = np.ones(len(pile), dtype=bool), list(pile.notices)
     for why, marked in reasons.items():
-        if ids := pile.ids[marked & kept].map(str).tolist():
-            notices.append(
-                f"Rows left out, since {why} ({len(ids):,}): {listed(ids, _MOST_LISTED)}."
-            )
+        if ids := listed(pile.ids[marked & kept].map(str).tolist(), _MOST_LISTED):
+            notices.append(f"Rows left out, since {why} ({np.sum(marked & kept):,}): {ids}.")
         kept &= ~marked
     if not kept.any():
         raise InputError(f"No labelled row is left. {' '.join(notices)} Label other examples.")
-    return pile.take(np.flatnonzero(kept)), notices
-
-
-def _unknown(pile: Pile, labels: Ints, consequence: str) -> list[str]:
-    """A notice that names the labels that are no class, if there are any."""
-    unknown = Counter(compress(pile.labels or (), labels == UNKNOWN)).most_common()
-    named = listed([f"{clipped(label)!r} ({count:,})" for label, count in unknown], _MOST_LISTED)
-    return [f"Labels that the model does not know: {named}. {consequence}"] if unknown else []
+    if unknown := Counter(compress(pile.labels or (), kept & (labels == UNKNOWN))).most_common():
+        named = listed([f"{clipped(label)!r} ({n:,})" for label, n in unknown], _MOST_LISTED)
+        notices.append(f"Labels that the model does not know: {named}. {about_unknown}")
+    return kept, notices
 
 
 def _suspects(predictor: Predictor, pile: Pile, labels: Ints, scored: ScoredRows) -> pd.DataFrame:

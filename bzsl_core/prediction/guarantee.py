@@ -29,29 +29,14 @@ _GROWTHS = np.geomspace(1, 100, 400)  # the multiples of the sample that `labels
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Guarantee(Record):
-    """What a labelled random sample proves about the errors among a model's surest answers.
+    """What a labelled random sample proves about the errors among a model's surest answers."""
 
-    Attributes
-    ----------
-    error_rate : float
-        The share of accepted answers that may be wrong, as it was asked for.
-    n_labels : int
-        The labelled rows that counted.
-    thresholds : (5,) array
-        An answer is accepted if its log-odds are above a threshold. Highest first.
-    accepted, wrong : (5, 2) arrays
-        The sample's accepted answers at each threshold, and the wrong ones among them: those of
-        seen classes, then those of unseen classes.
-    notices : tuple of str
-        Which rows were left out, or had a label that the model does not know.
-    """
-
-    error_rate: float
-    n_labels: int
-    thresholds: Floats
-    accepted: Ints
-    wrong: Ints
-    notices: tuple[str, ...] = ()
+    error_rate: float  # the share of accepted answers that may be wrong, as it was asked for
+    n_labels: int  # the labelled rows that counted
+    thresholds: Floats  # (5,) highest first; an answer is accepted if its log-odds are above one
+    accepted: Ints  # (5, 2) the sample's answers above each: of seen classes, and of unseen ones
+    wrong: Ints  # (5, 2) the wrong ones among those
+    notices: tuple[str, ...] = ()  # which rows were left out, or had no label of the model's
     #: What else a guarantee of format 3 rejected, and so must still: see `is_below_floors`.
     floors: tuple[tuple[str, bool, float], ...] = ()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from tempfile import SpooledTemporaryFile
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -269,6 +269,11 @@ class Predictor:
         if not held:
             return ""
         return f"The model file holds {', and '.join(held)}. Share it only as you would those."
+
+    def class_table(self, **columns: Any) -> pd.DataFrame:
+        """One row a class, in sorted order, with its group and these (C,) columns."""
+        table = {"class": self.classes, "group": np.where(self.seen, "seen", "unseen"), **columns}
+        return pd.DataFrame(table).take(self.sorted_order).reset_index(drop=True)
 
     def scores(self, features: Floats) -> Floats:
         """(N, F) → (N, C) scores ℓ."""

@@ -13,7 +13,7 @@ from ..data.examples import EncoderRecord
 from ..data.names import listed
 from ..data.pile import Pile, content_keys, unguarded
 from ..io import limits
-from ..io.builders.new_rows import read_new_rows, some_of
+from ..io.builders.new_rows import read_new_rows
 from ..io.class_words import read_classes
 from ..io.examples import Photos, Texts, list_photos
 from ..io.options import Pairs
@@ -64,9 +64,9 @@ class PileReader:
             size = min(_ROWS_AT_ONCE, max(1, _SCORES_AT_ONCE // len(self.predictor.classes)))
             size = _PHOTOS_AT_ONCE if isinstance(run.examples, Photos) else size
             for rows in blocks(len(run), size if self.stream else max(1, len(run))):
-                pile = some_of(run, np.arange(len(run))[rows]) if self.stream else run
-                pile = replace(pile, notices=() if rows.start else run.notices)
-                pile = replace(pile, feature_names=self.predictor.feature_names)
+                pile = run.take(range(len(run))[rows]) if self.stream else run
+                notices = () if rows.start else run.notices
+                pile = replace(pile, notices=notices, feature_names=self.predictor.feature_names)
                 share = rows.start / len(run), len(pile) / len(run)
                 yield pile if run.examples is None else self._encoded(pile, *share)
 
@@ -130,9 +130,8 @@ class PileReader:
         if (model := self.predictor) and not is_folder:
             wanted = replace(wanted, feature_names=model.feature_names, n_features=model.n_features)
         given = GivenRoles(self.roles, **dict.fromkeys(self._kinds[:1], self.text_column))
-        for pile in read_new_rows(
-            path, wanted, given, self.encoding, self.stream and not is_folder
-        ):
+        stream = self.stream and not is_folder
+        for pile in read_new_rows(path, wanted, given, self.encoding, stream):
             photos = pile.examples if isinstance(pile.examples, Photos) else None
             if self.confined and photos and photos.root.is_dir() and not photos.are_all_stored:
                 raise InputError(
@@ -146,7 +145,6 @@ class PileReader:
             yield pile
 
     def _require_photos(self, name: str) -> None:
-        """Refuse photos for a model of anything else."""
         if "photo" not in self._kinds:
             raise InputError(
                 f"This model was not trained on photos, so it cannot read {name}. Give a table of "

@@ -127,7 +127,7 @@ def _choose_model(state: ClassifyState) -> BZSLClassifier | None:
     if state.source == "file":
         with _uploads("Model", state.files("model")):
             label = "A model from Export, from `--save`, or from this page"
-            take_uploads(label, "model", lambda files, _: state.take_model(files))
+            take_uploads(label, "model", state.take_model)
         return state.fitted() if state.files("model") else None
     if not _choose_names(state):
         return None

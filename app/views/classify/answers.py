@@ -48,9 +48,8 @@ def show(page: Classified) -> None:
         with_provenance = controls.toggle("Provenance column", "provenance", True)
         note = answers.provenance if with_provenance else ""
         download("Answers", lambda: csv_text(table, note), "answers.csv")
-    show_notes(
-        [f"{tally_text(answers.tally)}.", *(answers.guarantee.scope if answers.guarantee else ())]
-    )
+    scope = answers.guarantee.scope if answers.guarantee else []
+    show_notes([f"{tally_text(answers.tally)}.", *scope])
     positions = np.arange(len(pile))
     if order == "doubt":
         positions = np.argsort(-table["doubt"].to_numpy(), kind="stable")
@@ -121,7 +120,6 @@ def _show_rows(pile: Pile, table: pd.DataFrame, listed: Ints) -> None:
     shown.insert(0, "id", table["id"].iloc[listed].map(str))
 
     def open_clicked() -> None:
-        """Put the clicked row's example in the link."""
         if cells := st.session_state["answers-table"]["selection"]["cells"]:
             controls.current_session().put("new_example", str(listed[cells[0][0]]))
 
