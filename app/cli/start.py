@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bzsl_core import BZSLClassifier
+from bzsl_core.io import read_classes
 
 from . import data_options, output
 from .predict import add_reading, reading_from
@@ -16,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "names",
         type=Path,
         metavar="NAMES",
-        help="class names, one a line, or a table of classes and descriptions",
+        help="class names, one a line, or a table or JSON object of names and descriptions",
     )
     parser.add_argument(
         "pile",
@@ -44,6 +45,8 @@ def run(arguments: Namespace) -> None:
             arguments.names, arguments.pile, encoder=arguments.encoder, **options
         )
         if arguments.labels:
+            classes = read_classes(arguments.names, options["roles"], options["encoding"])
+            options["roles"] = classes.other_roles
             labelled = model.read(arguments.labels, labelled=True, **options)
             output.say_notices(labelled.notices)
             model.label(labelled)

@@ -96,6 +96,11 @@ class Draft:
             self.groups,
         )
         notices, choices = [*self.notices, *split.notices], list(self.choices)
+        if unused := len(self.labels) - len(split.train_rows) - len(split.test_rows):
+            why = "their class is unseen, and their group is trained on"
+            self.left_out.append(
+                LeftOut("rows", unused, f"Left out rows ({unused:,}). Why: {why}.")
+            )
         details = dict(self.details)
         tables = self._usable_tables(attribute_name, fill_gaps, notices)
         is_seen = np.isin(np.arange(len(self.classes)), self.labels[split.train_rows])

@@ -249,6 +249,11 @@ def heads_texts(header: str) -> bool:
     return header.strip('" \n').lower() in TEXT_HEADERS
 
 
+def is_lone_header(line: str) -> bool:
+    """Whether a line is the whole header of a table of one column: of texts, or of classes."""
+    return heads_texts(line) or line.strip('" \n').lower() == "class"
+
+
 def heads_class_list(header: str) -> bool:
     """Whether a header is one that a table of classes and their words may have."""
     is_known = loose(header) in (*CLASS_HEADERS, *NAME_HEADERS) or is_identifier(header)

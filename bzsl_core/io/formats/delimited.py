@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...support.errors import InputError
 from .. import limits
-from ..vocabulary import heads_texts, is_number
+from ..vocabulary import heads_texts, is_lone_header, is_number
 from .cell_table import Address, Line
 from .header import ROWS_TO_INSPECT, TITLE_ROWS, Grid, filled, names_a_class
 from .text import Decoding, read_lines
@@ -63,7 +63,7 @@ def _separator(lines: list[str]) -> str:
     has_class, has_texts, n_regular = scores[best]
     if has_texts or (has_class and not heads_texts(lines[0])):
         return best
-    if not lines or any(map(heads_texts, lines[:TITLE_ROWS])):
+    if not lines or any(map(is_lone_header, lines[:TITLE_ROWS])):
         return _NO_SEPARATOR
     if 2 * n_regular >= len(lines) and (n_regular > 1 or best in lines[0]):
         return best

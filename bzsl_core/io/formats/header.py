@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from ...support.errors import InputError
 from .. import limits
-from ..vocabulary import heads_texts, is_class_header, is_number, is_value
+from ..vocabulary import heads_texts, is_class_header, is_lone_header, is_number, is_value
 from .cell_table import Address, CellTable, Line, from_rows, label_of
 
 ROWS_TO_INSPECT = 60
@@ -85,7 +85,7 @@ def _table_start(rows: list[list[str]]) -> int:
         if names_a_class(cells) and is_full and not _is_among_its_like(rows, position):
             return position
     if usual == 1:
-        return next((n for n, row in enumerate(rows[:TITLE_ROWS]) if any(map(heads_texts, row))), 0)
+        return next((n for n, row in enumerate(rows[:TITLE_ROWS]) if is_lone_header(row[-1])), 0)
     enough = min(usual, max(2, usual - 1))
     start = next(n for n, cells in enumerate(rows) if _count_filled(cells) >= enough)
     return start + 1 if start == 0 and _counts_word_vectors(rows) else start

@@ -15,8 +15,8 @@ from ...support.errors import InputError
 from ...support.files import reading
 from .. import limits
 from ..errors import OptionError
-from ..vocabulary import is_number
-from .header import names_a_class
+from ..vocabulary import is_lone_header, is_number
+from .header import TITLE_ROWS, names_a_class
 from .named_array import NamedArray
 
 #: A line such as `12 zebra`, `12. zebra` or `12,zebra`.
@@ -50,7 +50,13 @@ def read_lines(path: Path, decoding: Decoding, stream: bool = False) -> Iterator
                 decoding.found[path] = _encoding_of(file, path.name, decoding)
         with opened("rt", encoding=decoding.found[path]) as text:
             try:
-                for line in iter(partial(text.readline, limits.MAX_LINE + 1), ""):
+                for number, line in enumerate(
+                    iter(partial(text.readline, limits.MAX_LINE + 1), "")
+                ):
+                    if not number and line.startswith("```"):
+                        raise InputError(
+                            f"{path.name} is fenced as Markdown. Remove the ``` lines."
+                        )
                     if len(line) > limits.MAX_LINE or "\0" in line:
                         raise InputError(f"{path.name} is not plain text. Save it as CSV in UTF-8.")
                     yield line.removeprefix("\ufeff").removesuffix("\n") + "\n"
@@ -77,9 +83,9 @@ def _encoding_of(file: IO[bytes], name: str, decoding: Decoding) -> str:
 
 
 def has_named_columns(lines: list[str], suffix: str) -> bool:
-    """Whether a file's first lines are those of a table with words in several columns."""
-    if not lines:
-        return False
+    """Whether a file's first lines are those of a table: a header, or words in several columns."""
+    if not lines or (suffix != ".txt" and any(map(is_lone_header, lines[:TITLE_ROWS]))):
+        return bool(lines)
     rows = [[cell.strip('" \n') for cell in re.split(r"[,;\t|]", line)] for line in lines]
     spaced = [cell.strip('"') for cell in lines[0].split()]
     # "12 species" is an entry of a numbered list, not a header.

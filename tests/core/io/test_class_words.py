@@ -167,6 +167,14 @@ def test_a_list_that_may_be_headed_or_numbered_is_a_question(given, bzsl, text, 
     bzsl("start", path, given.parent / "pile.csv", "--save", given / "m.npz", *flag)
 
 
+def test_a_column_of_names_may_have_a_title_but_no_fence(tmp_path):
+    (path := tmp_path / "names.csv").write_text('Our queues\n\nClass\n"box, large"\nbag')
+    assert list(read_classes(path).descriptions) == ["box, large", "bag"]
+    path.write_text("```csv\nclass\nbox\nbag\n```")
+    with pytest.raises(InputError, match="fenced as Markdown"):
+        read_classes(path)
+
+
 def test_in_a_data_set_the_labels_show_whether_a_list_is_numbered(tmp_path):
     names = ["1 day", "2 days", "3 days"]
     (tmp_path / "classes.txt").write_text("\n".join(names))

@@ -484,7 +484,8 @@ def test_class_names_keep_their_spelling(given):
 
 def test_the_manual_gives_every_rule():
     manual = (Path(__file__).parents[3] / "docs/formats.md").read_text().lower()
-    found = [manual.find(f"| {rule.reason.lower()} |") for rule in (*FILE_RULES, *COLUMN_RULES)]
+    manual = " ".join(manual.split())
+    found = [manual.find(f"- {rule.reason.lower()}") for rule in (*FILE_RULES, *COLUMN_RULES)]
     assert found == sorted(found)
     assert -1 not in found
 

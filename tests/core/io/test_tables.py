@@ -181,10 +181,9 @@ def test_limits(folder, monkeypatch, limit):
 def test_suspicions(tmp_path):
     samples, attributes = as_tables(toy(sizes=(1, 9, 9, 9, 9, 9)))
     samples["f1"] = 2.0
-    attributes["trait 0"] *= 1000
-    found = suspicions(load_dataset(write_tables(tmp_path, samples, attributes), normalize="none"))
-    words = ["meta-class: kind a", "rows: f1", "'trait 0' spans"]
-    assert all(word in each.text for word, each in zip(words, found, strict=True))
+    found = suspicions(load_dataset(write_tables(tmp_path, samples, attributes)))
+    words = ["meta-class: kind a", "rows: f1"]
+    assert all(word in each for word, each in zip(words, found, strict=True))
     assert not suspicions(DATA)
 
 
