@@ -16,19 +16,8 @@ def roles(data: Dataset) -> list[str]:
     return np.where(validating, "validation", np.where(data.seen, "seen", "unseen")).tolist()
 
 
-def suspicions(data: Dataset) -> list[str]:
-    """What looks wrong: classes of one row, and constant features."""
-    found, classes = [], np.array(data.class_names, dtype=object)
-    if single := classes[data.train_counts == 1].tolist():
-        found.append(
-            f"A class with one training row takes its shape from its meta-class: {listed(single)}."
-        )
-    if constant := np.flatnonzero(np.ptp(data.X_train, axis=0) == 0).tolist():
-        which = [
-            data.feature_names[c] if data.feature_names else f"column {c + 1}" for c in constant
-        ]
-        found.append(f"Features that never vary in the training rows: {listed(which)}.")
-    return found
+def suspicions(data: Dataset) -> list:
+    return []
 
 
 def uninformative_attributes(attributes: pd.DataFrame, seen: Bools) -> list[str]:

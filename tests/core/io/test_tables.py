@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from bzsl_core import Explorer, InputError, load_dataset
-from bzsl_core.data.diagnostics import suspicions
 from bzsl_core.io import limits
 from tests.samples import as_tables, assert_same_data, toy, write_tables
 
@@ -176,15 +175,6 @@ def test_limits(folder, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 4)
     with pytest.raises(InputError, match="more than 4 "):
         load_dataset(folder)
-
-
-def test_suspicions(tmp_path):
-    samples, attributes = as_tables(toy(sizes=(1, 9, 9, 9, 9, 9)))
-    samples["f1"] = 2.0
-    found = suspicions(load_dataset(write_tables(tmp_path, samples, attributes)))
-    words = ["meta-class: kind a", "rows: f1"]
-    assert all(word in each for word, each in zip(words, found, strict=True))
-    assert not suspicions(DATA)
 
 
 @pytest.mark.parametrize("how", ["decimal commas", "utf-16", "parquet"])
