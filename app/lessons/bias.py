@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from bzsl_core import Dataset, Params
 from bzsl_core.data import rank_within_class
-from bzsl_core.inspection import Curve
 
 from ..figures.chart import Chart
 from ..figures.curves import curve_chart
@@ -31,12 +30,6 @@ def _with_unseen_share(percent: float) -> Dataset:
     return replace(data, test_rows=data.test_rows[ranks < kept.round()], name=name)
 
 
-@lru_cache(maxsize=256)
-def _sweep(percent: float, params: Params) -> Curve:
-    """The curve along β, at this share of unseen rows."""
-    return explorer_of(_with_unseen_share(percent)).sweep(params, "beta", rows="test")
-
-
 @cache
 def _uncorrected(percent: float, params: Params) -> dict[str, float]:
     """The facts that hold at any α and β: the bias, the temperature, and H with no correction."""
@@ -55,10 +48,10 @@ class Bias(Lesson):
     """The prior correction on digits, as the share of unseen rows changes."""
 
     name, tab, shaping, unseen_labels = "bias", "Bias", ("share",), True
+    destination = "correction", {}
 
     @staticmethod
     def controls(state: State) -> list[Control]:
-        """The correction's three settings, and the share of unseen rows."""
         return [
             Choice("temperature", "Temperature", {"fitted": "Fitted", "1": "T = 1"}, "fitted"),
             Slider("share", "Unseen examples (% of the rows)", (20, 35, 50, 65, 80), 80),
@@ -68,7 +61,6 @@ class Bias(Lesson):
 
     @property
     def data(self) -> Dataset:
-        """The digits, at the chosen share."""
         return _with_unseen_share(self.state["share"])
 
     @property
@@ -79,15 +71,9 @@ class Bias(Lesson):
         return _BASE.replace(alpha=alpha, beta=beta, temperature=temperature)
 
     def chart(self) -> Chart:
-        """The scores along β."""
-        curve = _sweep(self.state["share"], self.params.replace(beta=0))
-        return curve_chart(replace(curve, current=self.params.beta))
+        return curve_chart(self.curve("beta"))
 
     def facts(self) -> Mapping[str, Any]:
         """The bias, and H before and after the correction."""
         before = _uncorrected(self.state["share"], self.params.replace(alpha=0, beta=0))
         return before | {"after": self.explorer.evaluate(self.params).harmonic}
-
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The page on the correction."""
-        return "correction", {}

@@ -22,7 +22,6 @@ class Slider:
         return {self.write(stop): stop for stop in self.stops}.get(text)
 
     def write(self, value: float) -> str:
-        """A stop as text."""
         return as_text(value)
 
 
@@ -40,7 +39,6 @@ class Choice:
         return text if text in self.options else None
 
     def write(self, value: str) -> str:
-        """An option as text."""
         return value
 
 

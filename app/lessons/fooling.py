@@ -1,22 +1,21 @@
 """Two ways to fool yourself: tuning on test rows, and trusting a 2-D picture."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bzsl_core import Dataset, Params
+from bzsl_core import Params
 from bzsl_core.data import rank_within_class
-from bzsl_core.io import opening_params
 from bzsl_core.metrics import harmonic_mean
 from bzsl_core.params import DEFAULTS
 from bzsl_core.support import Bools, Floats
 
 from ..figures.chart import Chart
 from ..figures.lessons import optimism_chart
-from ..figures.meta_class import meta_class_chart
+from ..figures.meta_class import leads_chart, meta_class_chart
 from .controls import Choice, Control, Slider
 from .lesson import Lesson, State, built_in, explorer_of, sections_of
 
@@ -31,7 +30,8 @@ _GRID = {
 }
 _TRIED = (1, 2, 4, 8, 16, 32, 64)
 _REPEATS = 400
-_LETTER = "R"
+_LETTER = "N"
+_PICTURES = {"pca": "Principal axes", "rivals": "The rivals' plane", "leads": "The leads"}
 
 
 @cache
@@ -77,13 +77,14 @@ class Fooling(Lesson):
     """The letters, in whichever of the two traps is chosen."""
 
     name, tab = "fooling", "Fooling yourself"
+    source, base = "letters", Params(kappa0=0.5, kappa1=1, m_ratio=500, s=5, n_neighbors=3)
 
     @staticmethod
     def controls(state: State) -> list[Control]:
-        """The trap, and for the first the sizes of the search and of the test set."""
+        """The trap, and then its picture, or the sizes of the search and of the test set."""
         trap = Choice("trap", "The trap", _TRAPS, "tuning")
         if state.get("trap") == "plane":
-            return [trap]
+            return [trap, Choice("picture", "The picture", _PICTURES, "pca")]
         return [
             trap,
             Slider("tried", "Settings tried", _TRIED, 1, play=True),
@@ -96,49 +97,45 @@ class Fooling(Lesson):
         return self.state["trap"] == "plane"
 
     @property
-    def data(self) -> Dataset:
-        """The letters."""
-        return built_in("letters")
-
-    @property
-    def params(self) -> Params:
-        """The letters' opening setting."""
-        return opening_params("letters") or DEFAULTS
-
-    @property
     def prose(self) -> dict[str, str]:
         """Each trap has a file of its own."""
         return sections_of("fooling-plane" if self._is_plane else self.name)
 
     def chart(self) -> Chart:
-        """The reported and the true H so far, or the letters around R."""
-        if self._is_plane:
-            return meta_class_chart(self.explorer.meta_class(self.params, _LETTER), compact=True)
-        return optimism_chart(optimism(int(self.state["rows"])), int(self.state["tried"]))
+        """The reported and the true H so far, or the chosen picture of the letter."""
+        if not self._is_plane:
+            return optimism_chart(optimism(int(self.state["rows"])), int(self.state["tried"]))
+        if self.state["picture"] == "leads":
+            return leads_chart(self.explorer.meta_class(self.params, _LETTER), height=400)
+        record = self.explorer.meta_class(self.params, _LETTER, plane=self.state["picture"])
+        return meta_class_chart(record, compact=True)
 
     def facts(self) -> Mapping[str, Any]:
-        """Each method's gap after the longest search, or what two dimensions lose."""
+        """Each method's gap after the longest search, or how true each plane is."""
         if self._is_plane:
-            plane = self.explorer.meta_class(self.params, _LETTER).plane
+            principal = self.explorer.meta_class(self.params, _LETTER)
             return {
-                "variance": plane.variance_shares.sum(),
-                "in_two": self.explorer.with_components(2).evaluate(self.params).seen,
-                "in_all": self.explorer.evaluate(self.params).seen,
+                "accuracy": principal.accuracy,
+                "variance": np.asarray(principal.plane.variance_shares).sum(),
+                "pca": principal.agreement,
+                "rivals": self.explorer.meta_class(self.params, _LETTER, plane="rivals").agreement,
             }
         table = optimism(int(self.state["rows"]))
         last = table[table["settings"] == max(_TRIED)].set_index("tuned on")
         gaps = last["reported"] - last["fresh"]
         return {"test": gaps["test"], "validation": abs(gaps["validation"])}
 
-    @property
+    @cached_property
     def note(self) -> str:
         """The dashboard has no search on test rows."""
         if self._is_plane:
             return ""
         return "The dashboard searches on validation only, and scores all the test rows."
 
+    @cached_property
     def destination(self) -> tuple[str, Mapping[str, str]]:
         """The search, or the same picture."""
         if self._is_plane:
-            return "meta-classes", {"class": _LETTER, "reveal": "1"}
-        return "tune", {}
+            plane = "rivals" if self.state["picture"] == "rivals" else "pca"
+            return "meta-classes", {"meta_tab": "class", "class": _LETTER, "plane": plane}
+        return "tune", {"tune": "search"}

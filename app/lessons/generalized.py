@@ -1,14 +1,13 @@
 """Why U collapses once seen classes compete, and why the summary is H."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
-
-from bzsl_core import Dataset, Params
 
 from ..figures.chart import Chart
 from ..figures.lessons import summaries_chart
 from .controls import Choice, Control, Slider
-from .lesson import Lesson, State, built_in
+from .lesson import Lesson, State
 
 _SEARCHES = {"unseen": "Unseen classes only", "all": "All classes"}
 
@@ -17,6 +16,7 @@ class Generalized(Lesson):
     """The letters, classified among the unseen classes alone or among all."""
 
     name, tab = "generalized", "Generalized"
+    source, destination = "letters", ("confusion", {})
 
     @staticmethod
     def controls(state: State) -> list[Control]:
@@ -26,16 +26,6 @@ class Generalized(Lesson):
             return [search]
         stops = [step / 10 for step in range(11)]
         return [search, Slider("beta", "**β** Favour the seen classes", stops, 0)]
-
-    @property
-    def data(self) -> Dataset:
-        """The letters."""
-        return built_in("letters")
-
-    @property
-    def params(self) -> Params:
-        """The defaults, which make no allowance for unseen classes."""
-        return Params(beta=self.state.get("beta", 0))
 
     def chart(self) -> Chart:
         """U alone for the classic task, which has no other score; else every summary."""
@@ -53,13 +43,9 @@ class Generalized(Lesson):
             "share": 100 * data.seen[data.test_labels].mean(),
         }
 
-    @property
+    @cached_property
     def note(self) -> str:
         """The dashboard has no classic task."""
         if self.state["search"] == "all":
             return ""
         return "The dashboard always lets all classes compete, so its U is not the one shown here."
-
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """Where the unseen letters go."""
-        return "confusion", {}

@@ -38,6 +38,8 @@ class Hierarchy(Lesson):
     """Three meta-classes of four classes each, in two dimensions."""
 
     name, tab, shaping = "hierarchy", "The hierarchy", ("kappa0", "kappa1")
+    base = Params(m_ratio=_M / 2, s=1, n_neighbors=3)  # that from which the world is drawn
+    destination = "meta-classes", {"meta_tab": "map"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:
@@ -68,12 +70,6 @@ class Hierarchy(Lesson):
             simulated=True,
         )
 
-    @property
-    def params(self) -> Params:
-        """The setting from which the world was drawn."""
-        kappas = {name: self.state[name] for name in self.shaping}
-        return Params(**kappas, m_ratio=_M / 2, s=1, n_neighbors=3)
-
     def chart(self) -> Chart:
         """The world, on axes that hold it at its widest."""
         return hierarchy_chart(self._drawn, _FAMILIES, _world(_KAPPA0[0], _KAPPA1[0]))
@@ -86,7 +82,3 @@ class Hierarchy(Lesson):
             "classes": _spread(world.class_means - world.meta_means[_FAMILIES]),
             "examples": _spread(world.rows - world.class_means[world.labels]),
         }
-
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The meta-classes that the model finds in it."""
-        return "meta-classes", {}

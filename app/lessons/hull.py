@@ -45,10 +45,14 @@ class Hull(Lesson):
     """An unseen class that no average of seen classes can reach."""
 
     name, tab, shaping = "hull", "Beyond the hull", ()
+    #: A linear kernel, since a prototype from the RBF kernel falls back toward the mean.
+    base = Params(
+        kappa0=0.01, kappa1=3, s=1, prototype_kernel="linear", prototype_ridge=0.01, adapt_kappa=3
+    )
+    destination = "meta-classes", {"meta_tab": "class"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:
-        """The paper's K, and our two extensions."""
         steps = "**Steps** Rounds of learning from unlabelled rows"
         return [
             parameter_slider("n_neighbors", 3, (1, 2, 3, 4, 5), play=True),
@@ -58,14 +62,7 @@ class Hull(Lesson):
 
     @property
     def data(self) -> Dataset:
-        """The two-dimensional world."""
         return _world()
-
-    @property
-    def params(self) -> Params:
-        """A linear kernel, since a prototype from the RBF kernel falls back toward the mean."""
-        fixed = Params(kappa0=0.01, kappa1=3, s=1, prototype_kernel="linear", adapt_kappa=3)
-        return fixed.replace(prototype_ridge=0.01, **self.state)
 
     @cached_property
     def _contours(self) -> Contours:
@@ -73,7 +70,6 @@ class Hull(Lesson):
         return contours_in_features(self.explorer, self.params)
 
     def chart(self) -> Chart:
-        """The hull, the meta-class and the real examples."""
         return hull_chart(self.data, self._contours, _BOUNDS)
 
     def facts(self) -> Mapping[str, Any]:
@@ -84,7 +80,3 @@ class Hull(Lesson):
             "where": "inside" if is_in_hull(self.data, center) else "outside",
             "miss": np.linalg.norm(center - real),
         }
-
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The unseen class's meta-class."""
-        return "meta-classes", {"reveal": "1"}

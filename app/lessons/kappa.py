@@ -1,28 +1,19 @@
 """Why U peaks at a middling κ1 and hardly depends on κ0."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 from bzsl_core import Dataset, Params
-from bzsl_core.inspection import Curve
 from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Chart
 from ..figures.curves import curve_chart
 from ..figures.lessons import veiled_curve_chart
 from .controls import Choice, Control, parameter_slider
-from .lesson import Lesson, State, built_in, explorer_of
+from .lesson import Lesson, State, explorer_of
 
 _KAPPAS = {name: PARAMETERS[name].symbol for name in ("kappa1", "kappa0")}
-_BASE = Params(s=4)
-
-
-@lru_cache(maxsize=128)
-def _sweep(params: Params, name: str) -> Curve:
-    """The intents' validation curve along one κ."""
-    return explorer_of(built_in("intents")).sweep(params, name, rows="validation")
 
 
 def members_weight(data: Dataset, params: Params) -> float:
@@ -36,10 +27,10 @@ class Kappa(Lesson):
     """The intents' scores along each κ: first one point at a time, and then whole."""
 
     name, tab, rows = "kappa", "Why κ1 matters", "validation"
+    source, base = "intents", Params(s=4)
 
     @staticmethod
     def controls(state: State) -> list[Control]:
-        """The axis, whether its curves are on show, and the two κ."""
         return [
             Choice("along", "Along", _KAPPAS, "kappa1"),
             Choice("show", "Show", {"point": "This point", "curves": "The curves"}, "point"),
@@ -47,28 +38,14 @@ class Kappa(Lesson):
             parameter_slider("kappa0", 0.05),
         ]
 
-    @property
-    def data(self) -> Dataset:
-        """The intents."""
-        return built_in("intents")
-
-    @property
-    def params(self) -> Params:
-        """The sliders' κ."""
-        return _BASE.replace(**{name: self.state[name] for name in _KAPPAS})
-
-    def _curve(self, name: str) -> Curve:
-        """The curve along one κ, which is the same wherever that κ's slider stands."""
-        return replace(_sweep(self.params.replace(**{name: 1}), name), current=self.state[name])
-
     def chart(self) -> Chart:
         """The curves, or only their point at the slider."""
-        curve = self._curve(self.state["along"])
+        curve = self.curve(self.state["along"])
         return curve_chart(curve) if self.state["show"] == "curves" else veiled_curve_chart(curve)
 
     def facts(self) -> Mapping[str, Any]:
         """U now, its peak along κ1, the members' weight, and U's range over the κ0 far below it."""
-        by_kappa1, by_kappa0 = (self._curve(k).to_frame().set_index("value")["U"] for k in _KAPPAS)
+        by_kappa1, by_kappa0 = (self.curve(k).to_frame().set_index("value")["U"] for k in _KAPPAS)
         weight = members_weight(self.data, self.params)
         small = by_kappa0.loc[: max(weight / 20, 2 * by_kappa0.index[0])]
         return {
@@ -80,6 +57,6 @@ class Kappa(Lesson):
             "swing": small.max() - small.min(),
         }
 
+    @cached_property
     def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The same curves."""
         return "explore", {"along": self.state["along"]}

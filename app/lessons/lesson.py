@@ -3,15 +3,19 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, ClassVar, Self, TypeAlias
 from urllib.parse import parse_qsl, urlencode
 
 from bzsl_core import Dataset, Explorer, InputError, Params, load_dataset
 from bzsl_core.evaluation import Caches, Provenance
+from bzsl_core.inspection import Curve
+from bzsl_core.params import DEFAULTS, PARAMETERS
 
 from ..figures.chart import Chart
+from ..figures.scores import Mark, as_marks
 from ..figures.table import Table
 from .controls import Control
 
@@ -31,6 +35,10 @@ class Lesson(ABC):
     shaping: ClassVar[tuple[str, ...] | None] = None
     unseen_labels: ClassVar[bool] = False  # whether its figure uses any, whatever the setting
     rows: ClassVar[str] = "test"  # those that it scores, and on which its setting was chosen
+    source: ClassVar[str]  # the built-in data set, unless it makes its own `data`
+    base: ClassVar[Params] = DEFAULTS  # the setting, but for the fields that have a control
+    destination: tuple[str, Mapping[str, str]]  # the dashboard's page for it, and keys of its link
+    note = ""  # how the dashboard will differ from the lesson, if it will
 
     def __init__(self, state: State) -> None:
         """`state` holds a value for each control."""
@@ -42,14 +50,20 @@ class Lesson(ABC):
         """The controls, given the values of those before them."""
 
     @property
-    @abstractmethod
     def data(self) -> Dataset:
         """What the lesson is about."""
+        return built_in(self.source)
 
     @property
-    @abstractmethod
     def params(self) -> Params:
         """The setting on show."""
+        return self.base.replace(**{k: v for k, v in self.state.items() if k in PARAMETERS})
+
+    def curve(self, name: str) -> Curve:
+        """The scores along one setting, which are kept wherever its own slider stands."""
+        others = self.params.replace(**{name: getattr(DEFAULTS, name)})
+        curve = _sweep(self.data, others, name, self.rows)
+        return replace(curve, current=getattr(self.params, name))
 
     @abstractmethod
     def chart(self) -> Chart | Table:
@@ -58,10 +72,6 @@ class Lesson(ABC):
     @abstractmethod
     def facts(self) -> Mapping[str, Any]:
         """The values of the {fields} in the answer."""
-
-    @abstractmethod
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The dashboard's page that shows the same, and more keys for its link."""
 
     @classmethod
     def scene(cls, **changes: Any) -> Self:
@@ -109,18 +119,24 @@ class Lesson(ABC):
         )
 
     @property
+    def marks(self) -> list[Mark]:
+        """Badges for the kind of data, and for what is not strictly zero-shot."""
+        real = [] if self.data.simulated else [Mark(f"Real {self.data.name}", "plain")]
+        return real + as_marks(self.provenance.marks)
+
+    @property
     def prose(self) -> dict[str, str]:
         """The sections of its Markdown file by heading, with "title" and "intro" before them."""
         return sections_of(self.name)
 
-    @property
-    def note(self) -> str:
-        """How the dashboard will differ from the lesson, if it will."""
-        return ""
-
     def answer(self) -> str:
         """What happened, with the numbers on screen."""
         return self.prose["Answer"].format(**self.facts())
+
+
+@lru_cache(maxsize=512)
+def _sweep(data: Dataset, params: Params, name: str, rows: str) -> Curve:
+    return explorer_of(data).sweep(params, name, rows=rows)
 
 
 @cache

@@ -46,6 +46,8 @@ class Predictive(Lesson):
     """Decision regions of five seen classes and one unseen."""
 
     name, tab, shaping = "predictive", "Prior to predictive", ()
+    base = Params(kappa0=0.1, kappa1=1)
+    destination = "meta-classes", {"meta_tab": "class"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:
@@ -59,13 +61,7 @@ class Predictive(Lesson):
 
     @property
     def data(self) -> Dataset:
-        """The two-dimensional world."""
         return _world()
-
-    @property
-    def params(self) -> Params:
-        """The sliders' settings."""
-        return Params(kappa0=0.1, kappa1=1, **self.state)
 
     @cached_property
     def _regions(self) -> Regions:
@@ -76,7 +72,6 @@ class Predictive(Lesson):
         return Regions(answers.predicted.reshape(_GRID).astype(np.int8), contours, flat.meta_class)
 
     def chart(self) -> Chart:
-        """The regions, under the predictives and the examples."""
         return regions_chart(self.data, self._regions, _BOUNDS)
 
     def facts(self) -> Mapping[str, Any]:
@@ -86,7 +81,3 @@ class Predictive(Lesson):
             "members": ", ".join(self.data.class_names[c] for c in contours.members),
             "area": 100 * np.mean(self._regions.winners == contours.target),
         }
-
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The unseen class's meta-class."""
-        return "meta-classes", {}

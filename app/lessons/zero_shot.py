@@ -35,10 +35,11 @@ class ZeroShot(Lesson):
     """The simulated animals, with a description of the blue whale that can be edited."""
 
     name, tab, shaping = "zero-shot", "Zero-shot", ("traits",)
+    base = Params(kappa0=0.01, kappa1=3)  # with two neighbours, as in the paper's Figure 1
+    destination = "meta-classes", {"meta_tab": "class", "class": _WHALE}
 
     @staticmethod
     def controls(state: State) -> list[Control]:
-        """The whale's traits."""
         table = _traits()
         own, zebra = (tuple(table.columns[table.loc[name] > 0]) for name in (_WHALE, "zebra"))
         prepared = {"As it is": own, "As a cat": _CAT, "As a zebra": zebra}
@@ -51,29 +52,17 @@ class ZeroShot(Lesson):
         table.loc[_WHALE] = table.columns.isin(self.state["traits"]).astype(float)
         return replace(built_in("animals"), attributes=table, name="animals of lesson 1")
 
-    @property
-    def params(self) -> Params:
-        """Two neighbours, as in the paper's Figure 1."""
-        return Params(kappa0=0.01, kappa1=3)
-
-    @cached_property
-    def _members(self) -> list[str]:
-        """The classes in the whale's meta-class."""
-        return list(self.explorer.meta_class(self.params, _WHALE).members)
-
     def chart(self) -> Chart:
         """The seen classes whose descriptions are nearest."""
         table = self.data.attributes
         squared = np.square(table[self.data.seen] - table.loc[_WHALE]).sum(axis=1)
-        return neighbors_chart(np.sqrt(squared).nsmallest(_CLASSES_SHOWN), self._members)
+        members = self.explorer.meta_class(self.params, _WHALE).members
+        return neighbors_chart(np.sqrt(squared).nsmallest(_CLASSES_SHOWN), members)
 
     def facts(self) -> Mapping[str, Any]:
         """The members, and the share of real blue whales found among the unseen classes."""
         data, whale = self.data, self.data.class_names.index(_WHALE)
         scores = self.explorer.log_likelihood(self.params)[data.test_labels == whale]
         found = np.where(data.seen, -np.inf, scores).argmax(axis=1) == whale
-        return {"members": " and ".join(self._members), "found": 100 * found.mean()}
-
-    def destination(self) -> tuple[str, Mapping[str, str]]:
-        """The whale's meta-class."""
-        return "meta-classes", {"class": _WHALE}
+        members = self.explorer.meta_class(self.params, _WHALE).members
+        return {"members": " and ".join(members), "found": 100 * found.mean()}

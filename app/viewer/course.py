@@ -13,7 +13,6 @@ from plotly.offline import get_plotlyjs
 
 from bzsl_core.support import Progress, no_progress
 
-from ..figures.scores import Mark, as_marks
 from ..lessons import LESSONS, Lesson
 from ..lessons.controls import Choice, Picks, Slider
 from ..lessons.lesson import State, read_markdown
@@ -106,17 +105,17 @@ def _tabulated(scene: Lesson, held: PartList, progress: Progress) -> dict[str, A
     def contents_at(values: Values) -> Mapping[str, Sequence[Content]]:
         """Each slot of the page, at these values."""
         lesson = type(scene)({**scene.state, **values})
-        prose, provenance = lesson.prose, lesson.provenance
+        prose = lesson.prose
         words = f"# {prose['title']}\n{prose['intro']}"
         task = f"**Predict.** {prose['Predict']}\n\n**Then try.** {prose['Try']}"
-        real = [] if lesson.data.simulated else [Mark(f"Real {lesson.data.name}", "plain")]
+        badges = (f'<span class="bzsl-{tone}">{escape(mark)}</span>' for mark, tone in lesson.marks)
         return {
             "words": [Prose(f"{as_html(words)}<aside>{as_html(task)}</aside>")],
             "figure": [lesson.chart()],
             "answer": [Prose(as_html(lesson.answer()))],
             "formula": [Prose(as_html(prose["Formula"]))],
-            "marks": [_badges(real + as_marks(provenance.marks))],
-            "provenance": [Prose(escape(str(provenance)))],
+            "marks": [Prose(f'<div class="bzsl-marks">{"".join(badges)}</div>')],
+            "provenance": [Prose(escape(str(lesson.provenance)))],
         }
 
     choices = [
@@ -140,12 +139,6 @@ def _tabulated(scene: Lesson, held: PartList, progress: Progress) -> dict[str, A
 def as_html(markdown: str) -> str:
     """Markdown with formulas, as HTML. Most of a lesson's prose is the same at every stop."""
     return _MARKDOWN.render(markdown)
-
-
-def _badges(marks: Sequence[Mark]) -> Prose:
-    """The marks, in the style of those beside the scores."""
-    badges = (f'<span class="bzsl-{tone}">{escape(words)}</span>' for words, tone in marks)
-    return Prose(f'<div class="bzsl-marks">{"".join(badges)}</div>')
 
 
 def _contents(lessons: Mapping[str, type[Lesson]]) -> str:

@@ -17,7 +17,7 @@ from ..widgets.chart import show_chart, show_live_table
 from ..widgets.live import live_view
 from ..widgets.slider import link_slider
 
-_MARK_COLORS = {"Simulated data": "violet"}
+_COLORS = {"plain": "gray", "note": "violet", "warning": "red"}  # by a mark's tone
 _BENEATH = 215  # pixels for the folded sections and the button
 
 
@@ -66,7 +66,8 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
         with st.expander("The formula", key=f"formula-{kind.name}"):
             st.markdown(prose["Formula"])
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(_marks(lesson), width="stretch")
+            badges = (f":{_COLORS[tone]}-badge[{mark}]" for mark, tone in lesson.marks)
+            st.markdown(" ".join(badges), width="stretch")
             if st.button("Open in the dashboard"):
                 _open(session, lesson)
         if lesson.note:
@@ -97,17 +98,9 @@ def _draw_control(session: Session, key: str, control: Control) -> Any:
     return picked
 
 
-def _marks(lesson: Lesson) -> str:
-    """Badges for the kind of data, and for what is not strictly zero-shot."""
-    badges = [f":{_MARK_COLORS.get(mark, 'red')}-badge[{mark}]" for mark in lesson.provenance.marks]
-    if not lesson.data.simulated:
-        badges.insert(0, f":gray-badge[Real {lesson.data.name}]")
-    return " ".join(badges)
-
-
 def _open(session: Session, lesson: Lesson) -> None:
     """Go to the dashboard, by a link from which anyone can rebuild the lesson's data."""
-    page, keys = lesson.destination()
+    page, keys = lesson.destination
     name = lesson.data.name if lesson.spec is None else LESSON_PREFIX + lesson.spec
     session.open_afresh(name, rows=lesson.rows, **keys)
     session.apply(Setting(lesson.params, "auto", lesson.provenance.origin))

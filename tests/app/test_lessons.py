@@ -2,15 +2,20 @@
 
 import re
 from itertools import pairwise
+from unittest import mock
 
 import numpy as np
 import pytest
 
+from bzsl_app.hosting.host import Host
 from bzsl_app.lessons import LESSONS, lesson_data
 from bzsl_app.lessons.controls import Picks, Slider
 from bzsl_app.lessons.flatland import contours_in_features
 from bzsl_app.lessons.lesson import sections_of
+from bzsl_app.state.view import View
 from bzsl_core import InputError, Params, load_dataset
+from bzsl_core.io import Request
+from tests.app.pages import charts_of, visit
 
 
 def facts(lesson, **changes):
@@ -76,6 +81,26 @@ def test_a_spec_rebuilds_the_lessons_data(name, changes):
 def test_a_spec_outside_the_controls_is_refused(spec):
     with pytest.raises(InputError, match="lesson"):
         lesson_data(spec)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_dashboard_opens_at_a_lessons_data_setting_and_rows(name):
+    scene, app = (
+        LESSONS[name].scene(),
+        visit(Host(Request(("digits",)), True), "learn", lesson=name),
+    )
+    assert charts_of(app)[name]["description"] == scene.chart().description
+    with mock.patch("bzsl_app.widgets.controls.go_to") as go_to:
+        next(each for each in app.button if each.label == "Open in the dashboard").click().run()
+    go_to.assert_called_once_with(scene.destination[0])
+    view = View.of(app.session_state["session"])
+    assert (view.data.digest, view.params, view.rows) == (
+        scene.data.digest,
+        scene.params,
+        scene.rows,
+    )
+    assert view.setting.origin == scene.provenance.origin
 
 
 def test_a_cats_description_loses_the_whale():
@@ -245,6 +270,14 @@ def test_only_a_prototype_leaves_the_hull_and_unlabelled_rows_finish_the_way():
     assert "Transductive" in both.provenance.marks
 
 
-def test_the_plane_hides_what_separates_the_letters():
+def test_the_principal_axes_mislead_and_the_leads_do_not():
     found = facts("fooling", trap="plane")
-    assert found["in_two"] < found["in_all"] / 2
+    assert found["pca"] < 60 < 80 < min(found["accuracy"], found["rivals"])
+    scene = LESSONS["fooling"].scene(trap="plane", picture="leads")
+    points = scene.explorer.meta_class(scene.params, "N").points()
+    centers = points.groupby("class")[["x", "y"]].mean()
+    right = points.query("`class` == answer == 'N'")
+    distances = np.linalg.norm(right[["x", "y"]].to_numpy()[:, None] - centers.to_numpy(), axis=2)
+    assert np.mean(centers.index[distances.argmin(axis=1)] != "N") > 0.3
+    leads = scene.chart().table[["lead_seen", "lead_unseen"]]
+    assert 100 * (leads > 0).all(axis=1).mean() == pytest.approx(found["accuracy"])
