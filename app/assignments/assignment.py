@@ -23,15 +23,8 @@ from bzsl_core.support import Progress, no_progress, reading
 from ..lessons.controls import parameter_slider
 from ..viewer.handout import setting_named, slider_names
 from ..viewer.overview import class_named
-from .questions import (
-    ClassQuestion,
-    Goal,
-    NumberQuestion,
-    Question,
-    read_bounds,
-    right_classes,
-    right_number,
-)
+from . import questions as kinds
+from .questions import Question
 
 _KINDS = ("goal", "class", "number")
 _QUESTION_KEYS = (*_KINDS, "at", "within", "points", "sliders", "start")
@@ -188,8 +181,8 @@ def _question(section: _Section, explorer: Explorer, start: Params, sliders: str
     values = _values(section, _QUESTION_KEYS)
     if len(values.keys() & _KINDS) > 1:
         raise InputError("A question has one of `goal`, `class` and `number`. Make it two.")
-    for key, kinds in (("at", {"class", "number"}), ("within", {"number"})):
-        if key in values and not kinds & values.keys():
+    for key, suited in (("at", {"class", "number"}), ("within", {"number"})):
+        if key in values and not suited & values.keys():
             raise InputError(f"`{key}` has no effect on this kind of question. Leave it out.")
     start = read_setting(values.get("start", ""), start)
     explorer.validate(start)  # A setting that the model refuses must not wait for a student.
@@ -204,10 +197,12 @@ def _question(section: _Section, explorer: Explorer, start: Params, sliders: str
         if value not in stops.get(name, [getattr(start, name)]):
             raise InputError(f"The sliders cannot reach {name} = {value}. Put it under `start`.")
     if "goal" in values:
-        return Goal(*common, read_bounds(values["goal"]))
+        return kinds.Goal(*common, kinds.read_bounds(values["goal"]))
     if "class" in values:
-        return ClassQuestion(*common, right_classes(values["class"], explorer, asked_at))
+        return kinds.ClassQuestion(
+            *common, kinds.right_classes(values["class"], explorer, asked_at)
+        )
     if "number" in values:
-        right = right_number(values["number"], explorer, asked_at)
-        return NumberQuestion(*common, right, _amount(values, "within"))
+        right = kinds.right_number(values["number"], explorer, asked_at)
+        return kinds.NumberQuestion(*common, right, _amount(values, "within"))
     return Question(*common)

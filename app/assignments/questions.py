@@ -62,7 +62,6 @@ class Goal(Question):
         return isinstance(answer, dict) and all(v in stops.get(k, ()) for k, v in answer.items())
 
     def score(self, answer: Mapping[str, float], explorer: Explorer) -> float:
-        """All the points if the goal is met, and otherwise none."""
         return self.points * self.is_met(explorer.validate(self.start.replace(**answer)))
 
     def is_met(self, result: Result) -> bool:
@@ -75,7 +74,6 @@ class Goal(Question):
 
     @property
     def key(self) -> str:
-        """The goal."""
         return " and ".join(f"{letter} {word} {bound:g}" for letter, word, bound in self.bounds)
 
 
@@ -86,12 +84,10 @@ class ClassQuestion(Question):
     right: Sequence[str]  # several, if they tie
 
     def score(self, answer: str, explorer: Explorer) -> float:
-        """All the points for any right class."""
         return self.points * (answer in self.right)
 
     @property
     def key(self) -> str:
-        """The right classes."""
         return " or ".join(self.right)
 
 
@@ -103,16 +99,13 @@ class NumberQuestion(Question):
     within: float
 
     def accepts(self, answer: Any) -> bool:
-        """Any number."""
         return isinstance(answer, int | float)
 
     def score(self, answer: float, explorer: Explorer) -> float:
-        """All the points for a number that is near enough."""
         return self.points * (round(abs(answer - round(self.right, 1)), 6) <= self.within)
 
     @property
     def key(self) -> str:
-        """The number, and how near an answer must be."""
         return f"{self.right:.1f} ± {self.within:g}"
 
 

@@ -12,9 +12,12 @@ from typing import Any
 import streamlit as st
 
 from bzsl_core import Params
+from bzsl_core.families import family_of
 
 from ..assignments import Assignment, ClassQuestion, Goal, HandIn, NumberQuestion, Question
+from ..figures.chart import Chart
 from ..figures.confusion import unseen_outcomes_chart
+from ..figures.meta_class import leads_chart
 from ..figures.scores import Scores
 from ..hosting.store import Facts
 from ..state.session import Session
@@ -109,8 +112,9 @@ def _show_figures(assignment: Assignment, question: Question, params: Params) ->
     explorer, strip = assignment.explorer, st.container()
     folds = [fold.data for fold in explorer.task("validation").folds]
     unseen = sorted({str(name) for fold in folds for name in fold.attributes.index[~fold.seen]})
+    figures = {"all": _FIGURES["all"]} if family_of(params).is_baseline else _FIGURES
     with st.container(horizontal=True):
-        figure = controls.segments("Figure", "figure", _FIGURES, label_visibility="collapsed")
+        figure = controls.segments("Figure", "figure", figures, label_visibility="collapsed")
         style = {"label_visibility": "collapsed", "disabled": figure == "all"}
         name = controls.select("Class", "class", {each: each for each in unseen}, **style)
     overview = Overview(explorer, question.start, "validation", name)
@@ -130,13 +134,17 @@ def _show_figures(assignment: Assignment, question: Question, params: Params) ->
     with strip:
         scores = display("scores", None, live(overview.scores), Scores.parts)
         mount("scores", "scores", scores | {"legend": overview.legend})
-    chart_at = {
-        "all": lambda params: unseen_outcomes_chart(explorer.confusion(params, "validation")),
-        "one": overview.meta_class,
-        "leads": overview.meta_class,
-    }[figure]
+
+    def chart_at(params: Params) -> Chart:
+        """The chosen figure at any setting."""
+        if figure == "all":
+            return unseen_outcomes_chart(explorer.confusion(params, "validation"), with_legend=True)
+        if figure == "leads":
+            return leads_chart(explorer.meta_class(params, name, rows="validation"), height=400)
+        return overview.meta_class(params)
+
     provenance = explorer.provenance(params, "validation", origin="validation")
-    show_chart(figure, live(chart_at, name), str(provenance))
+    show_chart(figure, live(chart_at, figure, name), str(provenance))
 
 
 def _offer_hand_in(assignment: Assignment, kept: Facts) -> None:
