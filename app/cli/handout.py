@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--class",
         dest="meta_class",
         metavar="NAME",
-        help="draw this class's meta-class (default: the first unseen class)",
+        help="draw this class's meta-class (default: the first that is unseen on those rows)",
     )
     parser.add_argument(
         "--rows",

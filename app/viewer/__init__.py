@@ -25,7 +25,8 @@ def widget(
     """The sliders in a notebook, with scores and charts that follow them while they are dragged.
 
     It needs the `notebook` extra. The kernel computes every frame, so while a cell is running the
-    frames that have not arrived show as pending.
+    frames that have not arrived show as pending. The widget's `params` and `meta_class` can be
+    read, set, and watched with `observe`.
 
     Parameters
     ----------
@@ -36,13 +37,7 @@ def widget(
     rows : {"validation", "test"}
         The rows that are scored. Sliding on the test rows is tuning on test.
     meta_class : str, optional
-        The class whose meta-class is drawn. By default, the first unseen class.
-
-    Returns
-    -------
-    SliderWidget
-        A Jupyter widget. Its `params` is the present setting, and its `meta_class` the class on
-        show. Both can be read, set, and watched with `observe`.
+        The class whose meta-class is drawn. By default, the first that is unseen on `rows`.
 
     Examples
     --------

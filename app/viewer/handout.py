@@ -57,7 +57,7 @@ def write_handout(
     sliders : sequence of str, or str with commas
         One to three fields of `Params`, in the order in which they are shown.
     meta_class : str, optional
-        The class whose meta-class is drawn. By default, the first unseen class.
+        The class whose meta-class is drawn. By default, the first that is unseen on `rows`.
     rows : {"validation", "test"}
         The rows that are scored.
     examples : bool, optional
@@ -66,11 +66,6 @@ def write_handout(
         and each class's mean and spread, are always in it.
     progress : callable
         Is given the share of the work that is done.
-
-    Returns
-    -------
-    Path
-        The file.
 
     Examples
     --------
@@ -142,7 +137,8 @@ def disclosure(overview: Overview) -> str:
         return "The file reveals scores only."
     if not overview.examples:
         return f"The file reveals {always}, and no single example."
-    texts = ", with its text" if _has_texts(overview) else ""
+    examples = overview.explorer.data.examples
+    texts = ", with its text" if examples is not None and examples.kind == "text" else ""
     return f"The file reveals each example that it draws, as a point in 2-D{texts}, and {always}."
 
 
@@ -172,7 +168,10 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
     def curves_at(values: Values) -> dict[str, list[Content]]:
         """The curve along each slider, through one setting."""
         params = params_at(overview.opening, values, "")
-        return {"curves": [overview.curve(params, slider.key, slider.stops) for slider in sliders]}
+        return {
+            "curves": [overview.curve(params, slider.key, slider.stops) for slider in sliders],
+            "curves-provenance": [overview.provenance(params, slider.key) for slider in sliders],
+        }
 
     # The time left is estimated from the first steps, so they must cost what the others do. The
     # first curves would score the whole grid, and the first setting at each K would build a table.
@@ -187,16 +186,10 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
     return static_page(title, _body(overview, title, sliders), data)
 
 
-def _has_texts(overview: Overview) -> bool:
-    """Whether a text stands behind each example. Photos never go into a handout."""
-    examples = overview.explorer.data.examples
-    return examples is not None and examples.kind == "text"
-
-
 def _texts(overview: Overview, rows: set[int]) -> dict[str, str]:
-    """The text behind each of these rows, if there are texts."""
+    """The text behind each of these rows, if there are texts. Photos never go into a handout."""
     examples = overview.explorer.data.examples
-    if examples is None or not _has_texts(overview):
+    if examples is None or examples.kind != "text":
         return {}
     return {str(row): clipped(examples.text(row), _LONGEST_TEXT) for row in sorted(rows)}
 

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Callable
 from html import escape
+from itertools import compress
 from typing import Any
 
 import anywidget
-import numpy as np
 import traitlets
 
 from bzsl_core import Explorer, InputError, Params
@@ -40,7 +40,7 @@ class SliderWidget(anywidget.AnyWidget):
         self.meta_class, self.params = class_to_draw(explorer, rows, meta_class), params
         self._publish()
         # This opens the connection, so the browser's first message holds the whole state.
-        super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer)))
+        super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer, rows)))
         self.observe(self._publish, ["params", "meta_class"])
         self.on_msg(self._hear)
 
@@ -81,11 +81,8 @@ class SliderWidget(anywidget.AnyWidget):
         if (question := Question.read(given, self._sources)) is None:
             return answer_of({})
         answer = question.quick_answer()
-        return (
-            question.slow_answer()
-            if question.urgency == "held" and not answer["frames"]
-            else answer
-        )
+        is_done = answer["frames"] or question.urgency != "held"
+        return answer if is_done else question.slow_answer()
 
     def _move(self, name: str, value: float, serial: int) -> None:
         """Take a slider's value, or show why not. Either way the browser hears back."""
@@ -152,6 +149,7 @@ def _contents(overview: Overview) -> dict[str, Callable[[Params, str], Content]]
         "curves": curve,
         "confusion": lambda params, _: overview.confusion(params),
         "provenance": lambda params, _: overview.provenance(params),
+        "curves-provenance": overview.provenance,
     }
     if overview.has_meta_class:
         contents["meta-class"] = lambda params, _: overview.meta_class(params)
@@ -165,11 +163,14 @@ def _framed(
     return lambda values, along: content_at(params_at(params, values, along), along).parts()
 
 
-def _class_list(explorer: Explorer) -> str:
-    """As HTML, a list to choose a class from, unseen ones first."""
-    names, seen = list(map(escape, explorer.data.class_names)), explorer.data.seen
+def _class_list(explorer: Explorer, rows: str) -> str:
+    """As HTML, a list to choose a class from. Those that are unseen on `rows` come first."""
+    folds = [fold.data for fold in explorer.task(rows).folds]
+    notes = {name: " (unseen)" for fold in folds for name in compress(fold.class_names, ~fold.seen)}
+    notes |= {name: "" for name in folds[0].class_names if name not in notes}
+    notes |= {name: f" (no {rows} rows)" for name in explorer.data.class_names if name not in notes}
     options = (
-        f'<option value="{names[c]}">{names[c]}{"" if seen[c] else " (unseen)"}</option>'
-        for c in np.argsort(seen, kind="stable")
+        f'<option value="{escape(name)}">{escape(name)}{note}</option>'
+        for name, note in notes.items()
     )
     return f"<label><b>The meta-class of</b> <select>{''.join(options)}</select></label>"

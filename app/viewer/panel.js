@@ -62,7 +62,8 @@ export class Panel {
     const slot = this.slot(data.name);
     if (data.kind === "scores") return new Scores(slot, viewer, data);
     if (data.kind === "prose") return new Prose(slot, viewer, data);
-    const provenance = () => this.slot("provenance").textContent ?? "";
+    // A curve holds many settings, so it has a provenance of its own.
+    const provenance = () => (this.slot(`${data.name}-provenance`) ?? this.slot("provenance")).textContent ?? "";
     return new Chart(slot, viewer, data, { ...host, provenance });
   }
 

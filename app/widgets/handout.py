@@ -11,7 +11,9 @@ from ..hosting.jobs import Job
 from ..state.view import View
 from ..viewer import handout
 from ..viewer.grid import grid_size
-from ..viewer.overview import Overview, class_to_draw
+from ..viewer.overview import Overview
+from . import controls
+from .class_picture import class_options
 from .progress import is_running
 from .text import download, show_error
 
@@ -32,10 +34,9 @@ def offer_handout(view: View) -> None:
         format_func=lambda name: PARAMETERS[name].symbol,
         max_selections=handout.MOST_SLIDERS,
     )
-    linked = session.link.get("class")
-    scored = view.explorer.task(view.rows).folds[0].data.class_names
-    usual = class_to_draw(view.explorer, view.rows, linked if linked in scored else None)
-    name = st.selectbox("Meta-class of", data.class_names, data.class_names.index(usual))
+    options, clearest = class_options(view)
+    on_screen = list(options).index(controls.linked("class", list(options), clearest))
+    name = st.selectbox("Meta-class of", list(options), on_screen, options.__getitem__)
     examples = st.checkbox("Include the examples", handout.is_public(data), key=f"in {data.digest}")
     try:
         explorer, origin = view.background_explorer(), view.setting.origin

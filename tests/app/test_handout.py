@@ -15,14 +15,17 @@ from bs4 import BeautifulSoup
 import bzsl_app
 from bzsl_app.cli import handout as command
 from bzsl_app.cli import main
+from bzsl_app.hosting.host import Host
 from bzsl_app.lessons import LESSONS
 from bzsl_app.lessons.controls import Slider
 from bzsl_app.viewer.course import as_html, course_files, scenes
 from bzsl_app.viewer.frames import PartList
 from bzsl_app.viewer.grid import Prose, tabulate
 from bzsl_core import Explorer, InputError, Params
+from bzsl_core.io import Request
 from bzsl_core.metrics import by_letter
 from bzsl_core.support import no_progress
+from tests.app.pages import visit
 from tests.samples import toy
 
 LESSON_FILES = sorted(files("bzsl_app.lessons").glob("*.md"))
@@ -67,6 +70,9 @@ def test_every_combination_holds_the_cores_scores_and_marks(explorer, tmp_path):
     provenance = frames_of(data, "provenance")
     assert "given by hand" in provenance[0, 2][0]
     assert "chosen by hand on validation" in provenance[0, 1][0]
+    along_alpha, along_k = (frames_of(data, "curves-provenance", along=n)[0, 2][0] for n in (0, 1))
+    assert "Not strictly zero-shot" in along_alpha
+    assert "Not strictly zero-shot" not in along_k
     assert "κ1 = 4.25" in path.read_text("utf-8")
 
 
@@ -110,7 +116,7 @@ def test_a_baseline_has_its_own_sliders_and_no_meta_class(explorer, tmp_path):
     path, params = tmp_path / "h.html", Params(covariance_type="eszsl")
     bzsl_app.write_handout(explorer, path, params, sliders="feature-ridge", rows="test")
     names = [display["name"] for display in data_in(path.read_bytes())["scenes"][0]["displays"]]
-    assert names == ["scores", "confusion", "provenance", "curves"]
+    assert names == ["scores", "confusion", "provenance", "curves", "curves-provenance"]
 
 
 def test_a_setting_that_the_model_refuses_has_no_frame():
@@ -179,7 +185,7 @@ def test_a_lessons_scenes_begin_at_its_defaults_and_follow_its_choices():
     assert all(next(scenes(kind)).state == kind.scene().state for kind in LESSONS.values())
     assert [list(scene.state) for scene in scenes(LESSONS["fooling"])] == [
         ["trap", "tried", "rows"],
-        ["trap"],
+        *[["trap", "picture"]] * 3,
     ]
 
 
@@ -193,3 +199,12 @@ def test_the_course_is_written_again_without_harm_to_an_edited_page(tmp_path, mo
     index.write_text("mine")
     assert main(words) == 2
     assert index.read_text() == "mine"
+
+
+@pytest.mark.parametrize("query", [{"rows": "test"}, {"class": "C"}])
+def test_export_offers_the_class_on_screen_and_a_built_in_sets_examples(query):
+    app = visit(Host(Request(("letters",)), True), "explore", **query)
+    app.session_state["export"] = True
+    lists = {each.label: each.value for each in app.run().selectbox}
+    assert lists["Meta-class of"] == lists["Class"] == query.get("class", "R")
+    assert next(each.value for each in app.checkbox if each.label == "Include the examples")

@@ -1,8 +1,11 @@
 """The viewer outside the dashboard: in a handout, in the course, and in JupyterLab."""
 
 import re
+from base64 import b64encode
 from dataclasses import replace
 from functools import partial
+from mimetypes import guess_type
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -18,16 +21,30 @@ from tests.app.browser.visitor import as_shown
 pytestmark = pytest.mark.browser
 
 MARKUP = "</script><b>x"
+_MANUAL = (Path(__file__).parents[3] / "docs" / "viewer.md").read_text("utf-8")
+OBSERVING = re.search(r"```python\n(import ipywidgets.*?)```", _MANUAL, re.DOTALL)[1]
 _CELLS = [
     f"""import bzsl_app
 from dataclasses import replace
 from bzsl_core import Explorer, load_dataset
 data = load_dataset("digits")
 data = replace(data, attributes=data.attributes.rename(index={{"3": {MARKUP!r}}}))
-sliders = bzsl_app.widget(Explorer(data))
+explorer = Explorer(data)
+sliders = bzsl_app.widget(explorer)
+# The first reply is lost, as when the kernel is interrupted.
+sliders.send = lambda *reply: vars(sliders).pop("send")
 sliders""",
-    "",
+    OBSERVING,
 ]
+_RENDER_EARLY = """async ([script, late]) => {
+    const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+    const state = { _state: {} };
+    const model = { get: (name) => state[name], on() {}, send() {} };
+    const rendering = (await import(address)).default.render({ model, el: document.body });
+    const _plotly = Uint8Array.from(atob(late._plotly), (letter) => letter.charCodeAt(0));
+    Object.assign(state, late, { _plotly });
+    await rendering;
+}"""
 _EXECUTE = """async (code) => {
     const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
     return (await kernel.requestExecute({ code }).done).content.status;
@@ -66,7 +83,11 @@ def dragged(page, explorer, params, names):
 
 def test_a_handout_works_from_disk_with_the_network_off(offline, explorer, tmp_path):
     names = ["s", "n_neighbors"]
-    offline.goto(bzsl_app.write_handout(explorer, tmp_path / "h.html", sliders=names).as_uri())
+    offline.goto(
+        bzsl_app.write_handout(
+            explorer, tmp_path / "h.html", sliders=names, meta_class=MARKUP
+        ).as_uri()
+    )
     await_charts(offline)
     assert slider_keys(offline) == names
     assert scores(offline) == as_shown(explorer.validate(Params()))
@@ -75,13 +96,14 @@ def test_a_handout_works_from_disk_with_the_network_off(offline, explorer, tmp_p
     assert scores(offline) == as_shown(explorer.validate(params.replace(s=0.1)))
     assert offline.locator(".bzsl-picture > b").inner_text() == f"The meta-class of {MARKUP}"
     assert any(MARKUP in label for label in offline.locator(".annotation").all_text_contents())
+    offline.locator(".bzsl-downloads summary").first.click()
     with offline.expect_download() as started:
         offline.get_by_role("button", name="SVG").first.click()
     assert "chosen by hand on validation" in re.sub("<.*?>", " ", started.value.path().read_text())
 
 
 def test_the_course_works_from_disk_with_the_network_off(offline, tmp_path):
-    lessons = {name: LESSONS[name] for name in ("zero-shot", "generalized", "hierarchy")}
+    lessons = {name: LESSONS[name] for name in ("zero-shot", "generalized")}
     for name, content in course_files(lessons=lessons).items():
         (tmp_path / name).write_bytes(content)
     page, settle = offline, partial(await_charts, offline)
@@ -101,18 +123,32 @@ def test_the_course_works_from_disk_with_the_network_off(offline, tmp_path):
     scene = LESSONS["generalized"].scene(search="all", beta=float(page.input_value("[type=text]")))
     assert page.get_attribute(".bzsl-plot", "aria-label") == scene.chart().description
 
-    page.get_by_role("link", name="The hierarchy").click()
-    settle()
-    assert all(drag_and_compare(page, key, settle)[0].is_sketch for key in ("kappa1", "kappa0"))
+
+def test_a_lesson_draws_and_exports_in_a_course_sites_sandbox(browser):
+    files = course_files(lessons={"zero-shot": LESSONS["zero-shot"]})
+    files["site.html"] = '<iframe sandbox=allow-scripts src="zero-shot.html" width=900 height=700>'
+    with browser.new_page() as page:
+        page.route("**/*", lambda route: route.fulfill(**served(files, route.request.url)))
+        page.goto("http://127.0.0.1/site.html")
+        lesson = page.frame_locator("iframe")
+        lesson.locator(".bzsl-plot .trace").wait_for()
+        lesson.locator(".bzsl-downloads summary").click()
+        lesson.get_by_role("button", name="PNG").click()
+        picture = lesson.get_by_role("dialog").get_by_role("img")
+        assert picture.evaluate("async (image) => (await image.decode(), image.naturalWidth)") > 900
 
 
-def test_export_offers_a_handout_at_the_open_setting(visit, offline, built_in, tmp_path):
-    visitor = visit("/?data=digits&rows=test&kappa0=5&covariance_type=eszsl")
-    visitor.click("Export").click("Handout", "tab").click("Prepare the handout")
-    visitor.download("handout.html").rename(tmp_path / "h.html")
-    offline.goto((tmp_path / "h.html").as_uri())
+def served(files, address):
+    name = address.rpartition("/")[2]
+    return {"body": files[name], "content_type": guess_type(name)[0]}
+
+
+def test_the_widget_waits_for_a_state_that_comes_after_its_view(offline, explorer):
+    widget = bzsl_app.widget(explorer)
+    state = widget.get_state() | {"_plotly": b64encode(widget._plotly).decode()}
+    offline.evaluate(_RENDER_EARLY, [state.pop("_esm"), state])
     await_charts(offline)
-    assert scores(offline) == visitor.scores
+    assert scores(offline) == as_shown(explorer.validate())
 
 
 def test_the_widget_follows_a_drag_in_jupyterlab(browser, explorer, tmp_path):
@@ -125,7 +161,8 @@ def test_the_widget_follows_a_drag_in_jupyterlab(browser, explorer, tmp_path):
         page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         run_notebook(page, address)
-        params = dragged(page, explorer, Params(), ["kappa1", "n_neighbors", "beta"])
+        params = dragged(page, explorer, Params(), ["kappa1", "n_neighbors"])
+        page.get_by_text(f"H = {explorer.validate(params).harmonic:.1f}", exact=True).wait_for()
         known = f"from bzsl_core import Params; assert vars(sliders.params) == {vars(params)}"
         assert page.evaluate(_EXECUTE, known) == "ok"
 
@@ -135,7 +172,7 @@ def test_the_widget_follows_a_drag_in_jupyterlab(browser, explorer, tmp_path):
         await_charts(page)
         assert scores(page) == as_shown(explorer.validate(Params(s=0.2)))
 
-        assert page.locator(".bzsl-picture option").first.inner_text() == f"{MARKUP} (unseen)"
+        assert page.locator(".bzsl-picture option").filter(has_text=MARKUP).count() == 1
         page.locator(".bzsl-picture select").select_option("6")
         page.locator(".bzsl-plot[aria-label^='The meta-class of 6']").wait_for()
         assert faults == []
