@@ -111,15 +111,7 @@ def diagnosis(record: Diagnosis) -> go.Figure:
 
 
 def class_map(record: ClassMap, *, find: str | None = None) -> go.Figure:
-    """The map of all classes.
-
-    Parameters
-    ----------
-    record : ClassMap
-        From `Explorer.class_map`.
-    find : str, optional
-        A class to make stand out. A map too large for names shows the part around it.
-    """
+    """The map in the `record` of `Explorer.class_map`. The class named by `find` stands out."""
     _check(record, ClassMap, "class_map")
     if find is not None and find not in record.class_names:
         raise InputError(f"There is no class {find!r}.{suggestion(str(find), record.class_names)}")
@@ -127,14 +119,9 @@ def class_map(record: ClassMap, *, find: str | None = None) -> go.Figure:
 
 
 def curves(curve: Curve, *more: Curve) -> go.Figure:
-    """U, S and H along a setting: the paper's Figure 3.
+    """U, S and H along a `curve` from `Explorer.sweep` or `any_shot`: the paper's Figure 3.
 
-    Parameters
-    ----------
-    curve : Curve
-        From `Explorer.sweep` or `Explorer.any_shot`.
-    *more : Curve
-        Further curves on the same rows. Each gets a panel of its own.
+    Any `more` curves on the same rows each get a panel of their own.
     """
     panels = [curve, *more]
     for panel in panels:
@@ -146,39 +133,19 @@ def curves(curve: Curve, *more: Curve) -> go.Figure:
 
 
 def confusion(record: Confusion) -> go.Figure:
-    """The confusion matrix, with seen classes first.
-
-    Parameters
-    ----------
-    record : Confusion
-        From `Explorer.confusion`.
-    """
+    """The matrix in the `record` of `Explorer.confusion`, with seen classes first."""
     _check(record, Confusion, "confusion")
     return _finished(matrix_chart(record), record.provenance)
 
 
 def explanation(record: Explanation) -> go.Figure:
-    """The parts of one example's top scores, each less the winner's.
-
-    Parameters
-    ----------
-    record : Explanation
-        From `Explorer.explain`.
-    """
+    """The parts of the top scores in the `record` of `Explorer.explain`, less the winner's."""
     _check(record, Explanation, "explain")
     return _finished(explanation_chart(record), record.provenance)
 
 
 def heat_map(record: HeatMap, *, score: str = "H") -> go.Figure:
-    """A score over two settings, with the best cell starred and those as good outlined.
-
-    Parameters
-    ----------
-    record : HeatMap
-        From `Explorer.heat_map`.
-    score : {"U", "S", "H"}
-        The score to draw.
-    """
+    """The `score` "U", "S" or "H" over two settings, from the `record` of `Explorer.heat_map`."""
     _check(record, HeatMap, "heat_map")
     return _finished(heat_map_chart(record, score=score), record.provenance)
 
@@ -190,15 +157,7 @@ def importance(landscape: Landscape) -> go.Figure:
 
 
 def trade(landscape: Landscape, *curves: Curve) -> go.Figure:
-    """S against U at every setting, with their frontier.
-
-    Parameters
-    ----------
-    landscape : Landscape
-        From `Explorer.landscape`.
-    *curves : Curve
-        From `Explorer.sweep`. Each is drawn as one slider's path through the current setting.
-    """
+    """S against U at every setting of a `landscape`, with any `curves` from `Explorer.sweep`."""
     _check(landscape, Landscape, "landscape")
     for curve in curves:
         _check(curve, Curve, "sweep")
@@ -207,57 +166,30 @@ def trade(landscape: Landscape, *curves: Curve) -> go.Figure:
 
 
 def search(record: Search) -> go.Figure:
-    """Each trial's H on validation, in the order tried.
-
-    Parameters
-    ----------
-    record : Search
-        From `Explorer.tune`.
-    """
+    """Each trial's H on validation, in the order tried, from the `record` of `Explorer.tune`."""
     _check(record, Search, "tune")
     return _finished(search_chart(record), record.provenance)
 
 
 def comparison(record: Comparison, *, against: str | None = None) -> go.Figure:
-    """Each model's H with its interval, and its paired gain over another.
-
-    Parameters
-    ----------
-    record : Comparison
-        From `Explorer.compare`.
-    against : str, optional
-        The model that gains are measured from, as in `Comparison.to_frame`.
-    """
+    """Each model's H in the `record` of `Explorer.compare`, and its gain `against` another."""
     _check(record, Comparison, "compare")
     return _marked(comparison_chart(record, against), record.provenance, record.marks)
 
 
 def priors(study: CorrectionStudy) -> go.Figure:
-    """The model's prior for each class, against the target prior.
-
-    Parameters
-    ----------
-    study : CorrectionStudy
-        From `Explorer.correction`.
-    """
+    """Each class's model prior against its target prior, in a `study` of `Explorer.correction`."""
     _check(study, CorrectionStudy, "correction")
     return _finished(priors_chart(study), study.provenance)
 
 
 def seen_unseen(study: CorrectionStudy) -> go.Figure:
-    """S against U at every penalty on the seen classes.
-
-    Parameters
-    ----------
-    study : CorrectionStudy
-        From `Explorer.correction`, on rows of both seen and unseen classes.
-    """
+    """S against U at every penalty on the seen classes, in a `study` of `Explorer.correction`."""
     _check(study, CorrectionStudy, "correction")
     if (curve := study.curve()) is None:
         raise InputError("The curve needs rows of seen and of unseen classes. Try validation rows.")
-    return _finished(
-        stacking_chart(curve, {"Uncorrected": study.at(0, 0).result}), study.provenance
-    )
+    marked = {"Uncorrected": study.at(0, 0).result}
+    return _finished(stacking_chart(curve, marked), study.provenance)
 
 
 def _check(record: object, kind: type, method: str) -> None:

@@ -7,9 +7,12 @@ from bzsl_core.inspection import REMEDIES, Diagnosis
 from .chart import NEUTRAL, UNSEEN, Chart, new_figure, plain
 from .traces import HALO, box, note
 
-#: What each accuracy of a diagnosis is that of.
-STEPS = {
+#: Of the columns of a diagnosis.
+HEADINGS = {
+    "class": "Class",
     "accuracy": "As it is",
+    "rival": "Main rival",
+    "verdict": "Verdict",
     "without_seen": "No seen class",
     "best_members": "Best members",
     "best_blend": "Best blend",
@@ -35,20 +38,20 @@ def diagnosis_chart(record: Diagnosis, height: int = 240) -> Chart:
             else ((reached if _ROOM_BEFORE < reached < level else level) - 1, 1)
         )
         notes.append(note(text, (at, place), (pin, 0.5), size=12, shadow=HALO))
-        findings.append(f"{STEPS[str(step)]}: {text}.")
+        findings.append(f"{HEADINGS[str(step)]}: {text}.")
         reached = max(reached, level)
     names = list(record.advice)
     subject = plain(f"Accuracy of {names[0]}") if len(names) == 1 else "U"
     title = {"text": f"{subject} (%): a diagnosis", "font": {"size": 12}, "standoff": 4}
-    causes = [f"{cause}<br>({STEPS[remedy].lower()})" for remedy, cause in REMEDIES.items()]
+    causes = [f"{cause}<br>({HEADINGS[remedy].lower()})" for remedy, cause in REMEDIES.items()]
     figure = new_figure(
         traces,
         height,
         xaxis={"range": [0, 103], "tickvals": [0, 25, 50, 75, 100], "title": title},
         yaxis={
-            "range": [len(STEPS) - 0.5, -0.5],
-            "tickvals": np.arange(len(STEPS)),
-            "ticktext": [STEPS["accuracy"], *causes],
+            "range": [len(causes) + 0.5, -0.5],
+            "tickvals": np.arange(len(causes) + 1),
+            "ticktext": [HEADINGS["accuracy"], *causes],
             "tickfont": {"size": 12},
             "showgrid": False,
         },

@@ -17,7 +17,7 @@ from bzsl_core.support import Floats, Ints
 
 from .chart import CLICKABLE, NEUTRAL, SEEN, UNSEEN, Chart, new_figure, plain
 from .ellipses import arrow, ellipse_row, joined, outlines
-from .labels import LabelArea, LabelRequest, wrapped
+from .labels import LabelArea, wrapped
 from .traces import BARE, HALO, box, dots, line, margin_note, note, scatter
 
 _SEEN_TARGET = "#7565cc"  # Orange means unseen everywhere, and blue is taken by the members.
@@ -58,10 +58,8 @@ def meta_class_chart(
     target, own_color = contours.target, colors[contours.target]
     has_rows = reveal and record.n_rows > 0
     shown = _sample(record, list(colors) if reveal else [], selected_row)
-    plot = (
-        width - _MARGINS["l"] - _MARGINS["r"],
-        (height - _MARGINS["t"] - _MARGINS["b"]) * (1 - _STRIP),
-    )
+    width -= _MARGINS["l"] + _MARGINS["r"]
+    plot = (width, (height - _MARGINS["t"] - _MARGINS["b"]) * (1 - _STRIP))
     leaders, notes = _labels(record, colors, reveal, shown, plot)
     has_regions = has_rows and record.plane.variance_shares is None
     traces = _regions(record, colors) if has_regions else []
@@ -71,14 +69,14 @@ def meta_class_chart(
             traces.append(line(outlines([contours.predictives[c]]), color, 1.6, fill=fill))
     traces.append(line(outlines([contours.meta_class]), own_color, 3.2, fill=0.16))
     traces += _points(record, shown, record.coordinates, selected_row)
-    traces += _strip(record, colors, plot[0]) if has_rows else []
-    traces += [
-        *leaders,
-        *_sources(record),
-        dots(contours.meta_class.center[None], "star", 19, own_color, rim=1),
-    ]
+    traces += _strip(record, colors, width) if has_rows else []
+    traces += [*leaders, *_sources(record)]
+    traces.append(dots(contours.meta_class.center[None], "star", 19, own_color, rim=1))
 
-    notes.append(margin_note(_headline(record, has_rows), 6, size=14, weight="bold"))
+    name = plain(clipped(readable(record.name), _LONGEST_NAME))
+    score = f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} {record.rows} rows right"
+    headline = score if has_rows else f"The meta-class of {name}"
+    notes.append(margin_note(headline, 6, size=14, weight="bold"))
     if has_rows:
         key = "● right, ✕ wrong, in the answer's colour. Its own rows are large."
         agreement = f"This plane agrees with the model on {record.agreement:.0f}% of its rows"
@@ -177,14 +175,6 @@ def describe(record: MetaClass, reveal: bool = True) -> str:
     return f"{text}."
 
 
-def _headline(record: MetaClass, has_rows: bool) -> str:
-    """The class and its accuracy."""
-    name = plain(clipped(readable(record.name), _LONGEST_NAME))
-    if not has_rows:
-        return f"The meta-class of {name}"
-    return f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} {record.rows} rows right"
-
-
 def _sample(record: MetaClass, classes: list[int], selected_row: int | None) -> Ints:
     """The rows to draw of these classes, as positions in the record: evenly spaced, if many."""
     decisions = record.decisions
@@ -279,40 +269,35 @@ def _labels(
     contours, data, points = record.contours, record.data, record.coordinates[shown]
     members = dict(zip(contours.members, record.sources, strict=False))
     center, own_color = contours.meta_class.center, colors[contours.target]
-    wanted = [(LabelRequest(("its meta-class",), center), own_color)]
+    wanted: list[tuple[tuple[str, ...], Floats, str]] = [(("its meta-class",), center, own_color)]
     for c, color in colors.items():
         roles = [f"member {members[c].weight:.0%}"] if c in members else []
         if reveal and c in record.rival_classes:
             roles.append("rival" if roles else f"{'seen' if data.seen[c] else 'unseen'} rival")
         if c != contours.target or data.seen[c]:
             lines = (*wrapped(data.class_names[c]), *filter(None, [", ".join(roles)]))
-            wanted.append((LabelRequest(lines, contours.predictives[c].center), color))
-    arrows = []
-    for place, (name, weight, mean, _) in enumerate(record.sources):
-        start = mean @ record.plane.directions
+            wanted.append((lines, contours.predictives[c].center, color))
+    starts = {
+        each.name: each.mean @ record.plane.directions for each in record.sources if each.weight
+    }
+    for name, weight, *_ in record.sources[len(members) :]:
         if weight:
-            arrows.append((start, center))
-        if weight and place >= len(members):
-            wanted.append((LabelRequest((f"{name.strip('()')} {weight:.0%}",), start), NEUTRAL))
+            wanted.append(((f"{name.strip('()')} {weight:.0%}",), starts[name], NEUTRAL))
     own = points[record.decisions.labels[shown] == contours.target]
     if len(own) and not data.seen[contours.target]:
-        wanted.append((LabelRequest(("its real rows",), np.median(own, axis=0)), own_color))
-    requests = [request for request, _ in wanted]
-    area = LabelArea(
-        record.plane.bounds,
-        size,
-        _FONT_SIZE,
-        np.vstack([points, own, contours.meta_class.outline(16)]),  # Its own rows count twice.
-        np.array([request.target for request in requests]),
-        np.array(arrows),
-    )
+        wanted.append((("its real rows",), np.median(own, axis=0), own_color))
+
+    area = LabelArea(record.plane.bounds, size, _FONT_SIZE)
+    covered = np.vstack([points, own, contours.meta_class.outline()])  # Its own rows count twice.
+    arrows = [np.array([start, center]) for start in starts.values()]
+    area.keep_off(covered, np.array([target for _, target, _ in wanted]), arrows)
     leaders, notes = defaultdict(list), []
-    for label, (_, color) in zip(area.place_all(requests), wanted, strict=True):
-        if label:
-            leaders[color].append(label.leader)
+    for lines, target, color in wanted:
+        if label := area.place(lines, target):
+            leaders[color].append(np.array([label[0], target]))
             font = {"color": color, "size": _FONT_SIZE, "weight": "bold", "shadow": HALO}
-            notes.append(note("<br>".join(map(plain, label.lines)), label.end, label.pin, **font))
-    return [line(joined(lines), color, 0.8) for color, lines in leaders.items()], notes
+            notes.append(note("<br>".join(map(plain, lines)), *label, **font))
+    return [line(joined(each), color, 0.8) for color, each in leaders.items()], notes
 
 
 def _axis(record: MetaClass, dimension: int) -> dict[str, Any]:

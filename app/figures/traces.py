@@ -54,7 +54,9 @@ def names(points: Floats, texts: list[str]) -> dict[str, Any]:
     }
 
 
-def note(text: str, at: Sequence[float], pin: Sequence[float], **font: Any) -> dict[str, Any]:
+def note(
+    text: str, at: Sequence[float] | Floats, pin: Sequence[float] | Floats, **font: Any
+) -> dict[str, Any]:
     """An annotation at a point. `pin` is where that lies in the text: (0, 0) is its lower left."""
     across = _X_ANCHORS[pin[0]]
     place = {

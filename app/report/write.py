@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from bzsl_core import Dataset, Explorer, InputError, Params
-from bzsl_core.data import positions, suggestion
+from bzsl_core import Explorer, InputError, Params
 from bzsl_core.families import family_of
+from bzsl_core.inspection import locate
 from bzsl_core.params import DEFAULTS
 from bzsl_core.support import Progress, no_progress
 
@@ -30,7 +30,7 @@ class Report:
 
     page: Path
     files: tuple[Path, ...]  # the page among them
-    params: Params
+    params: Params  # the setting that is reported
     notices: tuple[str, ...]
 
 
@@ -44,7 +44,7 @@ def write_report(
     progress: Progress = no_progress,
     **search: Any,
 ) -> Report:
-    """Write figures, tables and `report.html` into a folder.
+    """Write figures, tables and `report.html` into a folder, and say what was written.
 
     Parameters
     ----------
@@ -64,11 +64,6 @@ def write_report(
     **search
         Arguments of `Explorer.tune`.
 
-    Returns
-    -------
-    Report
-        The `page`, all the `files`, the `params` reported, and `notices` for the reader.
-
     Examples
     --------
     >>> from tempfile import TemporaryDirectory
@@ -82,7 +77,7 @@ def write_report(
     folder, data = Path(folder).expanduser(), explorer.data
     check_ready(folder)
     _check_choices(params, width, search)
-    names = _chosen_classes(data, classes)
+    names = _chosen_classes(explorer, classes)
     # These import matplotlib, which `check_ready` has found.
     from .contents import Contents
     from .style import unprintable
@@ -94,7 +89,7 @@ def write_report(
         notices, done = list(found.notices), _SEARCH_SHARE
     has_no_test = data.seen[data.test_labels].all() and data.seen.sum() > 2
     contents = Contents(explorer, params, "validation" if has_no_test else "test", width)
-    exhibits = contents.exhibits(names, lambda share: progress(done + (1 - done) * share))
+    exhibits = list(contents.exhibits(names, lambda share: progress(done + (1 - done) * share)))
 
     summary = explorer.summary(params, contents.rows)
     notices += [*summary.warnings, *summary.notices]
@@ -131,13 +126,10 @@ def _check_choices(params: Params | None, width: float, search: dict[str, Any]) 
         )
 
 
-def _chosen_classes(data: Dataset, classes: Sequence[Any]) -> list[str]:
+def _chosen_classes(explorer: Explorer, classes: Sequence[Any]) -> list[str]:
     """The classes' names as the data spells them, each once."""
-    asked = [classes] if isinstance(classes, str) else list(map(str, classes))
+    data, asked = explorer.data, [classes] if isinstance(classes, str) else classes
     by_name = np.argsort(data.name_ranks)
-    found = positions(asked, data.class_names) if asked else by_name[~data.seen[by_name]]
-    for name, position in zip(asked, found, strict=False):
-        if position < 0:
-            raise InputError(f"There is no class {name!r}.{suggestion(name, data.class_names)}")
-    names = list(dict.fromkeys(data.class_names[c] for c in found))
-    return names if asked else names[:_CLASSES_BY_DEFAULT]
+    found = [locate(explorer.task("test"), name)[1] for name in asked]
+    chosen = found or by_name[~data.seen[by_name]][:_CLASSES_BY_DEFAULT].tolist()
+    return [data.class_names[c] for c in dict.fromkeys(chosen)]

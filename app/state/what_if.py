@@ -60,16 +60,10 @@ class WhatIf:
         explorer, request = self.original.explorer.with_members(members), workspace.request
         if self.has_edited_table:
             explorer = explorer.with_attributes(self.table)
-            request = replace(request, tables=(FILE_NAME,), attributes=None, normalize=None)
-        if setting.origin == "search":
-            setting = replace(
-                setting, origin="given"
-            )  # The search ran on the classes as they were.
-        edited = self.original.session.remembered(
-            "edited workspace",
-            (workspace, self.edits),
-            lambda: Workspace(request, explorer.data, workspace.caches),
-        )
+            request = replace(request, tables=(FILE_NAME,), attributes=None, normalize="none")
+        if setting.origin == "search":  # The search ran on the classes as they were.
+            setting = replace(setting, origin="given")
+        edited = Workspace(request, explorer.data, workspace.caches)
         return replace(self.original, workspace=edited, setting=setting)
 
     def text_of(self, name: str) -> str:
@@ -80,9 +74,7 @@ class WhatIf:
 
     def set_members(self, name: str, members: list[str]) -> None:
         """Put these seen classes first in a class's meta-class."""
-        edit = {"class": name, "members": members, "table": self._table_name}
-        if self.edits[-1:] != [edit]:
-            self._add(edit)
+        self._add({"class": name, "members": members})
 
     def set_values(self, name: str, values: list[float]) -> None:
         """Give a class other attributes. Values that the model cannot take are refused."""

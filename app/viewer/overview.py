@@ -109,9 +109,7 @@ class Overview:
         rows = self.rows if is_scored else "test"
         record = self.explorer.meta_class(params, self.class_name, rows=rows)
         chart = meta_class_chart(record, reveal=is_scored, compact=True)
-        if self.examples:
-            return chart
-        traces = [trace for trace in chart.spec["data"] if trace.get("meta") != CLICKABLE]
+        traces = [t for t in chart.spec["data"] if self.examples or t.get("meta") != CLICKABLE]
         return replace(chart, spec=chart.spec | {"data": traces})
 
     def provenance(self, params: Params, along: str = "") -> Prose:

@@ -9,7 +9,7 @@ from bzsl_core import Params
 from bzsl_core.inspection import MetaClass
 
 from ..figures.chart import Chart
-from ..figures.meta_class import leads_chart, meta_class_chart
+from ..figures.meta_class import meta_class_chart
 from ..state.session import Session
 from ..state.view import View
 from . import controls
@@ -58,53 +58,28 @@ def shown_rows(record: MetaClass) -> dict[int, str]:
 def show_meta_class(
     view: View,
     name: str,
-    on_click: Callable[[int], object] | None = None,
+    on_click: Callable[[int], object],
     *,
-    fill: int | None = None,
+    fill: int,
     plane: str = "pca",
+    draw: Callable[..., Chart] | None = None,
     **style: Any,
 ) -> None:
-    """One class's picture, which follows the sliders. `style` goes to `meta_class_chart`."""
-    explorer, rows = view.explorer, view.rows
+    """One class's picture, or with `draw` its leads, following the sliders. `style` goes to it."""
+    explorer, rows, examples = view.explorer, view.rows, view.data.examples
     # The rivals' plane moves with every setting, so it is held until the slider is let go.
     held: dict[str, Any] = {"plane": plane, "axes_at": view.params} if plane == "rivals" else {}
+    folds = explorer.task(rows).folds
 
     def chart_at(params: Params, along: str) -> Chart:
-        """The picture at any setting."""
-        return meta_class_chart(explorer.meta_class(params, name, rows=rows, **held), **style)
-
-    _show("meta-class", view, chart_at, (name, held, style), on_click, fill)
-
-
-def show_leads(
-    view: View, name: str, on_click: Callable[[int], object], *, fill: int, selected_row: int | None
-) -> None:
-    """The two leads of one class's rows, which follow the sliders."""
-    explorer, rows = view.explorer, view.rows
-
-    def chart_at(params: Params, along: str) -> Chart:
-        """The leads at any setting."""
-        return leads_chart(explorer.meta_class(params, name, rows=rows), selected_row)
-
-    _show("leads", view, chart_at, (name, selected_row), on_click, fill)
-
-
-def _show(
-    name: str,
-    view: View,
-    chart_at: Callable[[Params, str], Chart],
-    subject: object,
-    on_click: Callable[[int], object] | None,
-    fill: int | None,
-) -> None:
-    """Draw a chart whose points are scored rows, each with its photo or text as a tooltip."""
-    examples, folds = view.data.examples, view.explorer.task(view.rows).folds
+        record = explorer.meta_class(params, name, rows=rows, **held)
+        return (draw or meta_class_chart)(record, **style)
 
     def tooltip(row: Any) -> Hover | None:
         """The photo or text of a scored row."""
         is_scored = isinstance(row, int) and any(row in fold.data.test_rows for fold in folds)
         return hover_data(examples, [row])[0] if examples is not None and is_scored else None
 
-    live = live_params(view, chart_at, also=subject, key=lambda params: params)
-    tooltips = None if examples is None else tooltip
-    show_chart(name, live, view.provenance(), on_click, tooltip=tooltips, fill=fill)
+    live = live_params(view, chart_at, also=(name, held, style), key=lambda params: params)
+    tooltips, chart = None if examples is None else tooltip, "leads" if draw else "meta-class"
+    show_chart(chart, live, view.provenance(), on_click, tooltip=tooltips, fill=fill)

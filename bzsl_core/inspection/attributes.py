@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.names import listed, readable
+from ..model.meta_classes import Neighbors
 
 _MOST_NAMED, _MOST_SHARED = 4, 8
 
@@ -87,15 +88,14 @@ def lookalikes(data: Dataset, count: int) -> pd.DataFrame:
     in units of the median distance from a class to its nearest. `differ in` names the attributes
     with the largest gaps, and is empty for a pair that nothing tells apart.
     """
-    from sklearn.neighbors import NearestNeighbors  # It is slow to import.
-
     values, names = data.attributes.to_numpy(), data.class_names
-    nearest = NearestNeighbors(n_neighbors=1).fit(values).kneighbors(return_distance=False)[:, 0]
+    everyone = Neighbors(values, np.ones(len(names), bool), name_ranks=data.name_ranks)
+    nearest = everyone.nearest(np.arange(len(names)), 1)[:, 0]
     distances = np.linalg.norm(values - values[nearest], axis=1)
     unit = np.median(distances[distances > 0]) if distances.any() else 1.0
     unseen = np.flatnonzero(~data.seen)
     pairs: dict[frozenset[int], tuple[str, str, str, float, str]] = {}
-    for c in unseen[np.argsort(distances[unseen], kind="stable")].tolist():
+    for c in unseen[np.lexsort((data.name_ranks[unseen], distances[unseen]))].tolist():
         other = int(nearest[c])
         gaps = np.abs(values[c] - values[other])
         widest = np.argsort(-gaps, kind="stable")[: np.count_nonzero(gaps)]

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..evaluation.evaluator import Evaluator
+from ..data.dataset import Dataset
 from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task
-from ..families.registry import family_of
 from ..metrics import class_accuracy
 from ..model.meta_classes import Neighbors
 from ..model.space import principal_axes_of_rows
@@ -23,6 +22,7 @@ from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 from .confusion import confusion_cells
+from .sources import require_meta_classes
 
 _COLUMNS_TO_ROWS = 1.25
 _CELL_WIDTH = 1.4  # in heights, since a name is wider than it is tall
@@ -33,17 +33,7 @@ _MOST_SWEEPS = 12
 
 @dataclass(frozen=True, repr=False)
 class ClassMap(Record):
-    """Every class's place on a map, its accuracy, its members, and where its rows go.
-
-    Attributes
-    ----------
-    rows : {"test", "validation"}
-        The rows that were scored.
-    fold : int or None
-        On validation with several folds, the one that is shown, from 0.
-    provenance : Provenance
-        How the record came about.
-    """
+    """Every class's place on a map, its accuracy, its members, and where its rows go."""
 
     class_names: tuple[str, ...]
     seen: Bools  # (C,)
@@ -52,18 +42,15 @@ class ClassMap(Record):
     members: dict[int, list[int]]  # of each unseen class, nearest first
     ties: dict[int, int]  # a class whose nearest set was taken, and the class that took it
     errors: pd.DataFrame  # each class's largest error as in `confusion_cells`, largest first
-    rows: str
-    fold: int | None
+    rows: str  # "test" or "validation"
+    fold: int | None  # on validation with several folds, the one that is shown, from 0
     provenance: Provenance
 
     def to_frame(self) -> pd.DataFrame:
         """One row a class, unseen ones first and then by name.
 
-        Returns
-        -------
-        DataFrame
-            Its `group`, `accuracy` and `members`; the class that it is most often `taken_for`, and
-            the percentage so `taken`; the class that it `lost_tie_to`; and its `x` and `y`.
+        It has the class's `members`, the class that it is most often `taken_for` and the percentage
+        so `taken`, and the class that it `lost_tie_to`.
         """
         names = pd.Series(self.class_names, dtype=object)
         errors = self.errors.set_index("true")
@@ -97,38 +84,32 @@ def class_map_of(
     """The map of one fold's model."""
     if fold not in range(len(task.folds)):
         raise InputError(f"fold is {fold!r}. Use a whole number from 0 to {len(task.folds) - 1}.")
-    if family_of(params).is_baseline:
-        raise InputError(
-            f"{family_of(params).label} has no meta-classes to map. Choose the full, diagonal or "
-            "tied model."
-        )
+    require_meta_classes(params)
     evaluator, params = task.folds[fold], task.nearest_valid(params)
     data, meta_classes = evaluator.data, evaluator.meta_classes(params)
     answers, by_name = evaluator.predict(params), np.argsort(data.name_ranks)
-    # Counting by the names' ranks lets the names order equal errors.
-    ranks = data.name_ranks
-    cells = confusion_cells(ranks[data.test_labels], ranks[answers], len(ranks))
+    cells = confusion_cells(data.test_labels, answers, data.name_ranks)
     errors = cells[cells["true"] != cells["predicted"]].drop_duplicates("true")
     unseen = by_name[~data.seen[by_name]].tolist()
     return ClassMap(
         class_names=data.class_names,
         seen=data.seen,
-        places=evaluator.remember(("map", data.class_names), lambda: _places(evaluator)[ranks]),
-        accuracy=class_accuracy(data.test_labels, answers, len(ranks)),
+        places=evaluator.remember(("map", data.class_names), lambda: _places(data)),
+        accuracy=class_accuracy(data.test_labels, answers, len(by_name)),
         members={c: meta_classes.members[c].tolist() for c in unseen},
         ties=meta_classes.displaced | meta_classes.twins,
-        errors=errors.assign(true=by_name[errors["true"]], predicted=by_name[errors["predicted"]]),
+        errors=errors,
         rows=rows,
         fold=fold if len(task.folds) > 1 else None,
         provenance=provenance,
     )
 
 
-def _places(evaluator: Evaluator) -> Floats:
-    """(C, 2): each class's column and row, with the classes in the order of their names."""
-    by_name = np.argsort(evaluator.data.name_ranks)
-    attributes = evaluator.data.attributes.to_numpy(dtype=float)[by_name]
-    seen, count = evaluator.data.seen[by_name], len(by_name)
+def _places(data: Dataset) -> Floats:
+    """(C, 2): each class's column and row. The classes are taken in the order of their names."""
+    by_name = np.argsort(data.name_ranks)
+    attributes = data.attributes.to_numpy(dtype=float)[by_name]
+    seen, count = data.seen[by_name], len(by_name)
     n_rows = max(1, round(math.sqrt(count / _COLUMNS_TO_ROWS)))
     column, row = np.divmod(np.arange(count), n_rows)
     cells = np.column_stack([column + row % 2 / 2, row])
@@ -145,7 +126,7 @@ def _places(evaluator: Evaluator) -> Floats:
     np.fill_diagonal(pulls, 0)
     on_page = cells * [_CELL_WIDTH, 1]
     lengths = np.square(on_page[:, None] - on_page).sum(axis=2) ** 0.75
-    return cells[_swapped(start, pulls + pulls.T, lengths)]
+    return cells[_swapped(start, pulls + pulls.T, lengths)][data.name_ranks]
 
 
 def _swapped(cells: Ints, pulls: Floats, lengths: Floats) -> Ints:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..data.names import name_ranks
 from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task
 from ..metrics import Result, class_accuracy, percent, scores_in_words
@@ -22,31 +23,11 @@ class Confusion(Record):
 
     On validation the folds' rows are pooled. A class that is seen in one fold and unseen in another
     is then listed twice, once with "(as unseen)" after its name.
-
-    Attributes
-    ----------
-    labels, predicted : ndarray of shape (rows,)
-        Positions in `class_names`.
-    ids, positions : ndarray of shape (rows,)
-        Each row's own id, and its position in the data set's features.
-    result : Result
-        The scores of these answers.
-    rows : {"test", "validation"}
-        The rows that were scored.
-    provenance : Provenance
-        How the record came about.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.confusion()
-    Confusion: 652 test rows; U ...
     """
 
     class_names: tuple[str, ...]
     seen: Bools  # (C,)
-    labels: Ints  # (N,)
+    labels: Ints  # (N,) positions in `class_names`
     predicted: Ints  # (N,)
     positions: Ints  # (N,) each row's place in the data set's features
     ids: np.ndarray  # (N,) each row's own id
@@ -59,22 +40,12 @@ class Confusion(Record):
     @cached_property
     def cells(self) -> pd.DataFrame:
         """The filled cells of the class matrix, as `confusion_cells` gives them."""
-        return confusion_cells(self.labels, self.predicted, len(self.seen))
+        return confusion_cells(self.labels, self.predicted, name_ranks(self.class_names))
 
     def groups(self) -> pd.DataFrame:
         """The percentage of seen and of unseen rows that are right, or wrong into each group.
 
-        Returns
-        -------
-        DataFrame
-            Rows "seen" and "unseen". Every class counts equally, so the column "Right" is S and U.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> explorer.confusion().groups().columns.tolist()
-        ['Right', 'Wrong, into a seen class', 'Wrong, into an unseen class']
+        Every class counts equally, so the column "Right" is S and U.
         """
         cells = 3 * np.where(self.seen[self.labels], 0, 1) + self._outcomes
         totals = np.bincount(cells, self.weights, minlength=6).reshape(2, 3)
@@ -84,21 +55,19 @@ class Confusion(Record):
     def classes(self) -> pd.DataFrame:
         """Each class's accuracy, and the percentage of its rows taken for another seen class.
 
-        Returns
-        -------
-        DataFrame
-            One row for each class that has rows, indexed by its position.
-
-        Examples
-        --------
-        >>> from bzsl_core import Explorer, load_dataset
-        >>> explorer = Explorer(load_dataset("digits"))
-        >>> explorer.confusion().classes().columns.tolist()
-        ['class', 'group', 'rows', 'accuracy', 'into_seen']
+        It has one row for each class that has rows, indexed by the class's position.
         """
-        table = class_table(self.labels, self.predicted, self.seen, self.class_names)
-        into_seen = np.bincount(self.labels, self._outcomes == 1, len(self.seen))[table.index]
-        return table.assign(into_seen=percent(into_seen, table["rows"].to_numpy()))
+        n_classes = len(self.seen)
+        counts = np.bincount(self.labels, minlength=n_classes)
+        into_seen = np.bincount(self.labels, self._outcomes == 1, n_classes)
+        columns = {
+            "class": self.class_names,
+            "group": np.where(self.seen, "seen", "unseen"),
+            "rows": counts,
+            "accuracy": class_accuracy(self.labels, self.predicted, n_classes),
+            "into_seen": percent(into_seen, counts),
+        }
+        return pd.DataFrame(columns)[counts > 0]
 
     def to_frame(self) -> pd.DataFrame:
         """One row a filled cell, largest share of the true class first."""
@@ -176,31 +145,22 @@ def _weights(labels: Ints, seen: Bools) -> Floats:
     return 1 / (counts * group_sizes)[labels]
 
 
-def confusion_cells(labels: Ints, predictions: Ints, n_classes: int) -> pd.DataFrame:
-    """The filled cells of the class matrix, largest share of the true class's rows first."""
-    cells, counts = np.unique(labels.astype(np.int64) * n_classes + predictions, return_counts=True)
-    true, predicted = np.divmod(cells, n_classes)
-    shares = percent(counts, np.bincount(labels, minlength=n_classes)[true])
+def confusion_cells(labels: Ints, predictions: Ints, ranks: Ints) -> pd.DataFrame:
+    """The filled cells of the class matrix, largest share of the true class's rows first.
+
+    Equal cells go by the classes' (C,) `ranks`.
+    """
+    cells, counts = np.unique(
+        labels.astype(np.int64) * len(ranks) + predictions, return_counts=True
+    )
+    true, predicted = np.divmod(cells, len(ranks))
+    shares = percent(counts, np.bincount(labels, minlength=len(ranks))[true])
     table = pd.DataFrame({"true": true, "predicted": predicted, "rows": counts, "percent": shares})
-    return table.sort_values(["percent", "rows"], ascending=False, kind="stable", ignore_index=True)
+    order = np.lexsort((ranks[predicted], ranks[true], -counts, -shares))
+    return table.iloc[order].reset_index(drop=True)
 
 
 def most_confused(cells: pd.DataFrame, count: int) -> list[int]:
     """The first `count` classes to appear in the largest errors of `confusion_cells`."""
     errors = cells[cells["true"] != cells["predicted"]]
     return pd.unique(errors[["true", "predicted"]].to_numpy().ravel())[:count].tolist()
-
-
-def class_table(
-    labels: Ints, predictions: Ints, seen: Bools, names: tuple[str, ...]
-) -> pd.DataFrame:
-    """Each class's accuracy, indexed by class number. Classes with no rows are left out."""
-    table = pd.DataFrame(
-        {
-            "class": names,
-            "group": np.where(seen, "seen", "unseen"),
-            "rows": np.bincount(labels, minlength=len(seen)),
-            "accuracy": class_accuracy(labels, predictions, len(seen)),
-        }
-    )
-    return table[table["rows"] > 0]

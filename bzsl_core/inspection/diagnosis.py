@@ -24,13 +24,12 @@ from ..evaluation.tasks import Task
 from ..families.registry import effective, family_of
 from ..families.scoring import densities_of, unseen_bias
 from ..params import PARAMETERS, Params
-from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Floats
 from .attributes import misleading
 from .planes import whitening_scale
 from .rivals import Decisions, locate
-from .sources import sources_of
+from .sources import require_meta_classes, sources_of
 
 #: Each remedy, from the cheapest, with what a large gain from it means.
 REMEDIES = {
@@ -41,6 +40,7 @@ REMEDIES = {
 }
 _COLUMNS = ["class", "accuracy", "rival", *REMEDIES, "verdict"]
 _GOOD, _POOR, _SMALL_GAIN = 80, 50, 10  # percent
+_NEARLY = 0.8
 _NEGLIGIBLE = 1e-9  # of the widest direction in which the seen means spread
 
 
@@ -57,20 +57,11 @@ class Diagnosis(Record):
     """Each unseen class's accuracy as it is and after four remedies, and a verdict.
 
     It reads the labels of the rows that it counts, so it is a diagnosis and never a score.
-
-    Attributes
-    ----------
-    advice : dict of Advice
-        By class: the `remedy` that the verdict names, its `best_members`, and what is `misleading`.
-    rows : {"test", "validation"}
-        The rows that were read. On validation, the classes are those that act as unseen in a fold.
-    provenance : Provenance
-        How the record came about.
     """
 
     table: pd.DataFrame
-    advice: dict[str, Advice]
-    rows: str
+    advice: dict[str, Advice]  # by class
+    rows: str  # "test" or "validation", where the classes are those that act as unseen in a fold
     provenance: Provenance
 
     def to_frame(self) -> pd.DataFrame:
@@ -93,11 +84,7 @@ def diagnosis_of(
 ) -> Diagnosis:
     """The diagnosis of the class `name`, or with None of all. Each is in its first unseen fold."""
     params, names = task.nearest_valid(params), task.folds[0].data.class_names
-    if family_of(params).is_baseline:
-        raise InputError(
-            f"{family_of(params).label} has no meta-classes to diagnose. Choose the full, diagonal "
-            "or tied model."
-        )
+    require_meta_classes(params)
     found, advice = [], {}
     unseen = compress(names, ~np.all([fold.data.seen for fold in task.folds], axis=0))
     for each in unseen if name is None else [name]:
@@ -133,10 +120,8 @@ def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, Advi
         accuracies += list((scores > decisions.others.max(axis=1)).mean(axis=1))
     percents = 100 * np.array(accuracies)
     remedy, verdict = _verdict(percents, params)
-    best, neighbors = (
-        placer.best_members(rows.mean(axis=0))[0],
-        evaluator.fit(params).statistics.neighbors,
-    )
+    best = placer.best_members(rows.mean(axis=0))[0]
+    neighbors = evaluator.fit(params).statistics.neighbors
     nearest = neighbors.nearest(np.array([c]), max(1, len(best)), params.ties)[0].tolist()
     advice = Advice(remedy, [names[m] for m in best], misleading(evaluator.data, c, nearest, best))
     return (names[c], percents[0], names[decisions.rivals()[0]], *percents[1:], verdict), advice
@@ -198,11 +183,15 @@ def _verdict(percents: Floats, params: Params) -> tuple[str | None, str]:
         return None, "Near its limit on these features"
     # Rounding lets the cheaper remedy win between equal steps.
     remedy = list(REMEDIES)[np.diff(reached).round(6).argmax()]
+    without_seen, best_members = percents[1:3] - percents[0]
+    # A bias costs S, and with few unseen classes it flatters, so a swap that gains as much wins.
+    if remedy == "without_seen" and best_members >= _NEARLY * without_seen:
+        remedy = "best_members"
     reads = family_of(params).parameters
     biases = [PARAMETERS[name].symbol for name in ("kappa1", "s", "unseen_bias") if name in reads]
     can_raise_rho = "prototype_weight" in reads and params.prototype_weight < 1
     advice = {
-        "without_seen": f"try {' or '.join(biases) or 'the full model'}",
+        "without_seen": f"try {', '.join(biases) or 'the full model'}",
         "best_members": "swap one",
         "best_blend": "try prototypes (ρ)" if can_raise_rho else "describe it better",
         "own_mean": "label a few",

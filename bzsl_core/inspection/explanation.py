@@ -23,35 +23,13 @@ class Explanation(Record):
     """Why one row gets its class: the scores of the top classes and of the true one, in parts.
 
     In nats, volume + distance + correction is the score that the decision is made on.
-
-    Attributes
-    ----------
-    classes : ndarray
-        Positions in `class_names`, best first.
-    volume : ndarray
-        The log-density at each class's centre. A tight class starts higher.
-    distance : ndarray
-        What the row loses by lying away from that centre.
-    correction : ndarray
-        What α and β add, times T, and what the unseen bias γ adds.
-    margin : float
-        By how much the winner beats the true class, or the runner-up if it is right.
-    provenance : Provenance
-        How the record came about.
-
-    Examples
-    --------
-    >>> from bzsl_core import Explorer, Params, load_dataset
-    >>> explorer = Explorer(load_dataset("digits"))
-    >>> explorer.explain(Params(), 0)
-    Explanation: row 1 goes to 0, ...
     """
 
     true_class: int | None  # None for a new row that has no label
-    classes: Ints
-    volume: Floats
-    distance: Floats
-    correction: Floats
+    classes: Ints  # positions in `class_names`, best first
+    volume: Floats  # the log-density at each class's centre. A tight class starts higher.
+    distance: Floats  # what the row loses by lying away from that centre
+    correction: Floats  # what α and β add, times T, and what the unseen bias γ adds
     rival: int  # the true class if it lost, and else the runner-up
     margin: float  # by which the rival lost
     way_to_rival: float | None  # the share of the way to the rival's centre at which it wins

@@ -73,24 +73,6 @@ class MetaClass(Record):
 
     The table gives each source's weight in the mean. With ρ = 1 the prototype is the whole mean,
     and every member has weight 0. All of it comes from the one model that scored the rows.
-
-    Attributes
-    ----------
-    name : str
-        The class that was asked for.
-    members : list of str
-        The seen classes that build its meta-class, nearest first.
-    rivals : list of str
-        The classes that most often score highest on its rows once it is left out. The one that
-        takes most of its rows is always among them.
-    accuracy : float
-        The percentage of its rows that the model answers rightly; NaN if it has none.
-    agreement : float
-        The percentage of its rows on which the plane and the model agree, right or wrong.
-    fold : int or None
-        On validation with several folds, the one that is shown, from 0.
-    provenance : Provenance
-        How the record came about.
     """
 
     data: Dataset  # the split that is scored. Classes below are positions in its `class_names`.
@@ -105,7 +87,7 @@ class MetaClass(Record):
     #: The classes among which the plane decides. Each adds a·x + b·y + c to its log-density there.
     trends: dict[int, Floats]
     rows: str  # "test" or "validation"
-    fold: int | None
+    fold: int | None  # on validation with several folds, the one that is shown, from 0
     provenance: Provenance
 
     @property
@@ -120,7 +102,10 @@ class MetaClass(Record):
 
     @property
     def rivals(self) -> list[str]:
-        """The classes that compete for its rows, the main one first."""
+        """The classes that most often score highest on its rows once it is left out.
+
+        The main one comes first, and the one that takes most of its rows is always among them.
+        """
         return [self.data.class_names[c] for c in self.rival_classes]
 
     @property
@@ -151,26 +136,16 @@ class MetaClass(Record):
     def points(self) -> pd.DataFrame:
         """The scored rows of the classes that are drawn.
 
-        Returns
-        -------
-        DataFrame
-            Each row's `id` and true `class`, its `x` and `y` in the plane, and the model's
-            `answer`. `lead_seen` and `lead_unseen` are its true class's score less that of the best
-            other seen and unseen class. A row is right when both are positive.
+        Each has its `id`, true `class`, `x` and `y` in the plane, and the model's `answer`.
+        `lead_seen` and `lead_unseen` are its true class's score less that of the best other seen
+        and unseen class. A row is right when both are positive.
         """
         decisions, names = self.decisions, np.array(self.data.class_names, object)
         (x, y), (lead_seen, lead_unseen) = self.coordinates.T, decisions.leads().T
-        return pd.DataFrame(
-            {
-                "id": self.data.ids[self.data.test_rows[decisions.positions]],
-                "class": names[decisions.labels],
-                "x": x,
-                "y": y,
-                "answer": names[decisions.answers],
-                "lead_seen": lead_seen,
-                "lead_unseen": lead_unseen,
-            }
-        )
+        ids = self.data.ids[self.data.test_rows[decisions.positions]]
+        table = pd.DataFrame({"id": ids, "class": names[decisions.labels], "x": x, "y": y})
+        answers = names[decisions.answers]
+        return table.assign(answer=answers, lead_seen=lead_seen, lead_unseen=lead_unseen)
 
     def to_frame(self) -> pd.DataFrame:
         """One row a source: its attribute distance, and its weight in the mean in percent."""

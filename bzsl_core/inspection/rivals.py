@@ -15,7 +15,7 @@ import numpy as np
 
 from ..data.names import positions, suggestion
 from ..evaluation.evaluator import Evaluator
-from ..evaluation.tasks import Task
+from ..evaluation.tasks import Task, Validation
 from ..params import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
@@ -85,6 +85,11 @@ def locate(task: Task, name: object) -> tuple[int, int]:
     """The first fold in which a class acts as unseen, or else fold 0; and its position there."""
     names = task.folds[0].data.class_names
     target = int(positions([str(name)], names)[0])
+    if target < 0 and isinstance(task, Validation):
+        raise InputError(
+            f"Validation has no class {name!r}.{suggestion(str(name), names)} If the data set has "
+            "it as unseen, only the test rows hold it."
+        )
     if target < 0:
         raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
     return int(np.argmin([fold.data.seen[target] for fold in task.folds])), target

@@ -9,6 +9,7 @@ from ..families.registry import effective, family_of
 from ..families.scoring import pools_of
 from ..model.predictives import form_predictives
 from ..params import Params
+from ..support.errors import InputError
 from ..support.types import Floats
 
 
@@ -19,6 +20,15 @@ class Source(NamedTuple):
     weight: float
     mean: Floats  # (D,)
     distance: float = np.nan  # in attributes, if it is a class
+
+
+def require_meta_classes(params: Params) -> None:
+    """Refuse a baseline."""
+    if family_of(params).is_baseline:
+        raise InputError(
+            f"{family_of(params).label} is a baseline, with no meta-classes. Choose the full, "
+            "diagonal or tied model."
+        )
 
 
 def sources_of(evaluator: Evaluator, params: Params, target: int) -> list[Source]:

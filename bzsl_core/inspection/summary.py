@@ -15,9 +15,9 @@ from ..model.statistics import ClassStatistics
 from ..params import Params, is_corrected
 
 _MOST_LISTED = 6
-FEW_ROWS = 10  # of a typical unseen class
-UNEVEN = 5  # times the typical class's rows, or that fraction of them
-WHEN_IT_HURTS = (
+_FEW_ROWS = 10  # of a typical unseen class
+_UNEVEN = 5  # times the typical class's rows, or that fraction of them
+_WHEN_IT_HURTS = (
     "Adapting gains less, and can lower H, where the pile has few rows of each unseen class, lacks "
     "some of them, or is very uneven, and most of all where classes overlap."
 )
@@ -49,9 +49,9 @@ def summary_of(task: Task, params: Params, validation: Task | None = None) -> Su
         notices.append(thin_fold_warning(first.data.test_labels))
     warnings = [first.fit(used).statistics.space.warning, _attributes_warning(first)]
     if is_transductive(used):
-        warnings += pile_warnings(first.statistics(used), first.data.class_names)
-        warnings += [validation_warning(validation, params)] if validation else []
-        notices.append(WHEN_IT_HURTS)
+        warnings += _pile_warnings(first.statistics(used), first.data.class_names)
+        warnings += [_validation_warning(validation, params)] if validation else []
+        notices.append(_WHEN_IT_HURTS)
     return Summary(
         n_folds=len(task.folds),
         n_seen=int(first.data.seen.sum()),
@@ -86,25 +86,25 @@ def _fit_notices(evaluator: Evaluator, params: Params) -> list[str]:
     return notices
 
 
-def pile_warnings(statistics: ClassStatistics, class_names: Sequence[str]) -> list[str]:
+def _pile_warnings(statistics: ClassStatistics, class_names: Sequence[str]) -> list[str]:
     """Reasons for doubt, judged from how the pile was shared out. No label is read."""
     unseen = np.flatnonzero(~statistics.neighbors.seen)
     if statistics.unlabelled is None or not len(unseen):
         return []
     counts = statistics.unlabelled.counts[unseen]
     typical = float(np.median(counts))
-    if typical < FEW_ROWS:
+    if typical < _FEW_ROWS:
         return [
             f"A typical unseen class drew only about {typical:.0f} unlabelled rows. That is too "
             "few to place it, so adapting gains little and can lower H."
         ]
     warnings = []
-    if starved := [class_names[c] for c in unseen[counts < typical / UNEVEN]]:
+    if starved := [class_names[c] for c in unseen[counts < typical / _UNEVEN]]:
         warnings.append(
             f"Few unlabelled rows went to {listed(starved, _MOST_LISTED)}. A class that is absent "
             "from the pile can drift onto its neighbours' rows and take them."
         )
-    if swollen := [class_names[c] for c in unseen[counts > typical * UNEVEN]]:
+    if swollen := [class_names[c] for c in unseen[counts > typical * _UNEVEN]]:
         warnings.append(
             f"Far more unlabelled rows went to {listed(swollen, _MOST_LISTED)} than to the rest. "
             "When classes are very unequal, small ones can drift onto a large one."
@@ -112,7 +112,7 @@ def pile_warnings(statistics: ClassStatistics, class_names: Sequence[str]) -> li
     return warnings
 
 
-def validation_warning(validation: Task, params: Params) -> str:
+def _validation_warning(validation: Task, params: Params) -> str:
     """A warning if adapting lowers H on the validation task, and else ""."""
     before = validation.evaluate(params.replace(adapt_steps=0)).harmonic
     after = validation.evaluate(params).harmonic

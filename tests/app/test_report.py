@@ -88,23 +88,24 @@ def test_printed_labels_do_not_overlap(built_in):
     for name in np.array(explorer.data.class_names)[~explorer.data.seen]:
         record = explorer.meta_class(Params(n_neighbors=3), name)
         with paper_style():
-            figure = meta_class_figure(record, explorer.data, 3.3)
+            figure = meta_class_figure(record, 3.3)
             boxes = [text.get_window_extent() for text in figure.axes[0].texts]
         assert len(boxes) >= 5
         assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 
 
 @pytest.mark.slow
-def test_photos_show_the_members_and_then_the_class(tmp_path, monkeypatch):
+def test_photos_show_the_class_its_main_rival_and_its_members(tmp_path, monkeypatch):
     use_stand_in(monkeypatch, tmp_path)
     write_colours(write_photos(tmp_path / "photos"))
     data = load_dataset(tmp_path / "photos")
     record = Explorer(data).meta_class(PARAMS, data.class_names[np.argmin(data.seen)])
     with paper_style():
-        figure = meta_class_figure(record, data, 3.3)
-        assert images_of(figure)["svg"].count(b"<image") == 3
-    members = [data.class_names[c] for c in record.contours.members]
-    assert [axes.get_xlabel() for axes in figure.axes[1:]] == [*members, record.name]
+        figure = meta_class_figure(record, 3.3)
+        svg = images_of(figure)["svg"]
+    names = list(dict.fromkeys([record.name, record.rivals[0], *record.members]))
+    assert [axes.get_xlabel() for axes in figure.axes[2:]] == names
+    assert svg.count(b"<image") == len(names)
 
 
 @pytest.mark.slow
@@ -112,7 +113,7 @@ def test_figures_are_vectors_at_column_width_with_provenance_beside_them(awkward
     _, report = awkward
     folder = report.page.parent
     assert sorted(report.files) == sorted(folder.iterdir())
-    for name in ("meta-class-1-up", "curves", "confusion"):
+    for name in ("map", "remedies", "meta-class-1-up", "leads-1-up", "curves", "confusion"):
         drawing = (folder / f"{name}.svg").read_text("utf-8")
         assert 'width="237.6pt"' in drawing
         assert "<image" not in drawing
@@ -126,12 +127,28 @@ def test_figures_are_vectors_at_column_width_with_provenance_beside_them(awkward
 def test_the_page_is_whole_and_users_text_stays_text(awkward):
     explorer, report = awkward
     page = report.page.read_text("utf-8")
-    assert len(re.findall('src="data:image/svg', page)) == page.count("src=") == 3
+    assert len(re.findall('src="data:image/svg', page)) == page.count("src=") == 7
     assert not re.search("<script|<b>|href=|url\\(", page)
     assert "Zero-shot learning on <b>small" in unescape(page)
     assert f"<td>{explorer.evaluate(report.params).harmonic:.1f}<small>[" in page
     assert any("draws boxes" in notice and "鯨" in notice for notice in report.notices)
     assert "'=1+1" in (report.page.parent / "confusion.csv").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_the_tables_are_the_explorers_and_no_row_claims_anothers_rows(awkward):
+    explorer, report = awkward
+    scores, diagnosis, landscape = (
+        pd.read_csv(report.page.parent / f"{name}.csv")
+        for name in ("scores", "diagnosis", "landscape")
+    )
+    assert scores["H"][1] == pytest.approx(explorer.validate(report.params).harmonic, abs=0.06)
+    assert "test rows" not in scores["provenance"][1]
+    expected = explorer.diagnose(report.params, "test").to_frame()
+    np.testing.assert_allclose(diagnosis["Best blend"], expected["best_blend"], atol=0.06)
+    expected = explorer.stored_landscape(report.params).to_frame()
+    np.testing.assert_allclose(landscape["H"], expected["H"], atol=0.06)
+    assert "on validation rows" in (report.page.parent / "landscape.txt").read_text("utf-8")
 
 
 @pytest.mark.slow
@@ -144,7 +161,7 @@ def test_a_paper_that_includes_everything_compiles(awkward, tmp_path):
     (tmp_path / "paper.tex").write_text("\n".join([head, *body, r"\end{document}"]))
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300)
-    assert len(body) == 6
+    assert len(body) == 11
     assert done.returncode == 0, done.stdout[-1000:]
 
 
@@ -223,10 +240,10 @@ def test_a_wide_figure_has_large_type_and_fits_a_slide(explorer):
     curve = explorer.sweep(PARAMS, "kappa1", [0.1, 1], rows="test", intervals=True)
     with paper_style(10):
         curves = curves_figure([curve] * 5, curve.provenance, 10)
-        contours = meta_class_figure(explorer.meta_class(PARAMS, "e"), explorer.data, 10)
+        contours = meta_class_figure(explorer.meta_class(PARAMS, "e"), 10)
         png = images_of(contours)["png"]
     assert curves.axes[0].xaxis.label.get_fontsize() == 14
-    assert {text.get_fontsize() for text in contours.axes[0].texts} == {12}
+    assert min(text.get_fontsize() for text in contours.axes[0].texts) > 10
     assert [4 < figure.get_figheight() < 7.5 for figure in (curves, contours)] == [True, True]
     assert Image.open(io.BytesIO(png)).width == 3000
 

@@ -22,7 +22,7 @@ def test_no_rows_give_null_and_no_hits_give_zero():
 
 
 def test_confusion():
-    cells = confusion_cells(LABELS, PREDICTIONS, 4)
+    cells = confusion_cells(LABELS, PREDICTIONS, np.arange(4))
     assert cells.to_numpy().tolist()[:2] == [[1, 0, 1, 100], [0, 0, 3, 75]]
     assert most_confused(cells, 2) == [1, 0]
 

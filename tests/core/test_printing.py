@@ -50,7 +50,7 @@ def test_names_stay_text_in_a_notebook(explorer):
 
 def test_a_meta_class_names_only_the_sources_of_its_mean(explorer):
     paper, ours = (explorer.meta_class(Params(prototype_weight=rho), "kind g") for rho in (0, 1))
-    member = paper.membership.names[0]
+    member = paper.members[0]
     assert member in repr(paper).splitlines()[0]
     assert repr(ours).splitlines()[0].endswith("its mean is built from (prototype) 100%")
 

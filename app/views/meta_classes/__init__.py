@@ -1,7 +1,6 @@
 """The Meta-classes page: a map of all classes, why each unseen one fails, and one class opened."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -11,7 +10,7 @@ from bzsl_core.inspection import Diagnosis
 
 from ...figures.chart import Chart
 from ...figures.class_map import class_map_chart
-from ...figures.diagnosis import STEPS, diagnosis_chart
+from ...figures.diagnosis import HEADINGS, diagnosis_chart
 from ...state.view import View
 from ...state.what_if import WhatIf
 from ...widgets import controls
@@ -82,7 +81,6 @@ def _show_map(view: View) -> None:
         st.caption("Similar classes lie close together. Click one to see why it fails.")
 
     def chart_at(params: Params, along: str) -> Chart:
-        """The map at any setting."""
         return class_map_chart(explorer.class_map(params, rows, fold=fold), focus)
 
     mention(view, "class_map", figure="class_map", fold=fold)
@@ -106,23 +104,28 @@ def _show_diagnosis(view: View) -> None:
     st.caption("Each remedy is tried on one class at a time. Click a row to open its class.")
 
     def open_row() -> None:
-        """Open the class whose cell was clicked."""
         for row, _ in st.session_state["diagnosis-table"]["selection"]["cells"]:
             open_class(view.session, table["class"][row])
 
-    columns: dict[str, Any] = {
-        name: st.column_config.NumberColumn(label, help=_HELP[name], format="%.0f")
-        for name, label in STEPS.items()
+    columns = {
+        name: st.column_config.Column(HEADINGS[name], help=_HELP.get(name)) for name in table
     }
-    columns["rival"] = st.column_config.TextColumn("Main rival", help=_HELP["rival"])
     show_table(
-        table,
+        table.round(1),
         "diagnosis",
         provenance,
-        formats=columns | {"class": "Class", "verdict": "Verdict"},
-        column_order=list(dict.fromkeys(["class", "accuracy", "rival", "verdict", *STEPS])),
+        formats=columns,
+        column_order=list(HEADINGS),
         height=_ROW_PIXELS * (min(len(table), _MOST_TABLE_ROWS) + 1) + 3,
         key="diagnosis-table",
         on_select=open_row,
         selection_mode="single-cell",
     )
+    with st.expander("Classes that the side information tells apart least well"):
+        pairs = view.explorer.lookalikes()
+        in_words = view.data.is_described_in_words
+        show_table(pairs.drop(columns="differ in") if in_words else pairs, decimals=2)
+        st.caption(
+            "Distance 1 is that of a typical class from its nearest. For a pair near 0, add an "
+            "attribute, or words, that only one of them has."
+        )

@@ -1,21 +1,21 @@
-"""One class opened: its picture and leads, its verdict, its examples, and its side information."""
+"""One class opened: its picture and leads, its verdict, and its examples."""
 
 import streamlit as st
 
-from bzsl_core import Explorer
 from bzsl_core.families import family_of, is_transductive
 from bzsl_core.inspection import Diagnosis, MetaClass, typical_rows
 from bzsl_core.params import PARAMETERS
 
+from ...figures.meta_class import leads_chart
 from ...state.view import View
 from ...state.what_if import WhatIf
 from ...widgets import controls
-from ...widgets.class_picture import choose_class, show_leads, show_meta_class, shown_rows
+from ...widgets.class_picture import choose_class, show_meta_class, shown_rows
 from ...widgets.examples import show_gallery
 from ...widgets.explanation import choose_example, show_explanation
 from ...widgets.export_menu import ask
 from ...widgets.slider import setting_slider
-from ...widgets.text import literal, show_table
+from ...widgets.text import literal
 from .steering import show_steering
 
 _PLANES = {"pca": "Principal axes", "rivals": "Rivals' plane"}
@@ -27,7 +27,6 @@ _REMEDIES = {
     "own_mean": "At the mean of its own rows",
 }
 _TYPICAL_EXAMPLES = 3
-_MOST_DECIDING = 8
 _MOST_GALLERIES = 3  # side by side
 _FOR_SLIDER = 90  # pixels under the figures
 
@@ -54,20 +53,15 @@ def show_class(edits: WhatIf, view: View) -> None:
     row = choose_example(view, shown_rows(record), optional=True)
 
     def explain(row: int) -> None:
-        """Have a clicked point explained."""
         view.session.put("example", str(row))
 
     with left:
         show_meta_class(view, name, explain, fill=_FOR_SLIDER, plane=plane, selected_row=row)
     with right:
-        show_leads(view, name, explain, fill=_FOR_SLIDER, selected_row=row)
+        show_meta_class(view, name, explain, fill=_FOR_SLIDER, draw=leads_chart, selected_row=row)
     if row is not None:
         fold = (record.fold or 0) if view.on_validation else None
         show_explanation(view, row, view.provenance(), fold)
-    attributes = st.expander("What the attributes decide", key="fold-attributes", on_change="rerun")
-    if attributes.open:
-        with attributes:
-            _show_attributes(view, record)
 
 
 def _show_scope(view: View, record: MetaClass) -> None:
@@ -128,24 +122,3 @@ def _show_typical(record: MetaClass) -> None:
                 color = "blue" if data.seen[c] else "orange"
                 st.markdown(f"**{literal(data.class_names[c])}** · :{color}[{role}]")
                 show_gallery(data.examples, typical_rows(data, c, _TYPICAL_EXAMPLES))
-
-
-def _show_attributes(view: View, record: MetaClass) -> None:
-    """Which attributes chose the members, and which classes the attributes cannot tell apart."""
-    name, params = record.name, view.explorer.task(view.rows).nearest_valid(view.params)
-    explorer = Explorer(record.data, view.setting.n_components, caches=view.workspace.caches)
-    in_words, pairs = view.data.is_described_in_words, explorer.lookalikes()
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown("**Hardest to tell apart**")
-        show_table(pairs.drop(columns="differ in") if in_words else pairs, decimals=2)
-        st.caption(
-            "Distance 1 is that of a typical class from its nearest. For a pair near 0, add an "
-            "attribute, or words, that only one of them has."
-        )
-    if not in_words:
-        with right:
-            st.markdown(f"**What chose the members of {literal(name)}**")
-            deciding = explorer.deciding_attributes(params, name)
-            show_table(deciding[deciding["pull"] > 0].head(_MOST_DECIDING), decimals=2)
-            st.caption("Pull is how much nearer it puts the members than the next seen classes.")

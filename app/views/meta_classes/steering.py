@@ -75,7 +75,6 @@ def _show_members(what_if: WhatIf, record: MetaClass) -> None:
         for place, member in enumerate(members):
 
             def swap(new: str, old: str = member) -> None:
-                """Put another class in one member's place."""
                 what_if.set_members(record.name, [new if m == old else m for m in members])
 
             binding = controls.bound(f"member-{place}", member, swap)

@@ -1,4 +1,4 @@
-"""The records behind the contour figure and the explanation."""
+"""The records behind the confusion matrix and the explanation."""
 
 from dataclasses import replace
 
@@ -12,7 +12,6 @@ from bzsl_core.data import validation_tasks
 from bzsl_core.evaluation.evaluator import Evaluator
 from bzsl_core.families import FAMILIES, densities_of
 from bzsl_core.inspection.explanation import explain
-from bzsl_core.inspection.meta_class import Ellipse, contours_of, membership_of, plane_of
 from tests import oracles
 from tests.samples import toy
 
@@ -101,56 +100,3 @@ def test_volume_is_the_peak_and_the_stated_move_flips_the_decision():
             assert densities.scores(moved)[0, [found.classes[0], found.rival]].argmax() == winner
             flips += winner
     assert flips > 30
-
-
-@pytest.mark.parametrize(
-    "params", EVERY_MODEL[:3] + EVERY_MODEL[4:5], ids=["full", "diag", "tied", "v1"]
-)
-def test_an_ellipse_has_the_moments_of_the_density(params):
-    evaluator = Evaluator(toy(features=2))
-    plane = plane_of(evaluator, params, 7)
-    found = contours_of(evaluator, params, 7, plane).meta_class
-    grid = np.stack(np.meshgrid(*[np.linspace(-25, 25, 400)] * 2), axis=-1).reshape(-1, 2)
-    weights = softmax(densities_of(evaluator.fit(params).statistics, params).scores(grid)[:, 7])
-    points = grid @ plane.directions
-    np.testing.assert_allclose(found.center, weights @ points, atol=1e-3)
-    np.testing.assert_allclose(
-        found.covariance, np.cov(points.T, aweights=weights, ddof=0), 0, 1e-3
-    )
-
-
-def test_an_outline_is_at_two_deviations():
-    covariance = np.array([[4, 1.5], [1.5, 1]])
-    offsets = Ellipse(np.ones(2), covariance).outline() - 1
-    np.testing.assert_allclose(np.sum(offsets @ np.linalg.inv(covariance) * offsets, axis=1), 4)
-
-
-def test_the_meta_class_moves_to_the_prototype_on_fixed_axes():
-    evaluator, half = Evaluator(toy()), Params(prototype_weight=0.5, kappa1=1, s=9)
-    plane = plane_of(evaluator, half, 7)
-    np.testing.assert_array_equal(plane.bounds, plane_of(evaluator, Params(), 7).bounds)
-    found = contours_of(evaluator, half, 7, plane)
-    np.testing.assert_allclose(found.meta_class.center, (found.origin + found.prototype) / 2)
-    assert not np.allclose(found.origin, found.prototype)
-
-
-def test_weights_follow_equation_3_and_ties_are_told():
-    attributes = np.array([[0.0], [1], [5], [9], [0.3], [0.4]])
-    evaluator = Evaluator(toy(sizes=(10, 30, 10, 10), unseen=2, attributes=attributes))
-    first, second = (membership_of(evaluator, Params(), c) for c in (4, 5))
-    assert first.sources["source"].tolist() == ["kind a", "kind b", "(global prior)"]
-    np.testing.assert_allclose(first.sources["weight"], np.array([5, 7.5, 1]) / 0.135)
-    assert "kind c replaces kind b" in second.tie
-    assert "Ties were broken for kind f" in Explorer(evaluator.data).summary().notices[0]
-
-
-def test_a_meta_class_on_validation_shows_no_test_row():
-    data = toy()
-    explorer = Explorer(data)
-    fold = explorer.task("validation").folds[0].data
-    target = int(np.flatnonzero(~fold.seen)[0])
-    record = explorer.meta_class(Params(n_neighbors=5), fold.class_names[target], rows="validation")
-    shown = np.concatenate([cloud.rows for cloud in record.plane.clouds.values()])
-    assert np.isin(shown, data.train_rows).all()
-    assert len(record.plane.clouds[target].rows) == data.train_counts[target]
-    assert (record.rows, record.seen[target]) == ("validation", False)
