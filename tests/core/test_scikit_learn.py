@@ -146,3 +146,4 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     names = run_page("classifying.md")
     assert load_model("model.npz").history == ["Labelled 10 examples."]
     assert names["search"].best_params_ == {"kappa1": 1}
+    assert np.isfinite(names["search"].cv_results_["mean_test_loss"]).all()
