@@ -90,7 +90,11 @@ def run(arguments: Namespace) -> None:
     explorer = Explorer(data_options.data_from(arguments), n_components)
     offered = candidates_for(explorer.data, methods=methods)
     if arguments.list_models:
-        _list_models(offered)
+        width = max(len(model.name) for model in offered)
+        for model in offered:
+            print(
+                model.name.ljust(width), model.label + ("" if model.by_default else " (on request)")
+            )
         return
     scores, comparison = _read_scores(arguments.scores), Comparison()
     models, against = _models(arguments, offered, scores)
@@ -116,13 +120,6 @@ def run(arguments: Namespace) -> None:
     _write(arguments, comparison, against)
 
 
-def _list_models(offered: list[Candidate]) -> None:
-    """Print each model's short name and label."""
-    width = max(len(model.name) for model in offered)
-    for model in offered:
-        print(model.name.ljust(width), model.label + ("" if model.by_default else " (on request)"))
-
-
 def _models(
     arguments: Namespace, offered: list[Candidate], supplied: Collection[str]
 ) -> tuple[list[str], str | None]:
@@ -140,7 +137,6 @@ def _models(
 
 
 def _read_scores(paths: list[Path]) -> dict[str, LabelledScores]:
-    """Each file's scores, under the file's name."""
     supplied: dict[str, LabelledScores] = {}
     for path in paths:
         try:

@@ -32,17 +32,9 @@ def search_chart(search: Search) -> Chart:
         for name, (shown, symbol) in kinds.items()
         if shown.any()
     ]
-    traces.append(
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": "Best so far",
-            "x": numbers.tolist(),
-            "y": np.fmax.accumulate(scores).tolist(),
-            "line": {"color": HARMONIC, "shape": "hv"},
-            "hoverinfo": "skip",
-        }
-    )
+    line = {"type": "scatter", "mode": "lines", "name": "Best so far", "hoverinfo": "skip"}
+    line |= {"x": numbers.tolist(), "y": np.fmax.accumulate(scores).tolist()}
+    traces.append(line | {"line": {"color": HARMONIC, "shape": "hv"}})
     best = search.best
     traces.append(star("Choice", search.trials.index(best) + 1, best.objective))
     letter = best.goal[0].upper() + best.goal[1:]

@@ -172,7 +172,6 @@ def _add(session: Session, files: Mapping[str, bytes], progress: object) -> None
 
 
 def _remove(session: Session, file: ScoreFile) -> None:
-    """Delete a file and its choices."""
     file.records.facts(_FILES).delete(file.path.name)
     file.records.remove(_set(file.path.name))
     _open(session, None)

@@ -148,7 +148,6 @@ class CrossFit:
         terms = {}
 
         def fit_for(half: int) -> None:
-            """Fit one half's terms on the other half."""
             other = np.flatnonzero(second != half)
             terms[half] = _terms_of(rows[other], labels[other], seen, temperature, target)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..metrics import Result, harmonic_mean
+from ..metrics import harmonic_mean
 from ..support.types import Bools, Floats
 from .scores import LabelledScores
 
@@ -80,15 +80,7 @@ def best_gamma(curves: Sequence[SeenUnseenCurve]) -> tuple[float, float]:
     return float(gammas[harmonic.argmax()]), float(harmonic.max())
 
 
-def stacked_result(scored: LabelledScores, gamma: float) -> Result:
-    """U, S, H and A after γ is taken from every seen score."""
-    return scored.result(scored.decide(-gamma * scored.seen))
-
-
-def cross_fitted_stacking(scored: LabelledScores, second_fold: Bools) -> Result:
-    """The stacked result where there is no validation task: each half takes the other's γ."""
-    gammas = []
-    for other in (second_fold, ~second_fold):
-        curve = seen_unseen_curve(scored.subset(other))
-        gammas.append(best_gamma([curve])[0] if curve else 0.0)
-    return scored.result(scored.decide(-np.outer(gammas, scored.seen), second_fold))
+def cross_fitted_gammas(scored: LabelledScores, second_fold: Bools) -> list[float]:
+    """Where there is no validation task, the γ of each half of the rows: the other half's best."""
+    curves = (seen_unseen_curve(scored.subset(other)) for other in (second_fold, ~second_fold))
+    return [best_gamma([curve])[0] if curve else 0.0 for curve in curves]

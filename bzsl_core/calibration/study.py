@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from ..metrics import Intervals, Predictions, Result, mean_result, scores_in_words
-from ..params import PARAMETERS
 from ..support.cache import ByteCache
 from ..support.records import Record
 from ..support.types import Floats, Progress, no_progress
@@ -20,10 +19,9 @@ from .scores import LabelledScores
 from .stacking import (
     SeenUnseenCurve,
     best_gamma,
-    cross_fitted_stacking,
+    cross_fitted_gammas,
     mean_curve,
     seen_unseen_curve,
-    stacked_result,
 )
 
 #: Given a key and a function, returns what the function returns, or returned for that key before.
@@ -83,29 +81,18 @@ class Corrected(Record):
         `example` counts from 1. There is an `id` if the rows have ids, and a `fold` if there are
         several.
         """
-        tables = [self._fold_frame(fold) for fold in range(len(self.folds))]
+        tables = []
+        for fold, scored in enumerate(self.folds):
+            names = np.array(scored.class_names, dtype=object)
+            table = pd.DataFrame({"example": np.arange(len(scored.labels)) + 1})
+            table["class"] = names[scored.labels]
+            table["before"] = names[self.before.folds[fold].predicted]
+            table["corrected"] = names[self.after.folds[fold].predicted]
+            table[["alpha", "beta"]] = self.strengths[fold, self.fits[fold].second_fold.astype(int)]
+            if scored.ids is not None:
+                table["id"] = scored.ids
+            tables.append(table.assign(fold=fold + 1) if len(self.folds) > 1 else table)
         return pd.concat(tables, ignore_index=True)
-
-    def _fold_frame(self, fold: int) -> pd.DataFrame:
-        """The rows of `to_frame` that belong to one fold."""
-        scored = self.folds[fold]
-        names = np.array(scored.class_names, dtype=object)
-        used = self.strengths[fold, self.fits[fold].second_fold.astype(int)]
-        table = pd.DataFrame(
-            {
-                "example": np.arange(1, len(scored.labels) + 1),
-                "class": names[scored.labels],
-                "before": names[self.before.folds[fold].predicted],
-                "corrected": names[self.after.folds[fold].predicted],
-                "alpha": used[:, 0],
-                "beta": used[:, 1],
-            }
-        )
-        if scored.ids is not None:
-            table["id"] = scored.ids
-        if len(self.folds) > 1:
-            table["fold"] = fold + 1
-        return table
 
     def _headline(self) -> str:
         scores = scores_in_words(self.result, len(self.folds))
@@ -137,12 +124,8 @@ class CorrectionStudy(Record):
         target_prior: TargetPrior = "observed",
     ) -> Self:
         """Fit the terms on each fold. T is fitted by least log loss, unless it is given."""
-        fits = (
-            CrossFit.fit(
-                fold.scores, fold.labels, fold.seen, temperature, target_prior, fold.by_name
-            )
-            for fold in folds
-        )
+        terms = (temperature, target_prior)
+        fits = (CrossFit.fit(f.scores, f.labels, f.seen, *terms, f.by_name) for f in folds)
         return cls(tuple(folds), tuple(fits), ByteCache(_BYTES_REMEMBERED).get)
 
     def at(self, alpha: float, beta: float) -> Corrected:
@@ -156,10 +139,7 @@ class CorrectionStudy(Record):
         return Corrected(self.folds, self.fits, strengths)
 
     def strength_map(
-        self,
-        alphas: Sequence[float] = PARAMETERS["alpha"].stops,
-        betas: Sequence[float] = PARAMETERS["beta"].stops,
-        progress: Progress = no_progress,
+        self, alphas: Sequence[float], betas: Sequence[float], progress: Progress = no_progress
     ) -> Floats:
         """(βs, αs): H at every pair, or the mean class accuracy if the rows are of one group.
 
@@ -244,23 +224,28 @@ class CorrectionStudy(Record):
 
     def stacked(self, penalty: float | None = None) -> Result:
         """The scores under a penalty on seen classes: by default, each half takes the other's."""
-        if penalty is not None:
-            return mean_result([stacked_result(scored, penalty) for scored in self.folds])
-        pairs = zip(self.folds, self.fits, strict=True)
-        return mean_result([cross_fitted_stacking(fold, fit.second_fold) for fold, fit in pairs])
+
+        def offsets(scored: LabelledScores, fit: CrossFit) -> Floats:
+            gammas = cross_fitted_gammas(scored, fit.second_fold) if penalty is None else [penalty]
+            return -np.outer(gammas, scored.seen)
+
+        return self._with_offsets(offsets)
 
     def _curves(self) -> list[SeenUnseenCurve]:
-        """The seen–unseen curve of each fold that has one."""
-        curves = [seen_unseen_curve(scored) for scored in self.folds]
-        return [curve for curve in curves if curve is not None]
+        return list(filter(None, map(seen_unseen_curve, self.folds)))
+
+    def _with_offsets(self, offsets: Callable[[LabelledScores, CrossFit], Floats]) -> Result:
+        """The scores when each fold's halves add the (2, C) offsets that it is given."""
+        pairs = zip(self.folds, self.fits, strict=True)
+        return mean_result(
+            [f.result(f.decide(offsets(f, fit), fit.second_fold)) for f, fit in pairs]
+        )
 
     def _adjusted(self, adjustment: Callable[[CorrectionTerms], Floats]) -> Result:
         """The scores when each half adds `adjustment(its terms)`, which is (C,), to ℓ/T."""
-        results = []
-        for scored, fit in zip(self.folds, self.fits, strict=True):
-            offsets = np.array([terms.temperature * adjustment(terms) for terms in fit.terms])
-            results.append(scored.result(scored.decide(offsets, fit.second_fold)))
-        return mean_result(results)
+        return self._with_offsets(
+            lambda _, fit: np.array([terms.temperature * adjustment(terms) for terms in fit.terms])
+        )
 
     def _by_fold(
         self, work: Callable[[LabelledScores, CrossFit, Progress], Floats], progress: Progress

@@ -1,7 +1,7 @@
 """Models side by side, each tuned on validation and then scored once on the test rows."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Self
@@ -26,7 +26,7 @@ from .class_splits import class_splits
 from .methods import Method, MethodError, MethodSearch, in_words
 from .plan import Plan, Trial
 from .store import SearchStore
-from .supplied import Matched, matched
+from .supplied import matched
 
 _UNKNOWN = (math.nan, math.nan)
 _STACKED = "γ = {:.3g} added to the unseen classes' scores"
@@ -53,7 +53,7 @@ class ClassSplit:
         return Predictions.of(self.labels, np.where(right, self.labels, -1), self.seen, self.groups)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     """One model's scores on one split of the classes, in percent."""
 
@@ -61,10 +61,10 @@ class Row:
     label: str  # for a table
     result: Result  # on the test rows
     intervals: Intervals  # the bootstrap's; empty if there are no test rows
-    unseen_only: float  # U when seen classes do not compete; NaN for corrected scores
-    validation_h: float = math.nan  # of the choice; NaN for supplied scores
     settings: str  # what the search chose, in a line
     right: Bools = field(repr=False)  # (N,) whether each test row got its class
+    unseen_only: float = math.nan  # U when seen classes do not compete; NaN for corrected scores
+    validation_h: float = math.nan  # of the choice; NaN for supplied scores
     params: Params | None = field(default=None, repr=False)  # if `evaluate` can repeat the choice
     n_components: Components = "auto"  # the PCA dimension that was asked of it
     dimension: int | None = None  # D, the number of dimensions that it kept, if that is known
@@ -208,7 +208,6 @@ class Comparison(Record):
         return both
 
     def _headline(self) -> str:
-        """The number of models, the rows that they were scored on, and the marks."""
         rows = f"{len(self.splits)} redrawn splits" if self.redrawn else "the test rows"
         marks = f" [{'; '.join(self.marks)}]" if self.marks else ""
         return f"{len(self.by_model)} models on {rows}{marks}" + "".join(
@@ -216,7 +215,6 @@ class Comparison(Record):
         )
 
     def _summary(self) -> pd.DataFrame:
-        """The columns that are worth printing."""
         return self.to_frame().filter(["Model", "U", "S", "H", "A", "H gain", "D", "Marks"])
 
     def _scored_on(self) -> str:
@@ -276,7 +274,6 @@ class Comparison(Record):
 
 
 def _numbers(row: Row) -> dict[str, float]:
-    """A row's scores, by their columns' names."""
     others = {"Unseen only": row.unseen_only, "Validation H": row.validation_h}
     return by_letter(row.result) | others
 
@@ -326,7 +323,6 @@ class ComparisonRun:
     methods: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        """Refuse what cannot be compared."""
         if not self.candidates and not self.supplied:
             raise InputError("There is nothing to compare. Choose at least one model.")
         if self.prior_correction and not self.supplied:
@@ -354,7 +350,7 @@ class ComparisonRun:
         on_row: Callable[[Row], None] | None,
     ) -> Comparison:
         """Fill a comparison in, row by row. Bad input is refused before any search starts."""
-        supplied, methods = self._supplied_rows(data), self._methods()
+        supplied, methods = list(self._supplied_rows(data)), self._methods()
         splits = [data]
         if self.redraws:
             count = 1 if self.splits is None else self.splits
@@ -367,7 +363,6 @@ class ComparisonRun:
         into.ties = next((each.plan.base.ties for each in self.candidates if each.plan), into.ties)
 
         def overall(share: float) -> None:
-            """The progress of the row in hand, as a share of all the rows."""
             progress((len(into.rows) + share) / (into.n_models * len(splits)))
 
         def deliver(row: Row) -> None:
@@ -399,70 +394,58 @@ class ComparisonRun:
         given = BASELINES | dict(self.methods)
         return {name: Method.of(name, given[name]) for name in names}
 
-    def _supplied_rows(self, data: Dataset) -> list[Row]:
+    def _supplied_rows(self, data: Dataset) -> Iterator[Row]:
         """A row for each supplied model, followed by its corrected row if that was asked for."""
-        rows = []
         for name, given in self.supplied.items():
             try:
-                found = matched(data, given)
+                scored, order, by = matched(data, given)
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
-            if isinstance(given, Corrected):
-                rows.append(_corrected_row(data, name, found, given))
-                continue
-            rows.append(_supplied_row(data, name, found))
-            if self.prior_correction:
-                searched = CorrectionStudy.fit([found.scored]).search()
-                rows.append(_corrected_row(data, name, found, searched))
-        return rows
+            if not isinstance(given, Corrected):
+                right, label = scored.decide() == scored.labels, f"{name} (supplied)"
+                known = {"unseen_only": scored.unseen_only, "is_supplied": True}
+                yield _row(data, f"supplied-{name}", label, right[order], by, **known)
+                given = self.prior_correction and CorrectionStudy.fit([scored]).search()
+            if given:
+                right = given.after.folds[0].predicted == scored.labels
+                names = f"corrected-{name}", f"{name} (supplied, corrected)"
+                how = f"{given.describe()}; cross-fitted on two folds, seed {SEED}"
+                yield _row(data, *names, right[order], how, is_supplied=True, is_corrected=True)
 
 
 def _tuned_row(
-    data: Dataset, candidate: Candidate, plan: Plan, caches: Caches, progress: Progress
+    data: Dataset, model: Candidate, plan: Plan, caches: Caches, progress: Progress
 ) -> Row:
     """Tune a model on one split's validation task, and score its choice on the test rows."""
-    variant = with_attributes(data, candidate.attributes) if candidate.attributes else data
+    variant = with_attributes(data, model.attributes) if model.attributes else data
     best = SearchStore().tuned(variant, plan, caches, progress).best
-    evaluator = Evaluator(variant, best.n_components, caches)
-    return Row(
-        name=candidate.name,
-        label=candidate.label,
+    evaluator, params = Evaluator(variant, best.n_components, caches), best.params
+    right = evaluator.predict(params) == data.test_labels
+    return replace(
+        _row(data, model.name, model.label, right, _settings(best, plan)),
+        unseen_only=evaluator.unseen_only(params),
         validation_h=best.result.harmonic,
-        settings=_settings(best, plan),
-        params=None if candidate.attributes else best.params,
+        params=None if model.attributes else params,
         n_components=best.n_components,
-        dimension=evaluator.fit(best.params).statistics.dimension,
-        against=EXTENDED if candidate.is_ablation else None,
-        **_scored(data, evaluator.predict(best.params), evaluator.unseen_only(best.params)),
+        dimension=evaluator.fit(params).statistics.dimension,
+        against=EXTENDED if model.is_ablation else None,
     )
 
 
-def _method_row(
-    data: Dataset, candidate: Candidate, search: MethodSearch, progress: Progress
-) -> Row:
+def _method_row(data: Dataset, model: Candidate, search: MethodSearch, progress: Progress) -> Row:
     """Tune a method, and score its choice on the test rows. If it fails, the row says why."""
     try:
-        choice, scored = search.best(candidate.stacking, progress)
+        setting, gamma, validation_h, scored = search.best(model.stacking, progress)
     except MethodError as error:
-        return Row(
-            name=candidate.name,
-            label=candidate.label,
-            result=Result(*_UNKNOWN, *_UNKNOWN),
-            intervals={},
-            unseen_only=math.nan,
-            settings="failed",
-            right=np.zeros(len(data.test_rows), dtype=bool),
-            error=str(error),
-        )
-    parts = [in_words(choice.setting), _STACKED.format(choice.gamma) if choice.gamma else ""]
-    predicted = scored.decide(-choice.gamma * data.seen)
-    return Row(
-        name=candidate.name,
-        label=candidate.label,
-        validation_h=choice.harmonic,
-        settings=", ".join(filter(None, parts)) or "none",
+        row = _row(data, model.name, model.label, np.zeros(len(data.test_rows), bool), "failed")
+        return replace(row, result=Result(*_UNKNOWN, *_UNKNOWN), intervals={}, error=str(error))
+    settings = ", ".join(filter(None, [in_words(setting), _STACKED.format(gamma) if gamma else ""]))
+    right = scored.decide(-gamma * data.seen) == data.test_labels
+    return replace(
+        _row(data, model.name, model.label, right, settings or "none"),
+        unseen_only=math.nan if model.name == LOGISTIC else scored.unseen_only,
+        validation_h=validation_h,
         dimension=data.features.shape[1],
-        **_scored(data, predicted, math.nan if candidate.name == LOGISTIC else scored.unseen_only),
     )
 
 
@@ -471,8 +454,7 @@ def _settings(best: Trial, plan: Plan) -> str:
     params = best.params
     parts = [f"{params.covariance_type} covariance"] if plan.extended else []
     if plan.stacking and params.unseen_bias:
-        parts.append(describe(params.replace(unseen_bias=0)))
-        parts.append(_STACKED.format(params.unseen_bias))
+        parts += [describe(params.replace(unseen_bias=0)), _STACKED.format(params.unseen_bias)]
     else:
         parts.append(describe(params))
     if best.n_components != "auto":
@@ -480,36 +462,8 @@ def _settings(best: Trial, plan: Plan) -> str:
     return ", ".join(filter(None, parts)) or "none"
 
 
-def _supplied_row(data: Dataset, name: str, found: Matched) -> Row:
-    """The row of another model's scores."""
-    return Row(
-        name=f"supplied-{name}",
-        label=f"{name} (supplied)",
-        settings=found.by,
-        is_supplied=True,
-        **_scored(data, found.in_order.decide(), found.in_order.unseen_only),
-    )
-
-
-def _corrected_row(data: Dataset, name: str, found: Matched, corrected: Corrected) -> Row:
-    """The row of another model's scores after a correction of their prior."""
-    return Row(
-        name=f"corrected-{name}",
-        label=f"{name} (supplied, corrected)",
-        settings=f"{corrected.describe()}; cross-fitted on two folds, seed {SEED}",
-        is_supplied=True,
-        is_corrected=True,
-        **_scored(data, found.answers(corrected)),
-    )
-
-
-def _scored(data: Dataset, predicted: Ints, unseen_only: float = math.nan) -> dict[str, Any]:
-    """The fields of a Row that follow from the test rows' (N,) answers."""
-    right = predicted == data.test_labels
+def _row(data: Dataset, name: str, label: str, right: Bools, settings: str, **more: Any) -> Row:
+    """The row of a model that is right on the test rows that (N,) `right` marks."""
     predictions = ClassSplit.of(data).predictions(right)
-    return {
-        "result": predictions.result,
-        "intervals": predictions.intervals() if len(right) else {},
-        "unseen_only": unseen_only,
-        "right": right,
-    }
+    intervals = predictions.intervals() if len(right) else {}
+    return Row(name, label, predictions.result, intervals, settings, right, **more)

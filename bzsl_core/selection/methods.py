@@ -25,6 +25,7 @@ from ..model.space import center_and_scale
 from ..support.errors import InputError
 from ..support.types import Progress
 
+Setting = dict[str, Any]  # by parameter
 _LEADERS = 8
 
 
@@ -38,7 +39,7 @@ class Method:
 
     name: str
     estimator: Any
-    settings: tuple[dict[str, Any], ...]
+    settings: tuple[Setting, ...]
     source: str = ""
 
     @classmethod
@@ -63,7 +64,7 @@ class Method:
             raise InputError(f"{name} has no {listed(unknown)}. It has: {listed(list(known))}.")
         return cls(name, estimator, settings, source)
 
-    def scores(self, data: Dataset, setting: dict[str, Any]) -> LabelledScores:
+    def scores(self, data: Dataset, setting: Setting) -> LabelledScores:
         """The test rows' scores, by a fresh copy that is fitted on the training rows."""
         from sklearn.base import clone
 
@@ -95,15 +96,6 @@ class Method:
         return LabelledScores(values, data.test_labels, data.seen, data.class_names)
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A method's setting, with its H on validation and calibrated stacking's γ."""
-
-    setting: dict[str, Any]
-    harmonic: float
-    gamma: float
-
-
 class _Outcome(NamedTuple):
     """What a search keeps of one setting's scores on one fold."""
 
@@ -123,8 +115,10 @@ class MethodSearch:
         self._outcomes: dict[tuple[int, Dataset], _Outcome] = {}
         self._folds, self._further = validation_tasks(data), further_tasks(data)
 
-    def best(self, stacking: bool, progress: Progress) -> tuple[Choice, LabelledScores]:
-        """The chosen setting, and its scores on the test rows."""
+    def best(
+        self, stacking: bool, progress: Progress
+    ) -> tuple[Setting, float, float, LabelledScores]:
+        """The chosen setting, stacking's γ, their H on validation, and the test rows' scores."""
         numbers = range(len(self._method.settings))
         n_fits = len(numbers) * len(self._folds) + len(numbers[:_LEADERS]) * len(self._further)
 
@@ -153,7 +147,7 @@ class MethodSearch:
             )
         _, _, harmonic = _scores(outcomes(best, self._folds), gammas[best])
         setting = self._method.settings[best]
-        return Choice(setting, harmonic, gammas[best]), self._method.scores(self._data, setting)
+        return setting, gammas[best], harmonic, self._method.scores(self._data, setting)
 
     def _merit(self, outcomes: Sequence[_Outcome], gamma: float) -> list[float]:
         """The search's goal and then S, rounded so that the order of a sum decides nothing."""
@@ -175,7 +169,7 @@ def _scores(outcomes: Sequence[_Outcome], gamma: float) -> list[float]:
     return np.mean([unseen, seen, harmonic_mean(unseen, seen)], axis=1).tolist()
 
 
-def in_words(setting: dict[str, Any]) -> str:
+def in_words(setting: Setting) -> str:
     """A setting in a line, such as "C = 0.1"."""
     forms = {k: f"{v:g}" if isinstance(v, float) else clipped(str(v)) for k, v in setting.items()}
     return ", ".join(f"{name} = {value}" for name, value in forms.items())

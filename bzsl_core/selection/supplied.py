@@ -1,7 +1,6 @@
 """Supplied scores: another model's, matched with a data set's test rows and classes."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,27 +19,21 @@ _HOW_TO_BUILD = (
 )
 
 
-@dataclass(frozen=True)
-class Matched:
-    """Supplied scores, and where the data set's test rows and classes are among them."""
+class Matched(NamedTuple):
+    """Supplied scores, and where the data set's test rows are among them."""
 
     scored: LabelledScores  # in their own order, with the data set's true and seen classes
     rows: Ints  # (N,) each test row's place among the scores
-    classes: Ints  # (C,) the data set's class for each column of scores
     by: str  # how the rows were matched, in a phrase
-    in_order: LabelledScores  # in the order of the test rows, and of the data set's classes
-
-    def answers(self, corrected: Corrected) -> Ints:
-        """(N,) classes that a correction of these scores gives to the test rows."""
-        return self.classes[corrected.after.folds[0].predicted[self.rows]]
 
 
-def matched(data: Dataset, given: LabelledScores | Corrected | pd.DataFrame) -> Matched:
-    """Match scores with the test rows, or raise an InputError that says how they differ.
+def matched(data: Dataset, given: Any) -> Matched:
+    """Match a DataFrame, LabelledScores or a correction with the test rows, or say how they differ.
 
     Classes are matched by name. Rows are matched by id where both sides have ids, and otherwise
     must come in the test rows' order. Any true classes that come with them must agree.
     """
+    given = given.folds[0] if isinstance(given, Corrected) else given
     scores, class_names, labels, ids = _parts(given, data)
     classes = _classes(class_names, data)
     if len(scores) != len(data.test_rows):
@@ -56,22 +49,17 @@ def matched(data: Dataset, given: LabelledScores | Corrected | pd.DataFrame) -> 
         rows, by = np.arange(len(scores)), "rows matched by their order and true classes"
     if labels is not None:
         _require_same_labels(classes[labels[rows]], rows, data)
-    marked = given.folds[0] if isinstance(given, Corrected) else given
-    if isinstance(marked, LabelledScores) and not marked.seen.all():
-        by += "" if (marked.seen == data.seen[classes]).all() else _OTHER_UNSEEN
+    if isinstance(given, LabelledScores) and not given.seen.all():
+        by += "" if (given.seen == data.seen[classes]).all() else _OTHER_UNSEEN
     true_columns = np.argsort(classes)[data.test_labels[np.argsort(rows)]]
     names = tuple(data.class_names[position] for position in classes)
     groups = None if data.groups is None else data.groups[data.test_rows[np.argsort(rows)]]
     scored = LabelledScores(scores, true_columns, data.seen[classes], names, ids, groups)
-    ordered = scores[np.ix_(rows, np.argsort(classes))]
-    in_order = LabelledScores(ordered, data.test_labels, data.seen, data.class_names)
-    return Matched(scored, rows, classes, by, in_order)
+    return Matched(scored, rows, by)
 
 
 def _parts(given: Any, data: Dataset) -> tuple[Floats, list[str], Ints | None, Any]:
     """(N, C) scores, their columns' classes, and the rows' true columns and ids if known."""
-    if isinstance(given, Corrected):
-        given = given.folds[0]
     if isinstance(given, LabelledScores):
         return given.scores, list(given.class_names), given.labels, given.ids
     if not isinstance(given, pd.DataFrame):

@@ -82,6 +82,7 @@ def test_an_unreadable_file_replaces_nothing_and_a_new_one_can_be_mended(host, s
     assert scores_of(app.run()) == before
     assert "Roles" in upload(app, "new.csv", unclear).error[0].value
     for column, role in (("verdict", "class"), ("rival", "ignored")):
+        print([b.label for b in app.selectbox], [e.value for e in app.error])
         next(box for box in app.selectbox if box.label.endswith(column)).set_value(role).run()
     assert (scores_of(app), list(app.error)) == (before, [])
 

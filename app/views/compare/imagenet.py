@@ -33,7 +33,6 @@ def show(view: View) -> None:
         st.info("ImageNet is too large for sliders. Run `bzsl eval` on its folder first.")
 
     def keep(files: dict[str, bytes], progress: object) -> None:
-        """Keep the upload in place of the last, and show it."""
         saved.put_files(_FILE, files, check=lambda paths: read_imagenet_result(paths[0]))
         view.session.put("run", "upload")
 

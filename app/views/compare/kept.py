@@ -58,7 +58,6 @@ def _to_json(run: KeptComparison) -> dict[str, Any]:
 
 
 def _from_json(kept: dict[str, Any]) -> KeptComparison:
-    """The run that `_to_json` wrote."""
     if kept["version"] > FORMAT_VERSION:
         raise InputError("This comparison was kept by a newer bzsl. Upgrade bzsl to see it.")
     splits = [
@@ -77,7 +76,6 @@ def _from_json(kept: dict[str, Any]) -> KeptComparison:
 
 
 def _row(fields: dict[str, Any], n_rows: int, implied: dict[str, Any]) -> Row:
-    """One kept row, of a split with this many test rows."""
     bits = np.frombuffer(bytes.fromhex(fields["right"]), dtype=np.uint8)
     restored: dict[str, Any] = {
         "result": Result(*fields["result"]),

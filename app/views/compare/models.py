@@ -1,6 +1,7 @@
 """The tabs that tune and compare models: on the data's own split, and on redrawn ones."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,8 +11,7 @@ from bzsl_core.data import Benchmark, benchmark_of
 from bzsl_core.families import describe, family_of
 from bzsl_core.metrics import LEVEL
 from bzsl_core.params import DEFAULTS
-from bzsl_core.selection import Comparison, candidates_for
-from bzsl_core.support import Progress
+from bzsl_core.selection import Comparison, Row, candidates_for
 
 from ...export.comparison import gains_note, interval_kind
 from ...figures.comparison import comparison_chart
@@ -34,10 +34,14 @@ _SEEN_ONLY = (
     "Draws the unseen classes from among the seen ones, and uses their training rows alone. No "
     "test row is read, so a design can be chosen this way. It is always on for Validation."
 )
-_ABLATION = "Adds the extended search with each of our additions left out in turn."
-_TRANSDUCTIVE = "Adds the extended search, adapted to the rows that it classifies, unlabelled."
+_EXTRAS = {
+    "ablation": "Adds the extended search with each of our additions left out in turn.",
+    "transductive": "Adds the extended search, adapted to the rows that it classifies, unlabelled.",
+}
+_STOPPED = "Show the later run, which was stopped"
 _SEPARATOR = "/"  # No model's name holds it, not even one that is made of a file's.
 _POLL_SECONDS = 1.5
+_NO_LABEL: dict[str, Any] = {"label_visibility": "collapsed"}
 _ON_VALIDATION = ["Model", "Validation H", "Settings"]
 _ON_TEST = [
     "Model", "U", "S", "H", "H low", "H high", "H sd", "A", "H gain", "H gain low", "H gain high",
@@ -47,19 +51,10 @@ _ON_TEST = [
 
 def show_models(view: View) -> None:
     """Draw the tab of all models."""
-    models = _choose_models(view, "models")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        button = st.container(width="content")
-        keywords = models | _choose_extras()
-    with button:
-        _start_button(view, "Tune and compare", "compare", keywords)
-    ours = _last_comparison(view, "compare", keywords)
-    area = st.container()
-    theirs = supplied_scores(view)
+    ours = _ask_for_comparison(view, "compare", "Tune and compare", _choose_models(view, "models"))
+    area, theirs = st.container(), supplied_scores(view)
     if benchmark := benchmark_of(view.data):
-        _show_published(
-            view, benchmark, ours.comparison if ours and not view.on_validation else None
-        )
+        _show_published(view, benchmark, ours.comparison.rows if ours else [])
     both = ours.joined(theirs) if ours and theirs else ours or theirs
     with area:
         if ours is None:
@@ -94,10 +89,10 @@ def _apply(view: View, setting: Setting) -> None:
     view.session.put("compare", "pins")
 
 
-def _show_published(view: View, benchmark: Benchmark, comparison: Comparison | None) -> None:
+def _show_published(view: View, benchmark: Benchmark, rows: list[Row]) -> None:
     """The paper's figures for a benchmark, beside our test H where we have it."""
     st.markdown(f"**This is {benchmark.name}.** :violet-badge[Published figures]")
-    ours = {row.name: row.result.harmonic for row in comparison.rows} if comparison else {}
+    ours = {row.name: row.result.harmonic for row in rows if not view.on_validation}
     published = {"full": benchmark.ubzsl, "diag": benchmark.cbzsl, "eszsl": benchmark.eszsl}
     labels = {"full": "UBZSL", "diag": "CBZSL", "eszsl": "ESZSL"}  # as the paper has them
     table = pd.DataFrame(
@@ -118,17 +113,7 @@ def _show_published(view: View, benchmark: Benchmark, comparison: Comparison | N
 def show_splits(view: View) -> None:
     """Draw the tab of repeated splits."""
     models = _choose_models(view, "split_models", _USUAL_MODELS)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        button = st.container(width="content")
-        counts = {str(count): f"{count} splits" for count in _COUNTS}
-        count = controls.select(
-            "Splits", "splits", counts, "5", label_visibility="collapsed", width=120
-        )
-        keywords = models | {"splits": int(count), "seen_only": _is_seen_only(view)}
-        keywords |= _choose_extras() | ({"seed": view.data.seed} if view.data.seed else {})
-    with button:
-        _start_button(view, "Redraw and compare", "splits", keywords)
-    if run := _last_comparison(view, "splits", keywords):
+    if run := _ask_for_comparison(view, "splits", "Redraw and compare", models):
         show_footer(*_show_comparison(view, run, "splits"))
     else:
         st.caption(
@@ -138,11 +123,15 @@ def show_splits(view: View) -> None:
         )
 
 
-def _is_seen_only(view: View) -> bool:
-    """Draw the switch that keeps the test rows out."""
+def _choose_splits(view: View) -> dict[str, Any]:
+    """Draw the number of splits and the switch that keeps test rows out, and return keywords."""
+    counts = {str(count): f"{count} splits" for count in _COUNTS}
+    count = controls.select("Splits", "splits", counts, "5", width=120, **_NO_LABEL)
     if view.on_validation:
-        return st.toggle("Seen classes only", value=True, disabled=True, help=_SEEN_ONLY)
-    return controls.toggle("Seen classes only", "seen_only", default=True, help=_SEEN_ONLY)
+        seen_only = st.toggle("Seen classes only", value=True, disabled=True, help=_SEEN_ONLY)
+    else:
+        seen_only = controls.toggle("Seen classes only", "seen_only", default=True, help=_SEEN_ONLY)
+    return {"splits": int(count), "seen_only": seen_only, "seed": view.data.seed}
 
 
 def _choose_models(view: View, key: str, usual: Sequence[str] | None = None) -> dict[str, Any]:
@@ -174,74 +163,54 @@ def _choose_models(view: View, key: str, usual: Sequence[str] | None = None) -> 
         label_visibility="collapsed",
         **controls.bound(f"link-{key}", names, keep),
     )
-    own = {name: methods[name].source for name in names if name in methods}
-    return {"models": [name for name in names if name not in own]} | (
-        {"methods": own} if own else {}
-    )
-
-
-def _choose_extras() -> dict[str, bool]:
-    """Draw the switches for the slow rows, and return the keywords that they turn on."""
-    switches = {
-        "ablation": controls.toggle("Ablation", "with_ablation", help=_ABLATION),
-        "transductive": controls.toggle("Transductive", "with_transductive", help=_TRANSDUCTIVE),
-    }
-    return {name: True for name, is_on in switches.items() if is_on}
-
-
-def _start_button(view: View, label: str, kind: str, keywords: dict[str, Any]) -> None:
-    """A button that queues `Explorer.compare` with these keywords, as the job of this kind."""
-    session, subject = view.session, _subject(view, keywords)
-    if view.params.ties != DEFAULTS.ties:
-        keywords = keywords | {"ties": view.params.ties}
     # The keywords name a method's file only for exports. Its code is the server's.
-    methods = {name: session.host.methods[name] for name in keywords.get("methods", ())}
+    own = {name: methods[name].source for name in names if name in methods}
+    return {"models": [name for name in names if name not in own], "methods": own}
+
+
+def _ask_for_comparison(
+    view: View, kind: str, label: str, keywords: dict[str, Any]
+) -> KeptComparison | None:
+    """Draw the controls of the job of this kind, and return the comparison to show.
+
+    That is the last one finished on these rows, or a stopped one. It stays when other models are
+    chosen, and while another runs.
+    """
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button = st.container(width="content")
+        keywords |= _choose_splits(view) if kind == "splits" else {}
+        for name, text in _EXTRAS.items():
+            keywords[name] = controls.toggle(name.title(), f"with_{name}", help=text)
+    keywords["ties"] = view.params.ties if view.params.ties != DEFAULTS.ties else None
+    keywords = {name: value for name, value in keywords.items() if value or name == "models"}
+    jobs, subject = view.session.jobs, (view.data.digest, keywords.get("seen_only", False))
 
     def begin() -> None:
-        explorer = view.background_explorer()
-        run = KeptComparison(view.setting.n_components, keywords)
+        run, own = KeptComparison(view.setting.n_components, keywords), view.session.host.methods
+        methods = {"methods": {name: own[name] for name in keywords.get("methods", ())}}
+        work = partial(
+            view.background_explorer().compare, **keywords | methods, into=run.comparison
+        )
+        job = Job("The comparison", subject, run)
+        jobs.start(kind, job, lambda progress: work(progress=progress), KEPT_COMPARISON)
 
-        def work(progress: Progress) -> None:
-            explorer.compare(
-                **keywords | {"methods": methods}, progress=progress, into=run.comparison
-            )
-
-        session.jobs.start(kind, Job("The comparison", subject, run), work, KEPT_COMPARISON)
-
-    job = session.jobs.latest(kind)
-    if job and job.error and (job.subject, job.output.keywords) != (subject, keywords):
-        session.jobs.forget(kind)  # Its error was about another choice.
-    is_busy = job is not None and not job.ended.is_set()
-    st.button(label, type="primary", disabled=is_busy, on_click=controls.guarded(begin))
-
-
-def _last_comparison(view: View, kind: str, keywords: dict[str, Any]) -> KeptComparison | None:
-    """The comparison of this kind to show: the last finished on these rows, or a stopped one.
-
-    It stays when other models are chosen, and while another runs, whose progress this draws.
-    """
-    subject, jobs = _subject(view, keywords), view.session.jobs
     latest, finished = jobs.latest(kind), jobs.last_finished(kind, subject, KEPT_COMPARISON)
-    unfinished: KeptComparison | None = None
-    if latest and latest.subject == subject and not latest.finished:
-        unfinished = latest.output
-    if is_running(latest):
-        if unfinished is None:
+    if latest and latest.error and (latest.subject, latest.output.keywords) != (subject, keywords):
+        jobs.forget(kind)  # Its error was about another choice.
+        latest = None
+    running = is_running(latest)
+    button.button(label, type="primary", disabled=running, on_click=controls.guarded(begin))
+    later = latest.output if latest and latest.subject == subject and not latest.finished else None
+    if running:
+        if later is None:
             st.caption("That comparison was started on other data, or on other rows.")
         else:
-            _show_rows_so_far(view, unfinished.comparison)
+            _show_rows_so_far(view, later.comparison)
         if finished:
             st.markdown("**The last finished comparison**")
-    elif unfinished and (rows := unfinished.comparison.rows):
-        label = f"Show the {len(rows)} rows of the later run, which was stopped"
-        if finished is None or st.toggle(label):
-            return unfinished
+    elif later and later.comparison.rows and (not finished or st.toggle(_STOPPED)):
+        return later
     return finished.output if finished else None
-
-
-def _subject(view: View, keywords: dict[str, Any]) -> Hashable:
-    """What a comparison is about: the rows that it may read."""
-    return (view.data.digest, keywords.get("seen_only", False))
 
 
 def _hides_scores(view: View, comparison: Comparison) -> bool:
@@ -277,9 +246,7 @@ def _show_comparison(view: View, run: KeptComparison, name: str) -> tuple[str, l
     with bar:
         options = {"first": "Gain over the first model"}
         options |= {key: f"Gain over {label}" for key, label in labels.items()}
-        picked = controls.select(
-            "Gain over", "against", options, label_visibility="collapsed", width=280
-        )
+        picked = controls.select("Gain over", "against", options, width=280, **_NO_LABEL)
         against = picked if picked in labels else None
         offer_comparison(view, run, name, comparison.provenance, against)
     table = comparison.to_frame(against)
@@ -293,7 +260,6 @@ def _show_comparison(view: View, run: KeptComparison, name: str) -> tuple[str, l
 
 
 def _shown(view: View, comparison: Comparison, table: pd.DataFrame) -> pd.DataFrame:
-    """The columns that the page shows."""
     wanted = _ON_VALIDATION if _hides_scores(view, comparison) else _ON_TEST
     shown = table[[column for column in wanted if column in table]]
     shown = shown.assign(Model=table["Model"].map(without_acronym))

@@ -35,16 +35,14 @@ _EXPORTED = {
 
 
 def show(view: View) -> None:
-    """Draw the page."""
     source = _choose_source(view)
     if source is None:
         return
     tab, area = controls.tabs("correction", {key: title for key, (title, _) in _TABS.items()})
     with area:
-        _, draw = _TABS[tab]
-        draw(source)
+        notes = _TABS[tab][1](source) or []
     line = "Not strictly zero-shot: the correction learns from labelled rows of unseen classes."
-    show_footer(line, [*_notes(source), *source.notices])
+    show_footer(line, [*notes, *_notes(source), *source.notices])
 
 
 def sidebar_groups(session: Session) -> Collection[str]:
@@ -63,7 +61,6 @@ def _choose_source(view: View) -> ScoreSource | None:
 
 
 def _notes(source: ScoreSource) -> list[str]:
-    """What holds for every tab."""
     share, n_folds = source.study.unseen_share, len(source.study.folds)
     notes = ["Each half of the rows is corrected with terms fitted on the other half."]
     if n_folds > 1:
@@ -77,7 +74,7 @@ def _notes(source: ScoreSource) -> list[str]:
     return [*notes, *source.study.notices]
 
 
-def _search(source: ScoreSource) -> None:
+def _search(source: ScoreSource) -> list[str]:
     """H over α and β, beside the sliders' scores and those of Algorithm 1's search."""
     study, at_sliders = source.study, source.at_sliders
     alphas, betas = PARAMETERS["alpha"].stops, PARAMETERS["beta"].stops
@@ -96,18 +93,20 @@ def _search(source: ScoreSource) -> None:
         record = HeatMap("alpha", alphas, "beta", betas, merits, source.params)
         chart = heat_map_chart(record, title)
         show_chart("alpha-beta", chart, source.provenance(at_sliders), on_cell=move)
-        st.caption("Click a cell to set α and β. The best cell saw every label: it is exploratory.")
+        st.caption(
+            "Click a cell to set α and β. None is strictly zero-shot, and the best saw every label."
+        )
     with right:
         rows = {"Sliders": at_sliders, "Algorithm 1": searched}
         results = {name: corrected.result for name, corrected in rows.items()}
         show_table(results_table({"Uncorrected": searched.before.result} | results, ""))
         st.caption(
-            f"Algorithm 1 tries α and β from 0 to 1.9. For each half it chose {searched.describe()}"
-            f". That changes {letter} by {interval_text(searched.change()[letter])} "
-            f"({LEVEL}% paired interval)."
+            f"Algorithm 1 tries α and β from 0 to 1.9. It changes {letter} by "
+            f"{interval_text(searched.change()[letter])} ({LEVEL}% paired interval)."
         )
         for name, corrected in rows.items():
             _offer_predictions(source, name, corrected)
+    return [f"For each half of the rows, Algorithm 1 chose {searched.describe()}."]
 
 
 def _offer_predictions(source: ScoreSource, name: str, corrected: Corrected) -> None:
@@ -166,7 +165,6 @@ def _stacking(source: ScoreSource) -> None:
 
 
 def _choose_terms(source: ScoreSource) -> None:
-    """T on the left, and Pᵗ on the right."""
     left, right = st.columns(2, gap="large")
     with left:
         move = partial(source.move, "temperature")
@@ -205,7 +203,7 @@ def _choose_target(source: ScoreSource) -> None:
             st.rerun()
 
 
-#: By the link's word for it, each tab's title and what draws it.
+#: By the link's word for it, each tab's title and what draws it, which may return notes.
 _TABS = {
     "search": ("Search α and β", _search),
     "priors": ("Bias by class", _priors),

@@ -29,20 +29,12 @@ _EXTENDED = (
     "Our additions to the paper's full model: prototypes, the tied family, the unseen bias, the "
     "feature transform and, where the data has one, the shared space."
 )
-_TRANSDUCTIVE = "Also learn from the rows that are about to be classified, without their labels."
-_UNSEEN_ONLY = (
-    "Search for classic zero-shot accuracy, where seen classes do not compete, and not H."
-)
+_ADAPTS = "Also learn from the rows that are about to be classified, without their labels."
+_UNSEEN_ONLY = "Search for the accuracy on unseen classes when seen ones do not compete, not H."
 _APPLIED = "search applied"
 #: What a choice can be compared with: its column's title, and its name in a sentence.
 _STARTS = {"Sliders": "the sliders", "Start": "your start", "Defaults": "the defaults"}
 _COLUMNS_THAT_FIT = 12
-
-
-def show_choice(view: View) -> None:
-    """Draw the tab of the search's choice."""
-    if search := _ask_for_search(view):
-        _show_choice(view, search)
 
 
 def _ask_for_search(view: View) -> Search | None:
@@ -62,7 +54,6 @@ def _ask_for_search(view: View) -> Search | None:
         def work(progress: Progress) -> None:
             explorer.tune(base, **switches, scheduler=None, progress=progress, into=search)
 
-        session.jobs.forget("landscape")  # It would hold the search up, and it can be resumed.
         session.jobs.start("tune", Job("The search", subject, search), work)
 
     job = session.jobs.latest("tune")
@@ -97,9 +88,7 @@ def _switches(params: Params) -> tuple[Params, dict[str, bool]]:
     if "prototype_weight" in family.parameters and not extended:
         switches["prototypes"] = controls.toggle("Prototypes (ours)", "prototypes")
     if "adapt_steps" in family.parameters:
-        switches["transductive"] = controls.toggle(
-            "Transductive", "transductive", help=_TRANSDUCTIVE
-        )
+        switches["transductive"] = controls.toggle("Transductive", "transductive", help=_ADAPTS)
     switches["search_pca"] = controls.toggle("PCA dimension too", "search_pca")
     switches["unseen_only"] = controls.toggle("Unseen only", "unseen_only", help=_UNSEEN_ONLY)
     return base, switches
@@ -114,10 +103,19 @@ def _what_is_tried(plan: Plan) -> str:
     return f"{tried} and then how to adapt to unlabelled rows," if plan.transductive else tried
 
 
-def _show_choice(view: View, search: Search) -> None:
-    """The choice, and its scores on the rows that the page is showing."""
+def show_choice(view: View) -> None:
+    """Draw the tab of the search's choice, and its scores on the rows that the page is showing."""
+    if not (search := _ask_for_search(view)):
+        return
     chosen = view.at(Setting(search.params, search.n_components, search.origin))
-    _show_heading(chosen, search)
+    marks = chosen.explorer.provenance(search.params).marks
+    marks = marks if search.finished else ("Stopped early", *marks)
+    st.markdown(
+        "".join(f":orange-badge[{mark}] " for mark in marks)
+        + f"Chosen from {len(search.trials)} settings, with {search.best.goal} "
+        f"{score_text(search.best.objective)} on validation: "
+        f"**{literal(setting_text(chosen.setting))}**"
+    )
     for notice in search.notices:
         st.info(literal(notice))
 
@@ -144,10 +142,8 @@ def _show_choice(view: View, search: Search) -> None:
     if not view.on_validation:
         gain, low, high = table.set_index("Score").loc["H"].iloc[-3:]
         caveat = gain_text(gain, (low, high))
-    line = (
-        f"On {view.rows} rows, with {LEVEL}% intervals over the rows. {search.steadiness} {caveat}"
-    )
-    show_notes([line, compared])
+    rows = f"On {view.rows} rows, with {LEVEL}% intervals over the rows."
+    show_notes([f"{rows} {search.steadiness} {caveat}", compared])
 
 
 def _same_model(first: View, second: View) -> bool:
@@ -170,18 +166,6 @@ def _start(view: View, chosen: View) -> tuple[str, View]:
     return "Defaults", view.at(paper_defaults(view))
 
 
-def _show_heading(chosen: View, search: Search) -> None:
-    """The setting in a line, with the marks that it needs."""
-    provenance = chosen.explorer.provenance(chosen.params)
-    marks = list(provenance.marks) if search.finished else ["Stopped early", *provenance.marks]
-    badges = " ".join(f":orange-badge[{mark}]" for mark in marks)
-    st.markdown(
-        f"{badges} Chosen from {len(search.trials)} settings, with {search.best.goal} "
-        f"{score_text(search.best.objective)} on validation: "
-        f"**{literal(setting_text(chosen.setting))}**"
-    )
-
-
 def _gains_table(title: str, start: View, chosen: View, unseen_only: bool) -> pd.DataFrame:
     """One row a score: the start's, the choice's, and the paired gain, all on the same rows."""
     before, after = (each.explorer.predictions(each.params, each.rows) for each in (start, chosen))
@@ -191,16 +175,14 @@ def _gains_table(title: str, start: View, chosen: View, unseen_only: bool) -> pd
     if unseen_only:
         for scores, each in ((old, start), (new, chosen)):
             scores["Unseen only"] = each.explorer.unseen_only(each.params, each.rows)
-    table = []
-    for letter in new:
-        unknown = (float("nan"), float("nan"))
-        table.append(
-            {"Score": letter, title: old[letter], "Choice": new[letter]}
-            | interval_columns("Choice", intervals.get(letter, unknown))
-            | {gain: new[letter] - old[letter]}
-            | interval_columns(gain, gains.get(letter, unknown))
-        )
-    return pd.DataFrame(table)
+    unknown = (float("nan"), float("nan"))
+    return pd.DataFrame(
+        {"Score": letter, title: old[letter], "Choice": new[letter]}
+        | interval_columns("Choice", intervals.get(letter, unknown))
+        | {gain: new[letter] - old[letter]}
+        | interval_columns(gain, gains.get(letter, unknown))
+        for letter in new
+    )
 
 
 def show_trials(view: View) -> None:

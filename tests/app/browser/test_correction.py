@@ -52,7 +52,7 @@ def test_the_search_s_predictions_name_the_strengths_that_it_used(visit):
     assert (0.3, -0.7) not in used
     for alpha, beta in used:
         assert f"α = {alpha:g}, β = {beta:g}" in note
-        assert f"α = {alpha:g}, β = {beta:g}" in visitor.text
+        assert f"α = {alpha:g}, β = {beta:g}" in visitor.page.locator(".bzsl-footer").text_content()
     assert "β = -0.7" not in note
 
 

@@ -59,7 +59,7 @@ def test_an_estimator_scores_as_the_family_that_it_copies(choice, monkeypatch):
         monkeypatch.setitem(ESZSL.grid, name, ridges)
     grid = [{"features": [first], "classes": ridges} for first in ridges]
     methods = {"mine": (LiteralESZSL(), grid)}
-    data = replace(toy(sizes=(30,) * 6, unseen=3), standardize=True)
+    data = replace(toy(sizes=(30,) * 6, unseen=3), standardize=not choice)
     table = (
         Explorer(data).compare(["eszsl", "eszsl-stacking"], methods=methods, **choice).to_frame()
     )
@@ -177,7 +177,9 @@ def test_the_manual_s_method_runs_from_its_file_and_equals_the_baseline(
     table = names["comparison"].to_frame().set_index("Name")
     assert table["H"].notna().all()
 
-    printed = bzsl("compare", folder, "--models=dap", "--method=my_dap.py:mine", "--against=mine")
+    printed = bzsl(
+        "compare", folder, "--models=dap", "--method=my_dap.py:mine", "--against=mine", "--splits=2"
+    )
     assert re.search(rf"^mine +{table['U']['mine']:.1f} +{table['S']['mine']:.1f}", printed, re.M)
     assert "paired difference from mine" in printed
     own = __import__("my_dap").DAP(DATA.attributes, GaussianNB())
