@@ -77,12 +77,13 @@ def test_a_file_of_other_rows_is_corrected_but_not_compared(host, scores):
 def test_an_unreadable_file_replaces_nothing_and_a_new_one_can_be_mended(host, scores):
     app = upload(visit(host, "correction", **THEIRS), "mine.csv", scores)
     before = scores_of(app)
-    unclear = scores.rename(columns={"class": "verdict"}).assign(rival=DATA.y_test[::-1])
+    unclear = (
+        scores.rename(columns={"class": "verdict"}).assign(rival=DATA.y_test[::-1]).iloc[:, ::-1]
+    )
     assert upload(app, "mine.csv", unclear).error
     assert scores_of(app.run()) == before
     assert "Roles" in upload(app, "new.csv", unclear).error[0].value
     for column, role in (("verdict", "class"), ("rival", "ignored")):
-        print([b.label for b in app.selectbox], [e.value for e in app.error])
         next(box for box in app.selectbox if box.label.endswith(column)).set_value(role).run()
     assert (scores_of(app), list(app.error)) == (before, [])
 
