@@ -6,7 +6,6 @@ from pathlib import PurePath
 from typing import Literal, Protocol, Self
 
 from ..support.errors import InputError
-from ..support.types import Ints
 
 
 class Unusable(InputError):
@@ -28,27 +27,6 @@ class Examples(Protocol):
 
     def take(self, rows: Sequence[int]) -> Self:
         """Some of the examples."""
-
-
-@dataclass(frozen=True, eq=False)
-class ChosenExamples:
-    """Some rows of other examples: row i here is row `rows[i]` of `source`."""
-
-    source: Examples
-    rows: Ints
-
-    @property
-    def kind(self) -> Literal["photo", "text"]:
-        """Whether the examples are photos or texts."""
-        return self.source.kind
-
-    def text(self, row: int) -> str:
-        """The text itself, or the name of the photo."""
-        return self.source.text(int(self.rows[row]))
-
-    def thumbnail(self, row: int, size: int) -> bytes:
-        """The photo as a JPEG, at most `size` pixels on its longer side."""
-        return self.source.thumbnail(int(self.rows[row]), size)
 
 
 @dataclass(frozen=True)

@@ -40,13 +40,13 @@ def read_new_rows(
     """
     with proposed([path], wanted, given, encoding, stream=stream) as parts:
         is_folder, told = wanted.what == "labelled rows", set[str]()
-        for pile in [build_labelled_rows(parts)] if is_folder else build_new_rows(parts, wanted):
+        for pile in [_build_labelled_rows(parts)] if is_folder else _build_new_rows(parts, wanted):
             notices = tuple(notice for notice in dict.fromkeys(parts.notices) if notice not in told)
             told.update(notices)
             yield replace(pile, notices=notices)
 
 
-def build_new_rows(parts: Parts, wanted: Wanted) -> Iterator[Pile]:
+def _build_new_rows(parts: Parts, wanted: Wanted) -> Iterator[Pile]:
     """The rows of one file, in the runs in which its format gives them."""
     (item,) = parts.items("texts", "features", "samples")
     if item.stored:
@@ -89,7 +89,7 @@ def build_new_rows(parts: Parts, wanted: Wanted) -> Iterator[Pile]:
         yield pile
 
 
-def build_labelled_rows(parts: Parts) -> Pile:
+def _build_labelled_rows(parts: Parts) -> Pile:
     """The rows of a data set's folder, each with its class."""
     rows = read_rows(parts)
     classes, _ = find_classes(parts, rows, SideTable(parts.scan.label, np.zeros((0, 0))))
@@ -97,13 +97,7 @@ def build_labelled_rows(parts: Parts) -> Pile:
     ids = np.arange(1, len(labels) + 1) if rows.ids is None else rows.ids
     pile = Pile(rows.features, pd.DataFrame(index=ids.astype(str)), rows.examples, labels=labels)
     is_test = None if rows.is_test is None else rows.is_test[rows.kept]
-    return _test_rows(some_of(pile, np.flatnonzero(rows.kept)), is_test, parts.notices)
-
-
-def some_of(pile: Pile, rows: np.ndarray) -> Pile:
-    """Some rows of a pile whose texts or photos are yet to be encoded."""
-    take = getattr(pile.examples, "take", None)
-    return replace(pile.take(rows), examples=take and take(rows.tolist()))
+    return _test_rows(pile.take(np.flatnonzero(rows.kept)), is_test, parts.notices)
 
 
 def _test_rows(pile: Pile, is_test: np.ndarray | None, notices: list[str]) -> Pile:
@@ -111,7 +105,7 @@ def _test_rows(pile: Pile, is_test: np.ndarray | None, notices: list[str]) -> Pi
     if is_test is None or is_test.all():
         return pile
     notices.append("The rows have a split, so only the test rows are used.")
-    return some_of(pile, np.flatnonzero(is_test))
+    return pile.take(np.flatnonzero(is_test))
 
 
 def _feature_order(columns: Columns, wanted: Wanted, notices: list[str]) -> list[int]:

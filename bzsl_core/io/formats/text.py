@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -41,14 +41,14 @@ class Decoding:
 
 def read_lines(path: Path, decoding: Decoding, stream: bool = False) -> Iterator[str]:
     """A file's lines, each ending in a line feed. With `stream`, it may be of any length."""
-    opened = partial(gzip.open if path.suffix.lower() == ".gz" else open, path)
+    opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     with reading(path, "text"):
         if path not in decoding.found:
-            with opened("rb") as file:
+            with opened(path, "rb") as file:
                 if not stream:
                     limits.check_length(file, path.name)
                 decoding.found[path] = _encoding_of(file, path.name, decoding)
-        with opened("rt", encoding=decoding.found[path]) as text:
+        with opened(path, "rt", encoding=decoding.found[path]) as text:
             try:
                 for number, line in enumerate(
                     iter(partial(text.readline, limits.MAX_LINE + 1), "")

@@ -260,19 +260,17 @@ def needed_flags(table: Table) -> Found:
 
 def groups(table: Table) -> Found:
     """A column such as `subject` whose values repeat. One such as `site` is a question."""
-    classes = table.having("class")
     found = [
         column
         for column in table.free
         if (column.is_headed_as_group or column.may_be_headed_as_group)
-        # Two values under such a header are likelier a split or a condition.
-        and (len(column.distinct) > 2 or (column.is_headed_as_group and not column.flag))
-        and 1 < len(column.distinct) <= len(table.cells) / 2
-        and (column.is_whole or column.holds_words or column.is_headed_as_id)
-        and not (column.keyword_role or column.holds_photos or column.holds_long_texts)
-        and not any(each.determines(column) for each in classes)
+        and _divides_into_groups(column)
+        and not any(classes.determines(column) for classes in table.having("class"))
     ]
-    sure = [column for column in found if column.is_headed_as_group]
+    # Beside a text, a subject in words is its title, or else may be its topic.
+    worded = [c for c in found if c.word == "subject" and c.holds_words and not table.numbers]
+    found = [column for column in found if not (column in worded and column.holds_sentences)]
+    sure = [column for column in found if column.is_headed_as_group and column not in worded]
     if table.having("group") or len(sure) == 1:
         yield from ((c, "group" if [c] == sure else IGNORED) for c in found)
     elif len(found) > 1:
@@ -284,6 +282,15 @@ def groups(table: Table) -> Found:
             "no split will divide one. Give it the role group, feature or ignored"
         )
         raise table.question(advice, found[0], "group")
+
+
+def _divides_into_groups(column: Column) -> bool:
+    """Whether a column holds codes that repeat. Two may well be a split, or a condition."""
+    fewest = 2 if column.is_headed_as_group and not column.flag else 3
+    if not fewest <= len(column.distinct) <= len(column.table) / 2:
+        return False
+    is_coded = column.is_whole or column.holds_words or column.is_headed_as_id
+    return is_coded and not (column.keyword_role or column.holds_photos or column.holds_long_texts)
 
 
 def flags(table: Table) -> Found:
@@ -314,6 +321,8 @@ def restated_class(table: Table) -> Found:
             )
         elif classes and known.CLASS_WORDS.intersection(words.split()):
             is_other |= column.is_whole and column.repeats and column.restates(classes)
+        elif classes and column.is_headed_as_group:
+            is_other |= column.repeats and classes.determines(column)
         if is_other:
             yield column, IGNORED
 

@@ -6,7 +6,7 @@ import pytest
 
 from bzsl_core import Explorer, load_dataset
 from bzsl_core.data import validation_tasks
-from bzsl_core.io import OptionError
+from bzsl_core.io import OptionError, Request
 from tests.samples import assert_same_data, toy, write_tables
 
 DATA = toy()
@@ -48,6 +48,22 @@ def test_two_groups_are_a_question_and_the_other_is_no_feature(tmp_path, tables)
         load_dataset(write_tables(tmp_path, samples, tables[1]))
     data = load_dataset(tmp_path, roles={"subject": "group"})
     assert (data.groups.tolist(), len(data.feature_names)) == (SUBJECTS.tolist(), 5)
+
+
+def test_a_subject_that_gives_the_classes_away_is_left_out(tmp_path, tables):
+    data = load_dataset(
+        write_tables(tmp_path, tables[0].assign(subject=DATA.labels // 2), tables[1])
+    )
+    assert_same_data(data, DATA)
+    assert "samples.csv:subject. Why: it gives the classes again" in data.account[-1]
+
+
+def test_beside_texts_a_subject_in_words_is_a_title_or_a_question(tmp_path):
+    rows = pd.DataFrame({"class": list("ab") * 6, "text": [f"mail {n}" for n in range(12)]})
+    rows.assign(subject=["my order", "the bill", "a call"] * 4).to_csv(tmp_path / "m.csv")
+    assert Request((tmp_path,)).preview().by_address["m.csv", "subject"].role == "text"
+    rows.assign(subject=["ann", "bo", "cy"] * 4).to_csv(tmp_path / "m.csv")
+    assert "--role subject=group" in str(Request((tmp_path,)).preview().problem)
 
 
 def test_groups_survive_two_files_arrays_and_convert(tmp_path, tables, bzsl):
