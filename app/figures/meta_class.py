@@ -26,7 +26,7 @@ _OWN_POINTS, _OTHER_POINTS = 80, 15  # the most of a class
 _MARGINS = {"l": 24, "r": 4, "t": 30, "b": 58}
 _STRIP = 0.065  # of the plot's height
 _LEAST_WIDTH = 340  # pixels, as on a phone
-_FONT_SIZE, _LONGEST_NAME = 12, 24
+_FONT_SIZE, _LONGEST_NAME = 12, 21
 _CHARACTER_PIXELS = 6.6
 _LEFT, _RIGHT = 0.56, 0.65  # where the picture ends and the leads start, side by side
 _REGION_GRID = 61
@@ -74,11 +74,11 @@ def meta_class_chart(
     traces.append(dots(contours.meta_class.center[None], "star", 19, own_color, rim=1))
 
     name = plain(clipped(readable(record.name), _LONGEST_NAME))
-    score = f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} {record.rows} rows right"
+    score = f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} rows right"
     headline = score if has_rows else f"The meta-class of {name}"
     notes.append(margin_note(headline, 6, size=14, weight="bold"))
     if has_rows:
-        key = "● right, ✕ wrong, in the answer's colour. Its own rows are large."
+        key = "● right, ✕ wrong, in the colour of the answer"
         agreement = f"This plane agrees with the model on {record.agreement:.0f}% of its rows"
         notes.append(margin_note(f"{key}<br>{agreement}", -24, size=11, color=NEUTRAL))
     strip = BARE | {"fixedrange": True}
@@ -205,7 +205,8 @@ def _points(
         trace["marker"] |= {"opacity": opacity} | ({"size": sizes} if selected_row in rows else {})
         texts = [plain(f"{names[labels[at]]} → {names[answers[at]]}") for at in group]
         hover = {"hovertext": texts if len(set(texts)) > 1 else texts[0], "hoverinfo": "text"}
-        traces.append(trace | hover | {"meta": CLICKABLE, "customdata": rows})
+        clicks = {"meta": CLICKABLE, "customdata": rows}
+        traces.append(trace | hover | clicks | {"name": record.name if is_own else "Other rows"})
     return traces
 
 
@@ -285,7 +286,7 @@ def _labels(
             wanted.append(((f"{name.strip('()')} {weight:.0%}",), starts[name], NEUTRAL))
     own = points[record.decisions.labels[shown] == contours.target]
     if len(own) and not data.seen[contours.target]:
-        wanted.append((("its real rows",), np.median(own, axis=0), own_color))
+        wanted.append(((f"its {record.rows} rows",), np.median(own, axis=0), own_color))
 
     area = LabelArea(record.plane.bounds, size, _FONT_SIZE)
     covered = np.vstack([points, own, contours.meta_class.outline()])  # Its own rows count twice.

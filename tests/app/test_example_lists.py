@@ -28,16 +28,15 @@ def options_of(app, label):
     return next(box for box in app.selectbox if box.label == label).options[1:]
 
 
-@pytest.mark.parametrize("reveal", [0, 1])
-def test_an_unseen_classs_photos_show_only_when_revealed_and_as_test_rows(photos, reveal):
-    app = visit(photos, "meta-classes", rows="validation", reveal=str(reveal), **{"class": "cyan"})
+@pytest.mark.parametrize("rows", ["validation", "test"])
+def test_an_unseen_classs_photos_show_only_on_the_test_rows(photos, rows):
+    app = visit(photos, "meta-classes", rows=rows, **{"class": "cyan"})
     galleries = "".join(html.proto.body for html in app.get("html"))
-    assert ("cyan/" in galleries) == bool(reveal)
-    assert any("unseen, test rows" in text.value for text in app.markdown) == bool(reveal)
+    assert ("cyan/" in galleries) == (rows == "test")
 
 
 def test_examples_are_listed_by_their_own_names_first(photos):
-    options = options_of(visit(photos, "meta-classes"), "Explain one prediction")
+    options = options_of(visit(photos, "meta-classes", meta_tab="class"), "Explain one prediction")
     assert options
     assert all(option.partition(" · ")[0] in [f"{n}.png" for n in range(6)] for option in options)
 
@@ -50,6 +49,6 @@ def test_the_most_confused_pairs_are_errors(animals):
 
 
 def test_the_what_if_table_rounds_what_it_shows(animals):
-    tables = visit(animals, "meta-classes", what_if="1").dataframe
+    tables = visit(animals, "meta-classes", meta_tab="class", what_if="1").dataframe
     (editor,) = (table for table in tables if "attribute" in table.value)
     assert json.loads(editor.proto.columns)["value"]["type_config"]["format"] == "%.3g"

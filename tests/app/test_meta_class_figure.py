@@ -64,9 +64,9 @@ def test_the_picture_names_its_members_rivals_and_every_source_with_weight(explo
         texts(meta_class_chart(record)),
         record.to_frame().set_index("source")["weight"],
     )
-    assert {"its meta-class", "its real rows", "prototype 20%"} < set(found)
+    assert {"its meta-class", "its test rows", "prototype 20%"} < set(found)
     assert f"global prior {weights['(global prior)']:.0f}%" in found
-    assert f"blue whale: {record.accuracy:.0f}% of 50 test rows right" in found
+    assert f"blue whale: {record.accuracy:.0f}% of 50 rows right" in found
     assert found[-1].endswith(f"agrees with the model on {record.agreement:.0f}% of its rows")
     for name in record.members:
         assert any(text.startswith(f"{name} member {weights[name]:.0f}%") for text in found)
@@ -77,7 +77,7 @@ def test_the_picture_names_its_members_rivals_and_every_source_with_weight(explo
 def test_with_one_member_both_whales_are_drawn_and_the_words_give_the_weights(explorer):
     chart = meta_class_chart(explorer.meta_class(Params(n_neighbors=1, kappa0=50), "blue whale"))
     assert all(any(text.startswith(name) for text in texts(chart)) for name in ("killer", "humpb"))
-    assert "built from (global prior) 86%, humpback whale 14%." in chart.description
+    assert "built from (global prior) 85%, humpback whale 15%." in chart.description
 
 
 def test_a_region_is_where_its_class_wins_in_the_plane(explorer):

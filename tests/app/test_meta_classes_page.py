@@ -36,7 +36,7 @@ def test_on_validation_the_picture_is_of_a_class_that_acts_as_unseen(host):
     data, picture = host.served.data, charts_of(app)["meta-class"]
     rows = [row for trace in picture["traces"] for row in trace.get("customdata", [])]
     assert set(rows) < set(data.train_rows)
-    assert "its real rows" in str(picture["layout"]["annotations"])
+    assert "its validation rows" in str(picture["layout"]["annotations"])
     assert any("only Test has it" in caption.value for caption in app.caption)
 
 

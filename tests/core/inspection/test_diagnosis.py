@@ -99,9 +99,9 @@ def misdescribed():
     attributes = np.array(
         [[0, 0, 0], [4, 0, 0], [0, 4, 9], [4, 4, 9], [9, 9, 0], [9, 0, 9], [2, 0, 0]]
     )
-    data = toy(sizes=(30,) * 6, unseen=1, test_rows=30, attributes=attributes.astype(float))
+    data = toy(sizes=(30,) * 6, unseen=1, test_rows=30, attributes=3.0 * attributes)
     table = data.attributes.copy()
-    table.iloc[6, 2] = 9
+    table.iloc[6, 2] = 27
     return Explorer(replace(data, attributes=table))
 
 
@@ -111,7 +111,7 @@ def test_a_misdescribed_class_is_told_its_best_members_and_what_misled_it():
     (row,), advice = found.to_frame().to_dict("records"), found.advice["kind g"]
     assert row["verdict"] == "Wrong members: swap one"
     assert sorted(advice.best_members) == ["kind a", "kind b"]
-    assert advice.misleading == ["trait 2 (9, where the best have 0)"]
+    assert advice.misleading == ["trait 2 (27, where the best have 0)"]
     swapped = explorer.with_members({"kind g": advice.best_members}).evaluate(params).unseen
     assert row["accuracy"] == 0
     assert swapped == pytest.approx(row["best_members"], abs=10)
