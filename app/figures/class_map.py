@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bzsl_core.data import readable
+from bzsl_core.data import clipped, readable
 from bzsl_core.inspection import ClassMap
 from bzsl_core.support import Floats, Ints
 
@@ -16,12 +16,18 @@ from .traces import BARE, HALO, dots, key, line, scatter
 
 _CONFUSED = "#cf3f8c"
 #: Accuracy, from magenta through grey to green, which colour-blind readers can tell apart.
-_SHADES = [[0, "#c51b7d"], [0.5, "#a3a3a3"], [1, "#2e8b2e"]]
+_NONE_RIGHT, _HALF_RIGHT, _ALL_RIGHT = "#c51b7d", "#a3a3a3", "#2e8b2e"
+_KEYS = (
+    ("Seen", "square", NEUTRAL),
+    ("Unseen", "circle", NEUTRAL),
+    ("None right", "circle", _NONE_RIGHT),
+    ("All right", "circle", _ALL_RIGHT),
+)
 _LEAST_ERROR, _MOST_ERRORS = 20, 12  # percent of a class's rows, and arrows
 _WINDOW = np.array([12, 9])  # the most columns and rows that have room for names
 _BORDER = np.array([[-0.55, -0.7], [0.55, 0.35]])  # Names hang under their classes.
-_PHONE_COLUMNS = 6
-_PLOT_WIDTH, _ROW_PIXELS = 820, 52
+_CHARACTER = 0.53  # a typical one's width, in font sizes
+_PLOT_WIDTH, _PHONE_WIDTH, _ROW_PIXELS = 820, 350, 52
 _BEND, _ARROWS_BEND = 0.08, -0.2  # They differ, since a class is often taken for its member.
 _BENT_LENGTH = 1.6  # cells. A longer arc bulges no more than one of this length.
 _ARC_POINTS = 13
@@ -68,10 +74,7 @@ def class_map_chart(record: ClassMap, focus: str | None = None, width: int = _PL
         if has_names:
             traces.append(_names(record, group[in_view[group]], is_seen, width, extent[0]))
     nowhere = np.full((1, 2), np.nan)
-    traces.append(dots(nowhere, "square", 9, NEUTRAL) | key("Seen"))
-    traces.append(dots(nowhere, "circle", 13, NEUTRAL) | key("Unseen"))
-    for share, color in _SHADES[::2]:
-        traces.append(dots(nowhere, "circle", 13, str(color)) | key(f"{share:.0%} right"))
+    traces += [dots(nowhere, symbol, 11, color) | key(name) for name, symbol, color in _KEYS]
     figure = new_figure(
         traces,
         max(440, round(_ROW_PIXELS * min(extent[1], _WINDOW[1] + 0.5)) + 34),
@@ -116,7 +119,7 @@ def _classes(record: ClassMap, group: Ints, is_seen: bool, is_large: bool) -> di
         ],
         "size": (11 if is_seen else 24) * (1 if is_large else 0.5),
         "color": np.nan_to_num(accuracy, nan=50).round().tolist(),
-        "colorscale": _SHADES,
+        "colorscale": [[0, _NONE_RIGHT], [0.5, _HALF_RIGHT], [1, _ALL_RIGHT]],
         "cmin": 0,
         "cmax": 100,
         "line": {"width": 0},
@@ -138,11 +141,11 @@ def _names(
 ) -> dict[str, Any]:
     """The classes' names, under their marks, on a plot of this many pixels and columns."""
     size = float(np.clip(width / columns / 7, 9.5, 13))
-    length = max(8, int(width / columns / (0.53 * size)))
-    lines = (
-        textwrap.wrap(readable(record.class_names[c]), length, max_lines=3, placeholder="…")
-        for c in group
-    )
+    length = max(8, int(width / columns / (_CHARACTER * size)))
+    lines = []
+    for c in group:
+        parts = (clipped(word, length) for word in readable(record.class_names[c]).split())
+        lines.append(textwrap.wrap(" ".join(parts), length, max_lines=3, placeholder="…"))
     font = {"size": size, "color": SEEN, "shadow": HALO}
     words = {
         "mode": "markers+text",  # An invisible marker sets the text clear of the class's own.
@@ -151,4 +154,7 @@ def _names(
         "textfont": font if is_seen else font | {"color": UNSEEN, "weight": "bold"},
     }
     trace = dots(record.places[group], "circle", 8 if is_seen else 18, faded(NEUTRAL, 0)) | words
-    return trace | {"meta": WIDE} if columns > _PHONE_COLUMNS * (1 if is_seen else 1.5) else trace
+    longest = max((len(each) for name in lines for each in name), default=0)
+    # Unseen classes are seldom neighbours, so their names can take more than a column.
+    room = _PHONE_WIDTH / columns * (1 if is_seen else 2)
+    return trace if longest * _CHARACTER * size <= room else trace | {"meta": WIDE}

@@ -14,7 +14,7 @@ from bzsl_core.support import Floats
 
 _LINE_HEIGHT = 1.3  # in font sizes, as Plotly sets it
 _LINE_LENGTH = 18  # characters
-_CELL = 8  # pixels
+_CELL, _PADDING = 8, 4  # pixels
 #: Cells of leader line that are as bad as hiding a point, a cell of a line, a target, and a label.
 _POINT, _LINE, _TARGET, _LABEL = 1, 4, 40, 10**6
 #: Where a label's pin lies in its box, as shares of its width and height: at the middle of a side.
@@ -39,7 +39,7 @@ class LabelArea:
     def place(self, lines: Sequence[str], target: Floats) -> tuple[Floats, Floats] | None:
         """Where to pin a text that names `target`, and the pin's place in it; None if no room."""
         width = max((sum(map(_character_width, line)) for line in lines), default=0)
-        text = self._font_size * np.array([width, _LINE_HEIGHT * len(lines)])
+        text = self._font_size * np.array([width, _LINE_HEIGHT * len(lines)]) + _PADDING
         w, h = size = (text // _CELL + 1).astype(int)
         sums = np.pad(self._costs.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
         covered = sums[w:, h:] - sums[:-w, h:] - sums[w:, :-h] + sums[:-w, :-h]

@@ -74,9 +74,10 @@ def meta_class_chart(
     traces.append(dots(contours.meta_class.center[None], "star", 19, own_color, rim=1))
 
     name = plain(clipped(readable(record.name), _LONGEST_NAME))
+    name = f"Class {name}" if name.isdigit() else name
     score = f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} rows right"
     headline = score if has_rows else f"The meta-class of {name}"
-    notes.append(margin_note(headline, 6, size=14, weight="bold"))
+    notes.append(margin_note(headline, 6, size=13, weight="bold"))
     if has_rows:
         key = "● right, ✕ wrong, in the colour of the answer"
         agreement = f"This plane agrees with the model on {record.agreement:.0f}% of its rows"
@@ -112,7 +113,7 @@ def leads_chart(record: MetaClass, selected_row: int | None = None, height: int 
     ]
     # A lead of exactly 0 is a tie, which the row's class has won if the row is right.
     signs = np.where((leads > 0) | (decisions.answers == target)[:, None], 1, -1)[own]
-    notes, shares = [margin_note("Its two leads, exact", 6, size=14, weight="bold")], []
+    notes, shares = [margin_note("Its two leads, exact", 6, size=13, weight="bold")], []
     for quadrant, words in _QUADRANTS.items():
         share = (signs == quadrant).all(axis=1).sum() / max(1, len(signs))
         corner, pin = 0.99 * end * np.array(quadrant), np.maximum(quadrant, 0)
@@ -272,7 +273,7 @@ def _labels(
     center, own_color = contours.meta_class.center, colors[contours.target]
     wanted: list[tuple[tuple[str, ...], Floats, str]] = [(("its meta-class",), center, own_color)]
     for c, color in colors.items():
-        roles = [f"member {members[c].weight:.0%}"] if c in members else []
+        roles = [f"member {members[c].share}"] if c in members else []
         if reveal and c in record.rival_classes:
             roles.append("rival" if roles else f"{'seen' if data.seen[c] else 'unseen'} rival")
         if c != contours.target or data.seen[c]:
@@ -281,9 +282,9 @@ def _labels(
     starts = {
         each.name: each.mean @ record.plane.directions for each in record.sources if each.weight
     }
-    for name, weight, *_ in record.sources[len(members) :]:
-        if weight:
-            wanted.append(((f"{name.strip('()')} {weight:.0%}",), starts[name], NEUTRAL))
+    for each in record.sources[len(members) :]:
+        if each.weight:
+            wanted.append(((f"{each.name.strip('()')} {each.share}",), starts[each.name], NEUTRAL))
     own = points[record.decisions.labels[shown] == contours.target]
     if len(own) and not data.seen[contours.target]:
         wanted.append(((f"its {record.rows} rows",), np.median(own, axis=0), own_color))

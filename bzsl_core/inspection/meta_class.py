@@ -156,7 +156,7 @@ class MetaClass(Record):
     def built_from(self) -> str:
         """The sources that have weight in the mean, heaviest first, with their shares."""
         sources = sorted(self.sources, key=lambda source: -source.weight)
-        return listed([f"{each.name} {each.weight:.0%}" for each in sources if each.weight > 0])
+        return listed([f"{each.name} {each.share}" for each in sources if each.weight > 0])
 
     def _percent(self, holds: np.ndarray) -> float:
         """The percentage of its own rows for which something holds, of (N,) for all rows."""

@@ -21,6 +21,11 @@ class Source(NamedTuple):
     mean: Floats  # (D,)
     distance: float = np.nan  # in attributes, if it is a class
 
+    @property
+    def share(self) -> str:
+        """The weight as a percentage, which is 0% only if there is none."""
+        return "<1%" if 0 < self.weight <= 0.005 else f"{self.weight:.0%}"
+
 
 def require_meta_classes(params: Params) -> None:
     """Refuse a baseline."""

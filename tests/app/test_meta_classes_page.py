@@ -27,7 +27,7 @@ def test_it_opens_on_the_map_unless_the_link_names_a_class(host):
 def test_the_diagnosis_is_the_explorers_and_is_marked(host):
     app = visit(host, "meta-classes", meta_tab="diagnosis", **WHALE)
     expected = Explorer(host.served.data).diagnose(PARAMS, "test").to_frame()
-    assert app.dataframe[0].value.equals(expected.round(1))
+    assert app.dataframe[0].value.equals(expected)
     assert "Not strictly zero-shot" in charts_of(app)["diagnosis"]["csv"]
 
 

@@ -26,14 +26,12 @@ from .steering import show_banner
 
 _TABS = {"map": "Map", "diagnosis": "Diagnosis", "class": "One class"}
 _HELP = {
-    "rival": "The class that most often scores highest on its rows, once it is left out",
     "accuracy": "The percentage of its rows that the model gets right",
     "without_seen": "Its accuracy if no seen class competed",
     "best_members": "Its accuracy with the K members that bring it nearest to its rows",
     "best_blend": "Its accuracy at the best blend of all the seen classes' means",
     "own_mean": "Its accuracy at the mean of its own rows",
 }
-_MOST_TABLE_ROWS, _ROW_PIXELS = 12, 35
 
 
 def show(view: View) -> None:
@@ -107,16 +105,14 @@ def _show_diagnosis(view: View) -> None:
         for row, _ in st.session_state["diagnosis-table"]["selection"]["cells"]:
             open_class(view.session, table["class"][row])
 
-    columns = {
-        name: st.column_config.Column(HEADINGS[name], help=_HELP.get(name)) for name in table
-    }
+    number = partial(st.column_config.NumberColumn, format="%.0f")
+    columns = HEADINGS | {name: number(HEADINGS[name], help=text) for name, text in _HELP.items()}
     show_table(
-        table.round(1),
+        table,
         "diagnosis",
         provenance,
         formats=columns,
         column_order=list(HEADINGS),
-        height=_ROW_PIXELS * (min(len(table), _MOST_TABLE_ROWS) + 1) + 3,
         key="diagnosis-table",
         on_select=open_row,
         selection_mode="single-cell",

@@ -19,7 +19,8 @@ from ...widgets.text import literal
 from .steering import show_steering
 
 _PLANES = {"pca": "Principal axes", "rivals": "Rivals' plane"}
-_PLAYABLE = ("s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage", "prototype_weight")
+#: The first is the default, since the sidebar keeps it folded away.
+_PLAYABLE = ("prototype_weight", "s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage")
 _REMEDIES = {
     "without_seen": "If no seen class competed",
     "best_members": "Built from {}",
@@ -28,7 +29,7 @@ _REMEDIES = {
 }
 _TYPICAL_EXAMPLES = 3
 _MOST_GALLERIES = 3  # side by side
-_FOR_SLIDER = 90  # pixels under the figures
+_FOR_SLIDER = 100  # pixels under the figures
 
 
 def show_class(edits: WhatIf, view: View) -> None:
@@ -80,8 +81,8 @@ def _show_verdict(edits: WhatIf, record: MetaClass, diagnosis: Diagnosis) -> Non
     row, best = diagnosis.to_frame().iloc[0], advice.best_members
     text = f":orange-badge[Diagnosis] **{literal(row['verdict'])}.**"
     if advice.remedy:
-        remedy = _REMEDIES[advice.remedy].format(literal(", ".join(best)))
-        text += f" {remedy}, it would get {row[advice.remedy]:.0f}% right."
+        remedy = _REMEDIES[advice.remedy].format(literal(" and ".join(best)))
+        text += f" {remedy}, it would get about {row[advice.remedy]:.0f}% right."
     st.markdown(text)
     if advice.remedy == "best_members" and set(best) != set(record.members):
         swap = controls.guarded(edits.set_members)
