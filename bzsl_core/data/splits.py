@@ -126,10 +126,6 @@ def complete_split(
         used_seed = True
         what = "20% of each seen class" if groups is None else "about 20% of the groups, whole"
         notices.append(f"No split was given, so seed {seed} held out {what}.")
-        if unused := np.count_nonzero(~is_train & ~is_test):
-            notices.append(
-                f"{unused:,} rows of unseen classes are not scored: their groups are trained on."
-            )
     untrained = (np.bincount(labels[is_train], minlength=len(names)) == 0) & ~unseen
     if untrained.any():
         which = listed([names[c] for c in np.flatnonzero(untrained)])
