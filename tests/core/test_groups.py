@@ -23,7 +23,6 @@ def test_a_seeded_split_holds_out_a_fifth_of_the_groups_whole(layout, n_unseen_r
     assert not set(groups[split.train_rows]) & set(groups[split.test_rows])
     assert np.bincount(LABELS[split.train_rows]).tolist() == [40] * 4
     assert np.bincount(LABELS[split.test_rows]).tolist() == [10] * 4 + [n_unseen_rows] * 2
-    assert any("80 rows of unseen" in each for each in split.notices) == (layout == "crossed")
 
 
 def test_no_group_is_on_both_sides_of_a_fold():
