@@ -45,6 +45,7 @@ class Job:
     refusal: InputError | None = None  # the cause of `error`, if it was bad input
     warning: str = ""
     stopped: bool = False
+    gives_way: bool = False  # whether it starts unasked and can go on later, so others stop it
     ended: threading.Event = field(default_factory=threading.Event)
     _first_step: tuple[float, float] | None = None  # its time and share
 
@@ -95,6 +96,9 @@ class JobQueue:
         """Queue `work`. An owner has one job, so this stops their last."""
         if owner is not None:
             self.forget(owner)
+        for other in list(self._jobs):
+            if other.gives_way and not job.gives_way:
+                self.stop(other)
         with self._lock:
             if len(self._jobs) >= MAX_JOBS:
                 raise InputError(f"{MAX_JOBS} jobs are already waiting. Try again later.")
