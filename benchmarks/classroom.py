@@ -147,7 +147,8 @@ async def slide(
 ) -> None:
     """One visitor moves the sliders on Explore."""
     rng, params, stops = np.random.default_rng(seed), Params(), Stops(url, log)
-    page = await run_page(socket, log, "explore", urlencode(setting_link(Setting(params))))
+    link = setting_link(Setting(params)) | {"rows": "test"}
+    page = await run_page(socket, log, "explore", urlencode(link))
     sliders = {slider["name"]: slider for slider in components(page, "slider")}
     name = str(rng.choice(_SLIDERS))
     for serial in range(1, moves + 1):
@@ -168,7 +169,7 @@ async def slide(
 
 async def search(socket: ClientConnection, log: Log, query: str) -> None:
     """One visitor starts a search, and waits for it."""
-    buttons = (await run_page(socket, log, "tune", query))["button"]
+    buttons = (await run_page(socket, log, "tune", f"tune=search&{query}"))["button"]
     start = next(each.id for each in buttons if each.label.startswith("Search"))
     page = await run_page(socket, log, "tune", id=start, trigger_value=True)
     while not any(each.label.startswith("Apply") for each in page["button"]) and not log.errors:
@@ -195,7 +196,7 @@ async def run_class(url: str, pid: int, visitors: int, moves: int) -> Log:
 
 
 def memory_bound(memory: int) -> int:
-    """The megabytes that docs/dashboard.md allows a class on the served data, from `--memory`."""
+    """The megabytes that docs/kept-work.md allows a class on the served data, from `--memory`."""
     return 2 * memory + 1000
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from bzsl_core import Dataset
-from bzsl_core.data import roles, suspicions
+from bzsl_core.data import roles
 from bzsl_core.encoders import has_extra
 from bzsl_core.evaluation import describe_data
 from bzsl_core.io import DATA_OPTIONS
@@ -48,8 +48,6 @@ def show_overview(view: View) -> None:
     source = ", ".join(map(session.sources.shown_path, request.paths))
     credit = data.credit or (f"Read from {source}." if data.files else "")
     warnings = [notice for notice in data.notices if _CHANCE in notice]
-    with st.spinner("Checking the data…"):
-        warnings += [suspicion.text for suspicion in suspicions(data)]
     for warning in warnings:
         st.warning(literal(warning))
 

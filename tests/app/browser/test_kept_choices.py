@@ -107,7 +107,7 @@ def test_the_preview_sets_the_encoding_and_a_columns_role(visit, tmp_path):
 
 
 def test_a_reload_finds_the_running_search(visit):
-    visitor = visit("/tune?data=letters&prototypes=1&search_pca=1")
+    visitor = visit("/tune?data=letters&tune=search&prototypes=1&search_pca=1")
     stop = visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop")
     visitor.page.get_by_role("button", name="Search on validation").click()
     expect(stop).to_be_visible(timeout=60_000)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import numpy as np
@@ -30,7 +31,8 @@ def owner(visit, files):
 
 
 def test_two_files_reach_the_contour_figure_with_names_as_text(owner):
-    page = owner.open_page("Meta-classes").page
+    link = {"data": owner.query["data"], "class": MARKUP, "rows": "test"}
+    page = owner.go(f"/meta-classes?{urlencode(link)}").page
     assert any(MARKUP in label for label in page.locator(".annotation-text").all_text_contents())
     assert f"{MARKUP} :smile:" in owner.text.replace("\u2060", "")
     main = page.get_by_test_id("stMain")
