@@ -137,7 +137,7 @@ class Request:
     def of(cls, source: Source | Sequence[Source], **options: Any) -> Self:
         """The request for these arguments of `load_dataset`, or values of the flags."""
         given = _several(options.pop("attributes", None) or ())
-        key = next((str(name) for name in given[:1] if not os.path.isfile(name)), None)  # noqa: PTH113
+        key = next((str(name) for name in given[:1] if not _is_file(name)), None)
         tables = given[key is not None :]
         values = {name: DATA_OPTIONS[name].normalized(value) for name, value in options.items()}
         return cls(_several(source), tables, key, **values)
@@ -172,8 +172,7 @@ class Request:
         """The further side information. A file goes by its stem, numbered if stems repeat."""
         named: dict[str, Source] = {}
         for table in dict.fromkeys(self.tables):
-            has_ending = split_name(Path(table))[1] in (*TABLE_SUFFIXES, *ARRAY_SUFFIXES)
-            named[names.unused(Path(table).stem if has_ending else str(table), named)] = table
+            named[names.unused(Path(table).stem if _is_file(table) else str(table), named)] = table
         return named
 
     def load(
@@ -209,18 +208,13 @@ class Request:
         data = draft.finish(chosen, self.normalize, self.fill_gaps, self.seed)
         if benchmark := benchmark_of(data):
             data = replace(data, credit=benchmark.credit)
-        data = replace(
-            data, notices=(*data.notices, *leaks(data), *filter(None, [chance_warning(data)]))
-        )
+        warnings = filter(None, [*leaks(data), chance_warning(data)])
+        data = replace(data, notices=(*data.notices, *warnings))
         if self.sample == 1:
             return data
         sample = stratified_sample(data, self.sample)
-        count = (
-            len(data.train_rows)
-            + len(data.test_rows)
-            - len(sample.train_rows)
-            - len(sample.test_rows)
-        )
+        before, after = (len(each.train_rows) + len(each.test_rows) for each in (data, sample))
+        count = before - after
         rest = LeftOut("rows", count, f"Left out rows ({count:,}) that are not in the sample.")
         return replace(sample, left_out=(*sample.left_out, rest))
 
@@ -251,7 +245,7 @@ class Request:
 
     def _reading(self) -> tuple[GivenRoles, str | None, list[Path]]:
         """The user's roles, the encoding, and the files of side information."""
-        side_files = [Path(each) for each in self.named_tables().values() if os.path.isfile(each)]  # noqa: PTH113
+        side_files = [Path(each) for each in self.named_tables().values() if _is_file(each)]
         return GivenRoles(self.roles, text=self.text_column), self.encoding, side_files
 
     def _source(self, notices: list[str]) -> tuple[list[Path], Wanted, Draft | str]:
@@ -339,6 +333,12 @@ def stamp(files: Iterable[Path]) -> int:
         except OSError:
             states.append(None)
     return hash(tuple(states))
+
+
+def _is_file(given: Source) -> bool:
+    """Whether side information is meant as a file, and not as a key."""
+    has_ending = split_name(Path(given))[1] in (*TABLE_SUFFIXES, *ARRAY_SUFFIXES)
+    return has_ending or os.path.isfile(given)  # noqa: PTH113  pathlib raises on an overlong name.
 
 
 def _several(given: Source | Sequence[Source]) -> tuple[Source, ...]:
