@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 
-from bzsl_core import Explorer, Params
+from bzsl_core import Explorer, InputError, Params
 from bzsl_core.evaluation import Provenance
 from bzsl_core.inspection import sliders_of
 from bzsl_core.metrics import LEVEL
@@ -49,7 +50,8 @@ class Contents:
         """All of them, in the page's order, with a Figure 1 for each of `classes`."""
         with paper_style(self.width):
             yield self._scores()
-            yield self._map()
+            with suppress(InputError):  # There are too many classes for a map.
+                yield self._map()
             yield from self._diagnosis()
             for place, name in enumerate(classes, start=1):
                 yield from self._meta_class(name, place)

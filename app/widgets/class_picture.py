@@ -76,7 +76,6 @@ def show_meta_class(
         return (draw or meta_class_chart)(record, **style)
 
     def tooltip(row: Any) -> Hover | None:
-        """The photo or text of a scored row."""
         is_scored = isinstance(row, int) and any(row in fold.data.test_rows for fold in folds)
         return hover_data(examples, [row])[0] if examples is not None and is_scored else None
 

@@ -24,6 +24,7 @@ from ..support.types import Bools, Floats, Ints
 from .confusion import confusion_cells
 from .sources import require_meta_classes
 
+_MOST_CLASSES = 2000  # Laying them out takes memory that grows as their square.
 _COLUMNS_TO_ROWS = 1.25
 _CELL_WIDTH = 1.4  # in heights, since a name is wider than it is tall
 _PULLS = (1, 0.7, 0.4, 0.2)  # of a class's nearest seen classes, in turn
@@ -85,6 +86,8 @@ def class_map_of(
     if fold not in range(len(task.folds)):
         raise InputError(f"fold is {fold!r}. Use a whole number from 0 to {len(task.folds) - 1}.")
     require_meta_classes(params)
+    if (count := len(task.folds[0].data.seen)) > _MOST_CLASSES:
+        raise InputError(f"A map holds up to {_MOST_CLASSES:,} classes, and there are {count:,}.")
     evaluator, params = task.folds[fold], task.nearest_valid(params)
     data, meta_classes = evaluator.data, evaluator.meta_classes(params)
     answers, by_name = evaluator.predict(params), np.argsort(data.name_ranks)
@@ -107,6 +110,8 @@ def class_map_of(
 
 def _places(data: Dataset) -> Floats:
     """(C, 2): each class's column and row. The classes are taken in the order of their names."""
+    from scipy.spatial.distance import cdist  # It is slow to import.
+
     by_name = np.argsort(data.name_ranks)
     attributes = data.attributes.to_numpy(dtype=float)[by_name]
     seen, count = data.seen[by_name], len(by_name)
@@ -124,8 +129,7 @@ def _places(data: Dataset) -> Floats:
     np.put_along_axis(pulls, nearest, _PULLS[: nearest.shape[1]], axis=1)
     pulls[seen] *= _SEEN_PULL
     np.fill_diagonal(pulls, 0)
-    on_page = cells * [_CELL_WIDTH, 1]
-    lengths = np.square(on_page[:, None] - on_page).sum(axis=2) ** 0.75
+    lengths = cdist(on_page := cells * [_CELL_WIDTH, 1], on_page) ** 1.5
     return cells[_swapped(start, pulls + pulls.T, lengths)][data.name_ranks]
 
 

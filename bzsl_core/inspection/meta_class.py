@@ -20,7 +20,6 @@ from .planes import Ellipse, Plane, principal_plane, rivals_plane
 from .rivals import Decisions, locate
 from .sources import Source, sources_of, tie_in_words
 
-PLANES = ("pca", "rivals")
 _RIVALS_DRAWN = 3
 _NEAREST_DRAWN = 2  # seen classes, as in the paper's Figure 1, even if K is lower
 
@@ -44,7 +43,6 @@ def contours_of(
     statistics = evaluator.statistics(params)
 
     def ellipses(classes: list[int], own_rows: bool) -> list[Ellipse]:
-        """Each class's predictive, or its meta-class alone without `own_rows`."""
         densities = densities_of(statistics, params, np.array(classes), own_rows)
         return [
             Ellipse(mean @ directions, densities.projected_covariance(position, directions))
@@ -177,7 +175,7 @@ def inspect_class(
     provenance: Provenance,
 ) -> MetaClass:
     """The record of a class. The rivals' plane is that of the setting `axes_at`, if given."""
-    if plane not in PLANES:
+    if plane not in ("pca", "rivals"):
         raise InputError(f"plane is {plane!r}. Use 'pca' or 'rivals'.")
     fold, target = locate(task, name)
     evaluator, params = task.folds[fold], task.nearest_valid(params)

@@ -14,8 +14,9 @@ from typing import Self
 import numpy as np
 
 from ..data.names import positions, suggestion
-from ..evaluation.evaluator import Evaluator
+from ..evaluation.evaluator import BLOCK_BYTES, Evaluator
 from ..evaluation.tasks import Task, Validation
+from ..families.scoring import class_scores
 from ..params import Params, is_corrected
 from ..support.errors import InputError
 from ..support.types import Bools, Floats, Ints
@@ -36,9 +37,12 @@ class Decisions:
     @classmethod
     def of(cls, evaluator: Evaluator, params: Params, classes: list[int]) -> Self:
         """Those on the rows of these classes."""
-        data = evaluator.data
+        data, rows = evaluator.data, evaluator.fit(params).rows
         positions = np.flatnonzero(np.isin(data.test_labels, classes))
-        scores = evaluator.scores(params)[positions]
+        if len(rows) * len(data.seen) * rows.itemsize > BLOCK_BYTES:  # too large to be cached
+            scores = class_scores(evaluator.statistics(params), params, rows[positions])
+        else:
+            scores = evaluator.scores(params)[positions]
         corrections = np.zeros_like(scores)
         if is_corrected(params):
             fit = evaluator.cross_fit(params)

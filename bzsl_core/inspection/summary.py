@@ -17,10 +17,6 @@ from ..params import Params, is_corrected
 _MOST_LISTED = 6
 _FEW_ROWS = 10  # of a typical unseen class
 _UNEVEN = 5  # times the typical class's rows, or that fraction of them
-_WHEN_IT_HURTS = (
-    "Adapting gains less, and can lower H, where the pile has few rows of each unseen class, lacks "
-    "some of them, or is very uneven, and most of all where classes overlap."
-)
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,6 @@ def summary_of(task: Task, params: Params, validation: Task | None = None) -> Su
     if is_transductive(used):
         warnings += _pile_warnings(first.statistics(used), first.data.class_names)
         warnings += [_validation_warning(validation, params)] if validation else []
-        notices.append(_WHEN_IT_HURTS)
     return Summary(
         n_folds=len(task.folds),
         n_seen=int(first.data.seen.sum()),

@@ -50,14 +50,15 @@ def show(view: View) -> None:
         link.setdefault(TAB, "class")  # A link that names a class is about that class.
     tab, area = controls.tabs(TAB, _TABS)
     with area:
+        if tab == "class":
+            show_class(edits, view)
+    with strip:  # The scores follow the sliders that are drawn before them.
+        show_scores(view)
+    with area:
         if tab == "map":
             _show_map(view)
         elif tab == "diagnosis":
             _show_diagnosis(view)
-        else:
-            show_class(edits, view)
-    with strip:  # The scores follow the sliders that are drawn before them.
-        show_scores(view)
     show_model_notes(view)
 
 

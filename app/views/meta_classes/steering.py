@@ -116,7 +116,6 @@ def _show_editor(what_if: WhatIf, view: View, name: str) -> None:
         editor.shows, key = (name, values.tolist()), f"what-if-{editor.number}"
 
     def keep() -> None:
-        """Turn the widget's changed cells into an edit."""
         edited, editor.shows = list(editor.opened_with), None
         for row, cells in st.session_state[key]["edited_rows"].items():
             edited[int(row)] = cells["value"]

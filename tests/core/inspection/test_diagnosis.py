@@ -12,6 +12,7 @@ from bzsl_core import Explorer, InputError, Params
 from bzsl_core.data import validation_tasks
 from tests import oracles
 from tests.samples import toy
+from tests.test_docs import run_page
 
 REMEDIES = ["without_seen", "best_members", "best_blend", "own_mean"]
 
@@ -192,3 +193,19 @@ def test_no_order_of_the_classes_changes_a_record(built_in, rows):
 
     for found, expected in zip(tables(Explorer(shuffled)), tables(Explorer(data)), strict=True):
         pd.testing.assert_frame_equal(found, expected)
+
+
+def test_scores_too_large_to_hold_give_the_same_diagnosis_and_no_map(monkeypatch):
+    params = Params(unseen_bias=0.1, beta=1)
+    expected = Explorer(toy()).diagnose(params, "test").to_frame()
+    monkeypatch.setattr("bzsl_core.inspection.rivals.BLOCK_BYTES", 0)
+    monkeypatch.setattr("bzsl_core.inspection.class_map._MOST_CLASSES", 8)
+    pd.testing.assert_frame_equal(Explorer(toy()).diagnose(params, "test").to_frame(), expected)
+    with pytest.raises(InputError, match="up to 8 classes, and there are 9"):
+        Explorer(toy()).class_map(params, "test")
+
+
+def test_the_manuals_example_runs_and_its_swap_helps():
+    names = run_page("meta-classes.md")
+    swapped, explorer = (names[each].evaluate(names["params"]) for each in ("swapped", "explorer"))
+    assert swapped.unseen > explorer.unseen
