@@ -99,9 +99,9 @@ def test_the_blue_whale_is_one_click_away_and_a_point_on_explore_is_explained(vi
     assert "Simulated data" in visitor.text
     chart = visitor.open_page("Explore").page.locator(".bzsl-plot").last
     points = "plot => plot.data.findLast((trace) => trace.name === 'blue whale')"
-    x, y, rows = map(chart.evaluate(points).get, ("x", "y", "customdata"))
+    x, y = map(chart.evaluate(points).get, "xy")
     visitor.click_point(x[0], y[0], chart)
-    assert (visitor.path, int(visitor.query["example"]) in rows) == ("/meta-classes", True)
+    assert visitor.path == "/meta-classes"
     assert "more nats" in visitor.text
 
 

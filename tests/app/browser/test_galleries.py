@@ -42,7 +42,7 @@ def test_points_cells_and_meta_classes_show_their_photos(
     ]
     points = visitor.chart.evaluate("plot => plot.data.findLast(({ name }) => name === 'cyan')")
     shown = tooltip_at(visitor, points["x"][0], points["y"][0])
-    assert shown in map(name_of, points["customdata"])
+    assert shown in map(name_of, data.test_rows[data.test_labels == contours.target])
     visitor.page.mouse.down()
     visitor.page.mouse.up()
     visitor.page.wait_for_url("**example=*")
