@@ -25,8 +25,10 @@ _LESSON = """<main class="bzsl-panel bzsl-columns">
 <div><div data-slot="words"></div>
 <div data-slot="choices"></div><div data-slot="sliders"></div></div>
 <div><div data-slot="figure"></div>
-<details><summary>What happened, and why?</summary><div data-slot="answer"></div></details>
-<details><summary>The formula</summary><div data-slot="formula"></div></details>
+<details class="bzsl-fold"><summary>What happened, and why?</summary>
+<div data-slot="answer"></div></details>
+<details class="bzsl-fold"><summary>The formula</summary>
+<div data-slot="formula"></div></details>
 <div data-slot="marks"></div><div data-slot="provenance"></div></div>
 </main>"""
 

@@ -27,7 +27,7 @@ from ..widgets import controls
 from ..widgets.chart import show_chart
 from ..widgets.live import display, mount
 from ..widgets.slider import slider
-from ..widgets.text import literal
+from ..widgets.text import literal, show_error
 
 _LONGEST_ANSWER, _LONGEST_NAME = 5000, 100
 _FIGURES = {"all": "All unseen classes", "one": "One class", "leads": "Its leads"}
@@ -37,6 +37,9 @@ def show(session: Session, assignment: Assignment) -> None:
     """Draw one question beside its figures, or the introduction, or the way to hand in."""
     kept = session.sources.browser_facts(f"assignment {assignment.identity}")
     st.markdown(f"#### {literal(assignment.title)}", anchors=False)
+    with st.container():  # It keeps its place when empty, so that no chart is remounted.
+        while session.problems:
+            show_error(session.problems.pop(0))
     questions = {f"Q{n}": question for n, question in enumerate(assignment.questions, 1)}
     titles = {"start": "Start", **{name: name for name in questions}, "end": "Hand in"}
     name, area = controls.tabs("question", titles)
@@ -165,7 +168,7 @@ def _offer_hand_in(assignment: Assignment, kept: Facts) -> None:
     st.write(f"Not answered yet: {', '.join(left)}." if left else "Every question has an answer.")
     for key, label in (("name", "Your name"), ("number", "Student number, if you have one")):
         binding = controls.bound(key, kept.get(key, ""), partial(kept.put, key))
-        st.text_input(label, max_chars=_LONGEST_NAME, width=400, **binding)
+        st.text_input(label, max_chars=_LONGEST_NAME, width=400, live=True, **binding)
     name = kept.get("name", "").strip()
     file = "-".join(re.findall(r"\w+", f"{name} {assignment.title}"))[:80] + ".json"
     st.download_button(

@@ -109,6 +109,7 @@ def test_the_course_works_from_disk_with_the_network_off(offline, tmp_path):
     page, settle = offline, partial(await_charts, offline)
     page.goto((tmp_path / "index.html").as_uri())
     page.get_by_role("link", name="Zero-shot learning").click()
+    settle()
     page.get_by_text("What happened, and why?").click()
     page.get_by_text("The formula").click()
     assert "humpback whale and killer whale" in page.inner_text("[data-slot=answer]")
