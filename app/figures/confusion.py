@@ -98,7 +98,6 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
     figure = new_figure(
         bars,
         max(height, _BAR * min(len(labels), _MOST_LABELLED) + 50),
-        bargap=0.15,
         barmode="overlay",
         xaxis={"title": {"text": title}, "range": [0, 100], "showticklabels": False},
         yaxis=category_axis(labels, range=[len(labels) - 0.5, -0.5], **_name_ticks(len(labels))),
