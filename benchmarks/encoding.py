@@ -13,8 +13,9 @@ import pandas as pd
 from PIL import Image
 
 from bzsl_core import load_dataset
-from bzsl_core.encoders import Encoder, cache
+from bzsl_core.encoders import Encoder
 from bzsl_core.encoders.choice import default_encoder
+from bzsl_core.encoders.encoder import FEATURES
 from bzsl_core.io import Photos, list_photos
 
 from .measure import in_new_process, peak_megabytes, seconds, show
@@ -69,7 +70,7 @@ def _rates(count: int, bare, ours) -> dict[str, float]:
     times = []
     for _ in range(ROUNDS):
         times.append((seconds(bare), seconds(ours)))
-        cache.FEATURES.path.unlink()
+        FEATURES.path.unlink()
     library, bzsl = (count / min(side) for side in zip(*times, strict=True))
     return {"library, a second": library, "bzsl, a second": bzsl, "rate, ratio": bzsl / library}
 
@@ -82,7 +83,7 @@ def opening(folder: Path, name: str) -> tuple[float, float]:
 def memory(photos: Photos, encoder: Encoder) -> float:
     """The peak megabytes of a process that encodes these photos."""
     encoder.encode_photos(len(photos), photos.content)
-    cache.FEATURES.path.unlink()
+    FEATURES.path.unlink()
     return peak_megabytes()
 
 

@@ -1,7 +1,7 @@
 """The Dataset record and its splits. Nothing here reads a file."""
 
 from .dataset import LeftOut, with_attributes
-from .diagnostics import roles, suspicions
+from .diagnostics import roles
 from .examples import EncoderRecord, Examples
 from .generative import World, draw_world
 from .names import clipped, name_ranks, positions, readable, suggestion, unused

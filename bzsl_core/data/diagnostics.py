@@ -1,4 +1,4 @@
-"""What looks suspect in a data set."""
+"""What a reader says about a data set: its classes' roles, and what would mislead the scores."""
 
 from collections import defaultdict
 
@@ -14,10 +14,6 @@ def roles(data: Dataset) -> list[str]:
     """Each class's role: seen, validation (seen, but unseen while tuning) or unseen."""
     validating = np.isin(np.arange(len(data.seen)), data.validation_classes)
     return np.where(validating, "validation", np.where(data.seen, "seen", "unseen")).tolist()
-
-
-def suspicions(data: Dataset) -> list:
-    return []
 
 
 def uninformative_attributes(attributes: pd.DataFrame, seen: Bools) -> list[str]:

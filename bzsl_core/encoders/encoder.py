@@ -6,7 +6,7 @@ import os
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
@@ -19,13 +19,16 @@ from PIL.Image import Image
 
 from ..data.examples import EncoderRecord, Unusable
 from ..data.names import readable
+from ..support.database import DiskCache
 from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Bools, Floats, Progress, no_progress
-from . import cache, checkpoint, pictures
+from . import checkpoint, pictures
 from .checkpoint import Checkpoint
 
 MAX_CHARACTERS = 100_000  # of a text that are given to a model
+#: A value is one byte for whether a text is overlong, and then the vector in float32.
+FEATURES = DiskCache("features-v3", budget=2 * 2**30)
 
 _BATCH = {"photo": 16, "text": 256}
 _KEYS_A_LOOK_UP = 512
@@ -55,20 +58,9 @@ class Encoded:
 
 @dataclass(frozen=True)
 class TextOptions:
-    """How texts and class names are put to an encoder. Each option changes the features.
+    """How texts and class names are put to an encoder. Each option changes the features."""
 
-    Parameters
-    ----------
-    prefix : str
-        Put before every text and every class's words, with a space between. E5 expects "query:".
-    caption : str
-        A class's words, with {} for its name. By default an image–text model gets
-        "a photo of a {}.", and a text model the name alone.
-    long_texts : {"start", "mean"}
-        Of a text that is too long for the encoder, read the start, or average over its pieces.
-    """
-
-    prefix: str = ""
+    prefix: str = ""  # see EncoderRecord
     caption: str = ""
     long_texts: str = "start"
 
@@ -242,9 +234,10 @@ class Encoder:
         problems: dict[int, str] = {}
         waiting: dict[bytes, list[int]] = {}  # the positions that still lack each key's features
 
-        def fill(entries: Iterable[cache.Entry]) -> None:
+        def fill(values: Mapping[bytes, bytes]) -> None:
             nonlocal features
-            for key, vector, overlong in entries:
+            for key, value in values.items():
+                overlong, vector = value[0], np.frombuffer(value[1:], "<f4")
                 if not features.size:
                     features = np.empty((len(order), len(vector)), np.float32)
                 positions = waiting.pop(key)
@@ -259,17 +252,17 @@ class Encoder:
                 problems[position] = str(reason)
         keys = list(waiting)
         for block in blocks(len(keys), _KEYS_A_LOOK_UP):
-            fill(cache.look_up(keys[block]))
+            fill(FEATURES.get(keys[block]))
         keys = list(waiting)
         for block in blocks(len(keys), _BATCH[kind]):
-            outcomes, entries = encode([waiting[key][0] for key in keys[block]]), []
+            outcomes, values = encode([waiting[key][0] for key in keys[block]]), {}
             for key, outcome in zip(keys[block], outcomes, strict=True):
                 if isinstance(outcome, Unusable):
                     problems |= dict.fromkeys(waiting[key], str(outcome))
                 else:
-                    entries.append(cache.Entry(key, *outcome))
-            cache.keep(entries)
-            fill(entries)
+                    values[key] = bytes([outcome[1]]) + outcome[0].astype("<f4").tobytes()
+            FEATURES.put(values)
+            fill(values)
             progress(block.stop / len(keys))
         kept = ~np.isin(np.arange(len(order)), list(problems))
         features = features[kept] if problems else features

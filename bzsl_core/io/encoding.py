@@ -36,13 +36,8 @@ def encode_draft(
 ) -> str | None:
     """Encode whatever a draft holds as photos or words, and return the side information to use.
 
-    chosen        The name of the side information that was asked for, if any.
-    others        The names of further side information that must be there.
-    encoder       A hub name or a folder. It reads the examples, and the classes' words if it can.
-    options       How the encoder is given texts and the classes' words.
-    new_classes   (name, description) pairs to add as unseen classes.
-    may_download  Whether a model may be fetched.
-    confined      Whether the files are a visitor's, and so may name nothing outside themselves.
+    `chosen` and `others` name the side information that was asked for. The other arguments are
+    those of `load_dataset` and `Request.load`.
     """
     pending = draft.examples if draft.features.shape[1] == 0 else None
     options = options or TextOptions()
