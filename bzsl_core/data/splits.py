@@ -95,8 +95,13 @@ def complete_split(
     unseen: Bools | None,
     seed: int,
     groups: Ints | None = None,
+    are_chosen: bool = False,
 ) -> Split:
-    """Fill in what a file leaves open: which rows are for testing, and which classes unseen."""
+    """Fill in what a file leaves open: which rows are for testing, and which classes unseen.
+
+    `are_chosen` says that the user, not the file, named the unseen classes. If they are the very
+    ones that the seed would draw, the rows stay those of that draw.
+    """
     rng, notices, ranks = np.random.default_rng(seed), [], name_ranks(names)
     drawn = np.isin(ranks, rng.choice(len(names), max(1, round(HELD_OUT * len(names))), False))
     used_seed = False
@@ -108,7 +113,7 @@ def complete_split(
             unseen, used_seed = drawn, True
             chosen = listed([names[c] for c in np.flatnonzero(unseen)], most=200)
             notices.append(f"No class was marked unseen, so seed {seed} chose: {chosen}.")
-    if (unseen != drawn).any():  # Naming the very classes that the seed drew keeps its rows.
+    if not (used_seed or (are_chosen and (unseen == drawn).all())):
         rng = np.random.default_rng(seed)
     if is_test is not None:
         if moved := np.count_nonzero(unseen[labels] & ~is_test):
