@@ -35,6 +35,7 @@ class Draft:
     unseen: Bools | None = None
     validation: Bools | None = None
     groups: Ints | None = None
+    are_chosen: bool = False  # whether the user, and not the file, named the unseen classes
     notices: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # further fields of Dataset
     ids: NDArray[Any] | None = None
@@ -71,6 +72,7 @@ class Draft:
     def choose_unseen(self, chosen: Sequence[str], seed: int) -> None:
         """Make these classes the unseen ones, in place of those that the file marks."""
         self.unseen = names.mask_of(chosen, [str(name) for name in self.classes])
+        self.are_chosen = True
         which = names.listed([str(name) for name in self.classes[self.unseen]], 6)
         self.choices.append(f"unseen classes chosen: {which or 'none'}")
         if self.is_test is not None:
@@ -87,13 +89,9 @@ class Draft:
         self, attribute_name: str, normalize: str | None, fill_gaps: bool, seed: int
     ) -> Dataset:
         """Complete the split, fill gaps and normalise, and say what was done."""
+        classes = [str(name) for name in self.classes]
         split = complete_split(
-            self.labels,
-            [str(name) for name in self.classes],
-            self.is_test,
-            self.unseen,
-            seed,
-            self.groups,
+            self.labels, classes, self.is_test, self.unseen, seed, self.groups, self.are_chosen
         )
         notices, choices = [*self.notices, *split.notices], list(self.choices)
         if unused := len(self.labels) - len(split.train_rows) - len(split.test_rows):
