@@ -76,7 +76,10 @@ class Sources:
         if request is not None and request != named_set(name):
             # Tomorrow's server may offer other files, or other options, under the same name.
             paths = [str(Path(path).absolute()) for path in (*request.paths, *request.tables)]
-            identity = json.dumps([paths, request.keywords()])
+            keywords = request.keywords()
+            if isinstance(keywords.get("attributes"), list):  # The others are among the paths.
+                keywords["attributes"] = keywords["attributes"][0]
+            identity = json.dumps([paths, keywords])
         return self._records(identity, {"name": name, "label": label or name})
 
     def kept(self) -> list[Kept]:
