@@ -8,7 +8,6 @@ import pytest
 from benchmarks.driver import place_of
 from bzsl_core import Explorer
 from bzsl_core.io.builtin import opening_params
-from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
@@ -35,9 +34,10 @@ def test_a_click_anywhere_in_a_cell_opens_that_cell(visit, built_in, device):
         assert visitor.page.get_by_test_id("stImage").count() == ((true, predicted) == filled)
 
 
-def test_every_unseen_class_has_its_name_beside_its_bar(visit, tmp_path):
-    data = toy(unseen=30)
-    write_tables(tmp_path / "own", *as_tables(data))
-    visitor = visit(f"/confusion?rows=test&data={tmp_path / 'own'}")
-    named = visitor.page.locator(".bzsl-plot").last.locator(".ytick").all_text_contents()
+def test_every_unseen_class_has_its_name_and_numbers_that_can_be_read(visit, built_in):
+    data = built_in("intents")
+    bars = visit("/confusion?data=intents&rows=test").page.locator(".bzsl-plot").last
+    named = bars.locator(".ytick").all_text_contents()
     assert sorted(named) == sorted(np.array(data.class_names)[~data.seen])
+    heights = "all => all.map((text) => text.getBoundingClientRect().height)"
+    assert min(bars.locator(".bartext").evaluate_all(heights)) >= 12

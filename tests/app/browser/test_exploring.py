@@ -8,7 +8,6 @@ from bzsl_core import Explorer
 from bzsl_core.encoders import Encoder, has_extra
 from bzsl_core.io.builtin import opening_params
 from tests.app.browser.visitor import as_shown
-from tests.samples import as_tables, toy, write_tables
 
 pytestmark = pytest.mark.browser
 
@@ -83,13 +82,10 @@ def test_the_first_screen_says_what_this_is_and_holds_three_views(visit, built_i
     assert visitor.pixels_to_scroll == 0
 
 
-def test_the_notes_on_ones_own_data_are_folded_behind_one_line(visit, tmp_path):
-    samples, attributes = as_tables(toy())
-    samples.loc[0, "f0"] = None
-    folder = write_tables(tmp_path / "own", samples, attributes)
-    visitor = visit(f"/?data={folder}&fill_gaps=1", viewport=LAPTOP)
-    assert ("Filled 1 gap" in visitor.text, visitor.pixels_to_scroll) == (False, 0)
-    assert "Filled 1 gap" in visitor.unfold("note").text
+def test_the_notes_are_folded_behind_one_line(visit):
+    visitor = visit("/?data=digits", viewport=LAPTOP)
+    assert "Dropped, as constant" not in visitor.text
+    assert "Dropped, as constant" in visitor.unfold("notes").text
 
 
 def test_the_blue_whale_is_one_click_away_and_a_point_on_explore_is_explained(visit):
@@ -125,9 +121,7 @@ def test_zoom_survives_a_move_on_the_same_chart(visit):
 
 def test_a_lesson_opens_in_the_dashboard(visit):
     visitor, scene = visit("/learn?lesson=hull"), LESSONS["hull"].scene()
-    expected = as_shown(
-        scene.explorer.evaluate(scene.params, scene.destination()[1].get("rows", "test"))
-    )
+    expected = as_shown(scene.explorer.evaluate(scene.params, scene.rows))
     assert visitor.click("Open in the dashboard").scores == expected
     assert ("Simulated data" in visitor.text) == scene.data.simulated
 
