@@ -177,6 +177,16 @@ def test_a_stopped_rerun_leaves_the_finished_table_in_sight(host, hold):
 
 
 @pytest.mark.slow
+def test_the_landscape_gives_way_to_a_search(host, hold):
+    is_waiting = hold("landscape")
+    app = visit(host, "tune", ablation="v1")
+    assert is_waiting.wait(120)
+    app.query_params["tune"] = "search"
+    assert finish(app.run(), "Search on", "tune").table
+    assert app.session_state["session"].jobs.latest("landscape").stopped
+
+
+@pytest.mark.slow
 def test_a_search_can_be_stopped_after_its_switches_are_changed(host, hold):
     is_waiting = hold("tune")
     app = press(visit(host, "tune", tune="search", extended="1"), "Search on")

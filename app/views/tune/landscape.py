@@ -50,7 +50,7 @@ def _landscape(view: View) -> tuple[Landscape, bool]:
 
     def begin() -> None:
         explorer = view.background_explorer()
-        job = Job("The landscape", landscape.key, landscape)
+        job = Job("The landscape", landscape.key, landscape, gives_way=True)
         jobs.start(
             "landscape", job, lambda p: explorer.landscape(params, progress=p, into=landscape)
         )

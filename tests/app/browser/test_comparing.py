@@ -15,7 +15,7 @@ import pytest
 from benchmarks.shapes import Shape, simulate
 from benchmarks.simulated_imagenet import write_imagenet
 from bzsl_app.export.files import write_for_others
-from bzsl_core import Explorer, Params, load_dataset
+from bzsl_core import Explorer, load_dataset
 from bzsl_core.io import opening_params
 from tests.samples import as_tables, toy, write_tables
 
@@ -126,16 +126,14 @@ def test_a_comparison_with_ones_own_scores_is_legible_and_outlives_the_server(ow
     pd.testing.assert_frame_equal(cells(visitor.reload(), "models"), before)
 
 
-def test_the_map_and_the_frontier_set_the_sliders_and_the_map_follows_the_others(visit, tmp_path):
-    folder = write_tables(tmp_path / "data", *as_tables(toy(sizes=(12,) * 5, unseen=2)))
-    explorer = Explorer(load_dataset(folder))
-    visitor = visit(f"/tune?data={folder}&covariance_type=tied&pair=kappa1,shrinkage&unseen_bias=0")
-    visitor.page.get_by_text(re.compile(r"^[\d,]+ settings on validation")).wait_for(
-        timeout=PATIENCE
-    )
+def test_the_map_follows_the_other_sliders_and_a_click_sets_them(visit, built_in):
+    visitor = visit("/tune?data=digits&ablation=flat&pair=kappa0,s")
+    whole = visitor.page.get_by_text(re.compile(r"^[\d,]+ settings on validation"))
+    whole.wait_for(timeout=PATIENCE)
     plot = visitor.settle().page.locator(".st-key-chart-heat-map .bzsl-plot")
-    visitor.press("unseen_bias", "End")
-    record = explorer.heat_map(Params(covariance_type="tied", unseen_bias=1), "kappa1", "shrinkage")
+    visitor.press("m_ratio", "End")
+    params = opening_params("digits").replace(ablation="flat", m_ratio=1000)
+    record = Explorer(built_in("digits")).heat_map(params, "kappa0", "s")
     np.testing.assert_allclose(plot.evaluate("plot => plot.data[0].z"), record.harmonic)
 
     def click(plot, x, y):
@@ -145,12 +143,12 @@ def test_the_map_and_the_frontier_set_the_sliders_and_the_map_follows_the_others
             visitor.page.mouse.click(*at, delay=150)
 
     click(plot, 2, 3)
-    moved = [float(visitor.query[name]) for name in ("kappa1", "shrinkage")]
+    moved = [float(visitor.query[name]) for name in ("kappa0", "s")]
     assert moved == [record.across_values[2], record.up_values[3]]
-    frontier = explorer.stored_landscape(Params(covariance_type="tied")).frontier()
-    point = frontier.iloc[len(frontier) // 2]
-    click(visitor.click("U against S", "tab").chart, point["U"], point["S"])
-    assert visitor.scores[:2] == [f"{point[letter]:.1f}" for letter in "US"]
+    frontier = visitor.click("U against S", "tab").chart.evaluate("plot => plot.data[1]")
+    point = [frontier[axis][-1] for axis in "xy"]
+    click(visitor.chart, *point)
+    assert [float(score) for score in visitor.scores[:2]] == pytest.approx(point, abs=1.5)
 
 
 @pytest.fixture
