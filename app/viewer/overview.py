@@ -20,7 +20,7 @@ from ..figures.scores import Scores, marks_of, score_legend
 from ..lessons.controls import Slider
 from .grid import Prose
 
-_CURVE_HEIGHT, _OUTCOMES_HEIGHT = 250, 140
+_CURVE_HEIGHT, _OUTCOMES_HEIGHT = 280, 180  # with room on a phone for the legend and the title
 _SLOTS = """<div class="bzsl-panel">
 <div data-slot="scores"></div>
 <div data-slot="choices"></div>
