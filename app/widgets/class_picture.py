@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bzsl_core import Params
-from bzsl_core.inspection import MetaClass
+from bzsl_core.inspection import MetaClass, locate
 
 from ..figures.chart import Chart
 from ..figures.meta_class import meta_class_chart
@@ -47,6 +47,11 @@ def open_class(session: Session, name: str, row: int | None = None) -> None:
     session.put("example", None if row is None else str(row))
 
 
+def fold_provenance(view: View, fold: int) -> str:
+    """The view's provenance, for a chart of one fold."""
+    return view.provenance() + (f" This chart is of fold {fold + 1}." if view.on_validation else "")
+
+
 def shown_rows(record: MetaClass) -> dict[int, str]:
     """The class of each of the record's rows, by its position in the features; its own first."""
     data, decisions = record.data, record.decisions
@@ -81,4 +86,5 @@ def show_meta_class(
 
     live = live_params(view, chart_at, also=(name, held, style), key=lambda params: params)
     tooltips, chart = None if examples is None else tooltip, "leads" if draw else "meta-class"
-    show_chart(chart, live, view.provenance(), on_click, tooltip=tooltips, fill=fill)
+    provenance = fold_provenance(view, locate(explorer.task(rows), name)[0])
+    show_chart(chart, live, provenance, on_click, tooltip=tooltips, fill=fill)

@@ -22,6 +22,7 @@ from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
 from .confusion import confusion_cells
+from .rivals import of_one_fold
 from .sources import require_meta_classes
 
 _MOST_CLASSES = 2000  # Laying them out takes memory that grows as their square.
@@ -44,7 +45,6 @@ class ClassMap(Record):
     ties: dict[int, int]  # a class whose nearest set was taken, and the class that took it
     errors: pd.DataFrame  # each class's largest error as in `confusion_cells`, largest first
     rows: str  # "test" or "validation"
-    fold: int | None  # on validation with several folds, the one that is shown, from 0
     provenance: Provenance
 
     def to_frame(self) -> pd.DataFrame:
@@ -103,8 +103,7 @@ def class_map_of(
         ties=meta_classes.displaced | meta_classes.twins,
         errors=errors,
         rows=rows,
-        fold=fold if len(task.folds) > 1 else None,
-        provenance=provenance,
+        provenance=of_one_fold(provenance, task, fold),
     )
 
 

@@ -17,7 +17,7 @@ from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Floats, Ints
 from .planes import Ellipse, Plane, principal_plane, rivals_plane
-from .rivals import Decisions, locate
+from .rivals import Decisions, locate, of_one_fold
 from .sources import Source, sources_of, tie_in_words
 
 _RIVALS_DRAWN = 3
@@ -216,7 +216,7 @@ def inspect_class(
         trends=trends,
         rows=rows,
         fold=fold if len(task.folds) > 1 else None,
-        provenance=provenance,
+        provenance=of_one_fold(provenance, task, fold),
     )
 
 

@@ -8,13 +8,14 @@ For a row of class c, with ℓ the scores after any correction:
 The row is right when both are positive, whatever the model.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from ..data.names import positions, suggestion
 from ..evaluation.evaluator import BLOCK_BYTES, Evaluator
+from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task, Validation
 from ..families.scoring import class_scores
 from ..params import Params, is_corrected
@@ -83,6 +84,13 @@ class Decisions:
         counts = np.bincount(classes, minlength=len(self.seen))
         order = self.by_name[np.argsort(-counts[self.by_name], kind="stable")]
         return {c: int(counts[c]) for c in order[: np.count_nonzero(counts)].tolist()}
+
+
+def of_one_fold(provenance: Provenance, task: Task, fold: int) -> Provenance:
+    """The provenance of a task's scores, for a record that shows one of its folds."""
+    if len(task.folds) == 1:
+        return provenance
+    return replace(provenance, scored_on=f"Scored on the rows of validation fold {fold + 1}.")
 
 
 def locate(task: Task, name: object) -> tuple[int, int]:

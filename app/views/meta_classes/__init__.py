@@ -15,7 +15,7 @@ from ...state.view import View
 from ...state.what_if import WhatIf
 from ...widgets import controls
 from ...widgets.chart import show_chart
-from ...widgets.class_picture import NO_META_CLASSES, TAB, open_class
+from ...widgets.class_picture import NO_META_CLASSES, TAB, fold_provenance, open_class
 from ...widgets.export_menu import ask, mention
 from ...widgets.live import live_params
 from ...widgets.progress import spinner_unless
@@ -85,7 +85,7 @@ def _show_map(view: View) -> None:
     mention(view, "class_map", figure="class_map", fold=fold)
     live = live_params(view, chart_at, also=(focus, fold), key=lambda params: params)
     on_click = partial(open_class, session)
-    show_chart("class-map", live, view.provenance(), on_click, fill=FOOTER_PIXELS)
+    show_chart("class-map", live, fold_provenance(view, fold), on_click, fill=FOOTER_PIXELS)
 
 
 def _show_diagnosis(view: View) -> None:

@@ -148,7 +148,7 @@ def test_on_validation_a_class_is_in_the_fold_that_hides_it_with_no_test_row(exp
     data, last = explorer.data, explorer.task("validation").folds[-1].data
     name = unseen_names(last)[0]
     record = explorer.meta_class(Params(n_neighbors=5), name, rows="validation")
-    assert record.fold == 2
+    assert (record.fold, "validation fold 3" in str(record.provenance)) == (2, True)
     assert np.isin(record.points()["id"], data.ids[data.train_rows]).all()
     assert record.n_rows == data.train_counts[data.class_names.index(name)]
     assert not set(record.members) & set(unseen_names(last))
