@@ -161,8 +161,8 @@ def trade(landscape: Landscape, *curves: Curve) -> go.Figure:
     _check(landscape, Landscape, "landscape")
     for curve in curves:
         _check(curve, Curve, "sweep")
-    provenances = (record.provenance for record in (landscape, *curves))
-    return _finished(trade_chart(landscape, curves), *provenances)
+    provenances = (curve.provenance for curve in curves)
+    return _finished(trade_chart(landscape, curves), landscape.provenance, *provenances)
 
 
 def search(record: Search) -> go.Figure:

@@ -213,7 +213,7 @@ def _points(
 
 def _regions(record: MetaClass, colors: dict[int, str]) -> list[dict[str, Any]]:
     """Where each class wins in the plane."""
-    x, y = np.linspace(*record.plane.bounds, _REGION_GRID).T
+    x, y = np.linspace(record.plane.bounds[0], record.plane.bounds[1], _REGION_GRID).T
     scores = record.plane_scores(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
     traces = []
     for place, c in enumerate(record.trends):
@@ -298,7 +298,7 @@ def _labels(
         if label := area.place(lines, target):
             leaders[color].append(np.array([label[0], target]))
             font = {"color": color, "size": _FONT_SIZE, "weight": "bold", "shadow": HALO}
-            notes.append(note("<br>".join(map(plain, lines)), *label, **font))
+            notes.append(note("<br>".join(map(plain, lines)), label[0], label[1], **font))
     return [line(joined(each), color, 0.8) for color, each in leaders.items()], notes
 
 

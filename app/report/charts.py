@@ -130,7 +130,8 @@ def _draw_markers(axes: Axes, points: np.ndarray, marker: Spec, zorder: float) -
         chosen = np.flatnonzero(symbols == symbol)
         fills, is_open = [colors[at] for at in chosen], symbol.endswith("-open")
         axes.scatter(
-            *points[chosen].T,
+            points[chosen, 0],
+            points[chosen, 1],
             s=_points(marker["size"] * (1.3 if symbol == "star" else 1)) ** 2,
             marker=_MARKERS[symbol.removesuffix("-open")],
             facecolors="none" if is_open else fills,

@@ -1,5 +1,7 @@
 """The landscape of settings for print: which matter, the strongest pair, and U against S."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -14,7 +16,7 @@ from ..figures.chart import HARMONIC, NEUTRAL
 from .style import new_page, scaled
 
 _PANEL_HEIGHT, _PANEL_WIDTH = 1.7, 2.2  # inches
-_REPORTED = {"marker": "o", "color": "#b05ce0", "mfc": "none", "linestyle": "", "clip_on": False}
+_REPORTED: dict[str, Any] = {"marker": "o", "color": "#b05ce0", "mfc": "none", "clip_on": False}
 
 
 def landscape_figure(
@@ -57,4 +59,4 @@ def _draw_pair(axes: Axes, pair: HeatMap) -> None:
         axis.set_ticks(places[::2], [f"{value:g}" for value in values[::2]])
         axis.set_label_text(PARAMETERS[name].symbol)
         reported.append(np.interp(getattr(pair.params, name), values, places))
-    axes.plot(*reported, ms=scaled(7), **_REPORTED)
+    axes.plot(reported[0], reported[1], ms=scaled(7), **_REPORTED)

@@ -101,7 +101,7 @@ def diagnosis_of(
     return Diagnosis(table, advice, rows, provenance)
 
 
-def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, Advice]:
+def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple[object, ...], Advice]:
     """Class c's row of the table, and its advice."""
     names, decisions = evaluator.data.class_names, Decisions.of(evaluator, params, [c])
     rows = evaluator.fit(params).rows[decisions.positions].astype(np.float64)
@@ -115,7 +115,7 @@ def _diagnose(evaluator: Evaluator, params: Params, c: int) -> tuple[tuple, Advi
         # Moving the class's mean by δ scores as moving its rows by −δ does.
         means = np.array([placer.means(rows[half != each].mean(axis=0)) for each in (0, 1)])
         moved = rows + densities.means - means[half].transpose(1, 0, 2)
-        scores = densities.scores(np.vstack(moved)).reshape(3, -1)
+        scores = densities.scores(moved.reshape(-1, rows.shape[1])).reshape(3, -1)
         scores += decisions.corrections[:, c] + unseen_bias(statistics, params)[c]
         accuracies += list((scores > decisions.others.max(axis=1)).mean(axis=1))
     percents = 100 * np.array(accuracies)

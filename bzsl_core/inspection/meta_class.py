@@ -200,7 +200,7 @@ def inspect_class(
     axes = axes.holding(np.array(centers + [source.mean @ axes.directions for source in sources]))
     decisions = Decisions.of(evaluator, params, drawn)
     coordinates = evaluator.fit(params).rows[decisions.positions] @ axes.directions
-    trends = {c: np.zeros(3) for c in drawn}
+    trends: dict[int, Floats] = {c: np.zeros(3) for c in drawn}
     if plane == "rivals" and rivals:
         trends = _trends([target, *rivals[:2]], contours, decisions, coordinates)
     return MetaClass(
