@@ -319,13 +319,7 @@ class Evaluator:
     def _fit(self, setting: Setting) -> FittedSplit:
         """Fit the class statistics, in a feature space that other families and attributes share."""
         data, form = self.data, setting.family.form
-        if self._within:
-            space, known, _ = self._within._mapped(setting)
-            places = np.empty(len(data.features), np.intp)
-            places[self._within.data.train_rows] = np.arange(len(known))
-            train, test = known[places[data.train_rows]], known[places[data.test_rows]]
-        else:
-            space, train, test = self._mapped(setting)
+        space, train, test = self._mapped_within(setting) if self._within else self._mapped(setting)
         neighbors = Neighbors(
             data.attributes.to_numpy(), data.seen, 0, data.name_ranks, self._chosen_members
         )
@@ -355,6 +349,24 @@ class Evaluator:
         # Projecting on principal axes is slow enough to keep for the next family or attributes.
         rows_key = (space_key, content_key(data.test_rows))
         return space, *(fits.get(rows_key, map_rows) if kept else map_rows())
+
+    def _mapped_within(self, setting: Setting) -> tuple[FeatureSpace, Floats, Floats]:
+        """The same, from the leading axes of the wider split's PCA.
+
+        It keeps as many as these training rows allow, since the best s depends on their ratio.
+        """
+        data, wider, form = self.data, self._within, setting.family.form
+        assert wider is not None
+        space, rows, _ = wider._mapped(setting)
+        n_features = data.features.shape[1]
+        kept = fitting.dimension_to_keep(data.train_counts, n_features, form, self.n_components)
+        if space.basis is None and kept is not None:  # Only this split has too few rows for all.
+            return self._mapped(setting)
+        if space.basis is not None:
+            space, rows = replace(space, basis=space.basis[:, :kept]), rows[:, :kept]
+        places = np.empty(len(data.features), np.intp)
+        places[wider.data.train_rows] = np.arange(len(rows))
+        return space, rows[places[data.train_rows]], rows[places[data.test_rows]]
 
 
 def _read_only(array: Array) -> Array:

@@ -5,6 +5,7 @@ import pytest
 
 from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import further_tasks, validation_tasks
+from bzsl_core.evaluation import Evaluator
 from bzsl_core.io.builtin import BUILT_IN, opening_params
 from bzsl_core.metrics import Result
 from bzsl_core.selection import Plan, Search, Trial, tuning
@@ -178,3 +179,12 @@ def test_with_only_unseen_test_rows_the_goal_is_unseen_only_accuracy():
     assert asked.best.goal == "unseen-only accuracy"
     assert asked.best.objective == Explorer(data).unseen_only(asked.params, "validation")
     assert tune(data, FLAT).best.goal == "H"
+
+
+def test_a_further_fold_keeps_the_leading_axes_that_its_own_rows_allow():
+    data = toy(sizes=(16,) * 9, features=60)
+    whole, task = Evaluator(data), further_tasks(data)[0]
+    shared = Evaluator(task, caches=whole.caches, within=whole).fit(Params()).statistics
+    assert shared.dimension == Evaluator(task).fit(Params()).statistics.dimension < 45
+    wider = whole.fit(Params()).statistics.space.basis
+    np.testing.assert_array_equal(shared.space.basis, wider[:, : shared.dimension])
