@@ -34,7 +34,7 @@ def is_old(link: Mapping[str, str]) -> bool:
 
 
 def upgraded_link(link: Link, load: Callable[[Link], Workspace], saved: Records) -> Link:
-    """The link that shows today what an old one showed, with the comparisons in `saved`."""
+    """The link that shows today what an old one showed, with the work in `saved` to suit."""
     workspace, defaults = load(link), Link()
     data, rng = workspace.data, np.random.default_rng(workspace.request.seed)
     if "homework" not in link and not data.seen[data.test_labels].all():
@@ -51,6 +51,10 @@ def upgraded_link(link: Link, load: Callable[[Link], Workspace], saved: Records)
     rest = defaults | changed(link, dict.fromkeys(["v", "homework", *SETTING_KEYS]))
     workspace = load(rest)
     _refile_comparisons(saved, workspace.data, rng)
+    if data.feature_names and (corrections := saved.get("corrections")):
+        # Labels hold features by position, and a later file may have its columns in another order.
+        named = {"columns": data.feature_names}
+        saved.put("corrections", [named | c if "label" in c else c for c in corrections])
     return rest | upgraded_setting(link, workspace)
 
 

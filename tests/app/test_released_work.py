@@ -72,7 +72,10 @@ def test_kept_work_moves_into_the_store_whole(old_folder):
     subjects = session.host.store.subjects(session.sources.owner)
     options = [item for each in subjects for item in each.facts("options").all().items()]
     left = {r["name"] for r in records if "value" in r and (r["name"], r["value"]) not in options}
-    assert {name.split()[-1] for name in left} == {"link", "opened", "1", "False)"}
+    assert {name.split()[-1] for name in left} == {"link", "opened", "1", "False)", "corrections"}
+    labels = session.saved.get("corrections")[:3]
+    assert [label["label"] for label in labels] == list(THEN["labels"].values())
+    assert labels[0]["columns"] == ["length", "weight", "span"]
     paths = [p for each in subjects for name in each.facts("files").all() for p in each.files(name)]
     assert {path.read_bytes() for path in paths} == uploads
     assert list(old_folder.glob("own/*")) == []
