@@ -18,6 +18,7 @@ import { Viewer } from "../viewer/viewer.js";
 
 const ANSWER_MILLISECONDS = 3000;
 const PHONE_PIXELS = 640;
+const LEAST_PIXELS_ON_A_PHONE = 280; // where a legend and an axis title both wrap
 const TALLEST_PIXELS = 1000;
 
 /** @type {(path: string, key: string, value: unknown) => Promise<any>} */
@@ -92,7 +93,10 @@ export const chart = component((latest) => {
       clickedAt = Date.now();
       latest().setTriggerValue(event, value);
     },
-    height: (own) => Math.max(own, data().fill === null ? 0 : roomBelow(parent) - data().fill),
+    height: (own) => {
+      if (data().fill === null) return own;
+      return Math.max(own, innerWidth <= PHONE_PIXELS ? LEAST_PIXELS_ON_A_PHONE : roomBelow(parent) - data().fill);
+    },
     onDraw: () => {
       // What a click opens may lie below the fold.
       if (data().name !== "explanation" || Date.now() - clickedAt > ANSWER_MILLISECONDS) return;
@@ -112,7 +116,6 @@ export const chart = component((latest) => {
  * @param {HTMLElement} parent
  */
 function roomBelow(parent) {
-  if (innerWidth <= PHONE_PIXELS) return 0;
   const top = parent.getBoundingClientRect().top + (parent.closest("[data-testid=stMain]")?.scrollTop ?? 0);
   const buttons = parent.querySelector(".bzsl-downloads")?.clientHeight ?? 0;
   return Math.min(Math.floor(innerHeight - top - buttons), TALLEST_PIXELS);
