@@ -113,8 +113,7 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
 
 def matrix_order(confusion: Confusion, classes: Sequence[int] | None = None) -> list[int]:
     """The classes down the matrix and across it: all, or else `classes`, with seen ones first."""
-    shown = range(len(confusion.seen)) if classes is None else classes
-    return sorted(shown, key=lambda c: (not confusion.seen[c], c))
+    return sorted(classes or range(len(confusion.seen)), key=lambda c: (not confusion.seen[c], c))
 
 
 def matrix_chart(

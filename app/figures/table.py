@@ -4,16 +4,14 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal, NamedTuple
 
-from .chart import GROUP_COLORS, NEUTRAL
-
-_COLORS = GROUP_COLORS | {"muted": NEUTRAL, "": "inherit"}
+from .chart import GROUP_COLORS
 
 
 class Cell(NamedTuple):
     """Plain text, and the colour to write it in."""
 
     text: str
-    tone: Literal["", "unseen", "seen", "muted"] = ""
+    tone: Literal["", "unseen", "seen"] = ""
 
 
 @dataclass(frozen=True)
@@ -32,5 +30,5 @@ class Table:
 
 def _cell(cell: Cell) -> str:
     """One cell as HTML. A text that is too long for its line can be read in its tooltip."""
-    text = escape(cell.text)
-    return f'<td dir="auto" title="{text}" style="color:{_COLORS[cell.tone]}">{text}</td>'
+    text, color = escape(cell.text), GROUP_COLORS.get(cell.tone, "inherit")
+    return f'<td dir="auto" title="{text}" style="color:{color}">{text}</td>'

@@ -53,18 +53,12 @@ def show(view: View) -> None:
 
 
 def _show(
-    view: View,
-    name: str,
-    confusion: Confusion,
-    draw: Callable[[Confusion], Chart],
-    also: object = None,
-    **options: Any,
+    view: View, name: str, draw: Callable[[Confusion], Chart], also: object = None, **options: Any
 ) -> None:
     """Draw a chart of the confusion, and have it follow the sliders."""
-    live = live_params(
-        view, lambda params, _: draw(view.explorer.confusion(params, view.rows)), also=also
-    )
-    show_chart(name, draw(confusion), view.provenance(), live=live, **options)
+    explorer, rows = view.explorer, view.rows
+    live = live_params(view, lambda params, _: draw(explorer.confusion(params, rows)), also=also)
+    show_chart(name, live, view.provenance(), **options)
 
 
 def _groups(view: View, confusion: Confusion) -> None:
@@ -78,9 +72,9 @@ def _groups(view: View, confusion: Confusion) -> None:
         before = view.explorer.confusion(params.replace(alpha=0, beta=0), view.rows)
         return outcomes_chart(found, before, height=200)
 
-    _show(view, "outcomes", confusion, beside_uncorrected)
+    _show(view, "outcomes", beside_uncorrected)
     if not confusion.seen[confusion.labels].all():
-        _show(view, "unseen-outcomes", confusion, unseen_outcomes_chart)
+        _show(view, "unseen-outcomes", unseen_outcomes_chart)
 
 
 def _classes(view: View, confusion: Confusion) -> None:
@@ -90,7 +84,7 @@ def _classes(view: View, confusion: Confusion) -> None:
         table = found.classes().sort_values(["group", "accuracy"], ascending=[True, False])
         return class_bars_chart(table, "accuracy", "Accuracy (%)")
 
-    _show(view, "class-accuracy", confusion, bars, fill=FOOTER_PIXELS)
+    _show(view, "class-accuracy", bars, fill=FOOTER_PIXELS)
 
 
 def _matrix(view: View, confusion: Confusion) -> None:
@@ -101,7 +95,7 @@ def _matrix(view: View, confusion: Confusion) -> None:
         options = {"worst": "Most confused classes", "all": "All classes (drag to zoom)"}
         if controls.segments("Show", "matrix", options, label_visibility="collapsed") == "worst":
             worst = most_confused(confusion.cells, _MOST_CONFUSED)
-    order = matrix_order(confusion, worst or None)  # It holds until a slider is let go.
+    order = matrix_order(confusion, worst)  # It holds until a slider is let go.
 
     def tooltip(cell: Any) -> Hover | None:
         """The first example in a cell."""
@@ -114,7 +108,6 @@ def _matrix(view: View, confusion: Confusion) -> None:
     _show(
         view,
         "confusion-matrix",
-        confusion,
         lambda found: matrix_chart(found, order, selected),
         also=order,
         on_cell=lambda column, row: _select_cell(view, order[row], order[column]),

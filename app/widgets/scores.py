@@ -19,7 +19,7 @@ from .text import literal, show_footer
 FOOTER_PIXELS = 44
 
 
-def show_scores(view: View, export: bool = True) -> Result:
+def show_scores(view: View, export: bool = True) -> None:
     """The view's scores, which follow its sliders, and any reason to distrust them."""
     explorer, rows = view.explorer, view.rows
     sampled = [Mark("Stratified sample", "note")] if view.workspace.request.sample < 1 else []
@@ -40,18 +40,14 @@ def show_scores(view: View, export: bool = True) -> Result:
         if export:
             export_menu(view)
     view.warm_up()
-    return scores.result
 
 
-def show_result(
-    result: Result, live: LiveView[Result] | None = None, marked: Sequence[Mark] = ()
-) -> None:
+def show_result(result: Result, live: LiveView[Result], marks: Sequence[Mark]) -> None:
     """The scores alone, for a page with no View. Sliders take their tracks from `live`."""
-    scores_at = None if live is None else live.then(lambda found: Scores(found, marked))
-    _mount(Scores(result, marked), scores_at)
+    _mount(Scores(result, marks), live.then(lambda found: Scores(found, marks)))
 
 
-def _mount(scores: Scores, live: LiveView[Scores] | None, n_folds: int = 1) -> None:
+def _mount(scores: Scores, live: LiveView[Scores], n_folds: int = 1) -> None:
     data = display("scores", scores, live, Scores.parts)
     mount("scores", "scores", data | {"legend": score_legend(n_folds)})
 
@@ -66,9 +62,7 @@ def show_model_notes(view: View, more: Iterable[str] = ()) -> None:
     )
     notes = [*more, *summary.notices, *data.notices, data.encoder.caveat if data.encoder else ""]
     if summary.n_folds > 1:
-        notes.append(
-            f"Each of {summary.n_folds} folds hides other classes. Scores are their means."
-        )
+        notes.append(f"Scores are means over {summary.n_folds} folds, each hiding other classes.")
     show_footer(sizes, notes)
 
 
