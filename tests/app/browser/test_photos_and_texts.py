@@ -47,7 +47,9 @@ def test_encoding_texts_is_found_after_a_reload_stops_and_takes_a_new_class(serv
     expect(main.get_by_text("may have met the unseen classes")).to_have_count(1, **PATIENT)
     visitor.settle().click("Attributes", "tab").click("Add a class")
     visitor.type("Name of the new class", "<b>refund</b>").tick("Add it to the data set")
-    visitor.type("Description (optional)", "I want my money back").click("Add the class")
+    visitor.type("Descriptions, one a line (optional)", "I want my money back").click(
+        "Add the class"
+    )
     visitor.page.wait_for_url(re.compile("new_classes"), **PATIENT)
     visitor.settle().open_page("Data").click("Attributes", "tab")
     expect(main.get_by_role("button", name="<b>refund</b>")).to_be_visible(**PATIENT)
