@@ -70,7 +70,7 @@ def show(view: View) -> None:
     with area:
         _TABS[tab][1](page)
     notices = [*(page.pile.notices if page.pile else ()), *page.model.notices]
-    show_footer("How this model came about", [*notices, page.model.provenance])
+    show_footer("How this model came about.", [*notices, page.model.provenance])
 
 
 def sidebar_groups(session: Session) -> tuple[str, ...]:
@@ -152,9 +152,10 @@ def _choose_names(state: ClassifyState) -> bool:
         with st.form("typed-names-form", border=False):
             st.text_area("Or type the names, one a line", key="typed-names")
             st.form_submit_button("Use these names", on_click=controls.guarded(take_typed))
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
             download("Sample names", lambda: _sample_files()[0], "names.txt")
             download("Sample texts", lambda: _sample_files()[1], "pile.csv")
+            st.caption("From `intents` (HWU64: Liu et al. 2019, CC BY 4.0).")
     preview, roles = state.names_preview() if files else None, state.saved.get("roles", {})
     if preview and preview.problem:
         show_error(message_of(preview.problem, "below"))

@@ -40,7 +40,7 @@ def show_history(page: Classified) -> None:
     made, undone = facts.all(), facts.removed()
     remove, restore = controls.guarded(facts.remove), controls.guarded(facts.restore)
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("This model, with its corrections", page.model.to_bytes, "model.npz")
+        download("Download this model", page.model.to_bytes, "model.npz")
         # A button's key names its correction, so a click from an older page never hits another.
         for key in list(made)[-1:]:
             st.button("Undo", f"undo-{key}", icon=":material/undo:", on_click=remove, args=[key])

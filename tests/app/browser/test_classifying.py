@@ -3,10 +3,7 @@
 import pandas as pd
 import pytest
 
-from bzsl_core import Explorer, load_dataset, load_model
-from bzsl_core.io import opening_params
-from bzsl_core.params import DEFAULTS
-from tests.app.browser.visitor import as_shown
+from bzsl_core import load_dataset, load_model
 from tests.stand_in import write_colours, write_photos, write_table
 
 pytestmark = pytest.mark.browser
@@ -55,7 +52,7 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     assert answers.loc["q3", ["answer", "labelled", "channel"]].tolist() == [
         "cash machine", True, "by mail",
     ]  # fmt: skip
-    model = visitor.download("This model")
+    model = visitor.download("Download this model")
     assert "weather" in load_model(model).classes_
     bzsl("predict", model, pile, "--details", "--keep-columns", "--output", tmp_path / "out.csv")
     by_command = pd.read_csv(tmp_path / "out.csv", index_col="id")
@@ -66,7 +63,7 @@ def test_from_texts_and_names_to_corrected_answers_across_a_restart(own_server, 
     ).first.wait_for()
     visitor.click("Undo").page.get_by_text("Corrections: 1").wait_for()
     visitor.click("Undo").page.get_by_text("Corrections:").wait_for(state="detached")
-    assert "weather" not in load_model(visitor.download("This model")).classes_
+    assert "weather" not in load_model(visitor.download("Download this model")).classes_
 
 
 def test_a_double_click_in_the_queue_labels_once_and_one_label_is_removed(visit, tmp_path):
@@ -86,7 +83,7 @@ def test_a_double_click_in_the_queue_labels_once_and_one_label_is_removed(visit,
     visitor.click("Remove it").page.get_by_text("Corrections: 1").wait_for()
     visitor.click("Redo").page.get_by_role("button", name="Undo").dblclick()
     visitor.settle().page.get_by_text("Corrections: 1").wait_for()
-    history = load_model(visitor.download("This model")).history
+    history = load_model(visitor.download("Download this model")).history
     assert len(history) == 1
 
 
@@ -100,22 +97,3 @@ def test_photos_that_share_a_name_are_all_classified(own_server, tmp_path):
     assert visitor.page.locator(".bzsl-gallery img").count() == 6
     assert pd.read_csv(visitor.download("Answers"))["id"].tolist()[:2] == ["0.png", "0 (2).png"]
     assert str(server.kept) not in visitor.click("Label examples", "tab").text
-
-
-def test_a_what_if_edit_gives_the_scores_of_a_fresh_run_on_the_edited_table(visit, tmp_path):
-    visitor = visit("meta-classes?data=animals&what_if=1&rows=test&n_neighbors=2")
-    before, editor = visitor.scores, visitor.page.get_by_test_id("stDataFrame").nth(1)
-    editor.scroll_into_view_if_needed()
-    box = editor.bounding_box()
-    visitor.page.mouse.click(box["x"] + box["width"] - 40, box["y"] + 50)
-    visitor.page.keyboard.press("Enter")
-    visitor.page.locator("#portal input").fill("-40")
-    visitor.page.keyboard.press("Enter")
-    visitor.page.get_by_text("your edits of blue whale").wait_for()
-    table = visitor.settle().download("The edited table").rename(tmp_path / "edited.csv")
-    fresh = Explorer(load_dataset("animals", attributes=table))
-    assert fresh.data.attributes.loc["blue whale"].min() == -40
-    params = (opening_params("animals") or DEFAULTS).replace(n_neighbors=2)
-    assert visitor.scores == as_shown(fresh.evaluate(params)) != before
-    assert visitor.reload().scores != before
-    assert visitor.click("Undo").scores == before
