@@ -368,6 +368,7 @@ def _label(example: Pile, name: str, model: BZSLClassifier) -> Correction:
 def _label_of_version_1(kept: Correction, model: BZSLClassifier) -> Correction:
     """A label that was kept by its features alone, in the order of the model's columns."""
     columns = _columns(model) if len(kept["features"]) == model.n_features_in_ else None
+    columns = kept.get("columns", columns)  # The link's migration names them where it can.
     row = Pile.of(np.array([kept["features"]]), feature_names=columns)
     return _label(row, kept["label"], model) | kept | {"columns": columns}
 
