@@ -12,7 +12,7 @@ from bzsl_app.state.classify import TYPED_NAMES, ClassifyState, start_from_names
 from bzsl_app.state.session import Session
 from bzsl_app.state.view import View
 from bzsl_core import InputError
-from bzsl_core.encoders.choice import PHOTO_AND_TEXT_MODEL
+from bzsl_core.encoders.choice import PHOTO_AND_TEXT_MODEL, SENTENCE_MODEL
 from bzsl_core.io import Request
 from bzsl_core.support import no_progress
 from tests.app.pages import visit
@@ -192,6 +192,17 @@ def test_a_question_about_the_names_is_asked_on_the_page(host):
     [box] = [each for each in app.selectbox if "first row" in each.label]
     assert not box.select("values").run().error
     assert "label" in app.multiselect[0].options
+
+
+def test_photos_start_from_names_with_the_encoder_that_is_chosen(host, stand_in, tmp_path):
+    photos = write_photos(tmp_path / "photos", each=5, classes=("red", "blue")).glob("*/*.png")
+    pile, session = {f"{n}.png": path.read_bytes() for n, path in enumerate(photos)}, Session(host)
+    start_from_names(session, {TYPED_NAMES: b"red\nblue"}, pile)
+    app = visit(host, "classify", model_from="names", names=session.link["names"])
+    assert not app.error
+    app.selectbox("names-encoder").select(SENTENCE_MODEL).run()
+    assert "does not read photos" in app.error[0].value
+    assert not app.selectbox("names-encoder").select(PHOTO_AND_TEXT_MODEL).run().error
 
 
 def test_released_corrections_sample_and_guarantee_open(kept_dir, stand_in):

@@ -178,6 +178,12 @@ def _choose_encoder(state: ClassifyState) -> None:
     """A box of the encoders that read class names beside photos or texts."""
     session, chosen = state.view.session, state.saved.get("encoder")
     offered = [*session.sources.encoders("photo and text"), *session.sources.encoders("text")]
+
+    def choose(name: str | None) -> None:
+        if name:
+            session.sources.allow_encoder(name)
+        state.saved.put("encoder", name)
+
     st.selectbox(
         "Encoder",
         list(dict.fromkeys(filter(None, [*offered, chosen]))),
@@ -186,7 +192,7 @@ def _choose_encoder(state: ClassifyState) -> None:
         accept_new_options=session.host.is_local,
         help="Photos need a model that reads both photos and words, such as SigLIP.",
         width=400,
-        **controls.bound("names-encoder", chosen, partial(state.saved.put, "encoder")),
+        **controls.bound("names-encoder", chosen, choose),
     )
 
 
