@@ -68,8 +68,8 @@ def ask(view: View, method: str, *arguments: Any, **keywords: Any) -> Any:
 def provenance_of(view: View, *records: Any) -> str:
     """The view's provenance, with the marks of all that these records computed."""
     own = view.explorer.provenance(view.params, view.rows, origin=view.setting.origin)
-    found = [own, *(getattr(record, "provenance", None) for record in records)]
-    found = [each for each in found if isinstance(each, Provenance)]
+    theirs = (getattr(record, "provenance", None) for record in records)
+    found = [own, *(each for each in theirs if isinstance(each, Provenance))]
     unseen_labels = not all(each.strictly_zero_shot for each in found)
     adapted = any(each.transductive for each in found)
     return str(replace(own, unseen_labels=unseen_labels, adapted=adapted))
