@@ -149,6 +149,16 @@ def test_a_slip_in_the_file_is_named(tmp_path, old, new, message):
         read_assignment(write_task(tmp_path, old, new))
 
 
+def test_the_manuals_assignment_can_be_done(tmp_path):
+    manual = (EXAMPLES.parents[1] / "docs" / "teaching.md").read_text("utf-8")
+    (tmp_path / "task.md").write_text(manual.split("````")[1].removeprefix("markdown"), "utf-8")
+    assignment = read_assignment(tmp_path / "task.md")
+    goal = assignment.questions[0]
+    curves = (assignment.explorer.sweep(Params(s=s), "kappa1") for s in (1, 2, 3, 5))
+    assert any(goal.is_met(result) for curve in curves for result in curve.results)
+    assert goal.score({}, assignment.explorer) == 0
+
+
 def test_an_assignment_takes_no_other_data(task, capsys):
     assert main(["serve", "letters", f"--assignment={task}"]) == 2
     assert "names its own data" in capsys.readouterr().err
