@@ -68,7 +68,8 @@ def read_assignment(
 ) -> Assignment:
     """Read a lecturer's file, load its data, and work out the right answers in `budget` bytes."""
     with reading(path, "an assignment, in UTF-8"):
-        sections = _sections(path.read_text("utf-8-sig"))
+        # With a non-breaking space after its ##, a question would merge into the one before.
+        sections = _sections(path.read_text("utf-8-sig").replace("\xa0", " "))
     headings = [section.heading for section in sections[1:]]
     if not headings or len(set(headings)) < len(headings):
         raise InputError(
@@ -185,7 +186,7 @@ def _question(section: _Section, explorer: Explorer, start: Params, sliders: str
         if key in values and not suited & values.keys():
             raise InputError(f"`{key}` has no effect on this kind of question. Leave it out.")
     start = read_setting(values.get("start", ""), start)
-    explorer.validate(start)  # A setting that the model refuses must not wait for a student.
+    at_start = explorer.validate(start)  # What the model refuses must not wait for a student.
     offered = [
         parameter_slider(name, getattr(start, name), explorer.stops(start, name, "validation"))
         for name in slider_names(start, values.get("sliders", sliders)) or sliders_of(start)
@@ -197,7 +198,10 @@ def _question(section: _Section, explorer: Explorer, start: Params, sliders: str
         if value not in stops.get(name, [getattr(start, name)]):
             raise InputError(f"The sliders cannot reach {name} = {value}. Put it under `start`.")
     if "goal" in values:
-        return kinds.Goal(*common, kinds.read_bounds(values["goal"]))
+        goal = kinds.Goal(*common, kinds.read_bounds(values["goal"]))
+        if goal.is_met(at_start):
+            raise InputError("The goal is met before a slider moves. Change it, or the `start`.")
+        return goal
     if "class" in values:
         return kinds.ClassQuestion(
             *common, kinds.right_classes(values["class"], explorer, asked_at)

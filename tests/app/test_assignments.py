@@ -115,7 +115,12 @@ def test_a_goal_is_judged_on_the_scores_as_they_are_shown(assignment):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("# Digits", "\ufeff# Digits"), ("goal: U", "Goal :  u"), ("κ1, s", "KAPPA1,s,")],
+    [
+        ("# Digits", "\ufeff# Digits"),
+        ("goal: U", "Goal :  u"),
+        ("κ1, s", "KAPPA1,s,"),
+        ("## Why", "##\xa0Why"),
+    ],
 )
 def test_a_file_as_people_type_it_is_the_same_assignment(assignment, tmp_path, old, new):
     path = write_task(tmp_path, old, new)
@@ -133,6 +138,7 @@ def test_a_file_as_people_type_it_is_the_same_assignment(assignment, tmp_path, o
         ("goal:", "gaol:", "under “Balance”: Cannot read the line 'gaol"),
         ("```bzsl\ngoal", "```\ngoal", "outside a ```bzsl block"),
         ("U above 10", "U near 10", "Cannot read the goal"),
+        ("U above 10", "U above 1", "met before a slider moves"),
         ("points: 2", "points: two", "Give a number"),
         ("points: 2", "number: U", "Make it two"),
         ("points: 2", "at: s = 2", "`at` has no effect"),
