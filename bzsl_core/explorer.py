@@ -496,7 +496,7 @@ class Explorer:
         return search
 
     def stored_search(self, base: Params = DEFAULTS, **switches: bool) -> Search | None:
-        """The stored result of `tune` with these `switches`, or None if it has never finished."""
+        """The stored result of `tune(base, **switches)`, or None if it has never finished."""
         plan = Plan(base, self.n_components, without=(), **switches)
         if search := SearchStore().load(self.data, plan):
             search.provenance = self.provenance(search.params, origin=search.origin)

@@ -222,7 +222,7 @@ def _tally(outcomes: Ints | Bools) -> tuple[Ints | Bools, Ints]:
 
 def interval_ends(resampled: Floats) -> Floats:
     """(2, …): the 95% percentile intervals along the last axis, of the resamples with a score."""
-    is_unknown = np.isnan(resampled).all(axis=-1)
+    is_unknown = np.asarray(np.isnan(resampled).all(axis=-1))
     known = np.where(is_unknown[..., None], 0, resampled)
     ends = np.nanpercentile(known, [50 - LEVEL / 2, 50 + LEVEL / 2], axis=-1)
     return np.where(is_unknown, np.nan, ends)

@@ -343,7 +343,7 @@ class Params:
         vars(self).update(_checked(vars(self)))
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields changed, such as `params.replace(kappa1=1)`."""
+        """A copy with these `changes` to its fields, such as `params.replace(kappa1=1)`."""
         if unknown := changes.keys() - vars(self).keys():
             raise TypeError(f"Params has no field {min(unknown)!r}.")
         # Only the changes are checked, since a curve makes many copies.

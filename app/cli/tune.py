@@ -62,8 +62,12 @@ def run(arguments: Namespace) -> None:
 
     explorer = explorer.with_components(search.n_components)
     others = {"validation": search.best.result}
-    details = {"trials": len(search.trials), "finished": search.finished}
-    details |= {"goal": goal, "fold_sd": spread}
+    details = {
+        "trials": len(search.trials),
+        "finished": search.finished,
+        "goal": goal,
+        "fold_sd": spread,
+    }
     params = report(arguments, explorer, search.params, search.origin, others, details)
     if search.steadiness and not arguments.json:
         print(search.steadiness)

@@ -13,7 +13,7 @@ scored exactly, so the answer is that of scoring every class.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -149,7 +149,8 @@ def winners_from_table(
 
     Many settings at one λ are scored as a batch, and the others are screened where that pays.
     """
-    by_scale, by_basis = defaultdict(list), defaultdict(list)
+    by_scale = defaultdict(list)
+    by_basis: dict[Hashable, list[Predictives]] = defaultdict(list)
     for params in settings:
         predictives = form_predictives(statistics, table.pools, params)
         if table.covers(predictives.scale):

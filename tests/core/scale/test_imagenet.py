@@ -75,18 +75,19 @@ def test_the_tied_family_streams_with_its_additions(folder):
     ],
 )
 def test_a_run_has_the_name_that_the_first_release_gave_it(params, name):
-    assert run_name(SimpleNamespace(files=()), params, "auto", 2**23) == name
+    assert run_name(SimpleNamespace(files=()), params.replace(ties="order"), "auto", 2**23) == name
 
 
 def test_a_checkpoint_and_a_result_of_the_first_release_open(folder):
     files = open_imagenet(folder)
     results_folder().mkdir(parents=True)
-    name = run_name(files, Params(), 8, 2**23)
+    params = Params(ties="order")
+    name = run_name(files, params, 8, 2**23)
     shutil.copy(RELEASED / "imagenet_checkpoint.npz", results_folder() / f"{name}.npz")
-    tally = count_hits(files, Params(), 8, runner=None, shard_values=2**23)
-    np.testing.assert_array_equal(tally.hits, in_memory_hits(files, Params(), 8))
+    tally = count_hits(files, params, 8, runner=None, shard_values=2**23)
+    np.testing.assert_array_equal(tally.hits, in_memory_hits(files, params, 8))
     stored = read_imagenet_result(RELEASED / "imagenet_result.json")
-    assert stored.params == Params()
+    assert stored.params == params
     assert stored.splits["all"]["per_image"] == pytest.approx(tally.hits[0, :, 12:].sum(axis=1) / 4)
 
 
