@@ -182,7 +182,7 @@ def answers_of(
     if not isinstance(top_k, int | np.integer) or top_k < 1:
         raise InputError(f"top-k is {top_k}. Use at least 1.")
     allowed = allowed_classes(predictor, only)
-    guarantee = guarantee_at(predictor, error_rate, allowed.all())
+    guarantee = guarantee_at(predictor, error_rate, bool(allowed.all()))
     rows, each = scored_rows(predictor, pile, allowed), np.arange(len(pile))
 
     top: dict[str, Any] = {}

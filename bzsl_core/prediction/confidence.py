@@ -40,7 +40,7 @@ def fit_shift(log_odds: Floats, right: Bools, weights: Floats) -> float:
         return float(weights @ (expit(log_odds + shift) - right)) + shift
 
     # Importing scipy.optimize would take longer than all the rest of `bzsl predict`.
-    return (_SHIFTS.start + bisect_left(_SHIFTS, 0, key=slope)) * _SHIFT_STEP
+    return (_SHIFTS.start + bisect_left(_SHIFTS, 0.0, key=slope)) * _SHIFT_STEP
 
 
 def with_top_probability(logits: Floats, top: Floats) -> Floats:

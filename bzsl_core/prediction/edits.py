@@ -85,8 +85,10 @@ def shots_in_force(edits: Sequence[Edit]) -> list[Shots]:
 
 def joined(batches: Sequence[Shots]) -> Shots | None:
     """Batches of shots as one, or None if there are none."""
-    arrays = zip(*((shots.features, shots.classes, shots.keys) for shots in batches), strict=True)
-    return Shots(*map(np.concatenate, arrays)) if batches else None
+    if not batches:
+        return None
+    features, classes, keys = zip(*((s.features, s.classes, s.keys) for s in batches), strict=True)
+    return Shots(np.vstack(features), np.concatenate(classes), np.concatenate(keys))
 
 
 def edited(trained: ClassStatistics, edits: Sequence[Edit], label_weight: float) -> ClassStatistics:

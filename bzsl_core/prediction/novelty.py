@@ -152,7 +152,7 @@ def fit_rule(final: Directions, folds: Sequence[tuple[Directions, Dataset]]) -> 
         stretch = final.lengths(shared).mean() / own.lengths(shared).mean()
         reaches.append(_SPARE_REACH * stretch * own.lengths(data.X_test).max())
     known, withheld, labels, is_unseen, balance = map(np.concatenate, zip(*parts, strict=True))
-    weights = group_weights(balance, is_unseen, np.mean(~final.statistics.neighbors.seen))
+    weights = group_weights(balance, is_unseen, float(np.mean(~final.statistics.neighbors.seen)))
     if len(known) < FEWEST_ROWS or not weights.any():
         return None
     unlisted = withheld[is_unseen], balance[is_unseen], labels[is_unseen]

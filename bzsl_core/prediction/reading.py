@@ -195,9 +195,9 @@ def read_names_and_pile(
     """
     from ..encoders import Encoder, class_vectors, default_encoder
 
-    classes = read_classes(names, options.get("roles"), options.get("encoding"))
-    reader = PileReader(predictor=None, **options | {"roles": classes.other_roles})
-    rows = next(reader.piles(pile))
+    reader = PileReader(predictor=None, **options)
+    classes = read_classes(names, reader.roles, reader.encoding)
+    rows = next(replace(reader, roles=classes.other_roles).piles(pile))
     if rows.examples is None:
         raise InputError("Class names can be matched only to texts or photos. Give some of those.")
     kind, words = rows.examples.kind, classes.descriptions

@@ -49,10 +49,10 @@ def show_history(page: Classified) -> None:
         if made:
             words = {key: f"{n}: {_described(made[key])}" for n, key in enumerate(made, 1)}
             with st.popover("Remove one"):
-                if key := st.selectbox(
+                if chosen := st.selectbox(
                     "Correction to remove", list(made)[::-1], None, words.__getitem__, width=480
                 ):
-                    st.button("Remove it", on_click=remove, args=[key])
+                    st.button("Remove it", on_click=remove, args=[chosen])
             last = _described(list(made.values())[-1])
             st.caption(literal(f"Corrections: {len(made)}. The last {last}."))
     show_notes([page.model.disclosure])
