@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bzsl_core import InputError, load_dataset
+from bzsl_core import InputError, load_dataset, load_model
 from bzsl_core.encoders import Encoder, choice
 from bzsl_core.io import Request, list_photos, photo_files
 from tests.stand_in import (
@@ -221,3 +221,13 @@ def test_sixteen_bit_photos_are_read_at_one_depth_that_new_photos_keep(tmp_path,
     files = [photo_bytes(Image.new("I;16", (4, 4), level)) for level in (200, 5000)]
     features = encoder.encode_photos(2, files.__getitem__).features
     assert (255 * features[:, 0]).round().tolist() == [12, 255]
+
+
+def test_a_saved_model_keeps_the_depth_of_the_photos_that_it_started_from(tmp_path, bzsl):
+    (tmp_path / "deep").mkdir()
+    for level in (200, 1020, 3000, 4000):
+        Image.new("I;16", (4, 4), level).save(tmp_path / "deep" / f"{level}.png")
+    (tmp_path / "names.txt").write_text("dark\npale")
+    bzsl("start", tmp_path / "names.txt", tmp_path / "deep", "--save", tmp_path / "m.npz")
+    alone = load_model(tmp_path / "m.npz").read(tmp_path / "deep" / "200.png")
+    assert round(255 * alone.features[0, 0]) == 12
