@@ -55,7 +55,8 @@ class Marking:
         """One row a student: the points, then what they rest on. Written answers' are blank."""
         explorer, rows = self.assignment.explorer, []
         for file, hand_in in self.counted.items():
-            points, details = {}, {}
+            points: dict[str, float | None] = {}
+            details: dict[str, Any] = {}
             for n, question in enumerate(self.assignment.questions, 1):
                 answer = hand_in.answers.get(question.heading)
                 column = f"Q{n} (of {question.points:g})"

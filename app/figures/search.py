@@ -33,8 +33,8 @@ def search_chart(search: Search) -> Chart:
         if shown.any()
     ]
     line = {"type": "scatter", "mode": "lines", "name": "Best so far", "hoverinfo": "skip"}
-    line |= {"x": numbers.tolist(), "y": np.fmax.accumulate(scores).tolist()}
-    traces.append(line | {"line": {"color": HARMONIC, "shape": "hv"}})
+    path = {"x": numbers.tolist(), "y": np.fmax.accumulate(scores).tolist()}
+    traces.append(line | path | {"line": {"color": HARMONIC, "shape": "hv"}})
     best = search.best
     traces.append(star("Choice", search.trials.index(best) + 1, best.objective))
     letter = best.goal[0].upper() + best.goal[1:]

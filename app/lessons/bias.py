@@ -48,7 +48,7 @@ class Bias(Lesson):
     """The prior correction on digits, as the share of unseen rows changes."""
 
     name, tab, shaping, unseen_labels = "bias", "Bias", ("share",), True
-    destination = "correction", {}
+    opens = "correction", {}
 
     @staticmethod
     def controls(state: State) -> list[Control]:

@@ -1,7 +1,7 @@
 """Two ways to fool yourself: tuning on test rows, and trusting a 2-D picture."""
 
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -125,14 +125,14 @@ class Fooling(Lesson):
         gaps = last["reported"] - last["fresh"]
         return {"test": gaps["test"], "validation": abs(gaps["validation"])}
 
-    @cached_property
+    @property
     def note(self) -> str:
         """The dashboard has no search on test rows."""
         if self._is_plane:
             return ""
         return "The dashboard searches on validation only, and scores all the test rows."
 
-    @cached_property
+    @property
     def destination(self) -> tuple[str, Mapping[str, str]]:
         """The search, or the same picture."""
         if self._is_plane:

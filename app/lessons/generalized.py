@@ -1,7 +1,6 @@
 """Why U collapses once seen classes compete, and why the summary is H."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from ..figures.chart import Chart
@@ -16,7 +15,7 @@ class Generalized(Lesson):
     """The letters, classified among the unseen classes alone or among all."""
 
     name, tab = "generalized", "Generalized"
-    source, destination = "letters", ("confusion", {})
+    source, opens = "letters", ("confusion", {})
 
     @staticmethod
     def controls(state: State) -> list[Control]:
@@ -43,7 +42,7 @@ class Generalized(Lesson):
             "share": 100 * data.seen[data.test_labels].mean(),
         }
 
-    @cached_property
+    @property
     def note(self) -> str:
         """The dashboard has no classic task."""
         if self.state["search"] == "all":

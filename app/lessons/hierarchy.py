@@ -39,7 +39,7 @@ class Hierarchy(Lesson):
 
     name, tab, shaping = "hierarchy", "The hierarchy", ("kappa0", "kappa1")
     base = Params(m_ratio=_M / 2, s=1, n_neighbors=3)  # that from which the world is drawn
-    destination = "meta-classes", {"meta_tab": "map"}
+    opens = "meta-classes", {"meta_tab": "map"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:

@@ -49,7 +49,7 @@ class Hull(Lesson):
     base = Params(
         kappa0=0.01, kappa1=3, s=1, prototype_kernel="linear", prototype_ridge=0.01, adapt_kappa=3
     )
-    destination = "meta-classes", {"meta_tab": "class"}
+    opens = "meta-classes", {"meta_tab": "class"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:

@@ -1,7 +1,6 @@
 """Why U peaks at a middling κ1 and hardly depends on κ0."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from bzsl_core import Dataset, Params
@@ -57,6 +56,6 @@ class Kappa(Lesson):
             "swing": small.max() - small.min(),
         }
 
-    @cached_property
+    @property
     def destination(self) -> tuple[str, Mapping[str, str]]:
         return "explore", {"along": self.state["along"]}

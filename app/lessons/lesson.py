@@ -37,8 +37,7 @@ class Lesson(ABC):
     rows: ClassVar[str] = "test"  # those that it scores, and on which its setting was chosen
     source: ClassVar[str]  # the built-in data set, unless it makes its own `data`
     base: ClassVar[Params] = DEFAULTS  # the setting, but for the fields that have a control
-    destination: tuple[str, Mapping[str, str]]  # the dashboard's page for it, and keys of its link
-    note = ""  # how the dashboard will differ from the lesson, if it will
+    opens: ClassVar[tuple[str, Mapping[str, str]]]  # its `destination`, if no control changes that
 
     def __init__(self, state: State) -> None:
         """`state` holds a value for each control."""
@@ -58,6 +57,16 @@ class Lesson(ABC):
     def params(self) -> Params:
         """The setting on show."""
         return self.base.replace(**{k: v for k, v in self.state.items() if k in PARAMETERS})
+
+    @property
+    def destination(self) -> tuple[str, Mapping[str, str]]:
+        """The dashboard's page for it, and keys of its link."""
+        return self.opens
+
+    @property
+    def note(self) -> str:
+        """How the dashboard will differ from the lesson, if it will."""
+        return ""
 
     def curve(self, name: str) -> Curve:
         """The scores along one setting, which are kept wherever its own slider stands."""

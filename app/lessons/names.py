@@ -37,7 +37,7 @@ class Names(Lesson):
     """The intents' scores along κ1, as their classes are worded badly, plainly or well."""
 
     name, tab, shaping, rows = "names", "Names", ("words",), "validation"
-    base, destination = Params(kappa0=5, s=4), ("explore", {"along": "kappa1"})
+    base, opens = Params(kappa0=5, s=4), ("explore", {"along": "kappa1"})
 
     @staticmethod
     def controls(state: State) -> list[Control]:

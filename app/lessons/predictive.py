@@ -47,7 +47,7 @@ class Predictive(Lesson):
 
     name, tab, shaping = "predictive", "Prior to predictive", ()
     base = Params(kappa0=0.1, kappa1=1)
-    destination = "meta-classes", {"meta_tab": "class"}
+    opens = "meta-classes", {"meta_tab": "class"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:

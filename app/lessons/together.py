@@ -26,7 +26,7 @@ class Together(Lesson):
     name, tab, rows = "together", "s and κ1", "validation"
     #: With these, every class has the prior's covariance and κ1 moves no mean, as in the formula.
     source, base = "intents", Params(kappa0=0.001, m_ratio=1000)
-    destination = "tune", {"tune": "landscape", "pair": "s,kappa1"}
+    opens = "tune", {"tune": "landscape", "pair": "s,kappa1"}
 
     @staticmethod
     def controls(state: State) -> list[Control]:

@@ -36,7 +36,7 @@ class ZeroShot(Lesson):
 
     name, tab, shaping = "zero-shot", "Zero-shot", ("traits",)
     base = Params(kappa0=0.01, kappa1=3)  # with two neighbours, as in the paper's Figure 1
-    destination = "meta-classes", {"meta_tab": "class", "class": _WHALE}
+    opens = "meta-classes", {"meta_tab": "class", "class": _WHALE}
 
     @staticmethod
     def controls(state: State) -> list[Control]:

@@ -66,6 +66,11 @@ def _moves(question: Question, kept: Facts) -> dict[str, float]:
     return {each.key: value for each, value in values if value in each.stops}
 
 
+def _reset(question: Question, kept: Facts) -> None:
+    for each in question.sliders:
+        kept.remove(_key(question, each.key))
+
+
 def _key(question: Question, part: str = "answer") -> str:
     """What a question's answer, or one of its sliders, is kept under."""
     return f"{part} of {question.heading}"
@@ -84,8 +89,7 @@ def _show_question(assignment: Assignment, question: Question, kept: Facts) -> N
             slider(
                 each.key, each.key, each.label, each.stops, value, partial(kept.put, key), **style
             )
-        moves = [_key(question, each.key) for each in question.sliders]
-        reset = controls.guarded(lambda: [kept.remove(key) for key in moves])
+        reset = controls.guarded(partial(_reset, question, kept))
         st.button("Reset the sliders", type="tertiary", icon=":material/undo:", on_click=reset)
     with figures.container(gap="xsmall"):
         _show_figures(assignment, question, params)
@@ -118,7 +122,7 @@ def _show_figures(assignment: Assignment, question: Question, params: Params) ->
     figures = {"all": _FIGURES["all"]} if family_of(params).is_baseline else _FIGURES
     with st.container(horizontal=True):
         figure = controls.segments("Figure", "figure", figures, label_visibility="collapsed")
-        style = {"label_visibility": "collapsed", "disabled": figure == "all"}
+        style: dict[str, Any] = {"label_visibility": "collapsed", "disabled": figure == "all"}
         name = controls.select("Class", "class", {each: each for each in unseen}, **style)
     overview = Overview(explorer, question.start, "validation", name)
 

@@ -187,10 +187,9 @@ def _ask_for_comparison(
 
     def begin() -> None:
         run, own = KeptComparison(view.setting.n_components, keywords), view.session.host.methods
-        methods = {"methods": {name: own[name] for name in keywords.get("methods", ())}}
-        work = partial(
-            view.background_explorer().compare, **keywords | methods, into=run.comparison
-        )
+        methods = {name: own[name] for name in keywords.get("methods", ())}
+        given: dict[str, Any] = keywords | {"methods": methods, "into": run.comparison}
+        work = partial(view.background_explorer().compare, **given)
         job = Job("The comparison", subject, run)
         jobs.start(kind, job, lambda progress: work(progress=progress), KEPT_COMPARISON)
 

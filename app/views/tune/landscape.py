@@ -1,5 +1,6 @@
 """The landscape of settings, and the map of any two. Both are always on validation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -125,14 +126,13 @@ def _choose_pair(view: View, landscape: Landscape) -> list[str]:
     if not landscape.finished and {"s", "kappa1"} <= landscape.axes.keys():
         ranked.insert(0, ["s", "kappa1"])  # It is the strongest on most data, so the map can stay.
     linked = [view.session.link.get(key, "") for key in ("across", "up")]
-    pairs = {}
+    pairs: dict[frozenset[str], Sequence[str]] = {}
     for pair in (linked, *ranked, STRENGTHS, *combinations(sliders, 2)):
         if len(set(pair) & set(sliders)) == 2:
             pairs.setdefault(frozenset(pair), pair)
     options = {",".join(pair): pair_name(*pair) for pair in pairs.values()}
-    return controls.select("Map", "pair", options, label_visibility="collapsed", width=150).split(
-        ","
-    )
+    chosen = controls.select("Map", "pair", options, label_visibility="collapsed", width=150)
+    return chosen.split(",")
 
 
 def show_trade(view: View) -> list[str]:
