@@ -16,7 +16,6 @@ from .calibration.scores import LabelledScores
 from .calibration.study import CorrectionStudy
 from .data import checks
 from .data.dataset import Dataset
-from .data.names import positions, suggestion
 from .evaluation.caches import DEFAULT_BUDGET, Caches
 from .evaluation.evaluator import Evaluator
 from .evaluation.provenance import EDITED, Provenance
@@ -31,6 +30,7 @@ from .inspection.diagnosis import Diagnosis, diagnosis_of
 from .inspection.explanation import Explanation, explain
 from .inspection.landscape import Landscape
 from .inspection.meta_class import MetaClass, inspect_class
+from .inspection.rivals import locate
 from .inspection.summary import Summary, summary_of
 from .inspection.sweeps import Curve, HeatMap
 from .metrics import Predictions, Result
@@ -39,7 +39,7 @@ from .prediction.build import build_predictor
 from .selection.candidates import candidates_for, chosen
 from .selection.comparison import Comparison, ComparisonRun, Row
 from .selection.plan import Plan, Search
-from .selection.store import SearchStore
+from .selection.store import load_search, tune_once
 from .selection.tuning import Validator
 from .support.errors import InputError
 from .support.types import Components, Floats, Progress, no_progress
@@ -144,10 +144,10 @@ class Explorer:
             size: the first K are taken, or the class's own members fill the places that are left.
             No other class changes.
         """
-        names, chosen = self.data.class_names, dict(self.data.members)
+        names, chosen, task = self.data.class_names, dict(self.data.members), self.task("test")
         for name, given in members.items():
-            target = _position(self.data, name)
-            wanted = [_position(self.data, c) for c in np.atleast_1d(np.asarray(given, object))]
+            target = locate(task, name)[1]
+            wanted = [locate(task, c)[1] for c in np.atleast_1d(np.asarray(given, object))]
             if unfit := [names[c] for c in wanted if c == target or not self.data.seen[c]]:
                 raise InputError(
                     f"{unfit[0]!r} cannot be a member for {names[target]!r}. "
@@ -397,7 +397,7 @@ class Explorer:
         The table has one row an attribute, most telling first: its value in the class, its means in
         the members and the runners-up, and its `pull` toward the members.
         """
-        target = _position(self.data, name)
+        target = locate(self.task("test"), name)[1]
         members = self._test.meta_classes(params).members[target].tolist()
         neighbors = self._test.fit(params).statistics.neighbors
         count = 2 * len(members) + 1
@@ -488,7 +488,7 @@ class Explorer:
             with runner_at(scheduler) as runner:
                 on_cluster: Validator = partial(ClusterValidation, runner)
                 validate = Validation if runner.is_local else on_cluster
-                SearchStore().tuned(self.data, plan, self._test.caches, progress, search, validate)
+                tune_once(self.data, plan, self._test.caches, progress, search, validate)
         finally:
             if search.trials:
                 self._origins[search.params, search.n_components] = search.origin
@@ -498,7 +498,7 @@ class Explorer:
     def stored_search(self, base: Params = DEFAULTS, **switches: bool) -> Search | None:
         """The stored result of `tune(base, **switches)`, or None if it has never finished."""
         plan = Plan(base, self.n_components, without=(), **switches)
-        if search := SearchStore().load(self.data, plan):
+        if search := load_search(self.data, plan):
             search.provenance = self.provenance(search.params, origin=search.origin)
         return search
 
@@ -610,12 +610,3 @@ class Explorer:
         if rows == "test" and (warning := self._test.fit(params).statistics.space.warning):
             warnings.warn(warning, stacklevel=3)
         return self.task(rows)
-
-
-def _position(data: Dataset, name: Any) -> int:
-    """A class's position, by its name."""
-    names = data.class_names
-    position = int(positions([str(name)], names)[0])
-    if position < 0:
-        raise InputError(f"There is no class {name!r}.{suggestion(str(name), names)}")
-    return position

@@ -104,6 +104,13 @@ def class_accuracy(labels: Ints, predictions: Ints, n_classes: int) -> Floats:
     return percent(right, np.bincount(labels, minlength=n_classes))
 
 
+def row_weights(labels: Ints, seen: Bools) -> Floats:
+    """(N,) each row's part in U or S: 1 / (its class's rows × its group's classes with rows)."""
+    counts = np.bincount(labels, minlength=len(seen))
+    group_sizes = np.where(seen, np.count_nonzero(counts[seen]), np.count_nonzero(counts[~seen]))
+    return 1 / (counts * group_sizes)[labels]
+
+
 def mean_of_known(values: Floats) -> float:
     """The mean of the values that are not NaN, or NaN if there are none."""
     known = values[~np.isnan(values)]

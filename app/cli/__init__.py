@@ -8,35 +8,27 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NamedTuple
 
 from .console import BAD_INPUT, INTERRUPTED, STOPPED, exiting_on_interrupt, safe_streams, say
 
-
-class Command(NamedTuple):
-    """A subcommand: its module in this package, and its line in `bzsl --help`."""
-
-    module: str
-    summary: str
-
-
+#: Each subcommand, which is a module of this package, and its line in `bzsl --help`.
 COMMANDS = {
-    "serve": Command("serve", "open the dashboard"),
-    "eval": Command("evaluate", "score the test rows at one setting"),
-    "tune": Command("tune", "search the settings on validation, then score the choice"),
-    "compare": Command("compare", "tune every model and baseline, and print one table"),
-    "report": Command("report", "write figures and tables for a paper"),
-    "handout": Command("handout", "write a web page whose sliders need no server, or the lessons"),
-    "mark": Command("mark", "mark an assignment's hand-ins, and write a gradebook"),
-    "correct": Command("correct", "correct the class prior of any model, from its scores"),
-    "predict": Command("predict", "classify new rows with a saved model"),
-    "check": Command("check", "score a saved model on labelled examples"),
-    "guarantee": Command("guarantee", "guarantee a model's error rate by a labelled sample"),
-    "start": Command("start", "make a model from class names and unlabelled texts or photos"),
-    "embed": Command("embed", "write the features of photos or texts"),
-    "roles": Command("roles", "show what each file, sheet, array and column is taken for"),
-    "fetch": Command("fetch", "download a benchmark from its makers"),
-    "convert": Command("convert", "write a data set as res101.mat and att_splits.mat"),
+    "serve": "open the dashboard",
+    "eval": "score the test rows at one setting",
+    "tune": "search the settings on validation, then score the choice",
+    "compare": "tune every model and baseline, and print one table",
+    "report": "write figures and tables for a paper",
+    "handout": "write a web page whose sliders need no server, or the lessons",
+    "mark": "mark an assignment's hand-ins, and write a gradebook",
+    "correct": "correct the class prior of any model, from its scores",
+    "predict": "classify new rows with a saved model",
+    "check": "score a saved model on labelled examples",
+    "guarantee": "guarantee a model's error rate by a labelled sample",
+    "start": "make a model from class names and unlabelled texts or photos",
+    "embed": "write the features of photos or texts",
+    "roles": "show what each file, sheet, array and column is taken for",
+    "fetch": "download a benchmark from its makers",
+    "convert": "write a data set as res101.mat and att_splits.mat",
 }
 _TOP_LEVEL_FLAGS = ("-h", "--help", "--version")
 
@@ -73,11 +65,11 @@ def _parser_for(chosen: str) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"bzsl {version('bzsl')}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, command in COMMANDS.items():
+    for name, summary in COMMANDS.items():
         # An abbreviation that works today would break when a flag is added.
-        subparser = subparsers.add_parser(name, help=command.summary, allow_abbrev=False)
+        subparser = subparsers.add_parser(name, help=summary, allow_abbrev=False)
         if name == chosen:
-            module = import_module(f".{command.module}", __name__)
+            module = import_module(f".{name}", __name__)
             subparser.description = module.__doc__
             subparser.set_defaults(run=module.run)
             module.add_arguments(subparser)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..metrics import harmonic_mean
+from ..metrics import harmonic_mean, row_weights
 from ..support.types import Bools, Floats
 from .scores import LabelledScores
 
@@ -50,9 +50,7 @@ def seen_unseen_curve(scored: LabelledScores) -> SeenUnseenCurve | None:
     gaps = scored.scores[rows, best_seen].astype(np.float64) - scored.scores[rows, best_unseen]
     margins, steps = np.unique(gaps, return_inverse=True)
 
-    counts = np.bincount(labels, minlength=len(seen))
-    group_sizes = np.where(is_seen, np.count_nonzero(counts[seen]), np.count_nonzero(counts[~seen]))
-    worth = 100 / (counts[labels] * group_sizes)
+    worth = 100 * row_weights(labels, seen)
     gained = np.bincount(steps, worth * (best_unseen == labels))
     lost = np.bincount(steps, worth * (best_seen == labels))
     return SeenUnseenCurve(

@@ -198,15 +198,20 @@ def _validation_task(data: Dataset, acting_unseen: Ints, rng: np.random.Generato
         # With tiny classes, holding out can leave no spread to learn from, so one keeps its rows.
         is_train |= np.isin(data.train_labels, _varying_class(data, ~is_unseen))
         is_scored = ~is_train
-    renumbered = np.where(data.seen, data.seen.cumsum() - 1, -1)
+    rows = data.train_rows
+    return replace(seen_classes_of(data), train_rows=rows[is_train], test_rows=rows[is_scored])
+
+
+def seen_classes_of(data: Dataset) -> Dataset:
+    """The training rows alone, with the seen classes numbered from 0."""
+    seen = data.seen
     return replace(
         data,
-        labels=renumbered[data.labels],
-        attributes=data.attributes[data.seen],
-        other_attributes={},
-        descriptions=data.descriptions and tuple(compress(data.descriptions, data.seen)),
-        train_rows=data.train_rows[is_train],
-        test_rows=data.train_rows[is_scored],
+        labels=np.where(seen, seen.cumsum() - 1, -1)[data.labels],
+        attributes=data.attributes[seen],
+        other_attributes={name: table[seen] for name, table in data.other_attributes.items()},
+        descriptions=data.descriptions and tuple(compress(data.descriptions, seen)),
+        test_rows=data.test_rows[:0],
         validation_classes=data.validation_classes[:0],
     )
 

@@ -4,6 +4,7 @@ Any-shot learning scores a task again as each unseen class gets labelled example
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -11,13 +12,12 @@ import numpy as np
 from ..calibration.scores import LabelledScores, decide
 from ..calibration.temperature import fit_temperature
 from ..data.dataset import Dataset
-from ..data.splits import MAX_SHOTS, shot_numbers, validation_tasks
+from ..data.splits import shot_numbers, validation_tasks
 from ..families.registry import family_of
 from ..families.scoring import class_scores
 from ..metrics import Predictions, Result, mean_result, score_predictions
 from ..params import Params, is_corrected, max_neighbors
 from ..support.cache import size_in_bytes
-from ..support.errors import InputError
 from ..support.parallel import blocks
 from ..support.types import Components, Progress
 from .caches import Caches
@@ -130,31 +130,26 @@ def _neighbours_that_fit(evaluator: Evaluator, params: Params) -> list[Params]:
     return [params.replace(n_neighbors=k) for k in around[: max(0, spare_tables)]]
 
 
-def evaluate_with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:
-    """One fold's result once each unseen class has been given this many labelled test rows.
-
-    Every row that could be a shot is left out of scoring at any number of shots, so results are
-    comparable. A class that has shots still counts in U.
-    """
-    if not 0 <= shots <= MAX_SHOTS:
-        raise InputError(f"The number of shots is {shots}. Use 0 to {MAX_SHOTS}.")
-    return evaluator.remember(
-        ("shots", params, shots), lambda: _with_shots(evaluator, params, shots)
-    )
-
-
 def shots_curve(task: Task, params: Params, progress: Progress) -> list[Result]:
     """The results at 0, 1, 2… shots, as far as every fold's pool allows."""
     most = min(int(shot_numbers(fold.data).max(initial=0)) for fold in task.folds)
     params, results = task.nearest_valid(params), []
     for shots in range(most + 1):
-        results.append(mean_result([evaluate_with_shots(f, params, shots) for f in task.folds]))
+        by_fold = [
+            fold.remember(("shots", params, shots), partial(with_shots, fold, params, shots))
+            for fold in task.folds
+        ]
+        results.append(mean_result(by_fold))
         progress(len(results) / (most + 1))
     return results
 
 
-def _with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:
-    """Rescore only the classes that get shots, since no other predictive changes."""
+def with_shots(evaluator: Evaluator, params: Params, shots: int) -> Result:
+    """One fold's result once each unseen class has been given this many labelled test rows.
+
+    Every row that could be a shot is left out of scoring at any number of shots, so results are
+    comparable. A class that has shots still counts in U, and no other class's predictive changes.
+    """
     data, fit = evaluator.data, evaluator.fit(params)
     numbers = shot_numbers(data)
     scored, given = numbers == 0, (numbers > 0) & (numbers <= shots)

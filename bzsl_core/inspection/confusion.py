@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.names import name_ranks
 from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task
-from ..metrics import Result, class_accuracy, percent, scores_in_words
+from ..metrics import Result, class_accuracy, percent, row_weights, scores_in_words
 from ..params import Params
 from ..support.records import Record
 from ..support.types import Bools, Floats, Ints
@@ -121,7 +121,7 @@ def confusion_of(task: Task, params: Params, rows: str, provenance: Provenance) 
         entry_of = np.where(fold.seen == first, np.arange(len(first)), second_entries)
         labels.append(entry_of[fold.labels])
         predicted.append(entry_of[fold.predicted])
-        weights.append(_weights(fold.labels, fold.seen) / len(predictions.folds))
+        weights.append(row_weights(fold.labels, fold.seen) / len(predictions.folds))
     positions = np.concatenate([fold.data.test_rows for fold in task.folds])
     return Confusion(
         class_names=tuple(names),
@@ -136,13 +136,6 @@ def confusion_of(task: Task, params: Params, rows: str, provenance: Provenance) 
         rows=rows,
         provenance=provenance,
     )
-
-
-def _weights(labels: Ints, seen: Bools) -> Floats:
-    """(N,): 1 / (the rows of a row's class × the classes with rows in its group)."""
-    counts = np.bincount(labels, minlength=len(seen))
-    group_sizes = np.where(seen, np.count_nonzero(counts[seen]), np.count_nonzero(counts[~seen]))
-    return 1 / (counts * group_sizes)[labels]
 
 
 def confusion_cells(labels: Ints, predictions: Ints, ranks: Ints) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def fit_space(
         if standardize:
             centered /= scale
         basis = spaces.principal_axes_of_rows(centered, kept)
-    return FeatureSpace(center, scale, basis, row_transform=transform, standardized=standardize)
+    return FeatureSpace(center, scale, basis, row_transform=transform)
 
 
 def statistics_in(

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
+from ..data.names import listed
 from ..support.errors import InputError
 from ..support.parallel import blocks, for_each
 from ..support.types import Components, Floats
@@ -40,7 +41,6 @@ class FeatureSpace:
     notices: tuple[str, ...] = ()
     warning: str = ""
     row_transform: str | None = None
-    standardized: bool = False
     sphere: Floats | None = None  # (D,) what v̄·I becomes here, if `along_axes_of_sphere` was used
 
     @property
@@ -189,9 +189,8 @@ def require_variation(any_feature_varies: bool) -> None:
 
 def dropped_columns_notice(columns: Sequence[int], names: Sequence[str] | None) -> str:
     """The notice that names the constant columns."""
-    listed = [repr(names[column]) if names else f"column {column + 1}" for column in columns]
-    more = f" and {len(listed) - 20} more" if len(listed) > 20 else ""
-    return f"Dropped, as constant within every seen class: {', '.join(listed[:20])}{more}."
+    dropped = [repr(names[column]) if names else f"column {column + 1}" for column in columns]
+    return f"Dropped, as constant within every seen class: {listed(dropped, 20)}."
 
 
 def parse_components(text: str) -> Components:

@@ -5,5 +5,4 @@ from .class_splits import MAX_SPLITS
 from .comparison import ClassSplit, Comparison, Row
 from .methods import Method
 from .plan import GRID, Plan, Search, Trial
-from .store import SearchStore
 from .supplied import matched

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import replace
-from itertools import compress
 from numbers import Integral
 
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.splits import draw_split
+from ..data.splits import draw_split, seen_classes_of
 from ..support.errors import InputError
 
 MAX_SPLITS = 100
@@ -26,7 +25,7 @@ def class_splits(
     """
     if not isinstance(count, Integral) or not 1 <= count <= MAX_SPLITS:
         raise InputError(f"The number of splits is {count!r}. Use 1 to {MAX_SPLITS}.")
-    source = _seen_classes_of(data) if seen_only else data
+    source = seen_classes_of(data) if seen_only else data
     rows = np.union1d(source.train_rows, source.test_rows)
     labels = source.name_ranks[source.labels[rows]]
     groups = None if source.groups is None else source.groups[rows]
@@ -61,17 +60,3 @@ def _number_unseen(data: Dataset, n_classes: int) -> int:
         )
     share = float(np.mean(~data.seen))
     return min(max(2, round(n_classes * share)), n_classes - _FEWEST_SEEN)
-
-
-def _seen_classes_of(data: Dataset) -> Dataset:
-    """The training rows alone, with the seen classes numbered from 0."""
-    seen = data.seen
-    return replace(
-        data,
-        labels=np.where(seen, seen.cumsum() - 1, -1)[data.labels],
-        attributes=data.attributes[seen],
-        other_attributes={name: table[seen] for name, table in data.other_attributes.items()},
-        descriptions=data.descriptions and tuple(compress(data.descriptions, seen)),
-        test_rows=data.test_rows[:0],
-        validation_classes=data.validation_classes[:0],
-    )

@@ -25,7 +25,7 @@ from .candidates import EXTENDED, LOGISTIC, Candidate
 from .class_splits import class_splits
 from .methods import Method, MethodError, MethodSearch, in_words
 from .plan import Plan, Trial
-from .store import SearchStore
+from .store import tune_once
 from .supplied import matched
 
 _UNKNOWN = (math.nan, math.nan)
@@ -418,7 +418,7 @@ def _tuned_row(
 ) -> Row:
     """Tune a model on one split's validation task, and score its choice on the test rows."""
     variant = with_attributes(data, model.attributes) if model.attributes else data
-    best = SearchStore().tuned(variant, plan, caches, progress).best
+    best = tune_once(variant, plan, caches, progress).best
     evaluator, params = Evaluator(variant, best.n_components, caches), best.params
     right = evaluator.predict(params) == data.test_labels
     return replace(

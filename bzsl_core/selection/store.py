@@ -17,42 +17,35 @@ from .tuning import REVISION, Validator, tune
 _SEARCHES = DiskCache("searches-v3", budget=64 * 2**20)
 
 
-class SearchStore:
-    """Finished searches. Those of another `REVISION` of the search are never found."""
-
-    def tuned(
-        self,
-        data: Dataset,
-        plan: Plan,
-        caches: Caches | None = None,
-        progress: Progress = no_progress,
-        search: Search | None = None,
-        validate: Validator = Validation,
-    ) -> Search:
-        """The stored search, or a new one, which is then stored."""
-        if stored := self.load(data, plan):
-            search = search or Search()
-            search.trials, search.finished = stored.trials, True
-            return search
-        search = tune(data, plan, caches, progress, search, validate)
-        self.save(data, plan, search)
-        return search
-
-    def load(self, data: Dataset, plan: Plan) -> Search | None:
-        """The stored search, if there is one."""
-        key = _key(data, plan)
-        if (value := _SEARCHES.get([key]).get(key)) is None:
-            return None
-        trials = [
-            Trial(Params(**fields), n_components, Result(*scores), unseen_only, tuple(further))
-            for fields, n_components, scores, unseen_only, further in json.loads(value)
-        ]
-        return Search(trials, finished=True)
-
-    def save(self, data: Dataset, plan: Plan, search: Search) -> None:
-        """Store a finished search."""
+def tune_once(
+    data: Dataset,
+    plan: Plan,
+    caches: Caches | None = None,
+    progress: Progress = no_progress,
+    search: Search | None = None,
+    validate: Validator = Validation,
+) -> Search:
+    """The stored search, or a new one, which is then stored."""
+    search = search or Search()
+    if stored := load_search(data, plan):
+        search.trials, search.finished = stored.trials, True
+    else:
+        tune(data, plan, caches, progress, search, validate)
         trials = [[changed_fields(trial.params), *astuple(trial)[1:]] for trial in search.trials]
         _SEARCHES.put({_key(data, plan): json.dumps(trials).encode()})
+    return search
+
+
+def load_search(data: Dataset, plan: Plan) -> Search | None:
+    """The stored search, if there is one of this `REVISION`."""
+    key = _key(data, plan)
+    if (value := _SEARCHES.get([key]).get(key)) is None:
+        return None
+    trials = [
+        Trial(Params(**fields), n_components, Result(*scores), unseen_only, tuple(further))
+        for fields, n_components, scores, unseen_only, further in json.loads(value)
+    ]
+    return Search(trials, finished=True)
 
 
 def _key(data: Dataset, plan: Plan) -> bytes:

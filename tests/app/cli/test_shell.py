@@ -45,7 +45,7 @@ def correct(scores, to):
 def test_every_command_has_its_help(name, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([name, "--help"])
-    module = import_module(f"bzsl_app.cli.{COMMANDS[name].module}")
+    module = import_module(f"bzsl_app.cli.{name}")
     assert "".join(module.__doc__.split()) in "".join(capsys.readouterr().out.split())
 
 

@@ -8,7 +8,7 @@ from bzsl_core import Explorer, Params
 from bzsl_core.data.splits import shot_numbers
 from bzsl_core.evaluation import Caches, Evaluator, warm_around
 from bzsl_core.evaluation import evaluator as evaluators
-from bzsl_core.evaluation.tasks import Task, evaluate_with_shots
+from bzsl_core.evaluation.tasks import Task, with_shots
 from bzsl_core.inspection.sweeps import sweep
 from bzsl_core.solver import table
 from tests import oracles
@@ -117,7 +117,7 @@ def test_any_shot_scores_the_same_rows_at_every_point(shots):
     examples = {c: data.X_test[given & (data.test_labels == c)] for c in data.test_labels[given]}
     best = oracles.log_likelihood(data, Params(), shots=examples).argmax(axis=1)
     expected = oracles.gzsl_scores(data.test_labels[numbers == 0], best[numbers == 0], data.seen)
-    found = evaluate_with_shots(Evaluator(data), Params(), shots)
+    found = with_shots(Evaluator(data), Params(), shots)
     assert (found.unseen, found.seen, found.harmonic) == pytest.approx(expected)
 
 

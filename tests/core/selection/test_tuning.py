@@ -9,7 +9,7 @@ from bzsl_core.evaluation import Evaluator
 from bzsl_core.io.builtin import BUILT_IN, opening_params
 from bzsl_core.metrics import Result
 from bzsl_core.selection import Plan, Search, Trial, tuning
-from bzsl_core.selection.store import SearchStore
+from bzsl_core.selection.store import load_search, tune_once
 from bzsl_core.selection.tuning import tune
 from tests.samples import toy
 
@@ -96,9 +96,9 @@ def test_a_choice_at_the_end_of_its_range_is_pointed_out():
 
 
 def test_a_stored_search_is_not_reused_once_the_search_has_changed(monkeypatch):
-    SearchStore().tuned(toy(), QUICK)
+    tune_once(toy(), QUICK)
     monkeypatch.setattr("bzsl_core.selection.store.REVISION", tuning.REVISION + 1)
-    assert SearchStore().load(toy(), QUICK) is None
+    assert load_search(toy(), QUICK) is None
 
 
 @pytest.mark.slow
@@ -124,23 +124,23 @@ def test_a_given_target_prior_carries_over_to_validation():
 
 
 def test_a_stopped_search_keeps_its_trials_and_is_not_stored():
-    search, store = Search(), SearchStore()
+    search = Search()
 
     def stop_after_five(share):
         if len(search.trials) == 5:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        store.tuned(toy(), Plan(), None, stop_after_five, search)
+        tune_once(toy(), Plan(), None, stop_after_five, search)
     assert search.best.objective == max(trial.result.harmonic for trial in search.trials)
     assert not search.finished
-    assert store.load(toy(), Plan()) is None
+    assert load_search(toy(), Plan()) is None
 
 
 def test_a_search_comes_back_by_content():
-    search = SearchStore().tuned(toy(), QUICK)
-    assert SearchStore().load(replace(toy(), name="renamed"), QUICK) == search
-    assert SearchStore().load(toy(seed=1), QUICK) is None
+    search = tune_once(toy(), QUICK)
+    assert load_search(replace(toy(), name="renamed"), QUICK) == search
+    assert load_search(toy(seed=1), QUICK) is None
 
 
 @pytest.mark.parametrize(
