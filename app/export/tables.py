@@ -60,24 +60,19 @@ def interval_columns(name: str, ends: tuple[float, float]) -> dict[str, float]:
     return {f"{name} low": ends[0], f"{name} high": ends[1]}
 
 
-def score_columns(result: Result, intervals: Intervals | None = None) -> dict[str, float]:
+def score_columns(result: Result, intervals: Intervals) -> dict[str, float]:
     """The cells U, S, H and A, each followed by its interval if it has one."""
     cells = {}
     for letter, score in by_letter(result).items():
         cells[letter] = score
-        if intervals and letter in intervals:
+        if letter in intervals:
             cells |= interval_columns(letter, intervals[letter])
     return cells
 
 
-def results_table(
-    results: Mapping[str, Result], label: str, intervals: Mapping[str, Intervals] | None = None
-) -> pd.DataFrame:
-    """One row a result, with its name under `label`. `intervals` has the same keys, or some."""
-    return pd.DataFrame(
-        {label: name, **score_columns(result, (intervals or {}).get(name))}
-        for name, result in results.items()
-    )
+def results_table(results: Mapping[str, Result], label: str) -> pd.DataFrame:
+    """One row a result, with its name under `label`."""
+    return pd.DataFrame({label: name, **by_letter(result)} for name, result in results.items())
 
 
 def csv_text(table: pd.DataFrame, provenance: str = "") -> str:

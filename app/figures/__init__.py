@@ -128,7 +128,7 @@ def curves(curve: Curve, *more: Curve) -> go.Figure:
         _check(panel, Curve, "sweep")
     if len({panel.rows for panel in panels}) > 1:
         raise InputError("These curves mix test and validation rows. Draw each kind on its own.")
-    chart = all_curves_chart(panels, curve.rows) if more else curve_chart(curve, curve.rows)
+    chart = all_curves_chart(panels) if more else curve_chart(curve)
     return _finished(chart, *(panel.provenance for panel in panels))
 
 

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import orjson
 import pandas as pd
-import plotly.graph_objects as go
 
 # After Okabe and Ito's colour-blind-safe set, at a lightness that suits both themes.
 UNSEEN, SEEN, HARMONIC, NEUTRAL = "#e07b00", "#2e86d1", "#009e73", "#8a8a8a"
@@ -19,7 +18,7 @@ SCORE_STYLES = {
     "S": ("seen", SEEN, "square", "dot"),
     "H": ("harmonic", HARMONIC, "circle", "solid"),
 }
-#: A figure in Plotly's own JSON schema: data and layout.
+#: A figure in Plotly's own JSON schema. Building a `Figure` of it costs more than a slider's move.
 Spec: TypeAlias = dict[str, Any]
 CLICKABLE = "clickable"  # A trace with this `meta` reports a clicked point's customdata.
 WIDE = "wide"  # A trace with this `meta` is left out of a narrow chart.
@@ -38,11 +37,6 @@ class Chart:
     def table(self) -> pd.DataFrame:
         """The numbers drawn."""
         return self.numbers() if callable(self.numbers) else self.numbers
-
-    @property
-    def figure(self) -> go.Figure:
-        """Building one costs more than a slider move, so pages send the spec as it is."""
-        return go.Figure(self.spec)
 
     def parts(self) -> list[str]:
         """The description, then as JSON the layout, its annotations and each trace.

@@ -9,8 +9,10 @@ from bzsl_core.selection import Comparison
 
 from ..export.tables import score_text
 from .chart import HARMONIC, NEUTRAL, Chart, faded, new_figure, plain
+from .traces import note, series
 
 _ROW_HEIGHT, _FRAME_HEIGHT = 44, 130  # pixels
+_HOVER = "%{hovertext}: %{x:.1f}"
 
 
 def comparison_chart(
@@ -36,7 +38,10 @@ def comparison_chart(
             "showticklabels": False,
             "ticks": "",
         },
-        "annotations": [_label(line, label) for line, label in enumerate(table["Model"])],
+        "annotations": [
+            note(plain(label), (0, line), (0, 0), size=13) | {"xref": "paper", "yshift": 4}
+            for line, label in enumerate(table["Model"])
+        ],
     }
     if has_gains:
         references = filter(None, dict.fromkeys(table["Gain over"]))
@@ -63,40 +68,16 @@ def comparison_chart(
 def _estimates(table: pd.DataFrame, column: str, name: str, symbol: str) -> dict[str, Any]:
     """A marker and an error bar for each row of the table, on the line that its index names."""
     values = table[column]
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": values.tolist(),
-        "y": table.index.tolist(),
-        "error_x": {
-            "array": (table[f"{column} high"] - values).fillna(0).tolist(),
-            "arrayminus": (values - table[f"{column} low"]).fillna(0).tolist(),
-            "color": HARMONIC,
-            "width": 3,
-        },
-        "marker": {"symbol": symbol, "size": 10, "color": HARMONIC},
-        "hovertext": table["Model"].map(plain).tolist(),
-        "hovertemplate": "%{hovertext}: %{x:.1f}<extra></extra>",
-    }
+    trace = series(name, values, table.index, HARMONIC, _HOVER, symbol=symbol, size=10)
+    above, below = table[f"{column} high"] - values, values - table[f"{column} low"]
+    lengths = {"array": above.fillna(0).tolist(), "arrayminus": below.fillna(0).tolist()}
+    errors = lengths | {"color": HARMONIC, "width": 3}
+    return trace | {"error_x": errors, "hovertext": table["Model"].map(plain).tolist()}
 
 
 def _each_split(comparison: Comparison) -> dict[str, Any]:
     """A dot for every model on every split."""
     dots = [(line, row) for line, rows in enumerate(comparison.by_model.values()) for row in rows]
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "One split",
-        "x": [row.result.harmonic for _, row in dots],
-        "y": [line + 0.19 for line, _ in dots],
-        "marker": {"size": 6, "color": faded(NEUTRAL, 0.75)},
-        "hovertext": [f"Split {row.split + 1}" for _, row in dots],
-        "hovertemplate": "%{hovertext}: %{x:.1f}<extra></extra>",
-    }
-
-
-def _label(line: int, text: str) -> dict[str, Any]:
-    """A model's name, at the left above its line."""
-    place = {"xref": "paper", "x": 0, "xanchor": "left", "y": line, "yanchor": "bottom"}
-    return place | {"text": plain(text), "yshift": 4, "showarrow": False, "font": {"size": 13}}
+    x, y = [row.result.harmonic for _, row in dots], [line + 0.19 for line, _ in dots]
+    trace = series("One split", x, y, faded(NEUTRAL, 0.75), _HOVER, symbol="circle", size=6)
+    return trace | {"hovertext": [f"Split {row.split + 1}" for _, row in dots]}

@@ -22,9 +22,9 @@ from .chart import (
     new_figure,
     plain,
 )
+from .traces import UNLISTED, bars, series
 
-_OUTCOME_NAMES = ("Right", "Into seen", "Into unseen")
-_OUTCOME_STYLES = ((NEUTRAL, ""), (SEEN, "/"), (UNSEEN, "."))
+_OUTCOME_STYLES = {"Right": (NEUTRAL, ""), "Into seen": (SEEN, "/"), "Into unseen": (UNSEEN, ".")}
 _MOST_DESCRIBED = 16
 _LEAST_NUMBERED_SHARE = 10  # percent; a shorter bar has no room for its number
 _MOST_NUMBERED, _MOST_NUMBERED_ON_A_PHONE = 30, 12  # classes
@@ -33,7 +33,6 @@ _MOST_LABELLED = 70  # rows of a chart; past this, only some are named
 _NAME_SIZE, _BAR, _MATRIX_ROW, _LETTER = 12, 19, 14, 7
 _LONGEST_UPRIGHT = 2  # characters in a class's name
 _MOST_TILED = 160  # Past this, a cell is under a few pixels, so filled cells are drawn as marks.
-_UNLISTED = {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
 
 
 def outcomes_chart(
@@ -74,29 +73,22 @@ def _stacked_chart(table: pd.DataFrame, kind: str, title: str, height: int, **la
     labels, shares = list(map(plain, table.index)), table.to_numpy()
     starts = shares.cumsum(axis=1) - shares
     least = _LEAST_NUMBERED_SHARE if len(table) <= _MOST_LABELLED else np.inf
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": name,
+    traces = [
+        bars(name, shares[:, column], labels, hatched(*style), f"%{{y}}: %{{hovertext}} {name}")
+        | {
             "base": starts[:, column].tolist(),
-            "x": shares[:, column].tolist(),
-            "y": labels,
+            "hovertext": [f"{share:.1f}%" for share in shares[:, column]],
             "text": [f"{share:.1f}" if share >= least else "" for share in shares[:, column]],
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
             "textfont": {"color": "white", "size": 12, "weight": "bold"},
             "constraintext": "none",
-            "marker": hatched(*_OUTCOME_STYLES[column]),
-            "hovertext": [f"{share:.1f}%" for share in shares[:, column]],
-            "hoverinfo": "y+text+name",
-            "hoverlabel": {"namelength": -1},
         }
-        for column, name in enumerate(_OUTCOME_NAMES)
+        for column, (name, style) in enumerate(_OUTCOME_STYLES.items())
     ]
     figure = new_figure(
-        bars,
+        traces,
         max(height, _BAR * min(len(labels), _MOST_LABELLED) + 50),
         barmode="overlay",
         xaxis={"title": {"text": title}, "range": [0, 100], "showticklabels": False},
@@ -134,9 +126,8 @@ def matrix_chart(
     if len(order) <= _MOST_NUMBERED:
         traces.append(_numbers(cells, len(order), labels))
     if selected and set(selected) <= set(order):
-        ring = {"symbol": "circle-open", "size": 24, "color": HARMONIC, "line": {"width": 3}}
-        at = {"y": [labels[selected[0]]], "x": [labels[selected[1]]]}
-        traces.append(_UNLISTED | {"mode": "markers", "marker": ring, **at})
+        y, x = ([labels[c]] for c in selected)
+        traces.append(series("", x, y, HARMONIC, symbol="circle-open", size=24, width=3) | UNLISTED)
 
     edge, end = int(seen[order].sum()) - 0.5, len(order) - 0.5
     line = {"type": "line", "line": {"color": NEUTRAL, "width": 1.5}}
@@ -212,7 +203,8 @@ def _block(cells: pd.DataFrame, group: str, order: list[int], labels: np.ndarray
 def _numbers(cells: pd.DataFrame, n_classes: int, labels: np.ndarray) -> dict[str, Any]:
     """Each filled cell's percentage, written in it."""
     is_small = n_classes <= _MOST_NUMBERED_ON_A_PHONE
-    return _UNLISTED | {
+    return UNLISTED | {
+        "type": "scatter",
         "mode": "text",
         "meta": None if is_small else WIDE,
         "x": labels[cells["predicted"].to_numpy()].tolist(),
@@ -224,21 +216,13 @@ def _numbers(cells: pd.DataFrame, n_classes: int, labels: np.ndarray) -> dict[st
 
 def class_bars_chart(table: pd.DataFrame, column: str, title: str) -> Chart:
     """One bar a class, in the table's order. It has the columns `class` and `group`."""
-    labels = table["class"].map(plain)
-    bars = [
-        {
-            "type": "bar",
-            "name": group.capitalize(),
-            "x": labels[rows].tolist(),
-            "y": table[column][rows].tolist(),
-            "marker": hatched(color, "" if group == "seen" else "/"),
-            "hovertemplate": "%{x}: %{y:.4~g}<extra></extra>",
-        }
-        for group, color in GROUP_COLORS.items()
-        if (rows := table["group"] == group).any()
-    ]
+    labels, traces = table["class"].map(plain), []
+    for group, color in GROUP_COLORS.items():
+        rows, marker = table["group"] == group, hatched(color, "" if group == "seen" else "/")
+        x, y = labels[rows], table[column][rows]
+        traces.append(bars(group.capitalize(), x, y, marker, "%{x}: %{y:.4~g}", way="v"))
     figure = new_figure(
-        bars,
+        traces,
         360,
         barmode="overlay",
         showlegend=True,

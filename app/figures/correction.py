@@ -9,6 +9,7 @@ from bzsl_core.calibration import CorrectionStudy, SeenUnseenCurve
 from bzsl_core.metrics import Result
 
 from .chart import HARMONIC, NEUTRAL, SCORE_STYLES, Chart, faded, new_figure, plain
+from .traces import series
 
 _MOST_CURVE_POINTS = 3000
 _POINT_SYMBOLS = ("circle", "diamond", "star")
@@ -24,21 +25,12 @@ def priors_chart(study: CorrectionStudy) -> Chart:
     else:
         table = table.drop(columns="fold")
     top = 1.08 * max(target.max(), model.max())
-    line = {"color": NEUTRAL, "dash": "dash"}
-    traces = [{"x": [0, top], "y": [0, top], "mode": "lines", "line": line, "name": "No bias"}]
+    traces = [series("No bias", [0, top], [0, top], NEUTRAL, dash="dash")]
+    hover = "%{text}<br>Pᵗ %{x:.2f}%, Pᵐ %{y:.2f}%"
     for group, color, symbol, _ in (SCORE_STYLES["S"], SCORE_STYLES["U"]):
-        rows = table["group"] == group
-        traces.append(
-            {
-                "name": group.title(),
-                "x": target[rows],
-                "y": model[rows],
-                "text": [plain(name) for name in names[rows]],
-                "mode": "markers",
-                "marker": {"color": faded(color, 0.8), "symbol": symbol, "size": 9},
-                "hovertemplate": "%{text}<br>Pᵗ %{x:.2f}%, Pᵐ %{y:.2f}%<extra></extra>",
-            }
-        )
+        rows, tint = table["group"] == group, faded(color, 0.8)
+        trace = series(group.title(), target[rows], model[rows], tint, hover, symbol=symbol, size=9)
+        traces.append(trace | {"text": list(map(plain, names[rows]))})
     figure = new_figure(
         traces,
         380,
@@ -60,29 +52,13 @@ def stacking_chart(curve: SeenUnseenCurve, points: Mapping[str, Result]) -> Char
         {"point": "curve", "penalty from": penalties, "U": curve.unseen, "S": curve.seen}
     ).drop_duplicates(["U", "S"])
     drawn = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_CURVE_POINTS).astype(int))]
-    traces = [
-        {
-            "name": "Every penalty",
-            "x": drawn["U"].to_numpy(),
-            "y": drawn["S"].to_numpy(),
-            "mode": "lines",
-            "fill": "tozeroy",
-            "fillcolor": faded(NEUTRAL, 0.12),
-            "line": {"color": NEUTRAL},
-        },
-        *(
-            {
-                "name": name,
-                "x": [result.unseen],
-                "y": [result.seen],
-                "mode": "markers",
-                "marker": {"symbol": symbol, "size": 14, "color": faded(HARMONIC, 0.75)},
-            }
-            for (name, result), symbol in zip(points.items(), _POINT_SYMBOLS, strict=False)
-        ),
-    ]
+    hover, tint = "U %{x:.1f}, S %{y:.1f}", faded(HARMONIC, 0.75)
+    area = {"fill": "tozeroy", "fillcolor": faded(NEUTRAL, 0.12)}
+    traces = [series("Every penalty", drawn["U"], drawn["S"], NEUTRAL, hover, dash="solid") | area]
+    for (name, at), symbol in zip(points.items(), _POINT_SYMBOLS, strict=False):
+        traces.append(series(name, [at.unseen], [at.seen], tint, hover, symbol=symbol, size=14))
     figure = new_figure(
-        [trace | {"hovertemplate": "U %{x:.1f}, S %{y:.1f}<extra></extra>"} for trace in traces],
+        traces,
         380,
         xaxis={"title": {"text": "U, unseen accuracy (%)"}, "range": [0, 100]},
         yaxis={"title": {"text": "S, seen accuracy (%)"}, "range": [0, 100]},

@@ -1,6 +1,7 @@
 """U, S and H along a parameter: the paper's Figure 3."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from bzsl_core.inspection import Curve
 from bzsl_core.params import PARAMETERS, as_text
 
 from .chart import CLICKABLE, HARMONIC, NEUTRAL, SCORE_STYLES, Chart, faded, new_figure
+from .traces import UNLISTED, series
 
 _COLUMNS = 4
 _MOST_TICKS = 11
@@ -17,28 +19,39 @@ _MARGIN = 0.05  # at each end of the x axis, as a share of its length
 _LEGEND = {"U": "U, unseen", "S": "S, seen", "H": "H"}
 
 
-def curve_chart(curve: Curve, rows: str = "", height: int = 400) -> Chart:
+def curve_chart(curve: Curve, height: int = 400) -> Chart:
     """One curve. If its name is no parameter's, it gets a linear axis with that title."""
     parameter = PARAMETERS.get(curve.name)
     title = f"{parameter.symbol}: {parameter.help}" if parameter else curve.name
     figure = new_figure(
-        _traces(curve, "", with_legend=True),
+        _traces(curve),
         height,
         xaxis=_axis(curve, title + _marks(curve)),
-        yaxis={"title": {"text": f"% right on {rows or curve.rows} rows"}, "range": [0, 100]},
+        yaxis={"title": {"text": f"% right on {curve.rows} rows"}, "range": [0, 100]},
         uirevision=curve.name,
     )
     return Chart(figure, curve.to_frame, _describe(curve))
 
 
-def all_curves_chart(curves: Sequence[Curve], rows: str = "") -> Chart:
+def point_chart(curve: Curve) -> Chart:
+    """The axes of a curve, with only the scores at its current value."""
+    now = curve.results[curve.values.index(curve.current)]
+    point = replace(curve, values=(curve.current,), results=(now,))
+    marks = _traces(point, size=15)[: len(SCORE_STYLES)]
+    alone = {"mode": "markers", "cliponaxis": False}
+    spec = curve_chart(curve).spec | {"data": [each | alone for each in marks]}
+    description = f"U is {now.unseen:.1f}, S is {now.seen:.1f} and H is {now.harmonic:.1f}."
+    return Chart(spec, point.to_frame, description)
+
+
+def all_curves_chart(curves: Sequence[Curve]) -> Chart:
     """One small panel a curve."""
     traces, axes = [], {}
     for position, curve in enumerate(curves):
         suffix = str(position + 1) if position else ""
-        traces += _traces(curve, suffix, with_legend=not position, size=4)
+        traces += _traces(curve, suffix, size=4)
         axes[f"xaxis{suffix}"] = _axis(curve, _symbol(curve) + _marks(curve), most_ticks=5)
-        title = "" if position % _COLUMNS else f"% on {rows or curve.rows} rows"
+        title = "" if position % _COLUMNS else f"% on {curve.rows} rows"
         axes[f"yaxis{suffix}"] = {"range": [0, 100], "title": {"text": title}}
     columns = min(_COLUMNS, len(curves))
     grid = {"rows": -(-len(curves) // columns), "columns": columns, "pattern": "independent"}
@@ -82,62 +95,27 @@ def _axis(curve: Curve, title: str, most_ticks: int = _MOST_TICKS) -> dict[str, 
     }
 
 
-def _traces(curve: Curve, axes: str, with_legend: bool, size: int = 7) -> list[dict[str, Any]]:
+def _traces(curve: Curve, axes: str = "", size: int = 7) -> list[dict[str, Any]]:
     """The three lines, the current value and the best H, on the axes with this suffix."""
-    traces: list[dict[str, Any]] = [
-        {
-            "name": _LEGEND[letter],
-            "x": curve.values,
-            "y": [getattr(result, field) for result in curve.results],
-            "customdata": [[curve.name, value] for value in curve.values],
-            "meta": CLICKABLE,
-            "mode": "lines+markers",
-            "line": {"color": color, "dash": dash, "width": 3 if letter == "H" else 2},
-            "marker": {"symbol": symbol, "size": size, "color": color},
-            "hovertemplate": f"{letter} = %{{y:.1f}} at %{{x}}<extra></extra>",
-        }
-        for letter, (field, color, symbol, dash) in SCORE_STYLES.items()
-    ]
+    x, traces, bands = curve.values, [], []
+    clicks = {"meta": CLICKABLE, "customdata": [[curve.name, value] for value in x]}
+    for letter, (field, color, symbol, dash) in SCORE_STYLES.items():
+        name, hover = _LEGEND[letter], f"{letter} = %{{y:.1f}} at %{{x}}"
+        y = [getattr(result, field) for result in curve.results]
+        style = {"symbol": symbol, "size": size, "dash": dash, "width": 3 if letter == "H" else 2}
+        traces.append(series(name, x, y, color, hover, **style) | clicks)
+        if curve.intervals:
+            lows, highs = zip(*(ends[letter] for ends in curve.intervals), strict=True)
+            band = series(name, [*x, *x[::-1]], [*lows, *highs[::-1]], color, dash=dash, width=0)
+            bands.append(band | {"fill": "toself", "fillcolor": faded(color, 0.15)} | UNLISTED)
     # These two are there even when empty, so that a move changes no legend.
-    now = [curve.current] * 2 if curve.current in curve.values else []
-    line = {"x": now, "y": [0, 100], "mode": "lines", "line": {"color": NEUTRAL, "width": 2}}
+    now = [curve.current] * 2 if curve.current in x else []
     best = [] if curve.best is None else [curve.best]
-    star = {
-        "x": [curve.values[position] for position in best],
-        "y": [curve.results[position].harmonic for position in best],
-        "mode": "markers",
-        "marker": {
-            "symbol": "star-open",
-            "size": 3 * size,
-            "color": HARMONIC,
-            "line": {"width": 2},
-        },
-    }
-    traces.append(line | {"name": "Now", "hoverinfo": "skip"})
-    traces.append(star | {"name": "Best H", "hoverinfo": "skip"})
-    traces += _bands(curve)
-    shared = {
-        "type": "scatter",
-        "xaxis": f"x{axes}",
-        "yaxis": f"y{axes}",
-        "showlegend": with_legend,
-    }
-    return [shared | {"legendgroup": trace["name"]} | trace for trace in traces]
-
-
-def _bands(curve: Curve) -> list[dict[str, Any]]:
-    """Each score's bootstrap interval, if the curve has them."""
-    if not curve.intervals:
-        return []
-    bands = []
-    for letter, (_, color, _, _) in SCORE_STYLES.items():
-        lows, highs = zip(*(ends[letter] for ends in curve.intervals), strict=True)
-        outline = {"x": [*curve.values, *curve.values[::-1]], "y": [*lows, *highs[::-1]]}
-        style = {"mode": "none", "fill": "toself", "fillcolor": faded(color, 0.15)}
-        bands.append(
-            outline | style | {"name": _LEGEND[letter], "showlegend": False, "hoverinfo": "skip"}
-        )
-    return bands
+    top = [x[at] for at in best], [curve.results[at].harmonic for at in best]
+    traces.append(series("Now", now, [0, 100], NEUTRAL, dash="solid"))
+    traces.append(series("Best H", *top, HARMONIC, symbol="star-open", size=3 * size, width=2))
+    shared = {"xaxis": f"x{axes}", "yaxis": f"y{axes}", "showlegend": not axes}
+    return [shared | {"legendgroup": trace["name"]} | trace for trace in traces + bands]
 
 
 def _describe(curve: Curve) -> str:

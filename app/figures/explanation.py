@@ -7,6 +7,7 @@ from bzsl_core.inspection import Explanation
 from bzsl_core.support import Floats
 
 from .chart import NEUTRAL, Chart, category_axis, hatched, new_figure, plain
+from .traces import bars, series
 
 #: The colour and the hatching of each part of a score.
 _PARTS = {"distance": ("#7565cc", ""), "volume": (NEUTRAL, "/"), "correction": ("#cc79a7", ".")}
@@ -20,20 +21,13 @@ def explanation_chart(explanation: Explanation) -> Chart:
     labels = table["class"].map(plain).tolist()
     behind = {part: (table[part] - table[part][0]).tolist() for part in (*_PARTS, "score")}
     traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": part.capitalize(),
-            "x": behind[part],
-            "marker": hatched(color, shape),
-        }
-        for part, (color, shape) in _PARTS.items()
+        bars(part.capitalize(), behind[part], labels, hatched(*style), f"%{{x:.2f}} from {part}")
+        for part, style in _PARTS.items()
     ]
-    marker = {"symbol": "diamond", "size": 11, "color": "white", "line": {"width": 2}}
-    total = {"type": "scatter", "mode": "markers", "name": "Sum", "x": behind["score"]}
-    traces.append(total | {"marker": marker})
+    total = series("Sum", behind["score"], labels, "white", "%{x:.2f}", symbol="diamond", size=11)
+    total["marker"]["line"] = {"width": 2}
     figure = new_figure(
-        [trace | {"y": labels, "hovertemplate": "%{x:.2f}"} for trace in traces],
+        [*traces, total],
         260,
         barmode="relative",
         xaxis={"title": {"text": "Score less the winner's (nats)"}, "zeroline": True},

@@ -12,6 +12,7 @@ from bzsl_core.params import PARAMETERS, as_text
 from bzsl_core.support import Bools
 
 from .chart import NEUTRAL, SCORE_STYLES, Chart, category_axis, faded, new_figure, plain
+from .traces import series
 
 _MOST_TICKS = 14
 _MOST_ATTRIBUTES = 400
@@ -64,27 +65,21 @@ def _outline(cells: Bools) -> dict[str, Any]:
     level = np.argwhere(np.diff(padded[:, 1:-1], axis=0))  # an edge below it
     edges = [[(j, i), (j, i + 1), (gap, gap)] for i, j in upright]
     edges += [[(j, i), (j + 1, i), (gap, gap)] for i, j in level]
-    x, y = (np.concatenate(edges) - 0.5).T.tolist()
-    trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "x": x, "y": y}
-    return trace | {"name": "Too close to tell", "line": {"color": _OUTLINE, "width": 3}}
+    x, y = (np.concatenate(edges) - 0.5).T
+    return series("Too close to tell", x, y, _OUTLINE, dash="solid", width=3)
 
 
 def ring(x: float, y: float) -> dict[str, Any]:
     """The mark of the sliders. It is wider than the star, so both show when they share a cell."""
-    marker = {"symbol": "circle-open", "size": 24, "color": _RING, "line": {"width": 3}}
-    return _mark("Sliders", x, y, marker)
+    trace = series("Sliders", [x], [y], _RING, symbol="circle-open", size=24, width=3)
+    return trace | {"cliponaxis": False}
 
 
 def star(name: str, x: float, y: float) -> dict[str, Any]:
     """The mark of the best point of a chart."""
-    marker = {"symbol": "star", "size": 13, "color": "white", "line": {"color": "#222", "width": 2}}
-    return _mark(name, x, y, marker)
-
-
-def _mark(name: str, x: float, y: float, marker: dict[str, Any]) -> dict[str, Any]:
-    """A trace of one point, which leaves the pointer to whatever lies under it."""
-    trace = {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False}
-    return trace | {"name": name, "x": [x], "y": [y], "marker": marker}
+    trace = series(name, [x], [y], "white", symbol="star", size=13)
+    trace["marker"]["line"] = {"color": "#222", "width": 2}
+    return trace | {"cliponaxis": False}
 
 
 def _position(axis: Axis, params: Params) -> float:

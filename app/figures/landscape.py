@@ -11,6 +11,7 @@ from bzsl_core.params import PARAMETERS
 
 from .chart import CLICKABLE, HARMONIC, NEUTRAL, Chart, faded, hatched, new_figure
 from .heat_map import ring
+from .traces import bars, series
 
 _MOST_PAIRS = 3
 #: Each slider's path has its own colour and marker. None of the colours is U's, S's or H's.
@@ -35,16 +36,11 @@ def importance_chart(landscape: Landscape) -> Chart:
         shares = shares[shares["total"] > 0]
     symbols = [PARAMETERS[name].symbol for name in shares.index]
     both = list(map(pair_name, pairs["first"], pairs["second"]))
-    bars = [
-        ("Alone", symbols, shares["alone"], {"color": HARMONIC}),
-        ("With others", symbols, shares["total"] - shares["alone"], hatched(HARMONIC, "/")),
-        ("A pair together", both, pairs["share"], {"color": NEUTRAL}),
-    ]
-    hover = "%{y}: %{x:.1f}%<extra>%{fullData.name}</extra>"
+    hover, others = "%{y}, %{fullData.name}: %{x:.1f}%", shares["total"] - shares["alone"]
     traces = [
-        {"type": "bar", "orientation": "h", "name": name, "y": labels, "x": values.tolist()}
-        | {"marker": marker, "hovertemplate": hover}
-        for name, labels, values, marker in bars
+        bars("Alone", shares["alone"], symbols, {"color": HARMONIC}, hover),
+        bars("With others", others, symbols, hatched(HARMONIC, "/"), hover),
+        bars("A pair together", pairs["share"], both, {"color": NEUTRAL}, hover),
     ]
     figure = new_figure(
         traces,
@@ -64,51 +60,40 @@ def trade_chart(landscape: Landscape, curves: Sequence[Curve] = ()) -> Chart:
     setting as customdata.
     """
     table, frontier = landscape.to_frame(), landscape.frontier()
-    dots = table[["U", "S"]].round(1).drop_duplicates()
+    dots, faint = table[["U", "S"]].round(1).drop_duplicates(), faded(NEUTRAL, 0.35)
     settings = frontier[list(landscape.axes)].to_dict("records")
-    traces: list[dict[str, Any]] = [
-        _points("Every setting", dots, "markers", {"size": 3, "color": faded(NEUTRAL, 0.35)})
-        | {"hoverinfo": "skip"},
-        _points("Frontier", frontier, "lines+markers", {"size": 5, "color": HARMONIC}, settings)
+    traces = [
+        series("Every setting", dots["U"], dots["S"], faint, symbol="circle", size=3),
+        _path("Frontier", frontier, settings, HARMONIC, symbol="circle", size=5)
         | {"meta": CLICKABLE, "customdata": settings},
     ]
     for curve, (color, symbol) in zip(curves, cycle(_PATHS), strict=False):
-        name, marker = PARAMETERS[curve.name].symbol, {"size": 7, "color": color, "symbol": symbol}
+        name = f"Along {PARAMETERS[curve.name].symbol}"
         stops = [{curve.name: value} for value in curve.values]
-        traces.append(_points(f"Along {name}", curve.to_frame(), "lines+markers", marker, stops))
+        traces.append(_path(name, curve.to_frame(), stops, color, symbol=symbol, size=7))
     if curves and curves[0].current in curves[0].values:
         now = curves[0].results[curves[0].values.index(curves[0].current)]
         traces.append(ring(now.unseen, now.seen))
-    axes = {
-        axis: {
-            "title": {"text": f"{words} accuracy on {landscape.rows} rows (%)"},
-            "range": [0, 100],
-        }
-        for axis, words in (("xaxis", "U, unseen"), ("yaxis", "S, seen"))
-    }
-    axes["xaxis"]["range"] = [0, min(100, 10 + dots["U"].max())]
-    description = (
-        f"S against U at {len(table):,} settings, {len(frontier)} of them on the frontier."
+    title, end = f"accuracy on {landscape.rows} rows (%)", min(100, 10 + dots["U"].max())
+    figure = new_figure(
+        traces,
+        440,
+        xaxis={"title": {"text": f"U, unseen {title}"}, "range": [0, end]},
+        yaxis={"title": {"text": f"S, seen {title}"}, "range": [0, 100]},
     )
-    figure = new_figure(traces, 440, **axes)
-    return Chart(
-        figure, lambda: table.assign(frontier=table.index.isin(frontier.index)), description
-    )
+    description = f"S against U at {len(table):,} settings, {len(frontier)} on the frontier."
+    is_on_it = table.index.isin(frontier.index)
+    return Chart(figure, lambda: table.assign(frontier=is_on_it), description)
 
 
-def _points(
-    name: str, scores: pd.DataFrame, mode: str, marker: dict[str, Any], settings: Sequence[Any] = ()
+def _path(
+    name: str, scores: pd.DataFrame, settings: Sequence[Any], color: str, **style: Any
 ) -> dict[str, Any]:
-    """A trace of S against U, whose points name their `settings` under the pointer."""
+    """A line of S against U, whose points name their `settings` under the pointer."""
     texts = [
         ", ".join(f"{PARAMETERS[field].symbol} = {value:g}" for field, value in setting.items())
         for setting in settings
     ]
-    trace = {"type": "scatter", "mode": mode, "name": name, "marker": marker}
-    trace |= {
-        "x": scores["U"].tolist(),
-        "y": scores["S"].tolist(),
-        "line": {"color": marker["color"]},
-    }
-    hover = "%{hovertext}<br>U %{x:.1f}, S %{y:.1f}<extra></extra>"
-    return trace | ({"hovertext": texts, "hovertemplate": hover} if texts else {})
+    hover = "%{hovertext}<br>U %{x:.1f}, S %{y:.1f}"
+    trace = series(name, scores["U"], scores["S"], color, hover, dash="solid", **style)
+    return trace | {"hovertext": texts}

@@ -1,7 +1,6 @@
 """The lessons' own figures, each of which makes one point."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,25 +9,13 @@ from scipy.spatial import ConvexHull
 
 from bzsl_core import Dataset
 from bzsl_core.data import World
-from bzsl_core.inspection import Contours, Curve, Ellipse
+from bzsl_core.inspection import Contours, Ellipse
 from bzsl_core.metrics import Result
 from bzsl_core.support import Floats, Ints
 
-from .chart import (
-    HARMONIC,
-    NEUTRAL,
-    SCORE_STYLES,
-    SEEN,
-    UNSEEN,
-    Chart,
-    category_axis,
-    faded,
-    new_figure,
-    plain,
-)
-from .curves import curve_chart
+from .chart import HARMONIC, NEUTRAL, SEEN, UNSEEN, Chart, category_axis, faded, new_figure, plain
 from .ellipses import ellipse_row, joined, outlines
-from .traces import dots, feature_axes, key, line, names
+from .traces import bars, dots, feature_axes, key, line, names, series
 
 _SUMMARIES = {
     "U, unseen": UNSEEN,
@@ -47,17 +34,10 @@ _HULL_TOLERANCE = 1e-6
 def neighbors_chart(distances: pd.Series, members: Collection[str]) -> Chart:
     """A bar for each class's distance from a description, with the meta-class's members marked."""
     labels, is_member = list(map(plain, distances.index)), distances.index.isin(members)
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": distances.tolist(),
-        "y": labels,
-        "text": np.where(is_member, "in the meta-class", "").tolist(),
-        "marker": {"color": np.where(is_member, SEEN, faded(NEUTRAL, 0.5)).tolist()},
-        "hovertemplate": "%{y}: %{x:.2f}<extra></extra>",
-    }
+    marker = {"color": np.where(is_member, SEEN, faded(NEUTRAL, 0.5)).tolist()}
+    words = {"text": np.where(is_member, "in the meta-class", "").tolist()}
     figure = new_figure(
-        [bars],
+        [bars("", distances, labels, marker, "%{y}: %{x:.2f}") | words],
         340,
         xaxis={"title": {"text": "Distance from the description"}, "range": [0, 4.7]},
         yaxis=category_axis(labels, "Nearest seen classes", autorange="reversed"),
@@ -74,47 +54,15 @@ def summaries_chart(unseen: float, result: Result | None) -> Chart:
         values += [result.seen, result.accuracy, (unseen + result.seen) / 2, result.harmonic]
     scores = dict(zip(_SUMMARIES, values, strict=False))
     colors = [_SUMMARIES[name] for name in scores]
-    bars = {"type": "bar", "y": values, "marker": {"color": colors}, "width": 0.7}
-    numbers = {
-        "type": "scatter",
-        "mode": "text",
-        "y": [value + 5 for value in values],
-        "text": [f"{value:.1f}" for value in values],
-        "textfont": {"size": 17},
-    }
+    numbers = {"texttemplate": "%{y:.1f}", "textposition": "outside", "textfont": {"size": 17}}
     figure = new_figure(
-        [trace | {"x": list(scores), "hoverinfo": "skip"} for trace in (bars, numbers)],
+        [bars("", list(scores), values, {"color": colors}, way="v") | numbers | {"width": 0.7}],
         showlegend=False,
         xaxis=category_axis(list(scores), range=[-0.5, len(_SUMMARIES) - 0.5]),
         yaxis={"title": {"text": "Accuracy on test rows (%)"}, "range": [0, 100]},
     )
     description = " ".join(f"{name}: {value:.1f}." for name, value in scores.items())
     return Chart(figure, pd.DataFrame({"score": list(scores), "percent": values}), description)
-
-
-def veiled_curve_chart(curve: Curve) -> Chart:
-    """The axes of a curve along a log slider, with only the scores at its current value."""
-    table = curve.to_frame()
-    table = table[table["value"] == curve.current]
-    (now,) = table.to_dict("records")
-    points = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": f"{letter}, {field}" if letter != "H" else letter,
-            "x": [curve.current],
-            "y": [now[letter]],
-            "marker": {"symbol": symbol, "size": 15, "color": color},
-            "hovertemplate": f"{letter} = %{{y:.1f}}<extra></extra>",
-            "cliponaxis": False,
-        }
-        for letter, (field, color, symbol, _) in SCORE_STYLES.items()
-    ]
-    layout = curve_chart(curve).spec["layout"]
-    ends = np.log10([curve.values[0] / 2, curve.values[-1] * 2]).tolist()
-    layout |= {"xaxis": layout["xaxis"] | {"range": ends}, "uirevision": f"veiled {curve.name}"}
-    description = "U is {U:.1f}, S is {S:.1f} and H is {H:.1f}.".format(**now)
-    return Chart({"data": points, "layout": layout}, table, description)
 
 
 def optimism_chart(table: pd.DataFrame, most_tried: int) -> Chart:
@@ -127,18 +75,9 @@ def optimism_chart(table: pd.DataFrame, most_tried: int) -> Chart:
     for way, rows in shown.groupby("tuned on"):
         color, symbol = _WAYS[way]
         for column, dash, face in (("reported", "solid", ""), ("fresh", "dot", "-open")):
-            traces.append(
-                {
-                    "type": "scatter",
-                    "name": f"Tuned on {way}: {column}",
-                    "x": rows["settings"].tolist(),
-                    "y": rows[column].tolist(),
-                    "mode": "lines+markers",
-                    "line": {"color": color, "dash": dash},
-                    "marker": {"symbol": symbol + face, "size": 9, "color": color},
-                    "hovertemplate": "%{y:.1f}",
-                }
-            )
+            name, style = f"Tuned on {way}: {column}", {"symbol": symbol + face, "size": 9}
+            x, y = rows["settings"], rows[column]
+            traces.append(series(name, x, y, color, "%{y:.1f}", dash=dash, **style))
     ends = np.log10([ticks[0] / 1.3, ticks[-1] * 1.3]).tolist()
     title = {"text": "Settings tried (log scale)"}
     figure = new_figure(
@@ -147,15 +86,6 @@ def optimism_chart(table: pd.DataFrame, most_tried: int) -> Chart:
         yaxis={"title": {"text": "H of the setting kept"}, "range": [25, 55]},
     )
     return Chart(figure, shown, "Reported H and H on fresh rows, against the settings tried.")
-
-
-@dataclass(frozen=True)
-class Regions:
-    """A model's decisions over a plane, and the ellipses behind them."""
-
-    winners: Ints  # (ys, xs): the class that wins at each point of an even grid
-    contours: Contours  # around the unseen class, which is the last
-    global_prior: Ellipse
 
 
 def hierarchy_chart(world: World, families: Ints, widest: World) -> Chart:
@@ -180,15 +110,16 @@ def hierarchy_chart(world: World, families: Ints, widest: World) -> Chart:
     return Chart(figure, table, "Examples around classes, around three meta-classes.")
 
 
-def regions_chart(data: Dataset, regions: Regions, bounds: Floats) -> Chart:
-    """Where each class wins, under each layer's ellipses and the examples."""
-    contours = regions.contours
+def regions_chart(
+    data: Dataset, winners: Ints, contours: Contours, global_prior: Ellipse, bounds: Floats
+) -> Chart:
+    """The class that wins on a (ys, xs) grid, under each layer's ellipses and the examples."""
     ellipses = contours.predictives | {contours.target: contours.meta_class}
     shades = [*(faded(SEEN, opacity) for opacity in _SEEN_SHADES), faded(UNSEEN, 0.3)]
-    dx, dy = (bounds[1] - bounds[0]) / (np.array(regions.winners.shape[::-1]) - 1)
+    dx, dy = (bounds[1] - bounds[0]) / (np.array(winners.shape[::-1]) - 1)
     tiles = {
         "type": "heatmap",
-        "z": regions.winners,
+        "z": winners,
         "colorscale": [[c / (len(shades) - 1), shade] for c, shade in enumerate(shades)],
         "zmin": 0,
         "zmax": len(shades) - 1,
@@ -198,7 +129,7 @@ def regions_chart(data: Dataset, regions: Regions, bounds: Floats) -> Chart:
     centers = np.array([ellipse.center for ellipse in ellipses.values()])
     traces = [
         tiles | {"x0": bounds[0, 0], "dx": dx, "y0": bounds[0, 1], "dy": dy},
-        line(outlines([regions.global_prior]), NEUTRAL, 2, "dot") | key("Global prior"),
+        line(outlines([global_prior]), NEUTRAL, 2, "dot") | key("Global prior"),
         line(outlines([contours.meta_class]), UNSEEN, 3) | key("+ local prior"),
         line(outlines(contours.predictives.values()), SEEN, 2) | key("+ own data"),
         dots(data.X_train, "square", 5, faded(SEEN, 0.7)),

@@ -1,7 +1,5 @@
 """The course of a search: each trial's score on validation, in the order tried."""
 
-from typing import Any
-
 import numpy as np
 
 from bzsl_core.families import describe, family_of, is_transductive
@@ -9,6 +7,7 @@ from bzsl_core.selection import Search, Trial
 
 from .chart import HARMONIC, NEUTRAL, Chart, faded, new_figure, plain
 from .heat_map import star
+from .traces import series
 
 
 def search_chart(search: Search) -> Chart:
@@ -18,25 +17,17 @@ def search_chart(search: Search) -> Chart:
     adapts = np.array([is_transductive(trial.params) for trial in search.trials])
     texts = np.array([_settings(trial) for trial in search.trials], dtype=object)
     kinds = {"Trial": (~adapts, "circle"), "Transductive trial": (adapts, "x")}
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": numbers[shown].tolist(),
-            "y": scores[shown].tolist(),
-            "marker": {"symbol": symbol, "size": 5, "color": faded(NEUTRAL, 0.6)},
-            "hovertext": texts[shown].tolist(),
-            "hovertemplate": "%{y:.1f}<br>%{hovertext}<extra></extra>",
-        }
+    tint, hover = faded(NEUTRAL, 0.6), "%{y:.1f}<br>%{hovertext}"
+    traces = [
+        series(name, numbers[shown], scores[shown], tint, hover, symbol=symbol, size=5)
+        | {"hovertext": texts[shown].tolist()}
         for name, (shown, symbol) in kinds.items()
         if shown.any()
     ]
-    line = {"type": "scatter", "mode": "lines", "name": "Best so far", "hoverinfo": "skip"}
-    path = {"x": numbers.tolist(), "y": np.fmax.accumulate(scores).tolist()}
-    traces.append(line | path | {"line": {"color": HARMONIC, "shape": "hv"}})
+    steps = series("Best so far", numbers, np.fmax.accumulate(scores), HARMONIC, dash="solid")
+    steps["line"]["shape"] = "hv"
     best = search.best
-    traces.append(star("Choice", search.trials.index(best) + 1, best.objective))
+    traces += [steps, star("Choice", search.trials.index(best) + 1, best.objective)]
     letter = best.goal[0].upper() + best.goal[1:]
     title = "Trial" if search.finished else "Trial (the search was stopped)"
     figure = new_figure(

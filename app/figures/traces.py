@@ -1,9 +1,10 @@
-"""Plotly traces and labels of paths, points and words, of the kinds that a drag can paint."""
+"""Plotly traces and labels of paths, points, bars and words."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bzsl_core.support import Floats
 
@@ -14,13 +15,46 @@ from .ellipses import xy
 HALO = ", ".join(f"{x}px {y}px 1px var(--bzsl-background, white)" for x in (-1, 1) for y in (-1, 1))
 #: An axis whose unit means nothing to a reader.
 BARE = {"showticklabels": False, "showgrid": False, "zeroline": False}
+#: What keeps a trace out of the legend, and leaves the pointer to whatever lies under it.
+UNLISTED = {"hoverinfo": "skip", "showlegend": False}
 _X_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
 _Y_ANCHORS = {0: "bottom", 0.5: "middle", 1: "top"}
 
 
+def series(
+    name: str, x: ArrayLike, y: ArrayLike, color: str, hover: str = "", **style: Any
+) -> dict[str, Any]:
+    """Exact values, with a name for the legend and, as `hover`, a template for their tooltips.
+
+    A `dash` in `style` joins them by a line, and a `symbol` marks each at a `size`. `width` is that
+    of the line, or of an open symbol's outline.
+    """
+    trace = _trace("scatter", name, x, y, hover)
+    if "dash" in style:
+        trace["line"] = {"color": color, "dash": style["dash"], "width": style.get("width", 2)}
+    if "symbol" in style:
+        trace["marker"] = {"color": color, "symbol": style["symbol"], "size": style["size"]}
+        if style["symbol"].endswith("-open"):
+            trace["marker"]["line"] = {"width": style.get("width", 1)}
+    return trace | {"mode": "+".join(f"{part}s" for part in ("line", "marker") if part in trace)}
+
+
+def bars(
+    name: str, x: ArrayLike, y: ArrayLike, marker: dict[str, Any], hover: str = "", way: str = "h"
+) -> dict[str, Any]:
+    """Bars that lie ("h") or stand ("v")."""
+    return _trace("bar", name, x, y, hover) | {"orientation": way, "marker": marker}
+
+
+def _trace(kind: str, name: str, x: ArrayLike, y: ArrayLike, hover: str) -> dict[str, Any]:
+    values = {"x": np.asarray(x).tolist(), "y": np.asarray(y).tolist()}
+    tooltip = {"hovertemplate": f"{hover}<extra></extra>"} if hover else {"hoverinfo": "skip"}
+    return {"type": kind, "name": name, **values, **tooltip}
+
+
 def scatter(points: Floats) -> dict[str, Any]:
     """A trace of (n, 2) points, with no tooltip and no entry in the legend."""
-    return xy(points) | {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
+    return xy(points) | {"type": "scatter"} | UNLISTED
 
 
 def line(
@@ -47,11 +81,8 @@ def dots(points: Floats, symbol: str, size: float, color: str, rim: float = 0) -
 
 def names(points: Floats, texts: list[str]) -> dict[str, Any]:
     """A short name on each point."""
-    return scatter(points) | {
-        "mode": "text",
-        "text": texts,
-        "textfont": {"size": 17, "weight": "bold"},
-    }
+    font = {"size": 17, "weight": "bold"}
+    return scatter(points) | {"mode": "text", "text": texts, "textfont": font}
 
 
 def note(

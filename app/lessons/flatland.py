@@ -48,13 +48,8 @@ def with_grid(data: Dataset, bounds: Floats, shape: tuple[int, int]) -> Dataset:
     labels: Ints = np.append(data.train_labels, np.zeros(len(points), int))
     rows, n_training = np.arange(len(labels)), len(data.train_rows)
     features = np.vstack([data.X_train, points])
-    return Dataset(
-        features=features,
-        labels=labels,
-        attributes=data.attributes,
-        train_rows=rows[:n_training],
-        test_rows=rows[n_training:],
-    )
+    train, test = rows[:n_training], rows[n_training:]
+    return replace(data, features=features, labels=labels, train_rows=train, test_rows=test)
 
 
 def contours_in_features(explorer: Explorer, params: Params) -> Contours:

@@ -7,8 +7,7 @@ from bzsl_core import Dataset, Params
 from bzsl_core.params import PARAMETERS
 
 from ..figures.chart import Chart
-from ..figures.curves import curve_chart
-from ..figures.lessons import veiled_curve_chart
+from ..figures.curves import curve_chart, point_chart
 from .controls import Choice, Control, parameter_slider
 from .lesson import Lesson, State, explorer_of
 
@@ -40,7 +39,7 @@ class Kappa(Lesson):
     def chart(self) -> Chart:
         """The curves, or only their point at the slider."""
         curve = self.curve(self.state["along"])
-        return curve_chart(curve) if self.state["show"] == "curves" else veiled_curve_chart(curve)
+        return curve_chart(curve) if self.state["show"] == "curves" else point_chart(curve)
 
     def facts(self) -> Mapping[str, Any]:
         """U now, its peak along κ1, the members' weight, and U's range over the κ0 far below it."""

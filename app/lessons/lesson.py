@@ -16,7 +16,6 @@ from bzsl_core.params import DEFAULTS, PARAMETERS
 
 from ..figures.chart import Chart
 from ..figures.scores import Mark, as_marks
-from ..figures.table import Table
 from .controls import Control
 
 #: Each control's value, by key.
@@ -75,7 +74,7 @@ class Lesson(ABC):
         return replace(curve, current=getattr(self.params, name))
 
     @abstractmethod
-    def chart(self) -> Chart | Table:
+    def chart(self) -> Chart:
         """The figure. It is drawn for every stop of a slider that is dragged."""
 
     @abstractmethod

@@ -1,16 +1,17 @@
 """From prior to predictive, in a world that really has two dimensions."""
 
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bzsl_core import Dataset, Explorer, Params
+from bzsl_core.support import Ints
 
 from ..figures.chart import Chart
-from ..figures.lessons import Regions, regions_chart
+from ..figures.lessons import regions_chart
 from .controls import Control, Slider, parameter_slider
 from .flatland import NEW, contours_in_features, flat_data, with_grid
 from .lesson import Lesson, State, explorer_of
@@ -63,21 +64,19 @@ class Predictive(Lesson):
     def data(self) -> Dataset:
         return _world()
 
-    @cached_property
-    def _regions(self) -> Regions:
-        """Who wins where, and each layer's ellipses."""
-        (answers,) = _grid_explorer().predictions(self.params).folds
-        flat = contours_in_features(self.explorer, self.params.replace(ablation="flat", kappa0=1))
-        contours = contours_in_features(self.explorer, self.params)
-        return Regions(answers.predicted.reshape(_GRID).astype(np.int8), contours, flat.meta_class)
+    def _winners(self) -> Ints:
+        """The class that wins at each point of the grid."""
+        return _grid_explorer().predictions(self.params).folds[0].predicted.reshape(_GRID)
 
     def chart(self) -> Chart:
-        return regions_chart(self.data, self._regions, _BOUNDS)
+        flat = contours_in_features(self.explorer, self.params.replace(ablation="flat", kappa0=1))
+        contours = contours_in_features(self.explorer, self.params)
+        return regions_chart(self.data, self._winners(), contours, flat.meta_class, _BOUNDS)
 
     def facts(self) -> Mapping[str, Any]:
         """The scores, the unseen class's members, and its share of the plot."""
-        contours = self._regions.contours
+        contours = contours_in_features(self.explorer, self.params)
         return vars(self.explorer.evaluate(self.params)) | {
             "members": ", ".join(self.data.class_names[c] for c in contours.members),
-            "area": 100 * np.mean(self._regions.winners == contours.target),
+            "area": 100 * np.mean(self._winners() == contours.target),
         }

@@ -18,7 +18,7 @@ from matplotlib.patheffects import withStroke
 from bzsl_core.evaluation import Provenance
 
 from ..figures.chart import Chart, Spec
-from .style import POINTS_IN_INCH, new_page, scaled
+from .style import DASHES, POINTS_IN_INCH, new_page, scaled
 
 _PIXELS_IN_INCH = 132  # so that type of 12 pixels is about 6 points in a column
 _TYPE_SCALE = 0.86  # DejaVu Sans is wider than the faces that labels are planned for.
@@ -74,13 +74,11 @@ def _text(text: str) -> str:
 
 def _draw_axes(axes: Axes, layout: Spec, number: str) -> None:
     """The ranges, ticks and titles of one plot."""
-    axes.set(xlim=layout[f"xaxis{number}"]["range"], ylim=layout[f"yaxis{number}"]["range"])
+    across, up = layout[f"xaxis{number}"], layout[f"yaxis{number}"]
+    axes.set(xlim=across["range"], ylim=up["range"])
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0, labelsize=_points(10))
-    for axis, given in (
-        (axes.xaxis, layout[f"xaxis{number}"]),
-        (axes.yaxis, layout[f"yaxis{number}"]),
-    ):
+    for axis, given in ((axes.xaxis, across), (axes.yaxis, up)):
         ticks = given.get("tickvals", [])
         axis.set_ticks(ticks, [_text(str(each)) for each in given.get("ticktext", ticks)])
         axis.set_label_text(_text(given.get("title", {}).get("text", "")), size=_points(10))
@@ -109,13 +107,8 @@ def _draw_trace(axes: Axes, trace: Spec, zorder: float) -> None:
 
 def _line(trace: Spec) -> dict[str, Any]:
     """The style of a trace's line."""
-    line = trace["line"]
-    dashes = "-" if line["dash"] == "solid" else ":"
-    return {
-        "color": _color(line["color"]),
-        "linewidth": _points(line["width"]),
-        "linestyle": dashes,
-    }
+    color, width, dash = (trace["line"][name] for name in ("color", "width", "dash"))
+    return {"color": _color(color), "lw": _points(width), "ls": DASHES[dash]}
 
 
 def _draw_markers(axes: Axes, points: np.ndarray, marker: Spec, zorder: float) -> None:

@@ -11,17 +11,12 @@ from bzsl_core.evaluation import Provenance
 from bzsl_core.inspection import Curve
 from bzsl_core.params import PARAMETERS
 
-from ..figures.chart import HARMONIC, SEEN, UNSEEN
-from .style import new_page, scaled
+from ..figures.chart import SCORE_STYLES
+from .style import DASHES, new_page, scaled
 
 _PANEL_WIDTH = 1.6  # inches, at least
 _PANEL_SHAPE = 0.68  # height to width
-#: Each score's name, colour and dashes, so that it can be told in greyscale too.
-_LINES = {
-    "U": ("U, unseen", UNSEEN, "--"),
-    "S": ("S, seen", SEEN, ":"),
-    "H": ("H, harmonic mean", HARMONIC, "-"),
-}
+_NAMES = {"U": "U, unseen", "S": "S, seen", "H": "H, harmonic mean"}
 _SUBSCRIPTS = str.maketrans("01", "₀₁")
 
 
@@ -36,33 +31,23 @@ def curves_figure(curves: Sequence[Curve], provenance: Provenance, width: float)
     for axes in cells[len(curves) :]:
         axes.set_axis_off()
     figure.supylabel(f"Accuracy on {curves[0].rows} rows (%)", fontsize=scaled(7))
-    handles, names = cells[0].get_legend_handles_labels()
+    keys = cells[0].get_legend_handles_labels()
     if len(cells) > len(curves):
-        cells[-1].legend(handles, names, loc="center", fontsize=scaled(6.5))
+        cells[-1].legend(*keys, loc="center", fontsize=scaled(6.5))
     else:
-        figure.legend(
-            handles,
-            names,
-            loc="outside upper center",
-            ncols=4,
-            fontsize=scaled(5.5),
-            columnspacing=0.9,
-        )
+        size = scaled(5.5)
+        figure.legend(*keys, loc="outside upper center", ncols=4, fontsize=size, columnspacing=0.9)
     return figure
 
 
 def _draw_panel(axes: Axes, curve: Curve, letter: str) -> None:
     """The three scores with their bands, and an upright line at the setting that is reported."""
     table, parameter = curve.to_frame(), PARAMETERS[curve.name]
-    for score, (name, color, dashes) in _LINES.items():
-        low, high = table[f"{score} low"], table[f"{score} high"]
-        axes.fill_between(table["value"], low, high, color=color, alpha=0.2, linewidth=0)
-        axes.plot(
-            table["value"], table[score], dashes, color=color, linewidth=scaled(1), label=name
-        )
-    axes.axvline(
-        curve.current, color="#555555", linewidth=scaled(0.5), label="Reported", clip_on=False
-    )
+    for score, (_, color, _, dash) in SCORE_STYLES.items():
+        x, low, high = table["value"], table[f"{score} low"], table[f"{score} high"]
+        axes.fill_between(x, low, high, color=color, alpha=0.2, linewidth=0)
+        axes.plot(x, table[score], DASHES[dash], color=color, lw=scaled(1), label=_NAMES[score])
+    axes.axvline(curve.current, color="#555555", lw=scaled(0.5), label="Reported", clip_on=False)
     if parameter.log:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(numticks=4))

@@ -13,8 +13,6 @@ from bzsl_core.evaluation import Provenance
 from ..export.tables import csv_text, for_reading, latex_text
 
 PAGE = "report.html"
-_GENERATOR = '<meta name="generator" content="bzsl report, version {}">'
-_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ def page_of(
     lines = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"{_GENERATOR.format(_VERSION)}<title>{title}</title><style>{style}</style>",
+        f"<title>{title}</title><style>{style}</style>",
         f"<header><h1>{title}</h1>{_marks(provenance)}<p>{escape(str(provenance))}</p>",
         *(f'<p class="notice">{escape(notice)}</p>' for notice in notices),
         "</header>",

@@ -35,10 +35,8 @@ def landscape_figure(
     first.legend(loc="lower right", fontsize=scaled(6))
     if pair is not None:
         _draw_pair(middle[0], pair)
-    dots, frontier = (
-        landscape.to_frame()[["U", "S"]].round().drop_duplicates(),
-        landscape.frontier(),
-    )
+    dots = landscape.to_frame()[["U", "S"]].round().drop_duplicates()
+    frontier = landscape.frontier()
     last.plot(dots["U"], dots["S"], ".", color=(NEUTRAL, 0.4), ms=scaled(2), mew=0)
     last.plot(frontier["U"], frontier["S"], color=HARMONIC, linewidth=scaled(1))
     last.plot(now.unseen, now.seen, ms=scaled(7), **_REPORTED)

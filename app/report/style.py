@@ -12,6 +12,7 @@ from matplotlib.font_manager import findfont, get_font
 from bzsl_core.evaluation import Provenance
 
 POINTS_IN_INCH = 72
+DASHES = {"solid": "-", "dash": "--", "dot": ":"}  # by Plotly's names
 
 _MARKS_HEIGHT = 0.14  # inches
 _FONT_SIZE = 7  # points, in a column

@@ -16,8 +16,8 @@ from bzsl_core.support import Progress, no_progress
 from ..lessons import LESSONS, Lesson
 from ..lessons.controls import Choice, Picks, Slider
 from ..lessons.lesson import State, read_markdown
-from .frames import PartList, Values
-from .grid import Content, Prose, grid_size, slider_data, static_page, tabulate
+from .frames import Content, PartList, Prose, Values
+from .grid import grid_size, slider_data, static_page, tabulate
 
 _PLOTLY = "plotly.min.js"
 _TITLE = "Generalized zero-shot learning"
@@ -124,9 +124,7 @@ def _tabulated(scene: Lesson, held: PartList, progress: Progress) -> dict[str, A
         {
             "key": control.key,
             "label": control.label,
-            "options": [
-                (control.write(value), label) for value, label in _options(control).items()
-            ],
+            "options": [(control.write(one), label) for one, label in _options(control).items()],
             "value": control.write(scene.state[control.key]),
         }
         for control in scene.controls(scene.state)
@@ -152,7 +150,5 @@ def _contents(lessons: Mapping[str, type[Lesson]]) -> str:
     ]
     for name, kind in lessons.items():
         prose = kind.scene().prose
-        lines.append(
-            f"1. [**{prose['title']}**]({name}.html). {' '.join(prose['Predict'].split())}"
-        )
+        lines.append(f"1. [**{prose['title']}**]({name}.html). {prose['Predict']}")
     return "\n".join(lines)

@@ -3,13 +3,15 @@
 import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeAlias, TypeVar
+from functools import partial
+from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
-from bzsl_core import InputError, Params
-from bzsl_core.params import moved
+from bzsl_core import Explorer, InputError, Params
+from bzsl_core.params import PARAMETERS, moved
 
-Shown = TypeVar("Shown")
-Other = TypeVar("Other")
+from ..figures.chart import Chart
+from ..figures.scores import Scores
+
 #: The value of every slider on the page, by name.
 Values: TypeAlias = Mapping[str, float]
 #: A frame, as the browser is sent it: texts, of which those that repeat between stops go once.
@@ -17,6 +19,21 @@ Parts: TypeAlias = list[str]
 
 _TURN_SECONDS = 0.08
 _COSTLY_SECONDS = 1.0  # Stops that take longer than this are not filled unasked.
+
+
+class Prose(NamedTuple):
+    """A piece of HTML, in which users' text has been escaped."""
+
+    html: str
+
+    def parts(self) -> Parts:
+        """The frame."""
+        return [self.html]
+
+
+#: What a display can show.
+Content: TypeAlias = Chart | Scores | Prose
+Shown = TypeVar("Shown", bound=Content)
 
 
 @dataclass(frozen=True)
@@ -36,24 +53,34 @@ class LiveView(Generic[Shown]):
     #: The only sliders that it depends on, or None for all.
     sliders: tuple[str, ...] | None = None
 
-    def then(self, change: Callable[[Shown], Other]) -> "LiveView[Other]":
-        """The same, with `change` applied to what is shown."""
-        return LiveView(
-            lambda *where: change(self.at(*where)),
-            self.subject,
-            self.is_quick,
-            self.key,
-            self.sliders,
-        )
+    def parts_at(self, values: Values, along: str) -> Parts:
+        """The frame at these values."""
+        return self.at(values, along).parts()
+
+
+def following(
+    explorer: Explorer,
+    params: Params,
+    rows: str,
+    at: Callable[[Params, str], Shown],
+    subject: object,
+) -> LiveView[Shown]:
+    """For a function of the setting that the sliders make of `params`."""
+    setting = partial(params_at, params)
+    return LiveView(
+        lambda values, along: at(setting(values, along), along),
+        subject,
+        lambda values, along: explorer.is_quick(setting(values, along), rows),
+    )
 
 
 def params_at(params: Params, values: Values, along: str) -> Params:
-    """`params` with its sliders at these values.
+    """`params` with its sliders at these values, among which may be those of a page's own.
 
     A slider that is left alone changes nothing, so an explicit m outlasts moves of all but m/D.
     """
     for name, value in values.items():
-        if name == along or value != getattr(params, name):
+        if name in PARAMETERS and (name == along or value != getattr(params, name)):
             params = moved(params, name, value)
     return params
 

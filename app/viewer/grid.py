@@ -10,7 +10,7 @@ import math
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 import orjson
 
@@ -19,30 +19,15 @@ from bzsl_core.support import Progress
 
 from ..figures.chart import Chart
 from ..figures.scores import Scores
-from ..figures.table import Table
 from ..lessons.controls import Slider
 from .assets import FOLDER, script, style, zipped_plotly
-from .frames import PartList, Values
+from .frames import Content, PartList, Values
 
 # Scripts are allowed by a nonce, since in a sandboxed frame some browsers match no file to 'self'.
 _POLICY = (
     "default-src 'none'; script-src 'nonce-{}' blob:; style-src 'unsafe-inline'; "
     "img-src data: blob:"
 )
-
-
-class Prose(NamedTuple):
-    """A piece of HTML, in which users' text has been escaped."""
-
-    html: str
-
-    def parts(self) -> list[str]:
-        """The frame."""
-        return [self.html]
-
-
-#: What a display can show.
-Content: TypeAlias = Chart | Scores | Table | Prose
 
 
 def kind_of(content: Content) -> str:

@@ -19,9 +19,9 @@ from bzsl_core.support import Progress, check_writable, no_progress, written_ato
 from ..figures.chart import CLICKABLE, Chart
 from ..lessons.controls import Slider
 from ..lessons.lesson import built_in
-from .frames import PartList, Values, params_at
-from .grid import Content, grid_size, slider_data, static_page, tabulate
-from .overview import Overview, class_to_draw, slots
+from .frames import Content, PartList, Values, params_at
+from .grid import grid_size, slider_data, static_page, tabulate
+from .overview import SLOTS, Overview, class_to_draw
 
 MOST_SLIDERS = 3
 #: Combinations of stops. Any three of κ0, κ1, m/D, s and K fit.
@@ -208,6 +208,6 @@ def _body(overview: Overview, title: str, sliders: Sequence[Slider]) -> str:
     heading = f"<b>The meta-class of {escape(overview.class_name)}</b>"
     return (
         f"<header><h1>{escape(title)}</h1><p>{escape(' '.join(filter(None, notes)))}</p></header>"
-        f"<main>{slots(heading)}</main>"
+        f"<main>{SLOTS.format(heading=heading)}</main>"
         f"<footer>Made with bzsl. {escape(disclosure(overview))}</footer>"
     )

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from html import escape
-from itertools import compress
 from typing import Any
 
 import anywidget
@@ -15,9 +14,11 @@ from bzsl_core.params import moved
 
 from ..figures.chart import Chart
 from .assets import FOLDER, script, style, zipped_plotly
-from .frames import Parts, Question, Source, Values, answer_of, params_at
-from .grid import Content, kind_of, slider_data
-from .overview import Overview, class_named, class_to_draw, slots
+from .frames import Content, Question, Source, answer_of, following
+from .grid import kind_of, slider_data
+from .overview import SLOTS, Overview, class_to_draw, scored_classes, stops_at_hand
+
+_LOOK = {"snaps": False, "play": False}  # of the sliders
 
 
 class SliderWidget(anywidget.AnyWidget):
@@ -39,8 +40,9 @@ class SliderWidget(anywidget.AnyWidget):
         self._sources: dict[str, Source] = {}
         self.meta_class, self.params = class_to_draw(explorer, rows, meta_class), params
         self._publish()
+        slots = SLOTS.format(heading=_class_list(explorer, rows))
         # This opens the connection, so the browser's first message holds the whole state.
-        super().__init__(_plotly=zipped_plotly(), _slots=slots(_class_list(explorer, rows)))
+        super().__init__(_plotly=zipped_plotly(), _slots=slots)
         self.observe(self._publish, ["params", "meta_class"])
         self.on_msg(self._hear)
 
@@ -61,7 +63,7 @@ class SliderWidget(anywidget.AnyWidget):
     @traitlets.validate("meta_class")
     def _known(self, proposal: dict[str, Any]) -> str:
         """The class's name as the data spells it."""
-        return class_named(self._explorer.data, proposal["value"])
+        return class_to_draw(self._explorer, self._rows, proposal["value"])
 
     def _overview(self, opening: Params) -> Overview:
         """What is shown, for moves that start from this setting."""
@@ -106,22 +108,17 @@ class SliderWidget(anywidget.AnyWidget):
         along = self._along if self._along in values else sliders[0].key
         fixed = {name: value for name, value in vars(params).items() if name not in values}
         subject = hashlib.sha256(repr((fixed, self._opening, self.meta_class)).encode()).hexdigest()
-
-        def is_quick(values: Values, along: str) -> bool:
-            return self._explorer.is_quick(params_at(params, values, along), self._rows)
-
         self._sources = {}
         displays: list[dict[str, Any]] = []
         for name, content_at in _contents(overview).items():
             source, content = f"{name} {subject}", content_at(params, along)
-            self._sources[source] = Source(_framed(content_at, params), is_quick, stops)
+            live = following(self._explorer, params, self._rows, content_at, source)
+            self._sources[source] = Source(live.parts_at, live.is_quick, stops)
             frame = {"parts": content.parts(), "values": values, "source": source}
             displays.append({"name": name, "kind": kind_of(content)} | frame)
         displays[0]["legend"] = overview.legend
         self._state = {
-            "sliders": [
-                slider_data(s, heard=self._heard, snaps=False, play=False) for s in sliders
-            ],
+            "sliders": [slider_data(each, heard=self._heard, **_LOOK) for each in sliders],
             "displays": displays,
             "meta_class": self.meta_class,
             "problem": self._problem,
@@ -134,15 +131,7 @@ def _contents(overview: Overview) -> dict[str, Callable[[Params, str], Content]]
     explorer, rows = overview.explorer, overview.rows
 
     def curve(params: Params, along: str) -> Chart:
-        """The curve through the stops that need no wait: each K has a table to build."""
-        stops = [
-            stop
-            for stop in explorer.stops(params, along, rows)
-            if along != "n_neighbors"
-            or stop == params.n_neighbors
-            or explorer.is_quick(moved(params, along, stop), rows)
-        ]
-        return overview.curve(params, along, stops)
+        return overview.curve(params, along, stops_at_hand(explorer, params, along, rows))
 
     contents: dict[str, Callable[[Params, str], Content]] = {
         "scores": lambda params, _: overview.scores(params),
@@ -156,21 +145,9 @@ def _contents(overview: Overview) -> dict[str, Callable[[Params, str], Content]]
     return contents
 
 
-def _framed(
-    content_at: Callable[[Params, str], Content], params: Params
-) -> Callable[[Values, str], Parts]:
-    """A display's frame as a function of the sliders' values, with all else as in `params`."""
-    return lambda values, along: content_at(params_at(params, values, along), along).parts()
-
-
 def _class_list(explorer: Explorer, rows: str) -> str:
-    """As HTML, a list to choose a class from. Those that are unseen on `rows` come first."""
-    folds = [fold.data for fold in explorer.task(rows).folds]
-    notes = {name: " (unseen)" for fold in folds for name in compress(fold.class_names, ~fold.seen)}
-    notes |= {name: "" for name in folds[0].class_names if name not in notes}
-    notes |= {name: f" (no {rows} rows)" for name in explorer.data.class_names if name not in notes}
-    options = (
-        f'<option value="{escape(name)}">{escape(name)}{note}</option>'
-        for name, note in notes.items()
-    )
+    """As HTML, a list to choose a class from."""
+    labels = scored_classes(explorer, rows)
+    labels |= {n: f"{n} (no {rows} rows)" for n in explorer.data.class_names if n not in labels}
+    options = (f'<option value="{escape(n)}">{escape(text)}</option>' for n, text in labels.items())
     return f"<label><b>The meta-class of</b> <select>{''.join(options)}</select></label>"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,11 @@ from ..figures.curves import curve_chart
 from ..figures.meta_class import meta_class_chart
 from ..figures.scores import Scores, marks_of, score_legend
 from ..lessons.controls import Slider
-from .grid import Prose
+from .frames import Prose
 
 _CURVE_HEIGHT, _OUTCOMES_HEIGHT = 280, 180  # with room on a phone for the legend and the title
-_SLOTS = """<div class="bzsl-panel">
+#: For panel.js to fill. `heading` is the HTML over the meta-class.
+SLOTS = """<div class="bzsl-panel">
 <div data-slot="scores"></div>
 <div data-slot="choices"></div>
 <div data-slot="sliders"></div>
@@ -34,15 +36,8 @@ _SLOTS = """<div class="bzsl-panel">
 </div>"""
 
 
-def slots(heading: str) -> str:
-    """The overview's HTML, for panel.js to fill. `heading` is the HTML over the meta-class."""
-    return _SLOTS.format(heading=heading)
-
-
 def class_named(data: Dataset, name: Any) -> str:
-    """A class's name as the data spells it. None stands for the first unseen class by name."""
-    if name is None:
-        return data.class_names[np.lexsort((data.name_ranks, data.seen))[0]]
+    """A class's name as the data spells it."""
     (position,) = positions([str(name)], data.class_names)
     if position < 0:
         raise InputError(f"There is no class {name!r}.{suggestion(str(name), data.class_names)}")
@@ -50,8 +45,31 @@ def class_named(data: Dataset, name: Any) -> str:
 
 
 def class_to_draw(explorer: Explorer, rows: str, name: Any) -> str:
-    """The same, but None stands for the first class that acts as unseen on `rows`."""
-    return class_named(explorer.task(rows).folds[0].data if name is None else explorer.data, name)
+    """The same, but None stands for the first class by name that acts as unseen on `rows`."""
+    if name is not None:
+        return class_named(explorer.data, name)
+    data = explorer.task(rows).folds[0].data
+    return data.class_names[np.lexsort((data.name_ranks, data.seen))[0]]
+
+
+def acting_unseen(explorer: Explorer, rows: str) -> list[str]:
+    """The classes that are unseen in any fold of these rows."""
+    folds = (fold.data for fold in explorer.task(rows).folds)
+    return [name for fold in folds for name in compress(fold.class_names, ~fold.seen)]
+
+
+def scored_classes(explorer: Explorer, rows: str) -> dict[str, str]:
+    """The label of each class that these rows hold, with those that act as unseen first."""
+    labels = {name: f"{name} (unseen)" for name in acting_unseen(explorer, rows)}
+    return labels | {n: n for n in explorer.task(rows).folds[0].data.class_names if n not in labels}
+
+
+def stops_at_hand(explorer: Explorer, params: Params, name: str, rows: str) -> tuple[float, ...]:
+    """A slider's stops that can be scored with no wait: each K has a table to build."""
+    stops, now = explorer.stops(params, name, rows), params.n_neighbors
+    if name != "n_neighbors":
+        return stops
+    return tuple(k for k in stops if k == now or explorer.is_quick(moved(params, name, k), rows))
 
 
 @dataclass(frozen=True)
@@ -79,7 +97,7 @@ class Overview:
     @property
     def legend(self) -> list[dict[str, str]]:
         """What each of the scores is."""
-        return score_legend(self.explorer.summary(self.opening, self.rows).n_folds)
+        return score_legend(len(self.explorer.task(self.rows).folds))
 
     def slider(self, name: str, params: Params) -> Slider:
         """One setting's slider, with its value among the stops."""

@@ -4,7 +4,6 @@ It reads nothing from the address, and its explorer has no test row, so it needs
 """
 
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -18,14 +17,13 @@ from ..assignments import Assignment, ClassQuestion, Goal, HandIn, NumberQuestio
 from ..figures.chart import Chart
 from ..figures.confusion import unseen_outcomes_chart
 from ..figures.meta_class import leads_chart
-from ..figures.scores import Scores
 from ..hosting.store import Facts
 from ..state.session import Session
-from ..viewer.frames import LiveView, Shown, Values, params_at
-from ..viewer.overview import Overview
+from ..viewer.frames import following
+from ..viewer.overview import Overview, acting_unseen
 from ..widgets import controls
 from ..widgets.chart import show_chart
-from ..widgets.live import display, mount
+from ..widgets.scores import show_strip
 from ..widgets.slider import slider
 from ..widgets.text import literal, show_error
 
@@ -117,32 +115,19 @@ def _ask(assignment: Assignment, question: Question, params: Params, kept: Facts
 def _show_figures(assignment: Assignment, question: Question, params: Params) -> None:
     """The scores and the chosen figure, which follow the sliders."""
     explorer, strip = assignment.explorer, st.container()
-    folds = [fold.data for fold in explorer.task("validation").folds]
-    unseen = sorted({str(name) for fold in folds for name in fold.attributes.index[~fold.seen]})
+    unseen = sorted(acting_unseen(explorer, "validation"))
     figures = {"all": _FIGURES["all"]} if family_of(params).is_baseline else _FIGURES
     with st.container(horizontal=True):
         figure = controls.segments("Figure", "figure", figures, label_visibility="collapsed")
         style: dict[str, Any] = {"label_visibility": "collapsed", "disabled": figure == "all"}
         name = controls.select("Class", "class", {each: each for each in unseen}, **style)
     overview = Overview(explorer, question.start, "validation", name)
-
-    def live(content_at: Callable[[Params], Shown], *subject: str) -> LiveView[Shown]:
-        """A content as a function of the sliders' values."""
-
-        def is_quick(values: Values, along: str) -> bool:
-            return explorer.is_quick(params_at(params, values, along), "validation")
-
-        return LiveView(
-            lambda values, along: content_at(params_at(params, values, along)),
-            (question.heading, *subject),
-            is_quick,
-        )
-
+    task = (explorer, params, "validation")
     with strip:
-        scores = display("scores", None, live(overview.scores), Scores.parts)
-        mount("scores", "scores", scores | {"legend": overview.legend})
+        scores = following(*task, lambda at, _: overview.scores(at), question.heading)
+        show_strip(scores, len(explorer.task("validation").folds))
 
-    def chart_at(params: Params) -> Chart:
+    def chart_at(params: Params, along: str) -> Chart:
         """The chosen figure at any setting."""
         if figure == "all":
             return unseen_outcomes_chart(explorer.confusion(params, "validation"), with_legend=True)
@@ -151,7 +136,7 @@ def _show_figures(assignment: Assignment, question: Question, params: Params) ->
         return overview.meta_class(params)
 
     provenance = explorer.provenance(params, "validation", origin="validation")
-    show_chart(figure, live(chart_at, figure, name), str(provenance))
+    show_chart(figure, following(*task, chart_at, (question.heading, name)), str(provenance))
 
 
 def _offer_hand_in(assignment: Assignment, kept: Facts) -> None:

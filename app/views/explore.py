@@ -1,7 +1,9 @@
 """The page that opens: what this is, and the curves, some answers and a meta-class together."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import streamlit as st
@@ -12,16 +14,17 @@ from bzsl_core.encoders import Encoder, has_extra
 from bzsl_core.families import class_scores, family_of, is_transductive
 from bzsl_core.inspection import Curve, locate, sliders_of
 from bzsl_core.metrics import Result
-from bzsl_core.params import PARAMETERS, moved
+from bzsl_core.params import PARAMETERS
 from bzsl_core.support import Floats
 
-from ..figures.chart import Chart
+from ..figures.chart import SEEN, UNSEEN, Chart
 from ..figures.confusion import outcomes_chart
 from ..figures.curves import all_curves_chart, curve_chart
-from ..figures.table import Cell, Table
 from ..state.link import Setting
 from ..state.sources import uploads_of
 from ..state.view import View
+from ..viewer.frames import Prose
+from ..viewer.overview import stops_at_hand
 from ..widgets import controls
 from ..widgets.chart import show_chart, show_live_table
 from ..widgets.class_picture import NO_META_CLASSES, choose_class, open_class, show_meta_class
@@ -89,7 +92,7 @@ def _outcomes(view: View) -> None:
         return outcomes_chart(confusion, height=_OUTCOMES_HEIGHT)
 
     mention(view, "confusion", figure="confusion")
-    live = live_params(view, chart_at, also=_OUTCOMES_HEIGHT, key=lambda params: params)
+    live = live_params(view, chart_at, also=_OUTCOMES_HEIGHT, is_kept=True)
     show_chart("outcomes", live, view.provenance())
 
 
@@ -126,24 +129,34 @@ def _show_sentences(view: View, name: str) -> None:
     texts = [clipped(data.examples.text(row), _LONGEST_SENTENCE) for row in data.test_rows[shown]]
     role = "a seen class" if data.seen[target] else "a class never trained on"
 
-    def table_at(params: Params, along: str) -> Table:
+    def table_at(params: Params, along: str) -> Prose:
         answers = explorer.predictions(params, rows).folds[fold].predicted
         count = f"{_short_name(name)}: {np.sum(answers[own] == target):,} of {len(own):,} right"
-        lines = tuple(
-            (Cell(text), _answer(data, answer, "✓ " if answer == target else "✗ "))
+        lines = (
+            _cell(text) + _answer(data, answer, "✓ " if answer == target else "✗ ")
             for text, answer in zip(texts, answers[shown], strict=True)
         )
-        return Table((f"Real sentences of {role}", count), lines)
+        return _table([f"Real sentences of {role}", count], lines)
 
-    show_live_table("sentences", live_params(view, table_at, also=name, key=lambda params: params))
+    show_live_table("sentences", live_params(view, table_at, also=name, is_kept=True))
 
 
-def _answer(data: Dataset, position: int, verdict: str = "") -> Cell:
-    """A class that the model answers with, and its group in words and in colour."""
-    name = _short_name(data.class_names[position])
-    if data.seen[position]:
-        return Cell(f"{verdict}{name} (seen)", "seen")
-    return Cell(f"{verdict}{name} (unseen)", "unseen")
+def _table(headings: list[str], lines: Iterable[str]) -> Prose:
+    """Plain headings, over lines of cells."""
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return Prose(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>")
+
+
+def _cell(text: str, color: str = "inherit") -> str:
+    """One cell as HTML. A text that is too long for its line can be read in its tooltip."""
+    return f'<td dir="auto" title="{escape(text)}" style="color:{color}">{escape(text)}</td>'
+
+
+def _answer(data: Dataset, position: int, verdict: str = "") -> str:
+    """The cell of a class that the model answers with, and its group in words and in colour."""
+    group, color = ("seen", SEEN) if data.seen[position] else ("unseen", UNSEEN)
+    return _cell(f"{verdict}{_short_name(data.class_names[position])} ({group})", color)
 
 
 def _offer_own_sentence(view: View) -> None:
@@ -177,16 +190,16 @@ def _show_own_answer(view: View, text: str, features: Floats) -> None:
     """The class of one new row, by the model of all the training rows."""
     data, evaluator = view.data, view.explorer.task("test").folds[0]
 
-    def table_at(params: Params, along: str) -> Table:
+    def table_at(params: Params, along: str) -> Prose:
         """The answer at any setting. The correction and adapting need many rows, so stay off."""
         statistics = evaluator.fit(params).statistics
         scores = class_scores(statistics, params, statistics.space.transform(features))
         heading = f"Among all {len(data.seen):,} classes"
         if params.alpha or params.beta or is_transductive(params):
             heading += ", uncorrected"
-        return Table((heading,), ((_answer(data, int(scores.argmax())),),))
+        return _table([heading], [_answer(data, int(scores.argmax()))])
 
-    live = live_params(view, table_at, also=text, key=lambda params: params)
+    live = live_params(view, table_at, also=text, is_kept=True)
     # A new row is in no table of scores, so its answer waits until a slider is let go.
     show_live_table("own-answer", replace(live, is_quick=lambda values, along: False))
 
@@ -265,14 +278,8 @@ def _show_curves(view: View, names: list[str], fill: int, height: int = 300) -> 
 
     def values(params: Params, name: str) -> tuple[float, ...] | None:
         """The K that can be scored at once, if that is not all of them; None for every stop."""
-        if name != "n_neighbors" or every_k:
-            return None
-        stops, now = explorer.stops(params, name, rows), params.n_neighbors
-        quick = [k for k in stops if k == now or explorer.is_quick(moved(params, name, k), rows)]
-        return None if len(quick) == len(stops) else tuple(quick)
-
-    def chart_of(curves: list[Curve]) -> Chart:
-        return all_curves_chart(curves) if names[1:] else curve_chart(curves[0], height=height)
+        quick = stops_at_hand(explorer, params, name, rows)
+        return None if every_k or quick == explorer.stops(params, name, rows) else quick
 
     def curve_at(params: Params, name: str, along: str) -> Curve:
         if name == along or not names[1:]:
@@ -280,7 +287,12 @@ def _show_curves(view: View, names: list[str], fill: int, height: int = 300) -> 
         stops = explorer.stops(params, name, rows)
         return Curve(name, stops, (_UNKNOWN,) * len(stops), getattr(params, name), rows)
 
-    curves, at_hand = [], {name: values(view.params, name) for name in names}
+    def chart_at(params: Params, along: str) -> Chart:
+        drawn = [curve_at(params, name, along) for name in names] if along else curves
+        return all_curves_chart(drawn) if names[1:] else curve_chart(drawn[0], height)
+
+    curves: list[Curve] = []
+    at_hand = {name: values(view.params, name) for name in names}
     for name, some in at_hand.items():
         with working(f"Scoring along {PARAMETERS[name].symbol}…") as progress:
             given = [name, some] if some else [name]
@@ -288,10 +300,9 @@ def _show_curves(view: View, names: list[str], fill: int, height: int = 300) -> 
     lacks_k = any(at_hand.values())
     show_chart(
         "curves",
-        chart_of(curves),
+        live_params(view, chart_at),
         provenance_of(view, *curves),
         lambda point: view.session.move(*point),
-        live=live_params(view, lambda at, along: chart_of([curve_at(at, n, along) for n in names])),
         fill=fill + _BUTTON_PIXELS * lacks_k,
     )
     if lacks_k:

@@ -13,7 +13,7 @@ from ..state.session import Session
 from ..state.sources import LESSON_PREFIX
 from ..viewer.frames import Values
 from ..widgets import controls
-from ..widgets.chart import show_chart, show_live_table
+from ..widgets.chart import show_chart
 from ..widgets.live import live_view
 from ..widgets.slider import link_slider
 
@@ -46,21 +46,16 @@ def _show_lesson(session: Session, kind: type[Lesson]) -> None:
     text.markdown(f"#### {prose['title']}\n{prose['intro']}", anchors=False)
     text.info(f"**Predict.** {prose['Predict']}\n\n**Then try.** {prose['Try']}")
 
-    def chart_at(values: Values, along: str) -> Any:
+    def chart_at(values: Values, along: str) -> Chart:
         """The figure at other positions of the sliders."""
         moved = {key.removeprefix(f"{kind.name}."): value for key, value in values.items()}
         return kind({**lesson.state, **moved}).chart()
 
     with figure:
         place = st.container()
-        with st.spinner("Computing…"):
-            chart, answer = lesson.chart(), lesson.answer()
-        with place:
-            live = live_view(chart_at)
-            if isinstance(chart, Chart):
-                show_chart(kind.name, chart, str(lesson.provenance), live=live, fill=_BENEATH)
-            else:
-                show_live_table(kind.name, live)
+        with st.spinner("Computing…"), place:
+            answer = lesson.answer()
+            show_chart(kind.name, live_view(chart_at), str(lesson.provenance), fill=_BENEATH)
         with st.expander("What happened, and why?", key=f"answer-{kind.name}"):
             st.markdown(answer)
         with st.expander("The formula", key=f"formula-{kind.name}"):

@@ -5,8 +5,7 @@ from typing import Any
 
 from ..export.tables import csv_text
 from ..figures.chart import Chart
-from ..figures.table import Table
-from ..viewer.frames import LiveView
+from ..viewer.frames import LiveView, Prose
 from .examples import Hover
 from .live import display, mount, offer, slider_values
 
@@ -18,17 +17,15 @@ def show_chart(
     on_click: Callable[[Any], object] | None = None,
     *,
     on_cell: Callable[[int, int], object] | None = None,
-    live: LiveView[Chart] | None = None,
     fixed: bool = False,
     tooltip: Callable[[Any], Hover | None] | None = None,
     fill: int | None = None,
 ) -> None:
     """Draw a chart, with its downloads.
 
-    chart     If it is a LiveView, it is also `live`.
+    chart     Unless it is a LiveView, a drag shows it as pending.
     on_click  Is given the customdata of a point in a CLICKABLE trace.
     on_cell   Is given the column and row of a heat map's cell, from the click's coordinates.
-    live      The chart at other values of the sliders. Without it, a drag shows it as pending.
     fixed     Says that no slider changes it, so that it is never pending.
     tooltip   Is given a hovered point's customdata or, with `on_cell`, a [column, row]. It runs in
               another thread, and must check what it is given.
@@ -45,8 +42,7 @@ def show_chart(
         drawn = chart.at(values, "") if isinstance(chart, LiveView) else chart
         return csv_text(drawn.table, provenance)
 
-    shown, live = (None, chart) if isinstance(chart, LiveView) else (chart, live)
-    data = display(name, shown, live, Chart.parts) | {
+    data = display(name, chart) | {
         "name": name,
         "csv": offer(csv, (name, provenance, "csv")),
         "provenance": provenance,
@@ -59,6 +55,6 @@ def show_chart(
     mount("chart", f"chart-{name}", data, **handlers)
 
 
-def show_live_table(name: str, table: LiveView[Table]) -> None:
+def show_live_table(name: str, table: LiveView[Prose]) -> None:
     """Draw a few rows of words."""
-    mount("prose", f"table-{name}", display(name, None, table, Table.parts))
+    mount("prose", f"table-{name}", display(name, table))

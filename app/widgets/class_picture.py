@@ -1,6 +1,7 @@
 """One class's picture and the list of classes, which two pages show."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..figures.chart import Chart
 from ..figures.meta_class import meta_class_chart
 from ..state.session import Session
 from ..state.view import View
+from ..viewer.overview import scored_classes
 from . import controls
 from .chart import show_chart
 from .examples import Hover, hover_data
@@ -31,13 +33,10 @@ def choose_class(view: View, label: str, **style: Any) -> str:
 
 def class_options(view: View) -> tuple[dict[str, str], str | None]:
     """Each scored class's label, those that act as unseen first; and a clear one to open on."""
-    folds = [fold.data for fold in view.explorer.task(view.rows).folds]
-    names, first = folds[0].class_names, folds[0]
-    unseen = [names[c] for data in folds for c in np.flatnonzero(~data.seen)]
-    options = {name: f"{name} (unseen)" for name in unseen}
-    options |= {name: name for name in names if name not in options}
-    clear = (name for name in _FIRST_CHOICES if name in names and not first.seen[names.index(name)])
-    return options, next(clear, None)
+    first = view.explorer.task(view.rows).folds[0].data
+    unseen = set(compress(first.class_names, ~first.seen))
+    clear = next((name for name in _FIRST_CHOICES if name in unseen), None)
+    return scored_classes(view.explorer, view.rows), clear
 
 
 def open_class(session: Session, name: str, row: int | None = None) -> None:
@@ -84,7 +83,7 @@ def show_meta_class(
         is_scored = isinstance(row, int) and any(row in fold.data.test_rows for fold in folds)
         return hover_data(examples, [row])[0] if examples is not None and is_scored else None
 
-    live = live_params(view, chart_at, also=(name, held, style), key=lambda params: params)
+    live = live_params(view, chart_at, also=(name, held, style), is_kept=True)
     tooltips, chart = None if examples is None else tooltip, "leads" if draw else "meta-class"
     provenance = fold_provenance(view, locate(explorer.task(rows), name)[0])
     show_chart(chart, live, provenance, on_click, tooltip=tooltips, fill=fill)

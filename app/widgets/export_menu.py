@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -11,7 +12,7 @@ from bzsl_core.evaluation import Provenance
 from bzsl_core.params import is_corrected
 
 from ..export.reproduce import SHELLS, Call, Recipe
-from ..export.tables import latex_text, results_table
+from ..export.tables import latex_text, score_columns
 from ..state.view import View
 from .handout import offer_handout
 from .text import download, message_of, show_error
@@ -118,9 +119,9 @@ def show_command(words: list[str] | None) -> None:
 
 def _scores_as_latex(view: View) -> str:
     """A table of one row: the scores with their intervals, under their provenance."""
-    name, predictions = view.data.name, view.explorer.predictions(view.params, view.rows)
-    table = results_table({name: predictions.result}, "Data", {name: predictions.intervals()})
-    return latex_text(table, view.provenance())
+    answers = view.explorer.predictions(view.params, view.rows)
+    row = {"Data": view.data.name, **score_columns(answers.result, answers.intervals())}
+    return latex_text(pd.DataFrame([row]), view.provenance())
 
 
 def _offer_model(view: View) -> None:

@@ -7,9 +7,9 @@ gets there. It tells Streamlit only when a slider is let go.
 
 import hashlib
 import secrets
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,7 +24,7 @@ from bzsl_core.support import ByteCache
 from ..state.session import Session
 from ..state.view import View
 from ..viewer.assets import style
-from ..viewer.frames import LiveView, Parts, Shown, Source, Values, params_at
+from ..viewer.frames import LiveView, Parts, Shown, Source, Values, following, params_at
 from .controls import current_session, guarded
 
 #: The JavaScript of our components, which `routes` serves.
@@ -108,48 +108,33 @@ def live_params(
     at: Callable[[Params, str], Shown],
     reads_link: bool = True,
     also: object = None,
-    key: Callable[[Params], Hashable] | None = None,
+    is_kept: bool = False,
 ) -> LiveView[Shown]:
     """For a function of the view's setting, as the sliders change it.
 
     Without `reads_link`, it depends on nothing else but the data and the rows being scored.
-    `also` is anything more that it depends on. `key` is for LiveView.
+    `also` is anything more that it depends on. With `is_kept`, the server keeps its frames by
+    their setting.
     """
-    explorer, rows, now = view.explorer, view.rows, view.params
-    sliders = [name for name in _run().values if name in PARAMETERS]
-
-    def setting(values: Values, along: str) -> Params:
-        """The setting at these values, among which may be those of a page's own sliders."""
-        return params_at(now, {name: values[name] for name in sliders}, along)
-
+    now, sliders = view.params, _run().values
     fixed = {name: value for name, value in vars(now).items() if name not in sliders}
     names = (hash(view.data.class_names), view.data.members)
     data = (view.data.digest, names, view.workspace.request)
-    subject = (data, rows, view.setting.n_components, fixed)
+    subject = (data, view.rows, view.setting.n_components, fixed)
     link = [item for item in _rest_of_link() if reads_link and item[0] not in PARAMETERS]
-    return LiveView(
-        lambda values, along: at(setting(values, along), along),
-        (subject, link, also),
-        lambda values, along: explorer.is_quick(setting(values, along), rows),
-        key and (lambda values, along: key(setting(values, along))),
-    )
+    live = following(view.explorer, now, view.rows, at, (subject, link, also))
+    return replace(live, key=partial(params_at, now)) if is_kept else live
 
 
-def display(
-    name: str, shown: Shown | None, live: LiveView[Shown] | None, encode: Callable[[Shown], Parts]
-) -> dict[str, Any]:
-    """What a component needs in order to show something now, and at the sliders' other stops.
-
-    Without `shown`, it shows what `live` gives now.
-    """
+def display(name: str, shown: Shown | LiveView[Shown]) -> dict[str, Any]:
+    """What a component needs in order to show something now, and at the sliders' other stops."""
     values, stops = slider_values(), dict(_run().stops)
-    parts, source = None if shown is None else encode(shown), None
-    sliders = None if live is None else live.sliders
-    if live is not None:
-        parts_at = _kept(name, live.then(encode))
-        source = offer(Source(parts_at, live.is_quick, stops), (name, live.subject, sorted(stops)))
-        parts = parts or parts_at(values, "")
-    return {"parts": parts, "values": values, "source": source, "sliders": sliders}
+    if not isinstance(shown, LiveView):
+        return {"parts": shown.parts(), "values": values, "source": None}
+    parts_at = _kept(name, shown)
+    source = offer(Source(parts_at, shown.is_quick, stops), (name, shown.subject, sorted(stops)))
+    parts = parts_at(values, "")
+    return {"parts": parts, "values": values, "source": source, "sliders": shown.sliders}
 
 
 def slider_values() -> dict[str, float]:
@@ -157,12 +142,12 @@ def slider_values() -> dict[str, float]:
     return dict(_run().values)
 
 
-def _kept(name: str, live: LiveView[Parts]) -> Callable[[Values, str], Parts]:
-    """`live.at`, through what was lately sent if it has a key."""
+def _kept(name: str, live: LiveView[Shown]) -> Callable[[Values, str], Parts]:
+    """`live.parts_at`, through what was lately sent if it has a key."""
     if (key := live.key) is None:
-        return live.at
+        return live.parts_at
     subject = hashlib.sha256(repr((name, live.subject)).encode()).digest()
-    return lambda *where: _SENT.get((subject, key(*where)), lambda: live.at(*where))
+    return lambda *where: _SENT.get((subject, key(*where)), lambda: live.parts_at(*where))
 
 
 def offer(offered: Offer, subject: object) -> str:

@@ -1,11 +1,10 @@
 """The strip at the top of a page: U, S, H and A, their marks, and the export menu."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import streamlit as st
 
 from bzsl_core import Params
-from bzsl_core.metrics import Result
 
 from ..figures.scores import Mark, Scores, marks_of, score_legend
 from ..state.view import View
@@ -24,32 +23,27 @@ def show_scores(view: View, export: bool = True) -> None:
     explorer, rows = view.explorer, view.rows
     sampled = [Mark("Stratified sample", "note")] if view.workspace.request.sample < 1 else []
 
-    def scores_at(params: Params, along: str = "") -> Scores:
+    def scores_at(params: Params, along: str) -> Scores:
         return Scores(explorer.evaluate(params, rows), marks_of(explorer, params, rows) + sampled)
 
     strip = st.container(horizontal=True, vertical_alignment="center", key="strip")
     # This keeps its place when empty, so that a warning does not remount the charts below it.
     with st.container():
         with spinner_unless(explorer.is_quick(view.params, rows), "Fitting the model…"):
-            scores = scores_at(view.params)
+            explorer.evaluate(view.params, rows)
         summary = explorer.summary(view.params, rows)
         for warning in summary.warnings:
             st.warning(literal(warning))
     with strip:
-        _mount(scores, live_params(view, scores_at, reads_link=False), summary.n_folds)
+        show_strip(live_params(view, scores_at, reads_link=False), summary.n_folds)
         if export:
             export_menu(view)
     view.warm_up()
 
 
-def show_result(result: Result, live: LiveView[Result], marks: Sequence[Mark]) -> None:
-    """The scores alone, for a page with no View. Sliders take their tracks from `live`."""
-    _mount(Scores(result, marks), live.then(lambda found: Scores(found, marks)))
-
-
-def _mount(scores: Scores, live: LiveView[Scores], n_folds: int = 1) -> None:
-    data = display("scores", scores, live, Scores.parts)
-    mount("scores", "scores", data | {"legend": score_legend(n_folds)})
+def show_strip(live: LiveView[Scores], n_folds: int = 1) -> None:
+    """The scores alone. Sliders take their tracks from them."""
+    mount("scores", "scores", display("scores", live) | {"legend": score_legend(n_folds)})
 
 
 def show_model_notes(view: View, more: Iterable[str] = ()) -> None:

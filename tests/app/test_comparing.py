@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 from bzsl_app import figures
-from bzsl_app.figures.heat_map import heat_map_chart
 from bzsl_app.hosting.host import Host
 from bzsl_app.views.compare.kept import KEPT_COMPARISON, KeptComparison
 from bzsl_app.views.gains import gain_text
@@ -338,7 +337,7 @@ def test_the_outline_goes_round_the_cells_that_cannot_be_told_from_the_best():
     record = Explorer(toy(sizes=(40,) * 5, unseen=2)).heat_map(Params(), "kappa1", "s")
     alike = record.like_best("S")
     assert 0 < alike.mean() < 1
-    outline = heat_map_chart(record, score="S").figure.data[-1]
+    outline = figures.heat_map(record, score="S").data[-1]
     edges = np.reshape([outline.x, outline.y], (2, -1, 3))[..., :2].astype(float)
     upright = edges[:, edges[0, :, 0] == edges[0, :, 1]].mean(axis=2)
     for (row, column), is_inside in np.ndenumerate(alike):  # A ray from inside crosses it oddly.

@@ -5,6 +5,7 @@ from itertools import pairwise
 from unittest import mock
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 
 from bzsl_app.hosting.host import Host
@@ -42,7 +43,7 @@ def test_the_answer_is_computed_at_each_controls_ends(name):
             ends = list(control.stops if isinstance(control, Slider) else control.options)
         for value in (ends[0], ends[-1]):
             scene = lesson.scene(**start | {control.key: value})
-            assert scene.chart().figure.data  # Plotly checks it against its schema.
+            assert go.Figure(scene.chart().spec).data  # Plotly checks it against its schema.
             answers.add(scene.answer())
     assert len(answers) > 1
     assert not any(re.search(r"\bnan\b|-\d", answer) for answer in answers)

@@ -11,7 +11,7 @@ from bzsl_app.export.tables import (
     csv_text,
     interval_columns,
     latex_text,
-    results_table,
+    score_columns,
 )
 from bzsl_core.metrics import Result
 
@@ -87,6 +87,6 @@ def test_latex_compiles_whatever_the_names(tmp_path):
     names = [every[start : start + 16] for start in range(0, len(every), 16)]
     names += ["[a]", "*", "猫 قط ж ế 🐋", "log Pᵗ/Pᵐ − log P(𝒴)", "κ0 ≪ κ1 ± × · → ≤ ≥", r"\end{x}"]
     result, intervals = Result(40, 60, 48, 55), {"H": (45.0, 51.0)}
-    table = results_table(dict.fromkeys(names, result), "Data", dict.fromkeys(names, intervals))
+    table = pd.DataFrame({"Data": name, **score_columns(result, intervals)} for name in names)
     tables = latex_text(table, " ".join(names[-9:])) + latex_text(GAINS, every[:200])
     assert compiled(tables, tmp_path)

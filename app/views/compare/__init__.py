@@ -40,7 +40,7 @@ def _show_any_shot(view: View) -> None:
     if len(curve.values) < 2:
         st.info("Any-shot needs an unseen class with at least two rows. Try Validation.")
         return
-    show_chart("any-shot", curve_chart(curve, view.rows, 380), view.provenance(unseen_labels=True))
+    show_chart("any-shot", curve_chart(curve, 380), view.provenance(unseen_labels=True))
     st.caption(
         ":red-badge[Not zero-shot past 0] :violet-badge[Our extension] Shots come from a seeded "
         f"pool of up to {MAX_SHOTS} rows, at most half the class, which is left out of scoring at "

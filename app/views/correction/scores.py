@@ -10,16 +10,16 @@ import streamlit as st
 
 from bzsl_core import Params
 from bzsl_core.calibration import Corrected, CorrectionStudy, beta_warning
-from bzsl_core.metrics import Result
 from bzsl_core.params import PARAMETERS
 
 from ...export.tables import scores_provenance, terms_text
 from ...figures.scores import Mark
+from ...figures.scores import Scores as Strip
 from ...state.view import View
 from ...viewer.frames import LiveView, Values
 from ...widgets import controls
 from ...widgets.export_menu import ask
-from ...widgets.scores import show_result
+from ...widgets.scores import show_strip
 from ...widgets.slider import link_slider
 from ...widgets.text import literal
 from ..score_files import FILE_KEY, STRENGTH_KEYS, Scores, uploaded_scores
@@ -100,19 +100,18 @@ def their_scores(view: View) -> ScoreSource | None:
     else:
         params = params.replace(beta=0)
         st.info("No class is marked unseen, so there is no U, H or β. Choose the unseen classes.")
-    _show_scores(scores, params)
+    _show_scores(scores)
     provenance = partial(scores_provenance, file.path.name, params=params)
     return ScoreSource(study, params, move, scored.class_names, provenance, scores.notices)
 
 
-def _show_scores(scores: Scores, params: Params) -> None:
+def _show_scores(scores: Scores) -> None:
     """Draw U, S, H and A, which follow the file's own two sliders."""
     study, keys = scores.study, tuple(STRENGTH_KEYS.values())
-
-    def scores_at(values: Values, along: str) -> Result:
-        alpha, beta = (values.get(key, 0.0) for key in keys)
-        return study.at(alpha, beta).result
-
-    live = LiveView(scores_at, (scores.file, study.folds[0].seen.tolist()), sliders=keys)
     marks = [Mark("Another model's scores", "plain"), Mark("Not strictly zero-shot", "warning")]
-    show_result(study.at(params.alpha, params.beta).result, live, marks)
+
+    def scores_at(values: Values, along: str) -> Strip:
+        alpha, beta = (values.get(key, 0.0) for key in keys)
+        return Strip(study.at(alpha, beta).result, marks)
+
+    show_strip(LiveView(scores_at, (scores.file, study.folds[0].seen.tolist()), sliders=keys))

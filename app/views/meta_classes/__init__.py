@@ -83,7 +83,7 @@ def _show_map(view: View) -> None:
         return class_map_chart(explorer.class_map(params, rows, fold=fold), focus)
 
     mention(view, "class_map", figure="class_map", fold=fold)
-    live = live_params(view, chart_at, also=(focus, fold), key=lambda params: params)
+    live = live_params(view, chart_at, also=(focus, fold), is_kept=True)
     on_click = partial(open_class, session)
     show_chart("class-map", live, fold_provenance(view, fold), on_click, fill=FOOTER_PIXELS)
 

@@ -87,9 +87,7 @@ def _show_members(what_if: WhatIf, record: MetaClass) -> None:
 
 def _effect(before: View, after: View, record: MetaClass) -> str:
     """U, S, H and the class's accuracy before and after the edits, in Markdown."""
-    old, new = (
-        by_letter(view.explorer.evaluate(view.params, view.rows)) for view in (before, after)
-    )
+    old, new = (by_letter(v.explorer.evaluate(v.params, v.rows)) for v in (before, after))
     changes = {letter: (old[letter], new[letter]) for letter in "USH"}
     unedited = before.explorer.meta_class(before.params, record.name, rows=before.rows)
     changes[literal(record.name)] = (unedited.accuracy, record.accuracy)
