@@ -19,8 +19,8 @@ from bzsl_app.hosting.host import Host
 from bzsl_app.lessons import LESSONS
 from bzsl_app.lessons.controls import Slider
 from bzsl_app.viewer.course import as_html, course_files, scenes
-from bzsl_app.viewer.frames import PartList
-from bzsl_app.viewer.grid import Prose, tabulate
+from bzsl_app.viewer.frames import PartList, Prose
+from bzsl_app.viewer.grid import tabulate
 from bzsl_core import Explorer, InputError, Params
 from bzsl_core.io import Request
 from bzsl_core.metrics import by_letter
