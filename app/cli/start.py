@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from bzsl_core import BZSLClassifier
-from bzsl_core.io import read_classes
 
 from . import data_options, output
 from .predict import add_reading, reading_from
@@ -37,17 +36,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Encode the names and the pile, and save the model."""
-    inputs = filter(None, [arguments.names, arguments.pile, arguments.labels])
-    output.check_writable(arguments.save, list(inputs))
+    names, pile, labels = arguments.names, arguments.pile, arguments.labels
+    inputs = list(filter(None, [names, pile, labels]))
+    output.check_writable(arguments.save, inputs)
+
+    def reading(*files: Path) -> dict[str, Any]:
+        """The options for these files, without the roles that name another of the inputs."""
+        options = reading_from(arguments)
+        others = {path.name for path in inputs} - {path.name for path in files}
+        roles = [
+            pair for pair in options["roles"] if Path(pair[0].split(":")[0]).name not in others
+        ]
+        return options | {"roles": roles, "progress": progress}
+
     with output.progress_bar("Encoding") as progress:
-        options: dict[str, Any] = reading_from(arguments) | {"progress": progress}
-        model = BZSLClassifier.start(
-            arguments.names, arguments.pile, encoder=arguments.encoder, **options
-        )
-        if arguments.labels:
-            classes = read_classes(arguments.names, options["roles"], options["encoding"])
-            options["roles"] = classes.other_roles
-            labelled = model.read(arguments.labels, labelled=True, **options)
+        model = BZSLClassifier.start(names, pile, encoder=arguments.encoder, **reading(names, pile))
+        if labels:
+            labelled = model.read(labels, labelled=True, **reading(labels))
             output.say_notices(labelled.notices)
             model.label(labelled)
     output.say_notices([model.provenance, *model.notices, model.disclosure])

@@ -1,6 +1,7 @@
 """The error for a fault that a data option can put right."""
 
 import re
+import shlex
 
 from ..data.names import clipped
 from ..support.errors import InputError
@@ -34,7 +35,7 @@ def gap_error(cause: str) -> OptionError:
 def role_error(advice: str, name: str = "NAME", role: str = "ROLE") -> OptionError:
     """The error for a file that needs a role set. `advice` ends with the remedy, with no stop."""
     setting = f"{clipped(name, 120)}={role}"
-    is_one_word = re.fullmatch(r"[\w.:=/-]+", setting)
-    return OptionError(
-        advice, "roles", f"--role {setting}" if is_one_word else f'--role "{setting}"'
-    )
+    # Double quotes suit every shell, unless the name holds what they would expand.
+    is_spaced = " " in setting and not re.search(r'["$`!]', setting)
+    quoted = f'"{setting}"' if is_spaced else shlex.quote(setting)
+    return OptionError(advice, "roles", f"--role {quoted}")

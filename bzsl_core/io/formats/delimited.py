@@ -11,7 +11,7 @@ from ...support.errors import InputError
 from .. import limits
 from ..vocabulary import heads_texts, is_lone_header, is_number
 from .cell_table import Address, Line
-from .header import ROWS_TO_INSPECT, TITLE_ROWS, Grid, filled, names_a_class
+from .header import ROWS_TO_INSPECT, TITLE_ROWS, Grid, filled, has_class_header, names_a_class
 from .text import Decoding, read_lines
 
 _OTHER_LINES = 100
@@ -56,7 +56,7 @@ def _separator(lines: list[str]) -> str:
         """Whether it finds a class column or a text column, and the lines of its usual width."""
         rows = [next(csv.reader([x], delimiter=separator, skipinitialspace=True)) for x in lines]
         has_texts = any(len(cells) > 1 and any(map(heads_texts, cells)) for cells in rows[:1])
-        return any(map(names_a_class, rows)), has_texts, _most_alike(rows)
+        return has_class_header(rows), has_texts, _most_alike(rows)
 
     scores = {separator: fitness(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
@@ -65,14 +65,18 @@ def _separator(lines: list[str]) -> str:
         return best
     if not lines or any(map(is_lone_header, lines[:TITLE_ROWS])):
         return _NO_SEPARATOR
-    if 2 * n_regular >= len(lines) and (n_regular > 1 or best in lines[0]):
+    # Below a title every row has the separator. In one column of texts, only some happen to.
+    is_throughout = n_regular > 1 and all(best in line for line in lines[len(lines) // 2 :])
+    if 2 * n_regular >= len(lines) and (is_throughout or best in lines[0]):
         return best
     spaced = list(map(_words, lines))
-    with_values = [words for words in spaced if any(map(is_number, islice(words, 1, None)))]
+    # Sentences hold a number here and there. Rows of values hold more, or have a header.
+    share = 0 if names_a_class(spaced[0]) else 0.5
+    with_values = [w for w in spaced if sum(map(is_number, w[1:])) >= max(1, share * len(w[1:]))]
     is_quoted = all(line.startswith('"') for line in lines) and min(map(len, spaced)) > 1
     if is_quoted or (2 * _most_alike(with_values) >= len(lines) and len(spaced[0]) > 1):
         return " "
-    return best if best in lines[0] else _NO_SEPARATOR
+    return best if best in lines[0] and (n_regular > 1 or len(lines) < 3) else _NO_SEPARATOR
 
 
 def _most_alike(rows: list[list[str]]) -> int:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from ...support.errors import InputError
 from .. import limits
@@ -73,6 +73,14 @@ def names_a_class(cells: list[str]) -> bool:
     return _count_filled(cells) > 1 and any(map(is_class_header, cells))
 
 
+def has_class_header(rows: list[list[str]]) -> bool:
+    """Whether such a row heads a row of cells. In a list, "12, species" is just an entry."""
+    return any(
+        names_a_class(row) and not row[0].isdigit() and len(below) > 1
+        for row, below in pairwise(rows)
+    )
+
+
 def _count_filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
@@ -113,6 +121,8 @@ def _counts_word_vectors(rows: list[list[str]]) -> bool:
 
 def _values_start(rows: list[list[str]], start: int) -> int:
     """With no header, a short row of numbers at the top is a row with gaps, not a title."""
+    if len(rows[start]) == 1:
+        return 0
     above = range(int(_counts_word_vectors(rows)), start)
     return next((n for n in above if any(map(is_number, rows[n][1:] or rows[n]))), start)
 

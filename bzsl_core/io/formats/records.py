@@ -72,7 +72,13 @@ def _unwrapped(value: Any) -> list[Any]:
     """The records of a whole file. An object holds lists of them, or columns, or one a key."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else []
-    columns = [list(c.values()) if isinstance(c, dict) else c for c in value.values()]
+    # pandas writes a column as an object whose keys are row numbers.
+    columns = [
+        list(c.values()) if isinstance(c, dict) and all(map(str.isdigit, c)) else c
+        for c in value.values()
+    ]
+    if len(columns) == 1 and isinstance(columns[0], dict):
+        return _unwrapped(columns[0])
     is_flat = all(isinstance(c, list) and c and not isinstance(c[0], dict | list) for c in columns)
     if is_flat and all(map(heads_class_list, value)):
         return [dict(zip(value, row, strict=True)) for row in zip_longest(*columns)]

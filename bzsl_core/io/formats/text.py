@@ -15,8 +15,8 @@ from ...support.errors import InputError
 from ...support.files import reading
 from .. import limits
 from ..errors import OptionError
-from ..vocabulary import is_lone_header, is_number
-from .header import TITLE_ROWS, names_a_class
+from ..vocabulary import heads_class_list, is_lone_header, is_number
+from .header import TITLE_ROWS, has_class_header
 from .named_array import NamedArray
 
 #: A line such as `12 zebra`, `12. zebra` or `12,zebra`.
@@ -88,9 +88,9 @@ def has_named_columns(lines: list[str], suffix: str) -> bool:
         return bool(lines)
     rows = [[cell.strip('" \n') for cell in re.split(r"[,;\t|]", line)] for line in lines]
     spaced = [cell.strip('"') for cell in lines[0].split()]
-    # "12 species" is an entry of a numbered list, not a header.
-    possible_headers = [*rows, spaced] if len(spaced) > 2 else rows
-    if any(names_a_class(cells) and not cells[0].isdigit() for cells in possible_headers):
+    is_spaced_header = len(spaced) > 2 and has_class_header([spaced, lines[-1].split()])
+    heads_classes = len(rows[0]) > 1 and all(map(heads_class_list, rows[0]))
+    if is_spaced_header or heads_classes or has_class_header(rows):
         return True
     # A name in a list may hold a comma, as in "tench, Tinca tinca".
     is_table = suffix != ".txt" or all("\t" in line for line in lines)

@@ -12,7 +12,7 @@ from ..errors import OptionError, role_error
 from ..formats.cell_table import CellTable
 from ..parts import count_among, heads_classes, named_features
 from ..photo_files import is_photo
-from ..roles import IGNORED, MARK_ROLES, NO_LABELS, SPLIT_ROLES
+from ..roles import FIRST_ROW, IGNORED, MARK_ROLES, NO_LABELS, SPLIT_ROLES
 from ..scan import Item
 from .column import Column, class_columns, headed, one_hot_columns
 from .proposal import Proposal
@@ -97,12 +97,13 @@ class Table:
         which = names.listed([f"{c.name!r} ({len(c.distinct):,} values)" for c in candidates], 8)
         advice = f"{self.cells.label}: more than one column could be {what}: {which}. Say which"
         finest = max(candidates[::-1], key=lambda column: len(column.distinct))
-        raise self.question(advice + more, finest if role == "class" else candidates[-1], role)
+        suggested = finest if role == "class" else candidates[-1]
+        raise self.question(advice + more, suggested.name, role)
 
-    def question(self, advice: str, column: Column, role: str) -> OptionError:
-        """A question about a column. `bzsl start` reads two files, so a list's is named in full."""
-        name = f"{self.item.name}:{column.name}" if self.lists_classes else column.name
-        return role_error(advice, name, role)
+    def question(self, advice: str, column: str, role: str) -> OptionError:
+        """A question about a column. `bzsl start` reads several files, so there it says which."""
+        is_one_of_several = self.lists_classes or self.kind == "new rows"
+        return role_error(advice, f"{self.item.name}:" * is_one_of_several + column, role)
 
 
 def each(role: str, test: Callable[[Column], object]) -> Callable[[Table], Found]:
@@ -247,7 +248,7 @@ def side_code(table: Table) -> Found:
                         f"{column.name!r}. If they describe one class, ignore that column. If they "
                         "are different classes, make it the id"
                     )
-                    raise table.question(advice, column, "id")
+                    raise table.question(advice, column.name, "id")
                 yield column, "id"
 
 
@@ -281,7 +282,7 @@ def groups(table: Table) -> Found:
             "repeat. If rows that share one belong together, as a subject's do, it is a group, and "
             "no split will divide one. Give it the role group, feature or ignored"
         )
-        raise table.question(advice, found[0], "group")
+        raise table.question(advice, found[0].name, "group")
 
 
 def _divides_into_groups(column: Column) -> bool:
@@ -378,7 +379,7 @@ def missing_header(table: Table) -> Found:
         for column in table.free:
             if not column.header and column.position > start:
                 advice = f"{cells.label}: {column.name} has no header. Name it, or give it a role"
-                raise role_error(advice, column.name)
+                raise table.question(advice, column.name, IGNORED)
     yield from ()
 
 
@@ -436,14 +437,12 @@ def features(table: Table) -> Found:
     yield from ((column, "feature") for column in free)
     for column in free if len(table.cells) > 1 and not table.needs_class else ():
         if column.holds_words and not any(map(known.is_value, column.first)):
-            place = table.cells.place(0, column.position)
-            raise role_error(
-                f"{place} holds {names.clipped(column.texts[0])!r}, "
-                "and no cell of that column is a number. Write plain numbers, or give the column "
-                "another role",
-                column.name,
-                IGNORED,
+            advice = (
+                f"{table.cells.place(0, column.position)} holds "
+                f"{names.clipped(column.texts[0])!r}, and no cell of that column is a number. "
+                "Write plain numbers, or give the column another role"
             )
+            raise table.question(advice, column.name, IGNORED)
 
 
 def required_columns(table: Table) -> Found:
@@ -452,28 +451,23 @@ def required_columns(table: Table) -> Found:
     shown = names.listed([repr(names.clipped(column.name)) for column in table.columns], 6)
     for role in ONE_COLUMN_ROLES:
         if len(found := table.having(role)) > 1:
-            raise role_error(
-                f"{label} has more than one {role} column: "
-                f"{names.listed([repr(column.name) for column in found], 6)}. Rename all but one, "
-                "or ignore them",
-                f"column {found[-1].position + 1}",
-                IGNORED,
-            )
+            which = names.listed([repr(column.name) for column in found], 6)
+            advice = f"{label} has several {role} columns: {which}. Rename or ignore all but one"
+            raise table.question(advice, f"column {found[-1].position + 1}", IGNORED)
     is_bare = table.having("attribute", "category") and not table.having(*MARK_ROLES)
     if table.needs_class or (table.kind == "classes" and not (is_bare or table.having("class"))):
         hint = f"{NO_LABELS} Otherwise name" if table.having("text", "photo") else "Name"
-        raise role_error(
-            f"{label} has no class column; its columns are {shown}. {hint} the column of classes "
-            "'class', or give it that role",
-            role="class",
-        )
+        advice = f"{label} has no class column; its columns are {shown}. {hint} the column of"
+        raise table.question(f"{advice} classes 'class', or give it that role", "NAME", "class")
     if table.kind == "new rows" and wanted.examples and not table.having("text", "photo"):
         has_room = len(table.columns) >= wanted.n_features > 0
         if not (has_room or any(column.holds_lists for column in table.columns)):
             kind = wanted.examples[0]
-            raise role_error(
-                f"{label} has no column of {kind}s; its first row is {shown}. Give it a header row "
-                f"that names that column {kind!r}, or give the column that role",
-                role=kind,
-            )
+            advice = f"{label} has no column of {kind}s; its first row is {shown}."
+            likeliest = max(table.columns, key=lambda column: sum(map(len, column.first)))
+            if " " in likeliest.header or is_photo(likeliest.header):
+                advice += f" Head that column {kind!r}, or say that the file has no header"
+                raise table.question(advice, FIRST_ROW, "values")
+            advice += f" Head one column {kind!r}, or give it that role"
+            raise table.question(advice, likeliest.name, kind)
     yield from ()

@@ -1,6 +1,7 @@
 """Classes and their descriptions are read as written, for `start` and for a data set alike."""
 
 import json
+import re
 import shlex
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from bzsl_core import InputError, load_dataset
 from bzsl_core.io import OptionError, limits, names_among, read_classes
+from bzsl_core.io.errors import role_error
 from tests.stand_in import use_stand_in, write_table
 
 ONE = {
@@ -53,6 +55,9 @@ FILES = {
     "classes.json": (ONE, as_json(ONE)),
     "nested.json": (ONE, as_json({name: {"description": text} for name, text in ONE.items()})),
     "columns.json": (ONE, as_json({"name": [*ONE], "description": [*ONE.values()]})),
+    "wrapped.json": (ONE, as_json({"classes": ONE})),
+    "pandas.json": (ONE, pd.DataFrame(ONE.items(), columns=["name", "description"]).to_json),
+    "classes.txt": (ONE, table("name", "description")),
     "records.json": (ONE, records(ONE)),
     "lists.json": (SEVERAL, as_json(SEVERAL)),
     "listed.json": (SEVERAL, records(SEVERAL)),
@@ -133,6 +138,7 @@ def test_a_file_of_descriptions_replaces_the_data_sets_own_and_a_second_stays_ap
         ["2 factor login", "24 hour support", "3 day delivery"],
         ["card_arrival", "002.lost+found", "LostParcel"],
         ['pizza 12"', "tench, Tinca tinca", "label"],
+        ["returns, refunds", "box", "label, sticker", "bag"],
     ],
 )
 @pytest.mark.parametrize("suffix", ["txt", "csv", "json", "xlsx"])
@@ -173,6 +179,35 @@ def test_a_column_of_names_may_have_a_title_but_no_fence(tmp_path):
     path.write_text("```csv\nclass\nbox\nbag\n```")
     with pytest.raises(InputError, match="fenced as Markdown"):
         read_classes(path)
+
+
+def test_names_above_one_that_looks_like_a_header_are_kept(tmp_path):
+    (path := tmp_path / "names.csv").write_text("photo\nvideo\ntext\nsound")
+    with pytest.raises(OptionError) as caught:
+        read_classes(path)
+    found = read_classes(path, suggested(caught.value))
+    assert list(found.descriptions) == ["photo", "video", "text", "sound"]
+
+
+def test_each_file_of_start_gets_the_role_that_its_refusal_suggests(given, bzsl):
+    (names := given / "names.txt").write_text("\n".join(["label", *ONE]))
+    pile = write_table(given / "pile.csv", [[f"my box {n} is gone"] for n in range(12)])
+    rows = [[name, text, f"we will look into {name}"] for name, text in ONE.items()]
+    labels = write_table(given / "labelled.csv", [["class", "said", "replied"], *rows])
+    words = ["start", names, pile, "--labels", labels, "--save", given / "m.npz"]
+    for file in ("names.txt", "pile.csv", "labelled.csv"):
+        flag = shlex.split(re.search(r"\((--role .*)\)", bzsl.error(*words))[1])
+        assert flag[1].startswith(f"{file}:")
+        words += flag
+    bzsl(*words)
+    assert "4 class names and 12 unlabelled examples" in bzsl.err
+
+
+@pytest.mark.parametrize("name", ["wing length", "cost in $US", 'width "', "a(b)", "o'clock"])
+def test_a_shell_passes_on_a_suggested_role_whole(name):
+    flag = role_error("Say which", name, "ignored").flag
+    assert shlex.split(flag) == ["--role", f"{name}=ignored"]
+    assert "$" not in name or flag.endswith("'")
 
 
 def test_in_a_data_set_the_labels_show_whether_a_list_is_numbered(tmp_path):

@@ -194,6 +194,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, suffix):
     [
         ["wake me at six", "play jazz; not too loud", "will it rain"],
         ["play jazz;", "this | that", "a\ttab", "wake me"],
+        ["hello, wake me", "yes, please do", "stop it"],
         ["where is order 4411", "set an alarm for 7", "play some jazz"],
         ['"Hello" she said', 'it is 27" wide', "well, yes", "no way", "go on"],
     ],

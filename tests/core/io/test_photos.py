@@ -225,7 +225,7 @@ def test_sixteen_bit_photos_are_read_at_one_depth_that_new_photos_keep(tmp_path,
 
 def test_a_saved_model_keeps_the_depth_of_the_photos_that_it_started_from(tmp_path, bzsl):
     (tmp_path / "deep").mkdir()
-    for level in (200, 1020, 3000, 4000):
+    for level in range(200, 4096, 400):
         Image.new("I;16", (4, 4), level).save(tmp_path / "deep" / f"{level}.png")
     (tmp_path / "names.txt").write_text("dark\npale")
     bzsl("start", tmp_path / "names.txt", tmp_path / "deep", "--save", tmp_path / "m.npz")
