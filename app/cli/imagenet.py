@@ -10,7 +10,6 @@ from bzsl_core.data import IMAGENET_SETTINGS
 from bzsl_core.io import Request
 from bzsl_core.scale import (
     PROTOCOLS,
-    SHARD_VALUES,
     ImageNetResult,
     count_hits,
     open_imagenet,
@@ -38,8 +37,7 @@ def run(arguments: Namespace) -> None:
             "--scheduler and --json. Leave the other flags out."
         )
     params = options.params_from(arguments, _starting_point(arguments))
-    n_components, folder = options.components_from(arguments), Path(arguments.data[0])
-    files = open_imagenet(folder)
+    n_components, files = options.components_from(arguments), open_imagenet(Path(arguments.data[0]))
     if files.simulated:
         output.say_notices(["These files are simulated."])
     output.say_notices(files.notices)
@@ -51,9 +49,9 @@ def run(arguments: Namespace) -> None:
             output.say(f"{name}…")
             return bars.enter_context(output.progress_bar(name))
 
-        tally = count_hits(files, params, n_components, runner, stage, SHARD_VALUES)
-    report = ImageNetResult.of(folder.resolve().name, files, params, tally, n_components)
-    name = run_name(files, params, n_components, SHARD_VALUES)
+        tally = count_hits(files, params, n_components, runner, stage)
+    report = ImageNetResult.of(files, params, n_components, tally)
+    name = run_name(files, params, n_components)
     output.write_file(results_folder() / f"{name}.json", json.dumps(report.as_json()))
     if arguments.json:
         output.print_json(report.as_json())

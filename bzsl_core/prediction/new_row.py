@@ -12,7 +12,7 @@ from ..inspection.meta_class import Ellipse
 from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats
-from .novelty import rounding_scale
+from .novelty import whitening_scale
 from .predictor import Predictor
 
 _CLASSES_SHOWN = 5
@@ -73,7 +73,10 @@ def place_new(predictor: Predictor, pile: Pile, row: int) -> Placement:
     features, statistics, params = _features(pile, row), predictor.statistics, predictor.setting
     logits = predictor.logits(predictor.scores(features))
     classes = predictor.ranked(logits)[0, :_CLASSES_SHOWN]
-    densities, scale = densities_of(statistics, params, classes), rounding_scale(statistics, params)
+    densities, scale = (
+        densities_of(statistics, params, classes),
+        whitening_scale(statistics, params),
+    )
     x = statistics.space.transform(features)[0]
     # With two classes, the row itself is the plane's third point.
     spans = (np.vstack([densities.means[1:3], x])[:2] - densities.means[0]) * scale

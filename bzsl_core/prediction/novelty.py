@@ -56,7 +56,7 @@ class NoveltyRule:
         return (best < self.below) | (directions.lengths(features) > self.reach)
 
 
-def rounding_scale(statistics: ClassStatistics, params: Params) -> Floats:
+def whitening_scale(statistics: ClassStatistics, params: Params) -> Floats:
     """(D,) Factors that give a typical class unit deviations, where the family knows them."""
     precision = family_of(params).precision
     if precision is None:
@@ -104,7 +104,9 @@ class Directions:
 
     def _offsets(self, points: Floats) -> Floats:
         """(N, D) points of the model's space, from μ0 and rounded."""
-        return (points - self.statistics.global_mean) * rounding_scale(self.statistics, self.params)
+        return (points - self.statistics.global_mean) * whitening_scale(
+            self.statistics, self.params
+        )
 
 
 def is_below_floors(

@@ -28,31 +28,19 @@ _WORKER_SECONDS = 60
 
 
 class Runner:
-    """Runs tasks one after another, in this process."""
+    """Runs tasks on the workers of a Dask `client`, or with none in this process."""
 
-    is_local = True
-
-    def map(
-        self, work: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Sequence[Task]
-    ) -> Iterator[Outcome]:
-        """work(shared, task) for each task. Outcomes keep the tasks' order on any runner, so
-        that sums of floats do too."""
-        return (work(shared, task) for task in tasks)
-
-
-class DaskRunner(Runner):
-    """Runs tasks on a cluster's workers."""
-
-    is_local = False
-
-    def __init__(self, client: Any) -> None:
-        self._client = client
+    def __init__(self, client: Any = None) -> None:
+        self._client, self.is_local = client, client is None
         self._sent: tuple[object, Any] | None = None
 
     def map(
         self, work: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Sequence[Task]
     ) -> Iterator[Outcome]:
-        """Submit every task at once, and yield the outcomes in order."""
+        """work(shared, task) for each task, always in order, so that sums of floats agree."""
+        if self.is_local:
+            yield from (work(shared, task) for task in tasks)
+            return
         held = self._send(shared)
         pending = deque(
             self._client.submit(_on_all_cores, work, held, task, pure=False) for task in tasks
@@ -65,7 +53,8 @@ class DaskRunner(Runner):
         if self._sent is None or self._sent[0] is not shared:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._sent = shared, self._client.submit(_Parcel(shared), pure=False)
+                # Dask would take an argument apart, in search of futures.
+                self._sent = shared, self._client.submit(lambda: shared, pure=False)
         return self._sent[1]
 
 
@@ -73,16 +62,6 @@ def _on_all_cores(work: Callable[[Shared, Task], Outcome], shared: Shared, task:
     """One task on a worker, with all of that worker's cores."""
     with blas_on_all_cores():
         return work(shared, task)
-
-
-class _Parcel:
-    """Keeps Dask from taking a value apart in search of futures."""
-
-    def __init__(self, value: object) -> None:
-        self._value = value
-
-    def __call__(self) -> object:
-        return self._value
 
 
 @contextmanager
@@ -112,7 +91,7 @@ def runner_at(address: str | None) -> Iterator[Runner]:
                 f"The scheduler has no workers. Start one with `dask worker {address}`."
             ) from None
         try:
-            yield DaskRunner(client)
+            yield Runner(client)
         except (distributed.KilledWorker, distributed.client.CancelledError) as error:
             raise InputError(
                 f"The cluster lost its work ({type(error).__name__}). Check that the scheduler "

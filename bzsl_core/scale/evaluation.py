@@ -1,6 +1,7 @@
 """Scoring the ImageNet benchmark shard by shard, with a checkpoint after each.
 
-Each row's best classes are kept while blocks of classes pass, so no rows × classes matrix exists.
+Blocks of classes pass, and each row counts those that beat its own, so no rows × classes matrix
+exists.
 """
 
 import hashlib
@@ -14,18 +15,17 @@ from typing import Self
 import numpy as np
 
 from ..families.registry import effective, is_transductive, resolve
-from ..families.scoring import class_scores, scorer_of
+from ..families.scoring import class_scores, scorer_of, without_twins
 from ..model.fitting import in_working_precision
 from ..model.statistics import ClassStatistics
 from ..params import DEFAULTS, Params, changed_fields, is_corrected
-from ..support.compiled import compiled
 from ..support.errors import InputError
 from ..support.files import cache_folder, make_folder, written_atomically
 from ..support.parallel import blocks, for_each
 from ..support.types import Bools, Components, Floats, Ints, Progress, no_progress
 from .cluster import Runner
 from .fitting import fit_streamed
-from .imagenet import ImageNet, Shard, cut, packed
+from .imagenet import ImageNet, Shard, packed
 
 CHECKPOINT_VERSION = 1
 TOP = (1, 5, 10)
@@ -60,7 +60,7 @@ class Tally:
         return cls(np.zeros(n_classes, np.int64), np.zeros(shape, np.int64))
 
     def add(self, labels: Ints, ranks: Ints) -> None:
-        """Count a shard. `ranks` is (searches, N): the true class's place from 0, or 10."""
+        """Count a shard. `ranks` is (searches, N): the true class's place, from 0."""
         np.add.at(self.rows, labels, 1)
         for hits, places in zip(self.hits, ranks, strict=True):
             hits += [np.bincount(labels[places < k], minlength=len(self.rows)) for k in TOP]
@@ -79,6 +79,8 @@ class _Model:
     statistics: ClassStatistics
     params: Params
     searches: Bools
+    winners: Ints  # (C,) each class, or the twin that beats it
+    precedence: Ints  # (C,) each class's place in a tie
 
 
 def results_folder() -> Path:
@@ -86,10 +88,10 @@ def results_folder() -> Path:
     return cache_folder() / "imagenet"
 
 
-def run_name(files: ImageNet, params: Params, n_components: Components, shard_values: int) -> str:
+def run_name(files: ImageNet, params: Params, n_components: Components) -> str:
     """A run's name, from its settings and its files' sizes and times: 100 GB is slow to hash."""
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files.files]
-    run = f"({stamps!r}, {_settings_text(params)}, {n_components!r}, {shard_values})"
+    run = f"({stamps!r}, {_settings_text(params)}, {n_components!r}, {SHARD_VALUES})"
     return hashlib.sha256(run.encode()).hexdigest()[:16]
 
 
@@ -112,7 +114,6 @@ def count_hits(
     n_components: Components,
     runner: Runner,
     stage: Callable[[str], Progress] = lambda name: no_progress,
-    shard_values: int = SHARD_VALUES,
 ) -> Tally:
     """Fit, and count the top-k hits. `stage` takes each stage's name, and gives its Progress."""
     if is_corrected(params):
@@ -121,14 +122,20 @@ def count_hits(
         raise InputError("Adapting needs every test row in memory. Leave --transductive out here.")
     seen = files.train_counts > 0
     searches = np.vstack([files.splits.any(axis=0), files.splits]) | seen
-    name = run_name(files, params, n_components, shard_values)
-    checkpoint = make_folder(results_folder()) / f"{name}.npz"
+    checkpoint = make_folder(results_folder()) / f"{run_name(files, params, n_components)}.npz"
     tally = Tally.resumed(checkpoint, *searches.shape)
     if tally.rows.sum() == sum(piece.stop - piece.start for piece in files.tests):
         return tally
 
-    model = _fit(files, params, n_components, searches, runner, stage("Fitting"), shard_values)
-    shards = packed(files.tests, max(1, shard_values // model.statistics.dimension))
+    pieces = [piece for (piece,) in packed([files.training], SHARD_VALUES // files.n_features)]
+    statistics = fit_streamed(files, pieces, params, n_components, runner, stage("Fitting"))
+    # A class that takes no part must not hold a meta-class that another one wants.
+    statistics = replace(statistics, neighbors=statistics.neighbors.among(searches[0]))
+    scorer_of(statistics, params, np.flatnonzero(searches[0])[:1])  # Forms them once, for all.
+    winners = without_twins(np.arange(len(seen)), statistics, params)
+    precedence = statistics.neighbors.precedence(params.ties)
+    model = _Model(statistics, params, searches, winners, precedence)
+    shards = packed(files.tests, SHARD_VALUES // statistics.dimension)
     progress = stage("Scoring, resumed" if tally.shards_done else "Scoring")
 
     def within_shard(share: float) -> None:
@@ -143,35 +150,8 @@ def count_hits(
     return tally
 
 
-def _fit(
-    files: ImageNet,
-    params: Params,
-    n_components: Components,
-    searches: Bools,
-    runner: Runner,
-    progress: Progress,
-    shard_values: int,
-) -> _Model:
-    """Fit on the training file, piece by piece."""
-    pieces = list(cut(files.training, max(1, shard_values // files.n_features)))
-    statistics = fit_streamed(
-        pieces,
-        files.train_counts,
-        files.n_features,
-        files.attributes,
-        params,
-        n_components,
-        runner,
-        progress,
-    )
-    # A class that takes no part must not hold a meta-class that another one wants.
-    statistics = replace(statistics, neighbors=statistics.neighbors.among(searches[0]))
-    scorer_of(statistics, params, np.flatnonzero(searches[0])[:1])  # Forms them once, for all.
-    return _Model(statistics, params, searches)
-
-
 def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple[Ints, Ints]:
-    """A shard's (N,) labels, and the (searches, N) places of those classes from 0 to 10."""
+    """A shard's (N,) labels, and the (searches, N) places of those classes, from 0."""
     mapped: list[Floats] = []
     labels: list[Ints] = []
     for batch in packed(shard, _ROWS_AT_ONCE):  # A class's file alone may be too few rows to pay.
@@ -180,62 +160,37 @@ def _rank_true_classes(model: _Model, shard: Shard, progress: Progress) -> tuple
         labels += batch_labels
     rows, truth = in_working_precision(model.statistics, np.vstack(mapped)), np.concatenate(labels)
     del mapped
-    top = top_classes(model.statistics, model.params, rows, model.searches, max(TOP), progress)
-    is_true = top == truth[:, None]
-    return truth, np.where(is_true.any(axis=2), is_true.argmax(axis=2), max(TOP)).astype(np.int8)
-
-
-def top_classes(
-    statistics: ClassStatistics,
-    params: Params,
-    rows: Floats,
-    searches: Bools,
-    k: int,
-    progress: Progress = no_progress,
-) -> Ints:
-    """(searches, N, k) classes, best first, and −1 where a search has fewer than k.
-
-    Each row of `searches` marks the classes that compete in it. The first class wins a tie.
-    """
-    best = np.full((len(searches), k, len(rows)), -np.inf)
-    winners = np.full(best.shape, -1, dtype=np.int32)
-    candidates = np.flatnonzero(searches.any(axis=0))
+    own, candidates = _own_scores(model, rows, truth), np.flatnonzero(model.searches[0])
+    places = np.zeros((len(model.searches), len(truth)), dtype=np.int32)
     for block in blocks(len(candidates), _CLASSES_AT_ONCE):
-        classes = candidates[block]
-        scores = class_scores(statistics, params, rows, classes)
-        insert = partial(_insert, np.ascontiguousarray(scores.T), classes, searches, best, winners)
-        for_each(
-            insert, [(some.start, some.stop) for some in blocks(len(rows), _ROWS_RANKED_AT_ONCE)]
-        )
+        places += _n_ahead(model, candidates[block], rows, truth, own)
         progress(block.stop / len(candidates))
-    return winners.transpose(0, 2, 1)
+    return truth, np.where(model.searches[:, truth], places, max(TOP))
 
 
-@compiled()
-def _insert(
-    by_class: Floats,
-    classes: Ints,
-    searches: Bools,
-    best: Floats,
-    winners: Ints,
-    rows: tuple[int, int],
-) -> None:
-    """Put a block of classes into each search's sorted (k, N) lists, for the rows in a range."""
-    (first, stop), last = rows, best.shape[1] - 1
-    # Most scores are too low for every list, and one comparison shows that.
-    floors = np.array([best[:, last, n].min() for n in range(first, stop)])
-    for position, c in enumerate(classes):
-        scores = by_class[position, first:stop]
-        for row in range(len(scores)):
-            score, n = scores[row], first + row
-            if score <= floors[row]:
-                continue
-            for search in range(len(searches)):
-                if searches[search, c] and score > best[search, last, n]:
-                    place = last
-                    while place and score > best[search, place - 1, n]:
-                        best[search, place, n] = best[search, place - 1, n]
-                        winners[search, place, n] = winners[search, place - 1, n]
-                        place -= 1
-                    best[search, place, n], winners[search, place, n] = score, c
-            floors[row] = best[:, last, n].min()
+def _own_scores(model: _Model, rows: Floats, truth: Ints) -> Floats:
+    """(N,): each row's score for its true class."""
+    own = np.empty(len(truth))
+    for some in blocks(len(truth), _ROWS_AT_ONCE):
+        classes, columns = np.unique(truth[some], return_inverse=True)
+        scores = class_scores(model.statistics, model.params, rows[some], classes)
+        own[some] = scores[np.arange(len(scores)), columns]
+    return own
+
+
+def _n_ahead(model: _Model, classes: Ints, rows: Floats, truth: Ints, own: Floats) -> Ints:
+    """(searches, N): how many of these classes are ahead of each row's true class."""
+    scores = class_scores(model.statistics, model.params, rows, classes)
+    counts = np.empty((len(model.searches), len(truth)), dtype=np.int32)
+    competes = model.searches[:, classes].astype(np.float32)
+
+    def count(some: slice) -> None:
+        """Between twins the tie rule decides, and never rounding."""
+        true = truth[some, None]
+        is_twin = model.winners[classes] == model.winners[true]
+        wins_tie = model.precedence[classes] < model.precedence[true]
+        is_ahead = np.where(is_twin, wins_tie, scores[some] > own[some, None])
+        counts[:, some] = competes @ is_ahead.astype(np.float32).T
+
+    for_each(count, blocks(len(truth), _ROWS_RANKED_AT_ONCE))
+    return counts

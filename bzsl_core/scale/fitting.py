@@ -7,8 +7,10 @@ Two groups merge as in Chan, Golub and LeVeque (1979), with no sums of raw squar
     S = S_a + S_b + (n_a·n_b / n)·δδᵀ        δ = mean_b − mean_a
 """
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -21,9 +23,9 @@ from ..model.space import FeatureSpace, transformed
 from ..model.statistics import ClassStatistics, ScatterForm
 from ..params import Params
 from ..support.errors import InputError
-from ..support.types import Components, Floats, Ints, Progress, no_progress
-from .cluster import Runner
-from .imagenet import Piece
+from ..support.types import Components, Floats, Progress
+from .cluster import Outcome, Runner, Shared
+from .imagenet import ImageNet, Piece
 
 #: How a scatter S is held: whole, as its diagonal, as a root R with RᵀR = S, or not at all.
 MomentForm: TypeAlias = Literal["matrix", "diagonal", "root", "none"]
@@ -70,57 +72,46 @@ def _summed(form: MomentForm, scatters: list[Floats]) -> Floats:
 
 
 def fit_streamed(
+    files: ImageNet,
     pieces: Sequence[Piece],
-    counts: Ints,
-    n_features: int,
-    attributes: Floats,
     params: Params,
     n_components: Components,
     runner: Runner,
-    progress: Progress = no_progress,
+    progress: Progress,
 ) -> ClassStatistics:
-    """The statistics that the family of `params` needs. `counts` holds each class's rows."""
-    family = family_of(params)
+    """The statistics that the family of `params` needs, from the pieces of the training file."""
+    family, counts = family_of(params), files.train_counts
     if family.form.raw:
         raise InputError(f"{family.label} is not streamed. Use the full, diagonal or tied model.")
     form, n_passes = family.form, 3 if family.form.scatter == "none" else 2
-    done = 0
+    steps = itertools.count(1)
 
-    def count_piece() -> None:
-        """Report one more piece of all the passes."""
-        nonlocal done
-        done += 1
-        progress(done / (n_passes * len(pieces)))
+    def one_pass(work: Callable[[Shared, Piece], Outcome], shared: Shared) -> Iterator[Outcome]:
+        """The outcome for each piece, with the progress through all the passes."""
+        for outcome in runner.map(work, shared, pieces):
+            yield outcome
+            progress(next(steps) / (n_passes * len(pieces)))
 
-    kept = fitting.dimension_to_keep(counts, n_features, form, n_components)
-    transform, total = effective(params).feature_transform, None
-    for part in runner.map(_moments, ("matrix" if kept else "none", transform), pieces):
-        total = total.merged(part) if total else part
-        count_piece()
-    assert total is not None
+    kept = fitting.dimension_to_keep(counts, files.n_features, form, n_components)
+    transform = effective(params).feature_transform
+    total = reduce(Moments.merged, one_pass(_moments, ("matrix" if kept else "none", transform)))
     basis = spaces.principal_axes(total.scatter, kept) if kept else None
     space = FeatureSpace(total.mean, np.ones_like(total.mean), basis, row_transform=transform)
 
     classes: dict[int, Moments] = {}
-    for parts in runner.map(_class_moments, (space, form.scatter), pieces):
+    for parts in one_pass(_class_moments, (space, form.scatter)):
         classes |= {c: classes[c].merged(new) if c in classes else new for c, new in parts.items()}
-        count_piece()
     means = np.zeros((len(counts), space.dimension))
     means[list(classes)] = [moments.mean for moments in classes.values()]
     empty = np.zeros(space.dimension if form.scatter == "diagonal" else (0, space.dimension))
     scatters = [classes[c].scatter if c in classes else empty for c in range(len(counts))]
-    neighbors = Neighbors(attributes, counts > 0)
+    neighbors = Neighbors(files.attributes, counts > 0)
     statistics = ClassStatistics(form, space, neighbors, counts, means, scatters)
     if not form.whitens:
         return fitting.require_variance(statistics)
-
     if form.scatter == "root":
         return fitting.whitened(statistics, fitting.mean_covariance(statistics))
-    covariance = np.zeros((space.dimension, space.dimension))
-    for share in runner.map(_share_of_covariance, statistics, pieces):
-        covariance += share
-        count_piece()
-    return fitting.whitened(statistics, covariance)
+    return fitting.whitened(statistics, reduce(np.add, one_pass(_share_of_covariance, statistics)))
 
 
 def _moments(shared: tuple[MomentForm, str | None], piece: Piece) -> Moments:

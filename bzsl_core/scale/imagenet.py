@@ -3,7 +3,7 @@
 A piece is a few numbers, so each worker reads its own. Class id i in the files is class i − 1 here.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -75,12 +75,6 @@ def _checked(features: Floats, piece: Piece) -> Floats:
     return as_matrix(features, f"features in {piece.path.name}, from its row {piece.start + 1},")
 
 
-def cut(piece: Piece, size: int) -> Iterator[Piece]:
-    """A piece as pieces of at most `size` rows."""
-    for start in range(piece.start, piece.stop, size):
-        yield replace(piece, start=start, stop=min(start + size, piece.stop))
-
-
 def packed(pieces: Iterable[Piece], size: int) -> list[Shard]:
     """Shards of `size` rows each, but for the last."""
     shards: list[list[Piece]] = []
@@ -101,16 +95,20 @@ def packed(pieces: Iterable[Piece], size: int) -> list[Shard]:
 class ImageNet:
     """An ImageNet folder, as its headers describe it. The rows are read later, in pieces."""
 
+    folder: Path
     attributes: Floats  # (C, A)
-    described: Bools  # the classes that have a word vector; the others take no part
-    splits: Bools  # (9, C), in the order of SPLITS
+    splits: Bools  # (9, C), in the order of SPLITS. A class with no word vector is in none.
     train_counts: Ints
     n_features: int
     training: MatRows
     tests: tuple[Piece, ...]
     files: tuple[Path, ...]
-    simulated: bool
-    notices: tuple[str, ...]
+    notices: list[str]
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the folder is marked as simulated."""
+        return (self.folder / SIMULATED_MARK).exists()
 
 
 def is_imagenet(folder: Path) -> bool:
@@ -126,7 +124,7 @@ def open_imagenet(folder: Path) -> ImageNet:
     folder = folder.resolve()
     attributes, described = _word_vectors(folder / VECTORS_FILE)
     listed = read_mat(folder / IMAGENET_SPLITS, SPLITS)
-    splits = np.array([_class_mask(listed, split, len(described)) for split in SPLITS])
+    splits = np.array([_class_counts(listed, split, len(described)) > 0 for split in SPLITS])
     training, n_features, counts = _labelled_rows(folder / TRAINING_FILE, "", len(described))
     seen_tests, n_test_features, _ = _labelled_rows(folder / TRAINING_FILE, "_val", len(described))
     _require_width(f"features_val in {TRAINING_FILE}", n_test_features, n_features)
@@ -155,11 +153,7 @@ def open_imagenet(folder: Path) -> ImageNet:
         )
     tests: tuple[Piece, ...] = (seen_tests, *unseen)
     files = (folder / VECTORS_FILE, folder / IMAGENET_SPLITS, *(piece.path for piece in tests))
-    simulated = (folder / SIMULATED_MARK).exists()
-    return ImageNet(
-        attributes, described, splits, counts, n_features, training, tests, files, simulated,
-        tuple(notices),
-    )  # fmt: skip
+    return ImageNet(folder, attributes, splits, counts, n_features, training, tests, files, notices)
 
 
 def _word_vectors(path: Path) -> tuple[Floats, Bools]:
@@ -175,13 +169,8 @@ def _word_vectors(path: Path) -> tuple[Floats, Bools]:
     vectors = vectors if len(vectors) == n_classes else vectors.T
     described = np.isfinite(vectors.sum(axis=1))
     if "no_w2v_loc" in file:
-        described &= ~_class_mask(file, "no_w2v_loc", n_classes)
+        described &= _class_counts(file, "no_w2v_loc", n_classes) == 0
     return np.where(described[:, None], vectors, 0), described
-
-
-def _class_mask(file: Arrays, key: str, n_classes: int) -> Bools:
-    """(C,): the classes that an array of ids names."""
-    return _class_counts(file, key, n_classes) > 0
 
 
 def _class_counts(file: Arrays, key: str, n_classes: int) -> Ints:

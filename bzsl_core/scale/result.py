@@ -42,14 +42,7 @@ class ImageNetResult:
     n_components: Components = "auto"
 
     @classmethod
-    def of(
-        cls,
-        name: str,
-        files: ImageNet,
-        params: Params,
-        tally: Tally,
-        n_components: Components = "auto",
-    ) -> Self:
+    def of(cls, files: ImageNet, params: Params, n_components: Components, tally: Tally) -> Self:
         """The result of a finished count."""
         splits = {}
         for search, (split, classes) in enumerate(zip(SPLITS, files.splits, strict=True), 1):
@@ -61,7 +54,8 @@ class ImageNetResult:
         scores = mean_of_known(accuracy[~seen]), mean_of_known(accuracy[seen])
         per_row = float(100 * tally.hits[0, 0].sum() / tally.rows.sum())
         result = Result(*scores, harmonic_mean(*scores), per_row)
-        return cls(name, params, result, splits, files.simulated, files.notices, n_components)
+        name, notices = files.folder.name, tuple(files.notices)
+        return cls(name, params, result, splits, files.simulated, notices, n_components)
 
     @property
     def origin(self) -> str:

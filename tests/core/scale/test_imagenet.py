@@ -14,8 +14,9 @@ import pytest
 
 from benchmarks.driver import running, unused_port
 from benchmarks.simulated_imagenet import write_imagenet
-from bzsl_core import Dataset, InputError, Params
+from bzsl_core import Dataset, Explorer, InputError, Params
 from bzsl_core.data import IMAGENET_PARAMS
+from bzsl_core.scale import evaluation
 from bzsl_core.scale.cluster import Runner, runner_at
 from bzsl_core.scale.evaluation import count_hits, results_folder, run_name
 from bzsl_core.scale.fitting import Moments
@@ -23,7 +24,6 @@ from bzsl_core.scale.imagenet import open_imagenet
 from bzsl_core.scale.result import read_imagenet_result
 from tests import oracles
 
-SMALL_SHARDS = 240
 RELEASED = Path(__file__).parents[2] / "released"
 TIED = Params(covariance_type="tied", prototype_weight=1, unseen_bias=0.2, feature_transform="l2")
 SIZES = {"seen": 12, "unseen": 30, "n_features": 12, "training_rows": 15, "test_rows": 400}
@@ -34,6 +34,12 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("imagenet")
     write_imagenet(folder, **SIZES, vector_size=8)
     return folder
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(evaluation, "SHARD_VALUES", 120)
+    monkeypatch.setattr(evaluation, "_CLASSES_AT_ONCE", 16)
 
 
 def in_memory_hits(files, params, n_components):
@@ -52,16 +58,18 @@ def in_memory_hits(files, params, n_components):
 
 @pytest.mark.parametrize(("kind", "n_components"), [("full", 8), ("full", None), ("diag", None)])
 @pytest.mark.parametrize("by_column", [False, True])
+@pytest.mark.usefixtures("small_pieces")
 def test_streaming_gives_the_counts_of_memory(tmp_path, kind, n_components, by_column):
     write_imagenet(tmp_path, **SIZES, by_column=by_column, vector_size=8)
     files, params = open_imagenet(tmp_path), Params(covariance_type=kind, kappa1=1)
-    tally = count_hits(files, params, n_components, Runner(), shard_values=SMALL_SHARDS)
+    tally = count_hits(files, params, n_components, Runner())
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, params, n_components))
 
 
+@pytest.mark.usefixtures("small_pieces")
 def test_the_tied_family_streams_with_its_additions(folder):
     files = open_imagenet(folder)
-    tally = count_hits(files, TIED, None, Runner(), shard_values=SMALL_SHARDS)
+    tally = count_hits(files, TIED, None, Runner())
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, TIED, None))
 
 
@@ -75,20 +83,32 @@ def test_the_tied_family_streams_with_its_additions(folder):
     ],
 )
 def test_a_run_has_the_name_that_the_first_release_gave_it(params, name):
-    assert run_name(SimpleNamespace(files=()), params.replace(ties="order"), "auto", 2**23) == name
+    assert run_name(SimpleNamespace(files=()), params.replace(ties="order"), "auto") == name
 
 
 def test_a_checkpoint_and_a_result_of_the_first_release_open(folder):
     files = open_imagenet(folder)
     results_folder().mkdir(parents=True)
     params = Params(ties="order")
-    name = run_name(files, params, 8, 2**23)
+    name = run_name(files, params, 8)
     shutil.copy(RELEASED / "imagenet_checkpoint.npz", results_folder() / f"{name}.npz")
-    tally = count_hits(files, params, 8, runner=None, shard_values=2**23)
+    tally = count_hits(files, params, 8, runner=None)
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, params, 8))
     stored = read_imagenet_result(RELEASED / "imagenet_result.json")
     assert stored.params == params
     assert stored.splits["all"]["per_image"] == pytest.approx(tally.hits[0, :, 12:].sum(axis=1) / 4)
+
+
+@pytest.mark.usefixtures("small_pieces")
+@pytest.mark.parametrize("ties", ["closest", "order"])
+def test_twins_are_ranked_by_the_tie_rule_as_in_memory(folder, ties):
+    files, params = open_imagenet(folder), Params(n_neighbors=1, ties=ties)
+    tests = [piece.read() for piece in files.tests]
+    X_test, labels = (np.concatenate(parts) for parts in zip(*tests, strict=True))
+    data = Dataset.from_arrays(*files.training.read(), X_test, labels, files.attributes)
+    best = Explorer(data, None).log_likelihood(params).argmax(axis=1)
+    hits = count_hits(files, params, None, Runner()).hits[0, 0]
+    np.testing.assert_array_equal(hits, np.bincount(labels[best == labels], minlength=42))
 
 
 def test_merging_is_stable_far_from_zero():
@@ -97,6 +117,7 @@ def test_merging_is_stable_far_from_zero():
     np.testing.assert_allclose(merged.scatter, oracles.scatter(rows), atol=1e-5)
 
 
+@pytest.mark.usefixtures("small_pieces")
 def test_a_resumed_run_skips_what_was_done(folder):
     files, stages, shares = open_imagenet(folder), [], []
 
@@ -111,7 +132,7 @@ def test_a_resumed_run_skips_what_was_done(folder):
             stages.append(name)
             return stop_halfway
 
-        return count_hits(files, Params(), 8, Runner(), stage, SMALL_SHARDS)
+        return count_hits(files, Params(), 8, Runner(), stage)
 
     with pytest.raises(KeyboardInterrupt):
         run()
@@ -139,6 +160,7 @@ def cluster(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("small_pieces")
 def test_a_cluster_that_loses_a_worker_gives_the_same(folder, cluster, bzsl, cache_dir):
     (address, workers), files = cluster, open_imagenet(folder)
 
@@ -146,8 +168,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same(folder, cluster, bzsl, cac
         return lambda share: workers[0].kill() if name == "Scoring" else None
 
     with runner_at(address) as runner:
-        tally = count_hits(files, Params(), 8, runner, stage, shard_values=SMALL_SHARDS // 4)
-        tied = count_hits(files, TIED, None, runner, shard_values=SMALL_SHARDS)
+        tally = count_hits(files, Params(), 8, runner, stage)
+        tied = count_hits(files, TIED, None, runner)
     np.testing.assert_array_equal(tied.hits, in_memory_hits(files, TIED, None))
     assert workers[0].poll() is not None
     np.testing.assert_array_equal(tally.hits, in_memory_hits(files, Params(), 8))
