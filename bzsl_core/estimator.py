@@ -29,7 +29,7 @@ from .inspection.explanation import Explanation
 from .params import DEFAULTS, ESTIMATOR_SETTINGS, Params
 from .prediction.answers import Answers, allowed_classes, answers_of
 from .prediction.build import build_predictor, start_predictor
-from .prediction.check import Check, check_of, fresh_order, guarantee_from
+from .prediction.check import Check, check_of, guarantee_from
 from .prediction.edits import NONE_OF_THESE, UNKNOWN, UNLABELLED, Edit, NewClass, Shots
 from .prediction.guarantee import Guarantee
 from .prediction.model_file import OPTIONS, model_bytes, read_model
@@ -297,7 +297,8 @@ class BZSLClassifier(ClassifierMixin, BaseEstimator):
         predictor, pile = self._predictor, self._pile(X)
         if seed is None:
             seed = len(predictor.shots.keys) if predictor.shots else 0
-        return pile.take(fresh_order(predictor, pile, seed)).sample(count, seed)
+        is_new = (predictor.labels_of(pile) == UNLABELLED) & ~predictor.was_trained_on(pile)
+        return pile.take(np.flatnonzero(is_new)).sample(count, seed)
 
     def guarantee(self, X: Any, y: Any = None, error_rate: float = 0.1) -> Guarantee:
         """Fix the threshold at which an error rate holds with 90% confidence, and keep it.

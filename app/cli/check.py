@@ -4,7 +4,6 @@ import json
 import math
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,25 +16,20 @@ from bzsl_core.prediction import Check
 
 from ..export.tables import aligned_text, interval_text, score_text
 from . import options, output
-from .predict import add_reading, reading_from
+from .predict import add_model_and_rows, reading_from
 
 _MOST_LISTED = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the model, the labelled examples, and an error rate to test."""
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a file from --save")
-    parser.add_argument(
-        "rows",
-        type=Path,
-        metavar="FILE",
-        help="a table of features or texts with a class column, or photos in one folder a class",
+    add_model_and_rows(
+        parser, "a table of features or texts with a class column, or photos in one folder a class"
     )
     parser.add_argument(
         "--error-rate", type=float, metavar="R", help="say whether this guaranteed rate held"
     )
     options.add_json(parser)
-    add_reading(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -9,15 +9,12 @@ from bzsl_core.prediction import Pile
 
 from ..export.tables import aligned_text, csv_text
 from . import output
-from .predict import add_reading, protect_photos, reading_from
+from .predict import add_model_and_rows, reading_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the model, the examples, and which of the two steps to take."""
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a file from --save")
-    parser.add_argument(
-        "rows", type=Path, metavar="FILE", help="the labelled sample; with --draw, the whole pile"
-    )
+    add_model_and_rows(parser, "the labelled sample; with --draw, the whole pile")
     step = parser.add_mutually_exclusive_group(required=True)
     step.add_argument(
         "--draw", type=int, metavar="N", help="write N random examples to label, such as 300"
@@ -31,7 +28,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="store the drawn sample as CSV, or the model with its guarantee",
     )
-    add_reading(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -41,7 +37,6 @@ def run(arguments: Namespace) -> None:
     with output.progress_bar("Encoding") as progress:
         options = reading_from(arguments) | {"progress": progress, "test_only": True}
         pile = model.read(arguments.rows, labelled=not draws, **options)
-    protect_photos(pile)
     if draws:
         _draw(model, pile, arguments.draw, arguments.save)
     else:

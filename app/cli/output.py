@@ -11,23 +11,12 @@ from typing import Any
 from tqdm import tqdm
 
 from bzsl_core.metrics import LEVEL, Intervals, Result
-from bzsl_core.support import Progress, check_writable, protect, written_atomically
+from bzsl_core.support import Progress, written_atomically
+from bzsl_core.support import check_writable as check_writable
+from bzsl_core.support import protect as protect
 
 from ..export.tables import aligned_text, interval_text, results_table
-from .console import say
-
-__all__ = [
-    "check_writable",
-    "known_intervals",
-    "print_intervals",
-    "print_json",
-    "print_scores",
-    "progress_bar",
-    "protect",
-    "say",
-    "say_notices",
-    "write_file",
-]
+from .console import say as say
 
 _STEPS = 1000
 _SECONDS_BETWEEN_LOG_LINES = 30

@@ -3,7 +3,6 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,16 +12,8 @@ from typing import Any, TextIO
 import numpy as np
 
 from bzsl_core import InputError
-from bzsl_core.io import DATA_OPTIONS, Photos, read_classes
-from bzsl_core.prediction import (
-    Answers,
-    Pile,
-    PileReader,
-    Predictor,
-    answers_of,
-    read_model,
-    tally_text,
-)
+from bzsl_core.io import DATA_OPTIONS, read_classes
+from bzsl_core.prediction import Answers, Pile, PileReader, Predictor, answers_of, read_model
 from bzsl_core.support import Progress, written_atomically
 
 from ..export.tables import csv_text
@@ -31,12 +22,9 @@ from . import data_options, output
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the model, the examples, how to decide, and what to write."""
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a file from --save")
-    parser.add_argument(
-        "rows",
-        type=Path,
-        metavar="FILE",
-        help="a table of features or texts, a file of arrays, or a photo, folder or zip of photos",
+    add_model_and_rows(
+        parser,
+        "a table of features or texts, a file of arrays, or a photo, folder or zip of photos",
     )
     parser.add_argument("--top-k", type=int, default=3, metavar="K", help="(default: 3)")
     parser.add_argument("--output", type=Path, metavar="CSV", help="(default: standard output)")
@@ -74,6 +62,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--no-provenance", action="store_true", help="leave out the column of provenance"
     )
     parser.add_argument("--counts", type=Path, metavar="CSV", help="also write each class's count")
+
+
+def add_model_and_rows(parser: ArgumentParser, about_rows: str) -> None:
+    """Declare a saved model, a file of examples for it, and how to read that."""
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a file from --save")
+    parser.add_argument("rows", type=Path, metavar="FILE", help=about_rows)
     add_reading(parser)
 
 
@@ -91,12 +85,6 @@ def reading_from(arguments: Namespace) -> dict[str, Any]:
     }
 
 
-def protect_photos(pile: Pile) -> None:
-    """Guard each photo's file against the command's outputs, as any input is."""
-    if isinstance(photos := pile.examples, Photos):
-        output.protect(photos.root / photos.start / name for name in photos.names)
-
-
 def run(arguments: Namespace) -> None:
     """Answer one batch at a time, so that memory does not grow with the input."""
     for path in (arguments.output, arguments.counts):
@@ -109,7 +97,6 @@ def run(arguments: Namespace) -> None:
     model = _prepared(model, only, arguments)
     details = arguments.details or arguments.error_rate is not None
     total: Answers | None = None  # the last batch, with the counts of all
-    tally: Counter[str] = Counter()
     with _destination(arguments.output) as file, output.progress_bar("Encoding") as progress:
         for pile in _batches(model, arguments, progress):
             output.say_notices(pile.notices)
@@ -120,10 +107,9 @@ def run(arguments: Namespace) -> None:
             header = "" if total is None else csv_text(table[:0], note)
             print(csv_text(table, note).removeprefix(header), end="", file=file)
             total = replace(answers, counts=total.counts + answers.counts) if total else answers
-            tally.update(answers.tally)
-        if total is None or not tally["examples"]:
+        if total is None or not total.counts.answers.any():
             raise InputError(f"{arguments.rows.name} holds no example that can be read. Check it.")
-    output.say_notices([model.provenance, *model.all_notices, f"{tally_text(tally)}."])
+    output.say_notices([model.provenance, *model.all_notices, f"{total.summary}."])
     if model.guarantee and not only and arguments.error_rate is None:
         flag = f"--error-rate {model.guarantee.error_rate:g}"
         output.say_notices([f"No error rate applies, since every example is answered. Add {flag}."])
@@ -167,9 +153,7 @@ def _prepared(model: Predictor, only: list[str] | None, arguments: Namespace) ->
 
 def _batches(model: Predictor, arguments: Namespace, progress: Progress) -> Iterator[Pile]:
     reader = PileReader(predictor=model, stream=True, progress=progress, **reading_from(arguments))
-    for pile in reader.piles(arguments.rows):
-        protect_photos(pile)
-        yield pile
+    return reader.piles(arguments.rows)
 
 
 @contextmanager

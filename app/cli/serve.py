@@ -49,9 +49,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Load the data, so that a fault shows here and not in the browser, and then serve it."""
-    _require_megabytes("--memory", arguments.memory)
-    _require_megabytes("--quota", arguments.quota)
-    _require_megabytes("--total-quota", arguments.total_quota)
+    for name in ("memory", "quota", "total_quota"):
+        if (size := getattr(arguments, name)) < 1:
+            raise InputError(f"--{name.replace('_', '-')} is {size}. Give at least 1 MB.")
     port = free_port(arguments.host, arguments.port)
     request, assignment = data_options.request_from(arguments), None
     if arguments.assignment and (request != Request(()) or arguments.method):
@@ -80,9 +80,3 @@ def run(arguments: Namespace) -> None:
 
     site = SITE if assignment is None else assignment_site(assignment)
     serve(host, arguments.host, port, open_browser=not arguments.no_browser, site=site)
-
-
-def _require_megabytes(flag: str, size: int) -> None:
-    """Refuse a size that leaves no room."""
-    if size < 1:
-        raise InputError(f"{flag} is {size}. Give at least 1 MB.")

@@ -5,10 +5,10 @@ import os
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 from bzsl_core import Dataset, Explorer, InputError, Params
+from bzsl_core.data import unused
 from bzsl_core.evaluation import DEFAULT_BUDGET, Caches
 from bzsl_core.io import (
     BUILT_IN,
@@ -101,10 +101,13 @@ class Host:
     ) -> None:
         self.is_local = is_local
         self.served = Workspace(request, request.load(progress), Caches(budget))
-        self.served_name = _distinct_name(request, self.served.data.name)
+        others = [
+            name for name in (*BUILT_IN, *DOWNLOADS) if named_set(name) not in (None, request)
+        ]
+        self.served_name = unused(self.served.data.name, others)
         self.spare_caches = Caches(budget)
+        migrate_folders(data_folder(), is_local)
         self.store = Store(data_folder(), None if is_local else quota or Quota())
-        migrate_folders(self.store)
         self.jobs = JobQueue()
         self.methods: dict[str, Any] = {}  # for Compare, from `--method` and never from a visitor
         self._served_stamp = stamp(self.served.data.files)
@@ -147,9 +150,3 @@ class Host:
 def named_set(name: str) -> Request | None:
     """The built-in set or the downloaded benchmark of this name, if there is one."""
     return Request((known_source(name),)) if name in BUILT_IN or is_installed(name) else None
-
-
-def _distinct_name(request: Request, stem: str) -> str:
-    """`stem`, numbered if a built-in set or a benchmark has that name and is other data."""
-    names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
-    return next(name for name in names if named_set(name) in (None, request))

@@ -17,7 +17,7 @@ from .scheduler import SCHEDULER
 from .store import Records
 
 MAX_JOBS = 100
-_REMEMBERED_JOBS = 1000
+_REMEMBERED_VISITORS = 500
 _SECONDS_TO_JUDGE_PACE = 2
 
 
@@ -72,30 +72,21 @@ class Job:
 
 
 class JobQueue:
-    """Runs jobs in turn, and remembers each owner's last, so that a reload finds it again."""
+    """Runs jobs in turn, and remembers each visitor's, so that a reload finds them again."""
 
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="bzsl-job")
         self._lock = threading.Lock()
         self._jobs: list[Job] = []
-        self._latest: LRUCache[Hashable, Job] = LRUCache(_REMEMBERED_JOBS)
+        self._latest: LRUCache[str, dict[str, Job]] = LRUCache(_REMEMBERED_VISITORS)
 
-    def latest(self, owner: Hashable) -> Job | None:
-        """The job that was last submitted for this owner."""
+    def latest_of(self, visitor: str) -> dict[str, Job]:
+        """A visitor's last job of each kind."""
         with self._lock:
-            return self._latest.get(owner)
+            return self._latest.setdefault(visitor, {})
 
-    def forget(self, owner: Hashable) -> None:
-        """Stop the owner's job, and let go of it."""
-        with self._lock:
-            job = self._latest.pop(owner, None)
-        if job:
-            self.stop(job)
-
-    def submit(self, job: Job, work: Callable[[Progress], object], owner: Hashable = None) -> None:
-        """Queue `work`. An owner has one job, so this stops their last."""
-        if owner is not None:
-            self.forget(owner)
+    def submit(self, job: Job, work: Callable[[Progress], object]) -> None:
+        """Queue `work`."""
         for other in list(self._jobs):
             if other.gives_way and not job.gives_way:
                 self.stop(other)
@@ -103,7 +94,6 @@ class JobQueue:
             if len(self._jobs) >= MAX_JOBS:
                 raise InputError(f"{MAX_JOBS} jobs are already waiting. Try again later.")
             self._jobs.append(job)
-            self._latest[owner] = job
             self._pool.submit(self._run, job, work)
 
     def ahead_of(self, job: Job) -> int:
@@ -175,11 +165,13 @@ class VisitorJobs:
             except InputError as error:
                 job.warning = f"{job.label} is finished, but will not outlast the server. {error}"
 
-        self.queue.submit(job, work_and_keep, (self.visitor, kind))
+        self.forget(kind)
+        self.queue.submit(job, work_and_keep)
+        self.queue.latest_of(self.visitor)[kind] = job
 
     def latest(self, kind: str) -> Job | None:
         """The last job of this kind that was started, whatever its subject and its state."""
-        return self.queue.latest((self.visitor, kind))
+        return self.queue.latest_of(self.visitor).get(kind)
 
     def last_finished(self, kind: str, subject: Hashable, keep: Codec) -> Job | None:
         """The last job about `subject` that ran to its end, whatever has been started since."""
@@ -195,7 +187,8 @@ class VisitorJobs:
 
     def forget(self, kind: str) -> None:
         """Stop the job of this kind, and let go of it."""
-        self.queue.forget((self.visitor, kind))
+        if job := self.queue.latest_of(self.visitor).pop(kind, None):
+            self.queue.stop(job)
 
 
 def _record_name(kind: str, subject: Hashable) -> str:

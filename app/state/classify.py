@@ -189,11 +189,9 @@ class ClassifyState:
     @property
     def corrections(self) -> Facts:
         """The labels and added classes, oldest first. Each uploaded model has its own."""
-        kind = (
-            f"corrections of {self._files_name('model')}"
-            if self.source == "file"
-            else "corrections"
-        )
+        kind = "corrections"
+        if self.source == "file":
+            kind += f" of {self._files_name('model')}"
         facts = self.saved.facts(kind)
         if listed := self.saved.get(kind):  # Version 1 of kept work held them as one list.
             rows = [c if "class" in c else _label_of_version_1(c, self.fitted()) for c in listed]

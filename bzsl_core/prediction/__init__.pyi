@@ -1,4 +1,4 @@
-from .answers import Answers, answers_of, tally_text
+from .answers import Answers, answers_of
 from .check import Check
 from .edits import NONE_OF_THESE
 from .guarantee import Guarantee, rate_text
@@ -21,5 +21,4 @@ __all__ = [
     "answers_of",
     "rate_text",
     "read_model",
-    "tally_text",
 ]

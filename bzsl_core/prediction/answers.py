@@ -1,6 +1,5 @@
 """A model's answers for a pile: one row an example, and the counts by class."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -36,14 +35,12 @@ class ClassCounts(Record):
     answers: Ints  # (C,) the examples whose best class it is
     expected: Floats  # (C,) its probability, summed over all examples
     expected_right: Floats  # (C,) the same over its own answers
+    n_none: int = 0  # the examples that are "none of these"
+    n_accepted: int = 0  # at a guaranteed error rate
 
     def __add__(self, other: Self) -> Self:
-        return replace(
-            self,
-            answers=self.answers + other.answers,
-            expected=self.expected + other.expected,
-            expected_right=self.expected_right + other.expected_right,
-        )
+        names = vars(self).keys() - {"predictor"}
+        return replace(self, **{name: vars(self)[name] + vars(other)[name] for name in names})
 
     def to_frame(self) -> pd.DataFrame:
         """One row a class. `confidence` is its answers' mean probability.
@@ -51,6 +48,8 @@ class ClassCounts(Record):
         `warning` says why its count should not be trusted, and is "" if nothing speaks against it.
         A model without probabilities gives the numbers of answers alone.
         """
+        if not self.predictor.is_calibrated:
+            return self.predictor.class_table(answers=self.answers)
         unknown = np.full(len(self.answers), np.nan)
         confidence = np.divide(self.expected_right, self.answers, unknown, where=self.answers > 0)
         # A gap within two standard deviations of a Poisson count may be chance.
@@ -61,12 +60,9 @@ class ClassCounts(Record):
             "probably too low": is_large & (self.expected > _RATIO * self.answers),
             "most answers probably wrong": confidence < _MOSTLY_WRONG,
         }
-        table = self.predictor.class_table(answers=self.answers)
-        if self.predictor.is_calibrated:
-            warning = np.select(list(reasons.values()), list(reasons), "")
-            judged = {"expected": self.expected, "confidence": confidence, "warning": warning}
-            table = self.predictor.class_table(answers=self.answers, **judged)
-        return table
+        warning = np.select(list(reasons.values()), list(reasons), "")
+        judged = {"expected": self.expected, "confidence": confidence, "warning": warning}
+        return self.predictor.class_table(answers=self.answers, **judged)
 
     @property
     def unseen_share(self) -> float | None:
@@ -142,21 +138,16 @@ class Answers(Record):
         return self.counts.unseen_share
 
     @property
-    def tally(self) -> Counter[str]:
-        """How many examples there are, in all and of each kind. Those of batches add up."""
-        tally = Counter({"examples": len(self.top)})
-        tally[f'"{NONE_OF_THESE}"'] = int(self.top["none_of_these"].sum())
-        for decision in ("accept", "reject") if self.guarantee else ():
-            tally[f"{decision}ed"] = int((self.details["decision"] == decision).sum())
-        return tally
+    def summary(self) -> str:
+        """How many examples there are, in all and of each kind."""
+        total, accepted = self.counts.answers.sum(), self.counts.n_accepted
+        decided = (
+            f", {accepted:,} accepted, {total - accepted:,} rejected" if self.guarantee else ""
+        )
+        return f'{total:,} examples, {self.counts.n_none:,} "{NONE_OF_THESE}"{decided}'
 
     def _headline(self) -> str:
-        return tally_text(self.tally)
-
-
-def tally_text(tally: Counter[str]) -> str:
-    """An `Answers.tally` in words."""
-    return ", ".join(f"{count:,} {kind}" for kind, count in tally.items())
+        return self.summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,6 +198,8 @@ def answers_of(
         np.bincount(rows.best, minlength=len(names)),
         rows.probabilities.sum(axis=0),
         np.bincount(rows.best, claimed, len(names)).astype(np.float64),
+        int(rows.is_none.sum()),
+        int(is_accepted.sum()) if guarantee else 0,
     )
     return Answers(
         pd.DataFrame(top, index=pile.ids),

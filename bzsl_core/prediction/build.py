@@ -169,10 +169,8 @@ def _without_validation(predictor: Predictor, evaluator: Evaluator) -> Predictor
     """For data with too few seen classes or rows to let any class act as unseen."""
     data, params = evaluator.data, _inductive(predictor.params)
     rows, labels = data.train_rows, data.name_ranks[data.train_labels]
-    groups, rng = (
-        None if data.groups is None else data.groups[rows],
-        np.random.default_rng(data.seed),
-    )
+    groups = None if data.groups is None else data.groups[rows]
+    rng = np.random.default_rng(data.seed)
     notice = "There are too few seen classes or rows for a validation task, so"
     if is_corrected(params):
         return replace(predictor, plain=_corrected(evaluator, params), is_calibrated=True)
@@ -223,11 +221,8 @@ def _label_weight(fold: Evaluator, params: Params) -> float:
     search with no shots leaves κ̃ almost free, and at a small κ̃ one noisy example replaces a good
     guess, so that labelling lowers H.
     """
-    data, statistics, rng = (
-        fold.data,
-        fold.statistics(params),
-        np.random.default_rng(fold.data.seed),
-    )
+    data, statistics = fold.data, fold.statistics(params)
+    rng = np.random.default_rng(data.seed)
     labels, by_name = data.test_labels, np.argsort(data.name_ranks)
     unseen = by_name[~data.seen[by_name]]
     quota = np.zeros(len(data.seen), dtype=np.intp)

@@ -122,13 +122,6 @@ def check_of(predictor: Predictor, pile: Pile, error_rate: float | None = None) 
     )
 
 
-def fresh_order(predictor: Predictor, pile: Pile, seed: int) -> Ints:
-    """The positions of the different examples that the model has not learned from, shuffled."""
-    is_fresh = (predictor.labels_of(pile) == UNLABELLED) & ~predictor.was_trained_on(pile)
-    order = pile.shuffled(seed)
-    return order[is_fresh[order]]
-
-
 def guarantee_from(predictor: Predictor, sample: Pile, error_rate: float) -> Guarantee:
     """What a labelled random sample guarantees. An answer is right only if its label says so."""
     check_error_rate(error_rate)

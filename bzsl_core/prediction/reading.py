@@ -21,6 +21,7 @@ from ..io.photo_files import is_photo
 from ..io.propose import Wanted
 from ..io.roles import GivenRoles
 from ..support.errors import InputError
+from ..support.files import protect
 from ..support.parallel import blocks
 from ..support.types import Progress, no_progress
 from .predictor import Predictor
@@ -171,6 +172,7 @@ def _encode(pile: Pile, encoder: Any, progress: Progress) -> tuple[Pile, int]:
     """A pile with its examples' features, less unusable ones; and the photos' bit depth."""
     examples, notices = pile.examples, list(pile.notices)
     if isinstance(examples, Photos):
+        protect(examples.root / examples.start / name for name in examples.names)
         encoded = encoder.encode_photos(len(examples), examples.content, progress)
     else:
         assert isinstance(examples, Texts)

@@ -59,10 +59,10 @@ def guarding_inputs() -> Iterator[None]:
 
 def protect(inputs: Iterable[AnyPath]) -> None:
     """Note files that were read. Fail if `check_writable` was told of one of them as an output."""
-    in_use = _in_use.get(_FilesInUse())
-    in_use.inputs.extend(inputs)
+    in_use, new = _in_use.get(_FilesInUse()), list(inputs)
+    in_use.inputs += new
     for output in in_use.outputs:
-        _refuse_input(output, in_use.inputs)
+        _refuse_input(output, new)
 
 
 def check_writable(path: Path | None, inputs: Iterable[AnyPath] = ()) -> None:

@@ -80,12 +80,7 @@ def sidebar_groups(session: Session) -> tuple[str, ...]:
 
 def _classified(state: ClassifyState, fitted: BZSLClassifier, bar: Any) -> Classified:
     """Correct the model and answer the pile, as the controls that are drawn in `bar` ask."""
-    pile = None
-    try:
-        with working("Reading the examples…") as progress:
-            pile = state.pile(progress=progress)
-    except InputError as error:  # The page goes on without them.
-        show_error(message_of(error))
+    pile = trust.read_examples(state, "pile")
     with bar:
         adapts = _choose_adapting(state.view, fitted, pile)
     corrected, problems = state.corrected(pile if adapts else None)
@@ -107,15 +102,10 @@ def _classified(state: ClassifyState, fitted: BZSLClassifier, bar: Any) -> Class
         error_rate = _choose_error_rate(model, has_all_classes=only is None)
         if "Transductive" in model.provenance:
             st.markdown(":red-badge[Transductive answers]")
-    found = (
-        None
-        if pile is None
-        else state.remembered(
-            "classify answers",
-            (model, pile, error_rate, only),
-            lambda: model.classify(pile, 3, error_rate, only=only),
-        )
-    )
+    found = None
+    if pile is not None:
+        classify = partial(model.classify, pile, 3, error_rate, only=only)
+        found = state.remembered("classify answers", (model, pile, error_rate, only), classify)
     return Classified(state, model, corrected, guarantee, pile, found, error_rate, only)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from bzsl_core import InputError
-from bzsl_core.prediction import Pile, tally_text
+from bzsl_core.prediction import Pile
 from bzsl_core.support import Ints
 
 from ...export.tables import csv_text
@@ -49,7 +49,7 @@ def show(page: Classified) -> None:
         note = answers.provenance if with_provenance else ""
         download("Answers", lambda: csv_text(table, note), "answers.csv")
     scope = answers.guarantee.scope if answers.guarantee else []
-    show_notes([f"{tally_text(answers.tally)}.", *scope])
+    show_notes([f"{answers.summary}.", *scope])
     positions = np.arange(len(pile))
     if order == "doubt":
         positions = np.argsort(-table["doubt"].to_numpy(), kind="stable")
@@ -99,11 +99,9 @@ def _caption(row: pd.Series) -> str:
     if row["labelled"]:
         return f"{row['answer']} (labelled by you)"
     best = f"{_with_chance(row, 1)}, {row['group_1']}"
-    return (
-        best
-        if row["answer"] == str(row["class_1"])
-        else f"{row['answer'] or 'rejected'}; best: {best}"
-    )
+    if row["answer"] == str(row["class_1"]):
+        return best
+    return f"{row['answer'] or 'rejected'}; best: {best}"
 
 
 def _show_rows(pile: Pile, table: pd.DataFrame, listed: Ints) -> None:

@@ -24,14 +24,8 @@ _QUEUE = 5
 class _Queue:
     """The examples on offer. They stay in place once labelled, so a second click hits nothing."""
 
-    pile: Pile | None = None
     offered: list[int] = field(default_factory=list)
     skipped: set[int] = field(default_factory=set)
-
-    def follow(self, pile: Pile) -> None:
-        """Start afresh if the pile is another one."""
-        if pile is not self.pile:
-            self.pile, self.offered, self.skipped = pile, [], set()
 
 
 def show_history(page: Classified) -> None:
@@ -84,15 +78,14 @@ def choose_label(page: Classified, pile: Pile, position: int, name: str) -> None
 
 def show_queue(page: Classified) -> None:
     """The examples that the model would learn most from."""
-    pile, queue = page.pile, controls.current_session().state(_Queue)
-    if pile is None:
+    if (pile := page.pile) is None:
         st.info(NO_EXAMPLES)
         return
     st.caption(
         "These are the most worth labelling. The model takes each label at once. With labels of "
         "unseen classes, its answers are no longer strictly zero-shot."
     )
-    queue.follow(pile)
+    queue = page.state.remembered("classify queue", pile, _Queue)
     if not queue.offered:
         queue.offered = page.model.queue(pile, _QUEUE, skip=[*queue.skipped])["position"].tolist()
     if not queue.offered:

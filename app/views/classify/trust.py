@@ -10,7 +10,7 @@ from bzsl_core.prediction import Pile, rate_text
 
 from ...export.tables import csv_text, interval_text, score_text
 from ...figures.trust import reliability_chart
-from ...state.classify import Classified
+from ...state.classify import Classified, ClassifyState
 from ...widgets import controls
 from ...widgets.chart import show_chart
 from ...widgets.examples import show_example
@@ -70,9 +70,14 @@ def _take_labelled(page: Classified, name: str, wanted: str) -> Pile | None:
             st.caption(literal(f"Using {files[0].name}. Another replaces it."), width="content")
             drop = controls.guarded(partial(page.state.saved.remove, name))
             st.button("Delete this file", type="tertiary", on_click=drop)
+    return read_examples(page.state, name)
+
+
+def read_examples(state: ClassifyState, name: str) -> Pile | None:
+    """A set of uploaded examples. If the model cannot read them, the page says so and goes on."""
     try:
-        with working("Reading…") as progress:
-            return page.state.pile(name, progress)
+        with working("Reading the examples…") as progress:
+            return state.pile(name, progress)
     except InputError as error:
         show_error(message_of(error))
         return None
