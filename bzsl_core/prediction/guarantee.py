@@ -23,7 +23,7 @@ from ..support.types import Bools, Floats, Ints
 CONFIDENCE = 0.9
 SHARES = (0.4, 0.55, 0.7, 0.85, 1.0)
 _LEVEL = (1 - CONFIDENCE) / len(SHARES)
-_ROUNDING = 1e-7  # more than saving and loading changes any log-odds
+ROUNDING = 1e-7  # more than saving and loading changes any log-odds
 _GROWTHS = np.geomspace(1, 100, 400)  # the multiples of the sample that `labels_needed` tries
 
 
@@ -132,7 +132,7 @@ def guarantee_of(
     descending = np.append(np.sort(log_odds)[::-1], -np.inf)
     # A threshold is the log-odds of the first row left out, which tells nothing of those above.
     thresholds = descending[np.ceil(np.array(SHARES) * len(log_odds) - 1e-9).astype(np.intp)]
-    thresholds += _ROUNDING
+    thresholds += ROUNDING
     is_accepted = log_odds > thresholds[:, None]
     in_group = np.column_stack([~answered_unseen, answered_unseen]).astype(np.intp)
     accepted, wrong = is_accepted @ in_group, (is_accepted & is_wrong) @ in_group

@@ -24,7 +24,7 @@ from ..support.types import Floats
 from .answers import answers_of
 from .confidence import Evidence
 from .edits import Adaptation, Edit, Mix, NewClass, Shots
-from .guarantee import Guarantee
+from .guarantee import ROUNDING, Guarantee
 from .novelty import FEWEST_ROWS, NoveltyRule
 from .predictor import Calibration, Predictor
 
@@ -236,6 +236,7 @@ def _upgrade(file: Stored, header: Stored) -> None:
     for number, entry in enumerate(edits):
         if entry["kind"] == "guarantee":
             entry["floors"] = floors
+            file[f"edit{number}_thresholds"] = file[f"edit{number}_thresholds"] + ROUNDING
         elif entry["kind"] == "shots":
             rows = Pile.of(file[f"edit{number}_features"], feature_names=header["feature_names"])
             file[f"edit{number}_keys"] = rows.keys

@@ -67,10 +67,18 @@ def test_columns_are_sorted_however_the_model_was_made(built_in, tmp_path):
     Explorer(data).fit().save(tmp_path / "model.npz")
     model = load_model(tmp_path / "model.npz")
     assert list(model.classes_) == sorted(data.class_names) != list(data.class_names)
-    assert log_loss(data.y_test, model.predict_proba(data.X_test)) < 1.5
+    assert log_loss(data.y_test, model.predict_proba(data.X_test)) == pytest.approx(1, abs=0.05)
     assert model.score(data.X_test, data.y_test) == np.mean(
         model.predict(data.X_test) == data.y_test
     )
+
+
+def test_a_file_is_read_in_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr("bzsl_core.prediction.reading._ROWS_AT_ONCE", 10)
+    np.save(tmp_path / "rows.npy", DATA.X_test[:25])
+    piles = list(fitted().read_batches(tmp_path / "rows.npy"))
+    assert list(map(len, piles)) == [10, 10, 5]
+    np.testing.assert_allclose(np.vstack([pile.features for pile in piles]), DATA.X_test[:25])
 
 
 def test_alpha_is_kept_or_refused():

@@ -165,6 +165,19 @@ def test_an_open_tab_works_on_after_a_restart_and_a_double_click_counts_once(own
     assert len(json.loads(visitor.query["pins"])) == 1
 
 
+def test_two_servers_add_to_one_store_and_a_kill_loses_nothing(own_server):
+    first = own_server("animals")
+    second = own_server("animals", env={"BZSL_DATA_DIR": str(first.kept)})
+    one, other = (server.visit("/compare") for server in (first, second))
+    one.press("s").click("Pin this setting")
+    other.press("kappa1").click("Pin this setting")
+    one.press("s").click("Pin this setting")
+    first.process.kill()
+    assert len(json.loads(other.go("/compare").query["pins"])) == 3
+    one.page.close()
+    one.faults.clear()  # It has lost its server.
+
+
 def test_uploads_leave_the_servers_memory_once_they_are_kept(shared, files):
     visitor = shared("letters").visit("/data?data_tab=open").upload(*files)
     statistics = visitor.page.request.get(f"{visitor.server}/_stcore/metrics").text()

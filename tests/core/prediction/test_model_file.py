@@ -171,6 +171,12 @@ def test_files_of_version_3_give_the_answers_and_keep_the_guarantee(reloaded, na
         assert list(answers.details.get("decision", [])) == list(expected["decision"].dropna())
 
 
+def test_rounding_does_not_accept_the_row_that_set_a_released_threshold():
+    path = RELEASED / "model_v3_guaranteed.npz"
+    (stored,) = (values for key, values in np.load(path).items() if key.endswith("thresholds"))
+    assert (load_model(path).guaranteed.thresholds >= stored + 1e-9).all()
+
+
 def test_swapped_members_are_saved(reloaded):
     swapped = EXPLORER.with_members({"kind h": ["kind a", "kind b"]})
     found = reloaded(swapped.fit()).add_class("new", [0, 0, 0]).log_likelihood(DATA.X_test)
