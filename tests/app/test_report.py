@@ -146,7 +146,7 @@ def test_the_tables_are_the_explorers_and_no_row_claims_anothers_rows(awkward):
     assert "test rows" not in scores["provenance"][1]
     expected = explorer.diagnose(report.params, "test").to_frame()
     np.testing.assert_allclose(diagnosis["Best blend"], expected["best_blend"], atol=0.06)
-    expected = explorer.stored_landscape(report.params).to_frame()
+    expected = explorer.landscape(report.params).to_frame()
     np.testing.assert_allclose(landscape["H"], expected["H"], atol=0.06)
     assert "on validation rows" in (report.page.parent / "landscape.txt").read_text("utf-8")
 

@@ -93,9 +93,7 @@ def _search(source: ScoreSource) -> list[str]:
         record = HeatMap("alpha", alphas, "beta", betas, merits, source.params)
         chart = heat_map_chart(record, title)
         show_chart("alpha-beta", chart, source.provenance(at_sliders), on_cell=move)
-        st.caption(
-            "Click a cell to set α and β. None is strictly zero-shot, and the best saw every label."
-        )
+        st.caption("Click a cell to set α and β. The best cell was picked with every label.")
     with right:
         rows = {"Sliders": at_sliders, "Algorithm 1": searched}
         results = {name: corrected.result for name, corrected in rows.items()}

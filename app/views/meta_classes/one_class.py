@@ -23,7 +23,7 @@ _PLANES = {"pca": "Principal axes", "rivals": "Rivals' plane"}
 _PLAYABLE = ("prototype_weight", "s", "kappa1", "kappa0", "m_ratio", "a0", "shrinkage")
 _REMEDIES = {
     "without_seen": "If no seen class competed",
-    "best_members": "Built from {}",
+    "best_members": "If it were built from {}",
     "best_blend": "As the best blend of all the seen classes",
     "own_mean": "At the mean of its own rows",
 }

@@ -5,7 +5,6 @@ from urllib.parse import urlencode
 import pytest
 
 from benchmarks.driver import await_stops, drag_to, hold, slider, type_value
-from bzsl_app.figures.chart import Chart
 from bzsl_app.lessons import LESSONS
 from bzsl_app.lessons.controls import Choice, Slider
 from bzsl_app.viewer.course import scenes
@@ -41,7 +40,9 @@ def lesson_scenes():
 def test_a_pages_charts_are_painted_as_they_are_then_drawn(visit, path, key):
     visitor = visit(path + DIGITS, **WINDOW)
     held = drag_and_compare(visitor.page, key, visitor.settle)
-    assert len(held) == visitor.page.locator(".bzsl-chart").count()
+    # A diagnosis waits until the slider is let go.
+    waiting = visitor.page.locator(".st-key-chart-remedies").count()
+    assert len(held) == visitor.page.locator(".bzsl-chart").count() - waiting
     assert any(picture.is_sketch for picture in held)
 
 
@@ -55,9 +56,7 @@ def test_a_lessons_figure_is_painted_as_it_is_then_drawn(visit, scene):
     choices = [each.key for each in scene.controls(scene.state) if isinstance(each, Choice)]
     query = {"lesson": scene.name} | {f"{scene.name}.{key}": scene.state[key] for key in choices}
     visitor = visit(f"/learn?{urlencode(query)}", **WINDOW)
-    held = drag_and_compare(visitor.page, slider_keys(visitor.page)[0], visitor.settle)
-    tables = visitor.page.locator(".bzsl-prose table").count()
-    assert (len(held), tables) == ((1, 0) if isinstance(scene.chart(), Chart) else (0, 1))
+    assert len(drag_and_compare(visitor.page, slider_keys(visitor.page)[0], visitor.settle)) == 1
 
 
 @pytest.mark.parametrize(
