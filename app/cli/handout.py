@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--sliders",
         default="kappa1,s",
         metavar="NAMES",
-        help=f"up to {handout.MOST_SLIDERS} settings between commas, whose stops have at most "
+        help=f"up to {handout.MOST_SLIDERS} settings between commas, whose positions have at most "
         f"{handout.MOST_SETTINGS:,} combinations (default: %(default)s)",
     )
     parser.add_argument(
@@ -75,7 +75,7 @@ def _write_handout(arguments: Namespace) -> None:
     examples = handout.is_public(explorer.data) if asked is None else asked
     overview = Overview(explorer, params, arguments.rows, name, examples=examples)
     sliders = handout.chosen_sliders(overview, arguments.sliders)
-    with output.progress_bar("Scoring every stop") as progress:
+    with output.progress_bar("Scoring every slider position") as progress:
         page = handout.handout_page(overview, sliders, progress)
     output.write_file(arguments.target, page)
     output.say_notices([f"It has {len(page) / 1e6:.1f} MB. {handout.disclosure(overview)}"])

@@ -124,8 +124,8 @@ def chosen_sliders(overview: Overview, given: str | Sequence[str]) -> list[Slide
     if (size := grid_size(sliders)) > MOST_SETTINGS:
         counts = " × ".join(str(len(slider.stops)) for slider in sliders)
         raise InputError(
-            f"These sliders have {counts} = {size:,} combinations of stops, and a handout holds at "
-            f"most {MOST_SETTINGS:,}. Leave one out, or take one with fewer stops."
+            f"These sliders have {counts} = {size:,} combinations, and a handout holds at "
+            f"most {MOST_SETTINGS:,}. Leave one out, or take one with fewer positions."
         )
     return sliders
 
@@ -176,6 +176,7 @@ def handout_page(overview: Overview, sliders: Sequence[Slider], progress: Progre
     # The time left is estimated from the first steps, so they must cost what the others do. The
     # first curves would score the whole grid, and the first setting at each K would build a table.
     curves_at({})
+    progress(0)  # The pace is measured from here.
     held, share = PartList(), _SCORING_SHARE
     scores, *others = tabulate(sliders, contents_at, held, lambda done: progress(share * done))
     others += tabulate(sliders, curves_at, held, lambda done: progress(share + (1 - share) * done))
@@ -201,7 +202,7 @@ def _body(overview: Overview, title: str, sliders: Sequence[Slider]) -> str:
     stands = ", ".join(f"{PARAMETERS[n].symbol} = {as_text(getattr(params, n))}" for n in fixed)
     notes = [
         "A seen class has training examples, and an unseen class only a description.",
-        "Drag a slider: its bars show H at each stop, and ★ the best.",
+        "Drag a slider: its bars show H at each position, and ★ the best.",
         f"The other sliders stand at {stands}." if fixed else "",
         "Sliding on test rows is tuning on test." if overview.rows == "test" else "",
     ]

@@ -50,7 +50,7 @@ def offer_handout(view: View) -> None:
 
     subject = (data.digest, data.class_names, view.setting, view.rows, tuple(names), name, examples)
     if st.button("Prepare the handout"):
-        job = Job("Scoring every stop", subject)
+        job = Job("Scoring every slider position", subject)
 
         def work(progress: Progress) -> None:
             job.output = handout.handout_page(overview, sliders, progress)

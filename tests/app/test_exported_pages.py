@@ -90,6 +90,17 @@ def test_curves_carry_the_marks_of_every_setting_on_them(host, query, uses_label
     assert ("not strictly zero-shot" in axes, "transductive" in axes) == (uses_labels, adapts)
 
 
+def test_u_against_s_is_marked_by_the_correction_on_its_paths(host):
+    query = {"data": "digits", "tune": "trade", "alpha": "1"} | SETTING
+    app = visit(host, "tune", **query)
+    job = app.session_state["session"].jobs.latest("landscape")
+    while not job.output.scores:
+        assert not job.ended.wait(0.1)
+    provenance = charts_of(app.run())["trade"]["provenance"]
+    host.jobs.stop(job)
+    assert NOT_ZERO_SHOT in provenance
+
+
 def test_the_encoders_caveat_is_a_mark_and_is_worded_once(host):
     app = visit(host, "confusion", data="intents")
     caveat = app.session_state["session"].workspace().data.encoder.caveat

@@ -21,6 +21,7 @@ from bzsl_app.lessons.controls import Slider
 from bzsl_app.viewer.course import as_html, course_files, scenes
 from bzsl_app.viewer.frames import PartList, Prose
 from bzsl_app.viewer.grid import tabulate
+from bzsl_app.viewer.overview import Overview
 from bzsl_core import Explorer, InputError, Params
 from bzsl_core.io import Request
 from bzsl_core.metrics import by_letter
@@ -110,6 +111,28 @@ def test_no_step_of_the_progress_scores_more_settings_than_another(tmp_path):
     bzsl_app.write_handout(explorer, tmp_path / "h.html", sliders="K,ρ", progress=note)
     # Past the opening curves, none is drawn until every setting has been scored alone.
     assert {curves for curves, settings in swept if settings < scored.call_count} == {2}
+
+
+def test_the_time_left_does_not_count_the_building_of_tables(bzsl, tmp_path, monkeypatch):
+    now, curve, estimates = [0.0], Overview.curve, []
+
+    def slow_at_first(*arguments):
+        now[0] = max(now[0], 1000)
+        return curve(*arguments)
+
+    def tick():
+        now[0] += 1
+        return now[0]
+
+    def display(bar, *_, **__):
+        if (rate := bar.format_dict["rate"]) and bar.n:
+            estimates.append((bar.total - bar.n) / rate)
+
+    monkeypatch.setattr(Overview, "curve", slow_at_first)
+    monkeypatch.setattr("tqdm.std.time", tick)
+    monkeypatch.setattr("tqdm.std.tqdm.display", display)
+    bzsl("handout", "digits", tmp_path / "h.html", "--sliders", "s")
+    assert 0 < max(estimates) < 200
 
 
 def test_a_baseline_has_its_own_sliders_and_no_meta_class(explorer, tmp_path):

@@ -152,8 +152,9 @@ def show_trade(view: View) -> list[str]:
     def draw() -> None:
         if landscape.scores:
             live = live_params(view, chart_at, also=len(landscape.scores))
-            note = str(landscape.provenance)
-            show_chart("trade", live, note, None if is_filling else apply)
+            # The paths go through the sliders' setting, which may have a correction on.
+            note = landscape.provenance and landscape.provenance.covering([view.params])
+            show_chart("trade", live, str(note), None if is_filling else apply)
 
     st.fragment(draw, run_every=_POLL_SECONDS if is_filling else None)()
     st.caption(
