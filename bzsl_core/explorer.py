@@ -434,7 +434,6 @@ class Explorer:
         fits = tuple(fold.cross_fit(task.nearest_valid(params)) for fold in task.folds)
 
         def remember(key: Hashable, compute: Callable[[], Any]) -> Any:
-            """Cache one of the study's answers, under this setting."""
             return self._test.remember(("correction", rows, params, key), compute)
 
         provenance = self.provenance(params, rows, unseen_labels=True)

@@ -118,7 +118,6 @@ class Evaluator:
         setting = resolve(params)
 
         def find() -> Ints:
-            """Take the setting's route."""
             if setting.correction:
                 return self.cross_fit(params).predict(self.scores(params), *setting.correction[:2])
             route = self._route(setting)
@@ -282,7 +281,6 @@ class Evaluator:
         """(2, N): each row's best class, and its best unseen class, from a few rows at a time."""
 
         def find() -> Ints:
-            """One pass over the scores."""
             rows, statistics = self.fit(setting.model).rows, self.statistics(setting.model)
             winners = np.empty((2, len(rows)), np.int32)
             block_rows = max(1, BLOCK_BYTES // (len(self.data.seen) * rows.itemsize))
@@ -343,7 +341,6 @@ class Evaluator:
             space = replace(space, center=np.zeros_like(space.center))
 
         def map_rows() -> tuple[Floats, Floats]:
-            """The training and the test rows in that space."""
             return space.transform(data.X_train), space.transform(data.X_test)
 
         # Projecting on principal axes is slow enough to keep for the next family or attributes.

@@ -111,6 +111,14 @@ def without_twins(winners: Ints, statistics: ClassStatistics, params: Params) ->
     return answers[winners]
 
 
+def whitening_scale(statistics: ClassStatistics, params: Params) -> Floats:
+    """(D,): what scales the model's space so that a typical class is round."""
+    precision = family_of(params).precision
+    if precision is None:
+        return np.ones(statistics.dimension)
+    return np.sqrt(precision(statistics, effective(params)))
+
+
 def class_spread(statistics: ClassStatistics, params: Params) -> float | None:
     """V, the summed variance of the seen classes' means, in units of a typical class's variance."""
     precision = family_of(params).precision

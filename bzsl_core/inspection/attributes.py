@@ -66,7 +66,6 @@ def misleading(data: Dataset, target: int, nearest: list[int], best: list[int]) 
         ]
 
     def words(classes: list[int]) -> list[str]:
-        """The words that stand for some classes."""
         text = " ".join(readable(words_for(data, c)) for c in classes)
         return re.findall(r"\w+", text.lower())
 

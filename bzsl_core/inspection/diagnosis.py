@@ -22,12 +22,11 @@ from ..evaluation.evaluator import Evaluator
 from ..evaluation.provenance import Provenance
 from ..evaluation.tasks import Task
 from ..families.registry import effective, family_of
-from ..families.scoring import densities_of, unseen_bias
+from ..families.scoring import densities_of, unseen_bias, whitening_scale
 from ..params import PARAMETERS, Params
 from ..support.records import Record
 from ..support.types import Floats
 from .attributes import misleading
-from .planes import whitening_scale
 from .rivals import Decisions, locate
 from .sources import require_meta_classes, sources_of
 

@@ -11,10 +11,8 @@ from typing import Self
 import numpy as np
 
 from ..evaluation.evaluator import Evaluator, FittedSplit
-from ..families.registry import effective, family_of
-from ..families.scoring import densities_of
+from ..families.scoring import densities_of, whitening_scale
 from ..model.space import principal_axes_of_rows
-from ..model.statistics import ClassStatistics
 from ..params import Params
 from ..support.types import Floats
 
@@ -122,14 +120,6 @@ def rivals_plane(
     directions, own = scale[:, None] * axes, fit.rows[evaluator.data.test_labels == classes[0]]
     centers = np.vstack([means, statistics.means[near]])
     return Plane(directions, _bounds(fit, own, centers, directions))
-
-
-def whitening_scale(statistics: ClassStatistics, params: Params) -> Floats:
-    """(D,): what scales the model's space so that a typical class is round."""
-    precision = family_of(params).precision
-    if precision is None:
-        return np.ones(statistics.dimension)
-    return np.sqrt(precision(statistics, effective(params)))
 
 
 def _bounds(fit: FittedSplit, own: Floats, centers: Floats, directions: Floats) -> Floats:

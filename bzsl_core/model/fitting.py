@@ -124,7 +124,6 @@ def whitened(
     scatters = list(statistics.scatters)
 
     def whiten(classes: slice) -> None:
-        """Map some classes' roots."""
         scatters[classes] = [root @ whitener for root in scatters[classes]]
 
     for_each(whiten, blocks(len(scatters), 1 + len(scatters) // 16))

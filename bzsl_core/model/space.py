@@ -59,7 +59,6 @@ class FeatureSpace:
         mapped = np.empty((len(features), self.dimension))
 
         def fill(rows: slice) -> None:
-            """Map a block of rows."""
             block = transformed(features[rows], self.row_transform) - self.center
             block /= self.scale
             for matrix in self._matrices:

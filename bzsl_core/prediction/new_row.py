@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..data.pile import Pile
-from ..families.scoring import densities_of, unseen_bias
+from ..families.scoring import densities_of, unseen_bias, whitening_scale
 from ..inspection.explanation import Explanation, ScoredRow, explanation_of
 from ..inspection.meta_class import Ellipse
 from ..support.errors import InputError
 from ..support.records import Record
 from ..support.types import Bools, Floats
-from .novelty import whitening_scale
 from .predictor import Predictor
 
 _CLASSES_SHOWN = 5

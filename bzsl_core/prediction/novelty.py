@@ -19,8 +19,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..families.family import Densities
-from ..families.registry import effective, family_of
-from ..families.scoring import scorer_of
+from ..families.scoring import scorer_of, whitening_scale
 from ..model.space import transformed
 from ..model.statistics import ClassStatistics
 from ..params import Params
@@ -54,14 +53,6 @@ class NoveltyRule:
         """(N,): whether each of (N, F) rows fits none of the (C,) allowed classes."""
         best = directions.fits(features)[:, allowed].max(axis=1)
         return (best < self.below) | (directions.lengths(features) > self.reach)
-
-
-def whitening_scale(statistics: ClassStatistics, params: Params) -> Floats:
-    """(D,) Factors that give a typical class unit deviations, where the family knows them."""
-    precision = family_of(params).precision
-    if precision is None:
-        return np.ones(statistics.dimension)
-    return np.sqrt(precision(statistics, effective(params)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from ..data.splits import further_tasks, validation_tasks
 from ..metrics import Result, harmonic_mean
 from ..model.space import center_and_scale
 from ..support.errors import InputError
-from ..support.types import Progress
+from ..support.types import Floats, Progress
 
 Setting = dict[str, Any]  # by parameter
 _LEADERS = 8
@@ -74,7 +74,7 @@ class Method:
             train, test = (train - center) / scale, (test - center) / scale
         # Sorted by name, so that no estimator can depend on the order of the classes.
         attributes = data.attributes.iloc[np.argsort(data.name_ranks)]
-        values = np.zeros((0, len(attributes)))
+        values: Floats = np.zeros((0, len(attributes)))
         with _reporting(f"{self.name} failed" + (f" at {in_words(setting)}" if setting else "")):
             estimator = clone(clone(self.estimator).set_params(**setting))
             estimator.set_params(**dict.fromkeys(_attribute_parameters(estimator), attributes))

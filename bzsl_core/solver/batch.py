@@ -31,7 +31,6 @@ def winners_at_one_scale(table: DistanceTable, settings: Sequence[Predictives], 
     weights, winners = shares.astype(rows.dtype), np.zeros((len(settings), len(rows)), np.int32)
 
     def decide(block: slice) -> None:
-        """Fill in the winners of some rows."""
         products = (vectors @ rows[block].T).reshape(*solved.shape[:2], -1)
         _fill_winners(products, weights, at_anchor, q, terms, winners, block.start)
 

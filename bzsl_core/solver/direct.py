@@ -42,7 +42,6 @@ def mahalanobis(
         distances[c] = np.square(z).sum(axis=0)
 
     def score(classes: slice) -> None:
-        """Fill in the results of a few classes."""
         positions = range(classes.start, classes.stop)
         inverses = np.array([_inverse(_factor(scatter_of(c), ridge)) for c in positions])
         log_determinants[classes] = -2 * np.log(inverses.diagonal(axis1=1, axis2=2)).sum(axis=1)

@@ -167,7 +167,6 @@ def kept_products(table: DistanceTable, predictives: Predictives, cache: ByteCac
     """The products at this setting's λ, which are made if they are not kept."""
 
     def make() -> Products:
-        """Solve for the basis, and multiply."""
         basis = predictives.offset_basis()
         return multiply_out(table, basis, table.spectra.solve(basis, predictives.scale))
 
@@ -195,7 +194,6 @@ def _products_along_scale(
         return None
 
     def make() -> Products:
-        """Expand δ, and multiply."""
         offsets = predictives.offsets[:, None]
         expansion = table.spectra.apply(table.resolvent.of_eigenvalues, offsets)
         return multiply_out(table, offsets, expansion[:, :, 0])
@@ -210,7 +208,6 @@ def multiply_out(table: DistanceTable, basis: Floats, solved: Floats) -> Product
     with_rows = np.empty((len(vectors), len(rows)), rows.dtype)
 
     def multiply(piece: tuple[slice, slice]) -> None:
-        """Some vectors with some rows."""
         np.matmul(vectors[piece[0]], rows[piece[1]].T, out=with_rows[piece])
 
     pieces = product(blocks(len(vectors), _VECTORS_AT_ONCE), blocks(len(rows), _ROWS_AT_ONCE))

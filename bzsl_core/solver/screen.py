@@ -128,7 +128,6 @@ class Reference:
         at_anchor = np.empty(weights.shape[:2], weights.dtype)
 
         def solve(some: slice) -> None:
-            """Fill in some classes."""
             np.matmul(weights[some], expansion[some], out=solved[some])
             at_anchor[some] = np.vecdot(solved[some], anchors[some, None].astype(weights.dtype))
 
@@ -198,7 +197,6 @@ def _winners(
     winners = np.empty((len(settings), len(rows)), np.int32)
 
     def screen(block: slice) -> None:
-        """Fill in the winners of some rows."""
         _screen(bounded, f @ terms[:, :, block], scale_of, products, rows, block.start, winners)
 
     size = _ROWS_FOR_ONE if len(settings) == 1 else _ROWS_FOR_MANY

@@ -115,7 +115,6 @@ class Spectra:
         solved = np.empty_like(offsets)
 
         def solve_some(classes: slice) -> None:
-            """Fill in the rows of some classes."""
             starts = self.starts[classes.start : classes.stop + 1]
             _solve(starts, self.values, self.vectors, scale, offsets[classes], solved[classes])
 
@@ -199,7 +198,6 @@ def decompose(statistics: ClassStatistics, pools: Pools, dtype: Any) -> Spectra:
     sums = ScatterSums(roots)
 
     def fill(classes: slice) -> None:
-        """Decompose the pools of some classes."""
         for c in range(classes.start, classes.stop):
             pairs, pooled = spectra.of(c), pools.contributors(c)
             if pairs.stop - pairs.start == dimension:
