@@ -113,7 +113,9 @@ class PendingData:
         """Make the data of a link the draft, to be read in another way."""
         self.discard()
         origin = {"origin": link["data"]} if self._sources.files(link["data"]) else {}
-        self._save({"data": link["data"]} | origin | _reading_options(self._sources.request(link)))
+        given = self._sources.request(link).keywords().items()
+        options = {key: DATA_OPTIONS[key].as_text(v) for key, v in given if key in READING_KEYS}
+        self._save({"data": link["data"]} | origin | options)
 
     def set_option(self, key: str, text: str | None) -> None:
         """Set one of `READING_KEYS`, or with None unset it."""
@@ -170,13 +172,3 @@ class PendingData:
 
     def _save(self, state: Link) -> None:
         self._sources.browser_facts("draft").put("link", state)
-
-
-def _reading_options(request: Request) -> Link:
-    """A request's reading options that are not at their defaults, as a link has them."""
-    values = {key: getattr(request, key) for key in READING_KEYS}
-    return {
-        key: DATA_OPTIONS[key].as_text(value)
-        for key, value in values.items()
-        if value != DATA_OPTIONS[key].default
-    }

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bzsl_core import Dataset, InputError
+from bzsl_core.data import unused
 from bzsl_core.encoders import SUGGESTED, is_downloaded
 from bzsl_core.io import Request
 from bzsl_core.support import Progress, no_progress
@@ -85,9 +86,7 @@ class Sources:
     def kept(self) -> list[Kept]:
         """Every data set and upload about which something is kept, by label."""
         found = [(each, each.get("about")) for each in self._host.store.subjects(self.owner)]
-        entries = [
-            Kept(about["name"], about["label"], records) for records, about in found if about
-        ]
+        entries = [Kept(about["name"], about["label"], each) for each, about in found if about]
         return sorted(entries, key=lambda entry: entry.label.casefold())
 
     def listed(self) -> dict[str, str]:
@@ -95,11 +94,7 @@ class Sources:
         labels = {name: name for name in self._host.offered}
         for name in self.browser_facts("opened").all():
             if about := self.records(name).get("about"):
-                label, copies = about["label"], 1
-                while label in labels.values():
-                    copies += 1
-                    label = f"{about['label']} ({copies})"
-                labels[name] = label
+                labels[name] = unused(about["label"], labels.values())
         return labels
 
     def list_as_opened(self, name: str) -> None:

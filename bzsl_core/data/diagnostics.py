@@ -24,7 +24,10 @@ def uninformative_attributes(attributes: pd.DataFrame, seen: Bools) -> list[str]
             f"Every attribute is 0 for {listed(empty, 6)}. If that stands for a missing "
             "description, the scores of such a class mean little."
         )
-    groups = [group for group in _alike_classes(attributes) if not seen[group].all()]
+    by_values = defaultdict(list)
+    for position, row in enumerate(attributes.to_numpy()):
+        by_values[(row + 0.0).tobytes()].append(position)  # Adding 0 turns −0 into 0.
+    groups = [group for group in by_values.values() if len(group) > 1 and not seen[group].all()]
     if alike := [" = ".join(classes[group][:6]) for group in groups]:
         notices.append(
             "An unseen class cannot be told from one with the same attributes, so the scores of "
@@ -54,11 +57,3 @@ def leaks(data: Dataset) -> list[str]:
                 "scores. Ignore it, and a seed will hold out whole groups."
             )
     return notices
-
-
-def _alike_classes(attributes: pd.DataFrame) -> list[list[int]]:
-    """The groups of two or more classes that have the same attributes."""
-    groups = defaultdict(list)
-    for position, row in enumerate(attributes.to_numpy()):
-        groups[(row + 0.0).tobytes()].append(position)  # Adding 0 turns −0 into 0.
-    return [group for group in groups.values() if len(group) > 1]

@@ -92,7 +92,7 @@ def suggestion(name: str, known: Sequence[str]) -> str:
 
 def listed(names: Sequence[str], most: int = 12) -> str:
     """The first names, with commas between them, and a count of the rest."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 

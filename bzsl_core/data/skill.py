@@ -73,12 +73,10 @@ def skill_of(data: Dataset) -> Skill:
 
 def scaled_to_range(table: pd.DataFrame) -> pd.DataFrame:
     """Each attribute over its range. Its name shows the divisor, for describing further classes."""
-    divisors = [f"{each or 1:.3g}" for each in np.ptp(table.to_numpy(), axis=0)]
+    divisors = [float(f"{each or 1:.3g}") for each in np.ptp(table.to_numpy(), axis=0)]
     named = zip(table.columns, divisors, strict=True)
-    columns = [
-        name if divisor == "1" else f"{name} / {float(divisor):g}" for name, divisor in named
-    ]
-    return (table / np.array(divisors, dtype=float)).set_axis(columns, axis=1)
+    columns = [name if divisor == 1 else f"{name} / {divisor:g}" for name, divisor in named]
+    return (table / divisors).set_axis(columns, axis=1)
 
 
 def with_better_scales(data: Dataset, names: list[str]) -> Dataset:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..support.errors import InputError
-from ..support.files import cache_folder, reading, written_atomically
+from ..support.files import cache_folder, make_folder, reading, written_atomically
 from .choice import PHOTO_AND_TEXT_TYPES, PHOTO_TYPES, TEXT_TYPES
 
 _LIBRARIES = ("torch", "transformers", "sentence_transformers", "imagecodecs")
@@ -20,7 +20,6 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _REVISION = re.compile(r"\w[\w.-]*")
 # Settings, vocabularies and safetensors. No code and no pickle is ever fetched.
 _WANTED = ("*.json", "*.txt", "*.model", "model.safetensors", "model-*.safetensors")
-_WANTED_IN_MODULES = ("*/model.safetensors",)
 _UNWANTED = ("onnx/*", "openvino/*", "coreml/*")
 
 
@@ -81,7 +80,10 @@ def on_hub(name: str, revision: str | None, may_download: bool) -> Checkpoint:
     folder = folder or _download(name, revision)
     found = Checkpoint(name, folder.name, folder, _kinds(name, folder))
     if revision is None:
-        _pin(found)
+        with suppress(InputError):  # The cache may be read-only. Results name it in any case.
+            make_folder(_pin_file(name).parent)
+            with written_atomically(_pin_file(name)) as temporary:
+                temporary.write_text(found.revision, "ascii")
     return found
 
 
@@ -118,15 +120,6 @@ def _pinned_revision(name: str) -> str | None:
     return revision if _REVISION.fullmatch(revision) else None
 
 
-def _pin(found: Checkpoint) -> None:
-    """Record a model's revision, if the cache can be written. Results name it in any case."""
-    file = _pin_file(found.name)
-    with suppress(OSError, InputError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with written_atomically(file) as temporary:
-            temporary.write_text(found.revision, "ascii")
-
-
 def _snapshot(name: str, revision: str | None, offline: bool) -> Path:
     """The folder in the hub's cache that holds the model's files. Its name is the commit."""
     from huggingface_hub import snapshot_download
@@ -135,7 +128,7 @@ def _snapshot(name: str, revision: str | None, offline: bool) -> Path:
         name,
         revision=revision,
         local_files_only=offline,
-        allow_patterns=[*_WANTED, *_WANTED_IN_MODULES],
+        allow_patterns=[*_WANTED, "*/model.safetensors"],
         ignore_patterns=list(_UNWANTED),
     )
     return Path(folder)

@@ -52,7 +52,6 @@ class Encoded:
     kept: Bools  # (n,)
     problems: dict[int, str]  # the reason why each other example was skipped, by position
     n_cut: int  # how many texts were too long, so that only their start was read
-    n_averaged: int = 0  # how many were too long, and got the mean over their pieces
     bit_depth: int = 0  # at which the photos of 16 bits a colour were read
 
 
@@ -70,10 +69,8 @@ class TextOptions:
                 f"The caption {self.caption!r} has no place for the class's name. Mark it with "
                 "{}, as in 'a photo of a {}.'"
             )
-        if self.long_texts not in ("start", "mean"):
-            raise InputError(
-                f"Long texts cannot be read by {self.long_texts!r}. Use start or mean."
-            )
+        if (way := self.long_texts) not in ("start", "mean"):
+            raise InputError(f"Long texts cannot be read by {way!r}. Use start or mean.")
 
     @classmethod
     def of(cls, record: EncoderRecord) -> Self:
@@ -169,10 +166,8 @@ class Encoder:
         # Texts of like length share a batch, so that little of it is padding.
         order = sorted(range(len(texts)), key=lambda position: -len(cleaned[position]))
         encoded = self._encoded("text", order, key, encode, progress)
-        if not is_averaged:
-            return encoded
-        n_cut = sum(len(text.strip()) > MAX_CHARACTERS for text in texts)
-        return replace(encoded, n_cut=n_cut, n_averaged=encoded.n_cut)
+        n_endless = sum(len(text.strip()) > MAX_CHARACTERS for text in texts)
+        return replace(encoded, n_cut=n_endless) if is_averaged else encoded
 
     def encode_photos(
         self, count: int, content: Callable[[int], bytes], progress: Progress = no_progress

@@ -52,7 +52,11 @@ def _decoding(content: bytes) -> Iterator[Image.Image]:
         raise Unusable("it is a Git LFS pointer: run `git lfs pull`")
     try:
         picture = _opened(content)
-        _check_size(*picture.size)
+        width, height = picture.size  # It is refused by its header, before any pixel is decoded.
+        if width * height > MAX_PIXELS:
+            raise Unusable(_TOO_LARGE)
+        if max(width, height) > MAX_ASPECT * min(width, height):
+            raise Unusable(f"it is more than {MAX_ASPECT} times as long as it is wide")
         yield picture
     except Unusable:
         raise
@@ -87,14 +91,6 @@ def _opened(content: bytes, formats: tuple[str, ...] = _FORMATS) -> Image.Image:
     """A picture of which only the header is read yet."""
     with _warning_filters, warnings.catch_warnings(action="ignore"):
         return Image.open(io.BytesIO(content), formats=formats)
-
-
-def _check_size(width: int, height: int) -> None:
-    """Refuse a picture by its header, before any pixel is decoded."""
-    if width * height > MAX_PIXELS:
-        raise Unusable(_TOO_LARGE)
-    if max(width, height) > MAX_ASPECT * min(width, height):
-        raise Unusable(f"it is more than {MAX_ASPECT} times as long as it is wide")
 
 
 def _in_eight_bits(picture: Image.Image, content: bytes, depth: int) -> Image.Image:

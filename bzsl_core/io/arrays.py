@@ -1,6 +1,6 @@
 """The arrays of a file whose keys are fixed, such as a saved model."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,42 +12,31 @@ from .formats import numpy_files
 from .formats.named_array import NamedArray, StoredArray
 
 
-class Arrays(Mapping[str, Any]):
+class Arrays(dict[str, Any]):
     """A file's arrays by key. Each getter is NamedArray's, with errors that name the place."""
 
-    def __init__(self, file: str, stored: Iterable[StoredArray]) -> None:
-        stored = list(stored)
+    def __init__(self, file: str, stored: Sequence[StoredArray]) -> None:
         limits.check_arrays([array.shape for array in stored], file)
+        super().__init__({array.key: array.load().values for array in stored})
         self.file = file
-        self._arrays = {array.key: array.load() for array in stored}
 
-    def __getitem__(self, key: str) -> Any:
-        return self._arrays[key].values
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._arrays)
-
-    def __len__(self) -> int:
-        return len(self._arrays)
-
-    def named(self, key: str) -> NamedArray:
-        """The array with this key, which must be there."""
+    def _named(self, key: str) -> NamedArray:
         if key not in self:
             held = listed(list(self)) or "nothing"
             raise InputError(f"{self.file} has no array {key!r}; it holds {held}. Add that array.")
-        return self._arrays[key]
+        return NamedArray(self.file, key, self[key], "matlab")
 
-    def matrix(self, key: str, gaps: bool = False, infinite: bool = False) -> Floats:
+    def matrix(self, key: str, gaps: bool) -> Floats:
         """A 2-D array of floats."""
-        return self.named(key).matrix(gaps, infinite)
+        return self._named(key).matrix(gaps)
 
     def vector(self, key: str) -> Any:
         """A 1-D array of any type."""
-        return self.named(key).vector()
+        return self._named(key).vector()
 
     def whole_numbers(self, key: str) -> Ints:
         """A vector of integers."""
-        return self.named(key).whole_numbers()
+        return self._named(key).whole_numbers()
 
 
 def read_npz(path: Path) -> Arrays:

@@ -95,10 +95,8 @@ class Draft:
         )
         notices, choices = [*self.notices, *split.notices], list(self.choices)
         if unused := len(self.labels) - len(split.train_rows) - len(split.test_rows):
-            why = "their class is unseen, and their group is trained on"
-            self.left_out.append(
-                LeftOut("rows", unused, f"Left out rows ({unused:,}). Why: {why}.")
-            )
+            why = "Why: their class is unseen, and their group is trained on."
+            self.left_out.append(LeftOut("rows", unused, f"Left out rows ({unused:,}). {why}"))
         details = dict(self.details)
         tables = self._usable_tables(attribute_name, fill_gaps, notices)
         is_seen = np.isin(np.arange(len(self.classes)), self.labels[split.train_rows])
@@ -156,11 +154,9 @@ class Draft:
             notices.append(f"Filled {gaps} gaps in the attributes with each attribute's mean.")
         tables = {}
         for name, table in self.attributes.items():
-            has_gaps = table.isna().any().any()
-            if has_gaps and not fill_gaps:
-                continue
+            has_gaps = table.isna().to_numpy().any()
             filled = table.fillna(table.mean()).fillna(0) if has_gaps else table
-            if not are_all_alike(filled):
+            if (fill_gaps or not has_gaps) and not are_all_alike(filled):
                 tables[name] = filled
         if chosen not in tables:
             raise InputError(f"In {chosen}, {ALL_ALIKE}")
@@ -183,11 +179,8 @@ def left_out(
     kind: Literal["files", "columns", "rows", "lines"], what: str, which: Sequence[str], why: str
 ) -> LeftOut:
     """An entry of the account. `what` is a plural, and `why` a clause about one of them."""
-    shown = names.listed([names.clipped(name, 80) for name in which[:5]], 5)
-    more = f" and {len(which) - 5:,} more" if len(which) > 5 else ""
-    return LeftOut(
-        kind, len(which), f"Left out {what} ({len(which):,}): {shown}{more}. Why: {why}."
-    )
+    shown = names.listed([*(names.clipped(name, 80) for name in which[:5]), *which[5:]], 5)
+    return LeftOut(kind, len(which), f"Left out {what} ({len(which):,}): {shown}. Why: {why}.")
 
 
 def normalized(table: pd.DataFrame, how: str | None) -> pd.DataFrame:

@@ -56,8 +56,11 @@ def write_embedded(data: Dataset, path: Path) -> None:
 
 def restore(file: Arrays, draft: Draft) -> None:
     """Give a draft what `write_embedded` kept beside the plain arrays. Other files are let be."""
-    about = _about(file)
-    if about is None:
+    try:
+        about = json.loads(file["about"].tobytes())
+    except ValueError:
+        return
+    if not isinstance(about, dict) or about.get("format") != "bzsl features":
         return
     if about.get("version") not in range(1, VERSION + 1):
         raise InputError(f"{file.file} was written by a newer bzsl. Upgrade bzsl to open it.")
@@ -84,16 +87,6 @@ def restore(file: Arrays, draft: Draft) -> None:
         raise InputError(f"{file.file} is damaged. Write it again with `bzsl embed`.") from error
 
 
-def _about(file: Arrays) -> dict[str, Any] | None:
-    """The file's description of itself, if it is in this format."""
-    try:
-        about = json.loads(file["about"].tobytes())
-    except (KeyError, ValueError):
-        return None
-    return about if isinstance(about, dict) and about.get("format") == "bzsl features" else None
-
-
 def _texts(values: Any, length: int) -> list[str]:
-    if len(values) != length:
-        raise ValueError(f"{len(values)} texts where {length} belong")
-    return [str(value) for value in values]
+    """Exactly `length` texts, or a ValueError."""
+    return [str(value) for value, _ in zip(values, range(length), strict=True)]

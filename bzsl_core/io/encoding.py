@@ -10,7 +10,7 @@ from ..data import names
 from ..data.examples import EncoderRecord
 from ..encoders import SENTENCE_MODEL, Encoder, TextOptions, class_vectors, default_encoder
 from ..support.errors import InputError
-from ..support.types import Progress, no_progress
+from ..support.types import Progress
 from . import limits
 from .draft import Draft
 from .examples import Photos, Texts
@@ -25,14 +25,14 @@ _MOST_NAMED = 20
 def encode_draft(
     draft: Draft,
     chosen: str | None,
-    others: Sequence[str] = (),
+    others: Sequence[str],
     *,
-    encoder: str | None = None,
-    options: TextOptions | None = None,
-    new_classes: Sequence[tuple[str, str]] = (),
-    progress: Progress = no_progress,
-    may_download: bool = True,
-    confined: bool = False,
+    encoder: str | None,
+    options: TextOptions,
+    new_classes: Sequence[tuple[str, str]],
+    progress: Progress,
+    may_download: bool,
+    confined: bool,
 ) -> str | None:
     """Encode whatever a draft holds as photos or words, and return the side information to use.
 
@@ -40,7 +40,6 @@ def encode_draft(
     those of `load_dataset` and `Request.load`.
     """
     pending = draft.examples if draft.features.shape[1] == 0 else None
-    options = options or TextOptions()
     if confined and isinstance(pending, Photos):
         _refuse_outside_paths(pending)
     _take_given_descriptions(draft, chosen)
@@ -182,8 +181,6 @@ def _encode_rows(
             f"Texts that are too long for the encoder ({encoded.n_cut:,}) were read only in part. "
             "For the mean over their pieces, set --long-texts mean, or Long texts on the Data page."
         )
-    if encoded.n_averaged:
-        draft.notices.append(f"Long texts ({encoded.n_averaged:,}) got the mean over their pieces.")
     draft.keep_rows(encoded.kept)
     draft.features = encoded.features
     # An encoder's features already have one unit, and its geometry is what carries the meaning.
@@ -204,9 +201,7 @@ def _describe_classes(
         vectors = class_vectors(describer, [str(each) for each in classes], wanted[name])
         columns = [f"dimension {d + 1}" for d in range(vectors.shape[1])]
         draft.attributes[name] = pd.DataFrame(vectors, classes, columns)
-    model = describer.checkpoint
-    if record is None:
-        record = describer.record("numbers")
+    model, record = describer.checkpoint, record or describer.record("numbers")
     if record.kind != "numbers" and record.revision == model.revision:
         shared = draft.details.get("shared_space_tables", frozenset())
         draft.details["shared_space_tables"] = shared | frozenset(made)

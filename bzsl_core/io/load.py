@@ -289,10 +289,8 @@ class Request:
         if not folder.is_dir():
             return name
         # It may just as well hold results, such as the models that were tuned on that set.
-        if (
-            is_named_as_data(folder)
-            or not replace(self, paths=(folder,), tables=()).preview().problem
-        ):
+        as_folder = replace(self, paths=(folder,), tables=())
+        if is_named_as_data(folder) or not as_folder.preview().problem:
             notices.append(
                 f"{folder} is a folder here, and was read. For bzsl's own data set of that name, "
                 f"write {KNOWN_PREFIX}{folder}."

@@ -27,15 +27,6 @@ _CODE_AND_NAME = (
 )
 
 
-def column_addresses(table: CellTable) -> list[Address]:
-    """Where each column is. One that repeats an earlier header goes by its number."""
-    is_repeated = pd.Index([*table.header, FIRST_ROW]).duplicated(keep=False)
-    return [
-        (*table.address, f"column {c + 1}" if is_repeated[c] else table.name(c))
-        for c in range(len(table.header))
-    ]
-
-
 @dataclass(frozen=True)
 class Columns:
     """A table, with a role for each column."""
@@ -67,7 +58,7 @@ class Columns:
         if not (arrays := self.arrays("description")):
             return None
         rows = zip(*(array.values for array, _ in arrays), strict=True)
-        return [[text for cell in row for text in _entries(cell)] for row in rows]
+        return [[text for cell in row for text in known.entries_in(cell, [cell])] for row in rows]
 
     def as_text(self, columns: Iterable[int]) -> pd.DataFrame:
         """Some columns as they were written, by the rows' ids or else their numbers in the file."""
@@ -162,12 +153,9 @@ class Parts:
 
     def columns(self, item: Item) -> Columns | None:
         """An item as a table whose columns have roles, or None if it is a list or an array."""
-        if not any(
-            a[:-1] == item.address and p.kind == "column" for a, p in self.by_address.items()
-        ):
-            return None
-        table = self.table(item)
-        return Columns(table, [self.by_address[a].role for a in column_addresses(table)])
+        inside = (part for address, part in self.by_address.items() if address[:-1] == item.address)
+        roles = [part.role for part in inside if part.kind == "column"]
+        return Columns(self.table(item), roles) if roles else None
 
     def vector(self, item: Item, length: int | None = None) -> NamedArray:
         """An item that holds one value a row or a class. `length` is the expected one, if known."""
@@ -181,8 +169,9 @@ class Parts:
             return as_list(item.name, lines, self.role((*item.address, NUMBERS)) == "name")
         # A table gives its last column, or its class column, with the first as the ids.
         table, of_classes = self.table(item), _CLASS_ROLES.fullmatch(self.role(item.address) or "")
-        headed = known.headed(table.header, known.CLASS_HEADERS) if of_classes else []
-        column = (headed or [len(table.header) - 1])[-1]
+        words = list(map(names.loose, table.header)) if of_classes else []
+        headed = [words.index(header) for header in known.CLASS_HEADERS if header in words]
+        column = headed[0] if headed else len(table.header) - 1
         others = [table.name(c) for c in range(1, len(table.header)) if c != column]
         self.passed_over[item] = list(table.titles), others
         return replace(table.array(column), ids=table.texts(0) if column else None)
@@ -218,10 +207,6 @@ class Parts:
             if len(steps) > depth
         ]
         return [photo for photo in found if split_at is None or photo[2]]
-
-
-def _entries(cell: str) -> list[str]:
-    return [cell] if (entries := known.entries_in(cell)) is None else entries
 
 
 def one_a_line(descriptions: Iterable[str]) -> str:

@@ -5,7 +5,6 @@ import os
 import posixpath
 import unicodedata
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -55,10 +54,17 @@ class Folder:
         self._path = path
 
     def listing(self) -> Listing:
-        """Every file and folder that a person would see."""
+        """Every file and folder that a person would see. Links are followed, but not in circles."""
         files: list[str] = []
         folders: list[str] = []
-        for here, subfolders, names in self._walk():
+        for folder, subfolders, names in os.walk(self._path, followlinks=True):
+            here, real = Path(folder).relative_to(self._path), Path(folder).resolve()
+            subfolders[:] = [
+                name
+                for name in subfolders
+                if not is_litter(name) and len(here.parts) < _DEEPEST
+                if not real.is_relative_to((real / name).resolve())
+            ]
             files += [(here / name).as_posix() for name in names if not is_litter(name)]
             folders += [(here / name).as_posix() for name in subfolders]
             limits.require_at_most(len(files) + len(folders), MAX_FILES, "files", self._path.name)
@@ -75,19 +81,6 @@ class Folder:
             return path.read_bytes()
         except OSError as error:
             raise Unusable(f"it cannot be opened: {error.strerror}") from None
-
-    def _walk(self) -> Iterator[tuple[Path, list[str], list[str]]]:
-        """Each folder with its subfolders and files. Links are followed, but not in circles."""
-        for folder, subfolders, files in os.walk(self._path, followlinks=True):
-            here = Path(folder).relative_to(self._path)
-            real = Path(folder).resolve()
-            subfolders[:] = [
-                name
-                for name in subfolders
-                if not is_litter(name) and len(here.parts) < _DEEPEST
-                if not real.is_relative_to((real / name).resolve())
-            ]
-            yield here, subfolders, files
 
 
 class _ClosedFile(io.RawIOBase):

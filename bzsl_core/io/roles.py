@@ -1,6 +1,6 @@
 """Roles: what each part of the data is for. A RoleMap is what Propose hands to Build."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -41,6 +41,7 @@ class Part:
     reason: str = ""  # that of the rule which gave the role
     is_set: bool = False  # by the user
     is_evident: bool = False  # from its name, so that the notice need not mention it
+    question: InputError | None = None  # that its role raises
 
     @property
     def name(self) -> str:
@@ -126,30 +127,24 @@ class GivenRoles:
         """Whether the user gave any part this role."""
         return any(typed == role for _, typed in self._given)
 
-    def misfits(self) -> list[InputError]:
+    def misfits(self) -> Iterator[InputError]:
         """A question for each role that its part cannot take."""
-        return [
-            role_error(
-                f"{name!r} cannot have the role {role!r}. Choose from: "
-                + ", ".join(self._misfits[name]),
-                name,
-            )
-            for name, role in self._given
-            if name in self._misfits.keys() - self._used
-        ]
+        for name, role in self._given:
+            if name in self._misfits.keys() - self._used:
+                choices = ", ".join(self._misfits[name])
+                advice = f"{name!r} cannot have the role {role!r}. Choose from: {choices}"
+                yield role_error(advice, name)
 
-    def strays(self, addresses: Sequence[Address]) -> list[InputError]:
+    def strays(self, addresses: Sequence[Address]) -> Iterator[InputError]:
         """A question for each role that reached no part, since the user would believe it had."""
         known = list(dict.fromkeys(address[-1] for address in addresses))
-        return [
-            role_error(
-                f"No file, sheet, array or column that was read is called {name!r}."
-                f"{suggestion(name, known)} Use one of these names: {listed(known) or 'none'}",
-                role=role or "ROLE",
-            )
-            for name, role in self._given
-            if name not in self._used
-        ]
+        for name, role in self._given:
+            if name not in self._used:
+                yield role_error(
+                    f"No file, sheet, array or column that was read is called {name!r}."
+                    f"{suggestion(name, known)} Use one of these names: {listed(known) or 'none'}",
+                    role=role or "ROLE",
+                )
 
 
 def _closeness(name: str, address: Address) -> tuple[int, int] | None:

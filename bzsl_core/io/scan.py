@@ -90,11 +90,6 @@ class Item:
         return self.stored.shape if self.stored else ()
 
     @property
-    def holds_numbers(self) -> bool:
-        """Whether it is an array of numbers."""
-        return self.stored is not None and self.stored.holds == "numbers"
-
-    @property
     def described(self) -> str:
         """Its name in a message, with an array's shape and type."""
         return f"{self.name} ({self.stored.summary})" if self.stored else self.name
@@ -156,9 +151,7 @@ class Tree:
         below = f"{posixpath.dirname(path)}/"
         found = [each for each in found if each.startswith(below)] or found
         if len(found) > 1:
-            found = [
-                each for each in found if split in map(known.split_named, each.split("/")[:-1])
-            ]
+            found = [f for f in found if split in map(known.split_named, f.split("/")[:-1])]
         return posixpath.relpath(found[0], start or ".") if len(found) == 1 else cell
 
 
@@ -176,10 +169,10 @@ class Scan:
         self.numbered_splits: dict[str, tuple[list[Path], Path]] = {}
         self.item_at: dict[Address, Item] = {}  # those that have been listed
         self.own_arrays: dict[File, dict[str, StoredArray]] = {}  # that only bzsl writes
+        self.later_runs: dict[Item, Iterator[CellTable]] = {}  # that follow a stream's `table`
         self._paths: dict[Path, str] = {}
         self._grids: dict[Item, Grid | Iterator[CellTable]] = {}
         self._tables: dict[Item, CellTable] = {}
-        self._later_runs: dict[Item, Iterator[CellTable]] = {}
         self._arrays: dict[Item, NamedArray] = {}
 
     def add(self, path: Path, given: Path | None, folder: str = "") -> None:
@@ -222,15 +215,9 @@ class Scan:
         if item not in self._tables:
             grid = self.grid(item)
             del self._grids[item]  # If reading it fails, a second try starts afresh.
-            runs = self._later_runs[item] = (
-                grid.runs(has_header) if isinstance(grid, Grid) else grid
-            )
+            runs = self.later_runs[item] = grid.runs(has_header) if isinstance(grid, Grid) else grid
             self._tables[item] = next(runs) if self.stream else joined(runs)
         return self._tables[item]
-
-    def later_runs(self, item: Item) -> Iterator[CellTable]:
-        """The runs of rows that follow the `table` of a stream."""
-        return self._later_runs[item]
 
     def array(self, item: Item) -> NamedArray:
         """An item that is an array."""
@@ -257,6 +244,10 @@ class Scan:
         first = [line for _, line in islice(self.lines(item), 10)]
         return not has_named_columns(first, item.file.suffix)
 
+    def is_table(self, item: Item) -> bool:
+        """Whether an item is neither an array nor a list."""
+        return not (item.stored or self.is_list(item))
+
     def tree_of(self, path: Path) -> Tree | None:
         """The folder or zip in which a path on the disk lies."""
         return next((tree for tree in self.trees if path.is_relative_to(tree.folder)), None)
@@ -269,7 +260,7 @@ class Scan:
     def close(self) -> None:
         """Let go of the files that were only looked into."""
         self._grids.clear()
-        self._later_runs.clear()
+        self.later_runs.clear()
 
 
 @contextmanager

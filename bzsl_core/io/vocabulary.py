@@ -183,12 +183,12 @@ def is_numbered_split(name: str) -> bool:
     return bool(re.fullmatch(r"(.* )?(split|fold)s? ?\d+", words(name)))
 
 
-def entries_in(cell: str) -> list[str] | None:
-    """The entries of a cell such as `["a", "b"]`, or None if it is no such list."""
+def entries_in(cell: str, default: list[str]) -> list[str]:
+    """The entries of a cell such as `["a", "b"]`, or `default` if it is no such list."""
     if re.fullmatch(r"\[([\d'\"].{0,99999})?\]", cell):
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             return [str(entry).strip() for entry in ast.literal_eval(cell)]
-    return None
+    return default
 
 
 def classes_in(cells: Collection[str]) -> dict[str, list[str]]:
@@ -201,9 +201,7 @@ def classes_in(cells: Collection[str]) -> dict[str, list[str]]:
         recur = [uses[loose(piece)] > 1 for piece in each]
         alone = [piece in pieces for piece in each]
         is_several = len(each) > 1 and (any(recur) if re.search("[;|]", cell) else all(alone))
-        found[cell] = each if is_several or not cell else [cell]
-        if (entries := entries_in(cell)) is not None:
-            found[cell] = entries
+        found[cell] = entries_in(cell, each if is_several or not cell else [cell])
     return found
 
 
@@ -258,13 +256,6 @@ def heads_class_list(header: str) -> bool:
     """Whether a header is one that a table of classes and their words may have."""
     is_known = loose(header) in (*CLASS_HEADERS, *NAME_HEADERS) or is_identifier(header)
     return is_known or bool(DESCRIPTION_HEADERS.fullmatch(loose(header)))
-
-
-def headed(headers: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """The positions of the first of the wanted headers that is present."""
-    spelled = [loose(header) for header in headers]
-    best = next((header for header in wanted if header in spelled), None)
-    return [position for position, header in enumerate(spelled) if header == best]
 
 
 def class_prefix(headers: Sequence[str]) -> str:

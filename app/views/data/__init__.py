@@ -1,18 +1,16 @@
 """What was understood of the data, and the ways to bring more."""
 
-from collections.abc import Callable
-
 from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from . import current, own, stored
 
-_ABOUT_THE_OPEN_DATA: dict[str, tuple[str, Callable[[View], None]]] = {
+_ABOUT_THE_OPEN_DATA = {
     "overview": ("Overview", current.show_overview),
     "attributes": ("Attributes", current.show_attributes),
     "options": ("Split and scaling", current.show_options),
 }
-_ABOUT_OTHER_DATA: dict[str, tuple[str, Callable[[Session], None]]] = {
+_ABOUT_OTHER_DATA = {
     "open": ("Open your own", own.show),
     "kept": ("Kept work", stored.show_kept),
     "benchmarks": ("Benchmarks", stored.show_benchmarks),
@@ -21,8 +19,8 @@ _ABOUT_OTHER_DATA: dict[str, tuple[str, Callable[[Session], None]]] = {
 
 def show(view: View) -> None:
     """Draw the Data page."""
-    tabs = _ABOUT_THE_OPEN_DATA | _ABOUT_OTHER_DATA
-    tab, area = controls.tabs("data_tab", {name: title for name, (title, _) in tabs.items()})
+    tabs = [*_ABOUT_THE_OPEN_DATA.items(), *_ABOUT_OTHER_DATA.items()]
+    tab, area = controls.tabs("data_tab", {name: title for name, (title, _) in tabs})
     with area:
         if tab in _ABOUT_THE_OPEN_DATA:
             _ABOUT_THE_OPEN_DATA[tab][1](view)

@@ -1,6 +1,7 @@
 """The controls for photos and texts: the encoder, and classes that are added in words."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -10,8 +11,6 @@ from ...state.session import Session
 from ...state.view import View
 from ...widgets import controls
 from ...widgets.text import CONTROLS, literal
-
-_NEW_CLASSES = DATA_OPTIONS["new_classes"]
 
 
 def choose_encoder(
@@ -42,22 +41,16 @@ def choose_encoder(
 
 def show_new_classes(view: View) -> None:
     """The classes that were added in words, each to take out, and the way to the form for more."""
-    session, added = view.session, dict(view.workspace.request.new_classes)
+    session, added = view.session, view.workspace.request.new_classes
 
-    def use(classes: dict[str, str]) -> None:
-        text = _NEW_CLASSES.as_text(classes.items())
+    def remove(name: str) -> None:
+        text = DATA_OPTIONS["new_classes"].as_text(pair for pair in added if pair[0] != name)
         session.load_in_background(session.link["data"], new_classes=text)
 
     with st.container(horizontal=True):
         if st.button("Add a class", icon=":material/add:", help="By its name, with no example"):
             session.put("classify", "classes")
             controls.go_to("classify")
-        for name in added:
-            others = {other: text for other, text in added.items() if other != name}
-            st.button(
-                literal(name),
-                icon=":material/close:",
-                help="Take this class out",
-                on_click=controls.guarded(use),
-                args=(others,),
-            )
+        for name, _ in added:
+            hint, click = "Take this class out", controls.guarded(partial(remove, name))
+            st.button(literal(name), icon=":material/close:", help=hint, on_click=click)

@@ -131,20 +131,15 @@ def _show_draft(session: Session) -> None:
 
 def _show_files(session: Session) -> None:
     """The draft's path, or its files with a button each to take them out."""
-    draft = session.draft
+    draft, hint = session.draft, "Take this file out"
     if not draft.files:
         paths = session.sources.request({"data": str(draft.name)}).paths
         st.markdown(f"**{literal(', '.join(map(session.sources.shown_path, paths)))}**")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         for path in draft.files:
-            st.button(
-                literal(path.name),
-                icon=":material/close:",
-                help="Take this file out",
-                on_click=controls.guarded(draft.remove_file),
-                args=(path.name,),
-            )
+            remove = controls.guarded(partial(draft.remove_file, path.name))
+            st.button(literal(path.name), icon=":material/close:", help=hint, on_click=remove)
         st.caption("A file of the same name replaces the one here.", width="content")
 
 

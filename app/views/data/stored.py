@@ -53,26 +53,16 @@ def _show_entry(session: Session, entry: Kept) -> None:
         st.markdown(f"**{literal(entry.label)}**", width="content")
         st.caption(f"{_contents(entry)}, {entry.records.size / MB:,.2f} MB", width="stretch")
         if is_at_hand and sources.kept_link(entry.name) is not None:
-            st.button(
-                "Open",
-                key=f"open-{key}",
-                on_click=controls.guarded(session.open_data),
-                args=(entry.name,),
-                kwargs={"data_tab": "overview"},
-            )
+            reopen = controls.guarded(lambda: session.open_data(entry.name, data_tab="overview"))
+            st.button("Open", key=f"open-{key}", on_click=reopen)
         if entry.name.startswith(_NAMES_PREFIX) and st.button("Open", key=f"open-{key}"):
             session.put("model_from", "names")
             session.put("names", entry.name.removeprefix(_NAMES_PREFIX))
             controls.go_to("classify")
         with st.popover("Delete", key=f"ask-{key}"):
             st.caption("This cannot be undone. Your original files are not touched.")
-            st.button(
-                "Delete for good",
-                type="primary",
-                key=f"delete-{key}",
-                on_click=controls.guarded(session.forget),
-                args=(entry.records,),
-            )
+            forget = controls.guarded(lambda: session.forget(entry.records))
+            st.button("Delete for good", type="primary", key=f"delete-{key}", on_click=forget)
 
 
 def _contents(entry: Kept) -> str:
@@ -97,7 +87,9 @@ def show_benchmarks(session: Session) -> None:
     if is_running(session.jobs.latest("fetch")):
         return
     if name in ready:
-        st.button("Open", type="primary", on_click=controls.guarded(_open), args=(session, name))
+        # It is opened as a job, since a set of texts has yet to be encoded.
+        load = controls.guarded(lambda: session.load_in_background(name, data_tab="overview"))
+        st.button("Open", type="primary", on_click=load)
     elif not session.host.is_local:
         st.info(f"Ask whoever runs this server to run `bzsl fetch {name}`.")
     else:
@@ -109,8 +101,3 @@ def show_benchmarks(session: Session) -> None:
             session.jobs.start("fetch", job, lambda progress: fetch(name, mirror, progress))
 
         st.button("Download", type="primary", on_click=controls.guarded(begin))
-
-
-def _open(session: Session, name: str) -> None:
-    """Open a downloaded set as a job, since one of texts has yet to be encoded."""
-    session.load_in_background(name, data_tab="overview")

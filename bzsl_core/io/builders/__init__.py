@@ -48,7 +48,7 @@ def build_data_set(parts: Parts) -> Draft:
     _mark_classes(parts, draft, classes, rows, described)
     for file, stored in parts.scan.own_arrays.items():
         if "about" in stored and file in parts.files:
-            embedded.restore(Arrays(file.name, stored.values()), draft)
+            embedded.restore(Arrays(file.name, list(stored.values())), draft)
     draft.left_out += unused_parts(parts, rows)
     _note_files(parts, draft)
     draft.keep_rows(rows.kept)
@@ -127,24 +127,19 @@ def unused_parts(parts: Parts, rows: Rows | None = None) -> Iterator[LeftOut]:
             what, reason = f"lines of {item.name}", "it is a title, a comment or the header again"
             yield left_out("lines", what, list(map(str, lines)), reason)
         if columns:
-            yield left_out(
-                "columns", f"columns of {item.name}", columns, "a list has one value a row"
-            )
+            what = f"columns of {item.name}"
+            yield left_out("columns", what, columns, "a list has one value a row")
     photos = rows.examples if rows and isinstance(rows.examples, Photos) else None
     others = _other_files(parts.scan, photos)
-    stray = "photos outside any class's folder" if parts.level("class") is not None else "photos"
-    groups = (
-        (stray, [name for name in others if is_photo(name)], "no row is about it"),
-        (
-            "files that are not photos" if photos else "files and folders",
-            [name for name in others if not is_photo(name)],
-            "it holds no data that bzsl needs",
-        ),
-    )
-    for what, which, why in groups:
-        if which:
-            yield (entry := left_out("files", what, which, why))
-            parts.notices += [entry.sentence] if photos else []
+    entries = []
+    if which := list(filter(is_photo, others)):
+        what = "photos" if parts.level("class") is None else "photos outside any class's folder"
+        entries.append(left_out("files", what, which, "no row is about it"))
+    if which := [name for name in others if not is_photo(name)]:
+        what = "files that are not photos" if photos else "files and folders"
+        entries.append(left_out("files", what, which, "it holds no data that bzsl needs"))
+    parts.notices += [entry.sentence for entry in entries if photos]
+    yield from entries
 
 
 def _other_files(scan: Scan, photos: Photos | None) -> list[str]:
@@ -152,12 +147,8 @@ def _other_files(scan: Scan, photos: Photos | None) -> list[str]:
     found = [] if all(tree.is_listed for tree in scan.trees) else list(scan.others)
     folder = (photos.root / photos.start) if photos else None
     used = {plain(f"{folder}/{name}") for name in photos.names} if photos else set()
+    read = {file.path for file in scan.files}
     for tree in filter(lambda tree: tree.is_listed, scan.trees):
-        read = {file.path for file in scan.files}
-        found += [
-            name
-            for name in tree.listing.files
-            if tree.folder / name not in read
-            and plain(f"{tree.origin.absolute()}/{name}") not in used
-        ]
+        unread = [name for name in tree.listing.files if tree.folder / name not in read]
+        found += [name for name in unread if plain(f"{tree.origin.absolute()}/{name}") not in used]
     return list(dict.fromkeys(found))

@@ -47,33 +47,19 @@ class ClassList:
 
     def positions(self, array: NamedArray) -> Ints:
         """The classes that a vector refers to: by name, by id, or by their place in the list."""
-        if (found := self._by_name(array)) is not None:
-            return found
+        by_name = names.positions(array.texts(), self.names)
+        if (by_name >= 0).all() and not (array.is_numeric and self.is_array):
+            return by_name
         numbers, by_id = _whole_numbers(array), names.positions(array.texts(), self.ids or ())
         if len(by_id) and (by_id >= 0).all():
             return by_id
-        if numbers is None:
-            raise self._unknown_class(array)
-        has_some_names = (names.positions(array.texts(), self.names) >= 0).any()
-        if not self.is_ordered and (array.is_column or has_some_names):
-            raise self._unknown_class(array)
+        are_names = not self.is_ordered and (array.is_column or (by_name >= 0).any())
+        if numbers is None or are_names:
+            raise self._unknown_class(array, int(by_name.argmin()))
         if not self.is_ordered:
             self.notices.append(f"The numbers in {array.label} were read as rows of {self.source}.")
-        first, count = self.settle_first(numbers, array), len(self.names)
-        if len(outside := np.flatnonzero((numbers < first) | (numbers >= count + first))):
-            raise InputError(
-                f"{array.place(int(outside[0]))} is {numbers[outside[0]]}, but there are {count} "
-                f"classes in {self.source}. Use numbers from {first} to {count + first - 1}, and "
-                "check that the files belong together."
-            )
-        return numbers - first
-
-    def _by_name(self, array: NamedArray) -> Ints | None:
-        """The classes that a vector names, or None unless every entry is a name."""
-        if array.is_numeric and self.is_array:
-            return None
-        found = names.positions(array.texts(), self.names)
-        return found if (found >= 0).all() else None
+        first = self.settle_first(numbers, array)
+        return array.positions_among(len(self.names), f"classes in {self.source}", first)
 
     def settle_first(self, numbers: Ints, array: NamedArray) -> int:
         """The number of the first class. The labels are read first, and so decide it."""
@@ -81,9 +67,8 @@ class ClassList:
             self.first = first_number(numbers, len(self.names), array, "labels", self.notices)
         return self.first
 
-    def _unknown_class(self, array: NamedArray) -> InputError:
+    def _unknown_class(self, array: NamedArray, entry: int) -> InputError:
         texts = array.texts()
-        entry = int(np.argmin(names.positions(texts, self.names)))
         name = names.clipped(texts[entry])
         place = replace(array, key="").place(entry).removeprefix(array.file).lstrip(",: ")
         return InputError(
@@ -193,14 +178,11 @@ class SideTable:
 
     def refuse_repeats(self) -> None:
         """Refuse two rows for one class."""
-        if self.classes is not None:
-            texts = self.classes.texts()
-            if len(repeated := np.flatnonzero(pd.Index(texts).duplicated())):
-                row = int(repeated[0])
-                raise InputError(
-                    f"{self.classes.place(row)} repeats class {names.clipped(texts[row])!r}. "
-                    "Keep one row a class."
-                )
+        texts = self.classes.texts() if self.classes else []
+        if self.classes and (is_repeat := pd.Index(texts).duplicated()).any():
+            row = int(is_repeat.argmax())
+            place, name = self.classes.place(row), names.clipped(texts[row])
+            raise InputError(f"{place} repeats class {name!r}. Keep one row a class.")
 
     def refuse_lookalikes(self, classes: ClassList, labels: Ints) -> None:
         """A row that no example uses becomes an unseen class, so it had better be one."""
@@ -337,9 +319,7 @@ def _name_the_codes(rows: Rows, main: SideTable) -> dict[str, str]:
     codes = with_own_names(codes) if max(used.values(), default=0) > 1 else codes
     rows.labels = [array.renamed(codes) for array in rows.labels]
     main.rename(codes)
-    spare = list(
-        dict.fromkeys(n for code, n in codes.items() if code not in labels and n not in used)
-    )
+    spare = [*dict.fromkeys(n for code, n in codes.items() if code not in labels and n not in used)]
     more = [codes.get(name, name) for name in rows.more_classes]
     if len(spare) <= len(labels) and main.classes is None:
         more += spare

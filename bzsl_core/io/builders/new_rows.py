@@ -55,7 +55,7 @@ def _build_new_rows(parts: Parts, wanted: Wanted) -> Iterator[Pile]:
     if (first := parts.columns(item)) is None:
         runs = (Columns(table, ["text"]) for table in parts.scan.line_runs(item))
     else:
-        runs = (replace(first, table=t) for t in chain([first.table], parts.scan.later_runs(item)))
+        runs = (replace(first, table=t) for t in chain([first.table], parts.scan.later_runs[item]))
     decimal, order = None, None
     for columns in runs:
         table, examples = columns.table, columns.all("text", "photo")
@@ -125,13 +125,12 @@ def _feature_order(columns: Columns, wanted: Wanted, notices: list[str]) -> list
 def _from_array(parts: Parts, item: Item, wanted: Wanted) -> Iterator[Pile]:
     """The rows of a matrix. Only an .npy file with one row an example is read in runs."""
     n_features, path = wanted.n_features, item.file.path
-    if item.file.suffix == ".npy" and item.shape[1:] == (n_features,) and item.holds_numbers:
+    if item.file.suffix == ".npy" and item.shape[1:] == (n_features,):
         size = min(_ROWS_AT_ONCE, max(1, _VALUES_AT_ONCE // n_features))
         size = size if parts.scan.stream else max(1, item.shape[0])
         for start in range(0, max(1, item.shape[0]), size):
-            array = NamedArray(
-                path.name, "", numpy_files.npy_rows(path, start, start + size), "numpy"
-            )
+            values = numpy_files.npy_rows(path, start, start + size)
+            array = NamedArray(path.name, "", values, "numpy")
             yield _numbered(array.matrix(first_row=start + 1, can_fill=False), start)
         return
     array = parts.scan.array(item)

@@ -129,10 +129,8 @@ def photos_of(scan: Scan, tables: Sequence[tuple[Item, Columns]]) -> Photos:
     found, stored = [], []
     for (item, columns), folder in zip(tables, folders, strict=True):
         (column,) = columns.all("photo")
-        below = folder.absolute().relative_to(shared).as_posix()
-        cells = [
-            c if below == "." else posixpath.join(below, c) for c in columns.table.texts(column)
-        ]
+        below = folder.absolute().relative_to(shared).parts
+        cells = [posixpath.join(*below, cell) for cell in columns.table.texts(column)]
         if column in columns.table.photos:
             stored.append(columns.table.photos[column])
         elif tree:
@@ -198,9 +196,8 @@ def _from_folders(parts: Parts) -> Rows:
     if listed := parts.fitting("id", len(ids), "examples"):
         order, numbers = order[order_by_id(label, ids, listed.texts(), parts.notices)], listed.ids
     labels = NamedArray(label, "", classes[order], "text", ids=numbers)
-    rows = Rows(
-        [labels], np.zeros((len(ids), 0)), is_test=is_test[order] if is_test.any() else None
-    )
+    rows = Rows([labels], np.zeros((len(ids), 0)))
+    rows.is_test = is_test[order] if is_test.any() else None
     rows.ids = np.array(ids, dtype=object)[order]
     rows.examples = Photos(tree.origin, tuple(rows.ids), "/".join(tree.top))
     rows.encoder_input = f"photos, such as {rows.ids[0]!r}"
@@ -217,18 +214,18 @@ def _from_folders(parts: Parts) -> Rows:
 
 def _give_one_class(parts: Parts, rows: Rows) -> None:
     """Take each cell's class. Rows with none or several go as their roles say."""
-    cells = [
-        text for array in rows.labels if array.row_numbers is not None for text in array.texts()
-    ]
-    if len(cells) != len(rows.kept):
+    if any(array.row_numbers is None for array in rows.labels):
         return
+    cells = [text for array in rows.labels for text in array.texts()]
     several, classes = parts.role(SEVERAL_CLASSES), known.classes_in(set(cells))
-    faults = {
-        cell: NO_CLASS for cell, found in classes.items() if not found or rows.codes.get(cell) == ""
-    }
-    faults |= {
-        c: SEVERAL_CLASSES for c, found in classes.items() if len(found) > 1 and several == IGNORED
-    }
+    faults, one = {}, {}
+    for cell, found in classes.items():
+        if not found or rows.codes.get(cell) == "":
+            faults[cell] = NO_CLASS
+        elif len(found) > 1 and several == IGNORED:
+            faults[cell] = SEVERAL_CLASSES
+        else:
+            one[cell] = found[0] if len(found) == 1 or several == "first-class" else cell
     rows.kept = np.array([cell not in faults for cell in cells])
     if not rows.kept.any():
         raise InputError(f"No row of {rows.labels[0].file} has one class. Give some a class.")
@@ -240,10 +237,6 @@ def _give_one_class(parts: Parts, rows: Rows) -> None:
             if faults.get(cell) == fault
         ]
         rows.left_out += [left_out("rows", "rows", places, f"it has {fault[0]}")] if places else []
-    one = {
-        c: f[0] if len(f) == 1 or (f and several == "first-class") else c
-        for c, f in classes.items()
-    }
     # Until they are dropped, the rows keep their places, by which a split may list them.
     one |= dict.fromkeys(faults, one[cells[rows.kept.argmax()]])
     rows.labels = [array.renamed(one) for array in rows.labels]
@@ -261,7 +254,6 @@ def _stacked(parts: list[Rows]) -> Rows:
         labels=[array for part in parts for array in part.labels],
         features=np.concatenate([part.features for part in parts]),
         is_test=is_test if is_test.any() else None,
-        ids=None,
         groups=[group for part in parts for group in part.groups or ()] or None,
         class_marks=[],
     )
@@ -272,8 +264,8 @@ def _stacked(parts: list[Rows]) -> Rows:
                     f"The code {code} is {whole.codes[code]!r} in one file and {name!r} in "
                     f"{part.labels[0].file}. Number the classes alike, or ignore the codes."
                 )
-    if all(part.ids is not None for part in parts):
-        whole.ids = np.concatenate([part.ids for part in parts if part.ids is not None])
+    ids = [part.ids for part in parts if part.ids is not None]
+    whole.ids = np.concatenate(ids) if len(ids) == len(parts) else None
     if len({len(part.class_marks) for part in parts}) == 1:
         for pieces in zip(*(part.class_marks for part in parts), strict=True):
             values = np.concatenate([array.values for array, _ in pieces])
@@ -287,26 +279,17 @@ def _stacked(parts: list[Rows]) -> Rows:
 def _match_features(part: Rows, first: Rows) -> None:
     """Put a part's features in the order of the first part's, which must be the same features."""
     given, wanted = part.feature_names, first.feature_names
+    only_one = f"Only one of {first.labels[0].file} and {part.labels[0].file} has"
     if part.encoder_input.split()[:2] != first.encoder_input.split()[:2]:
-        raise role_error(
-            f"Only one of {first.labels[0].file} and {part.labels[0].file} has a column of texts "
-            "or photos. Give both the same columns, or the same roles",
-            role="text",
-        )
+        advice = f"{only_one} a column of texts or photos. Give both that column, and that role"
+        raise role_error(advice, role="text")
     if (part.groups is None) != (first.groups is None):
-        raise role_error(
-            f"Only one of {first.labels[0].file} and {part.labels[0].file} has a column of groups. "
-            "Give both that column, and that role",
-            role="group",
-        )
+        advice = f"{only_one} a column of groups. Give both that column, and that role"
+        raise role_error(advice, role="group")
     if given and wanted and set(given) != set(wanted):
-        odd = sorted(set(given) ^ set(wanted))[0]
-        raise role_error(
-            f"Only one of {first.labels[0].file} and {part.labels[0].file} has the feature "
-            f"{odd!r}. Give both the same columns, or ignore it",
-            odd,
-            "ignored",
-        )
+        odd = min(set(given) ^ set(wanted))
+        advice = f"{only_one} the feature {odd!r}. Give both the same columns, or ignore it"
+        raise role_error(advice, odd, IGNORED)
     if part.features.shape[1] != first.features.shape[1]:
         raise InputError(
             f"The rows of {first.labels[0].label} have {first.features.shape[1]} features, and "

@@ -65,10 +65,9 @@ class ClassMarks:
         """Add a column of the samples, in which each row repeats its class's mark."""
         every_class = np.arange(len(self._classes))
         marked = self._read(array, role)
-        if list(marked) == ["unseen"]:
-            marked["seen"] = ~marked["unseen"]
-        elif list(marked) == ["seen"]:
-            marked["unseen"] = ~marked["seen"]
+        for mark, opposite in (("unseen", "seen"), ("seen", "unseen")):
+            if list(marked) == [mark]:
+                marked[opposite] = ~marked[mark]
         for mark, entries in marked.items():
             self.add(mark, np.isin(every_class, labels[entries]), array.label)
 
@@ -117,12 +116,8 @@ def apply_row_split(parts: Parts, draft: Draft, rows: Rows) -> None:
     for item in parts.items(*SPLIT_ROLES):
         array = parts.vector(item)
         if (length := len(array.vector())) != len(draft.labels):
-            raise role_error(
-                f"{array.label} has {length} entries for {len(draft.labels)} examples. Give one "
-                "for each, or ignore it if it is not the split",
-                item.name,
-                "ignored",
-            )
+            cause = f"{array.label} has {length} entries for {len(draft.labels)} examples."
+            raise role_error(f"{cause} Give one for each, or ignore it", item.name, "ignored")
         order = order_by_id(array.label, array.ids, rows.labels[0].ids, draft.notices)
         found.append((array.take(order), str(parts.role(item.address))))
     draft.is_test = rows_for_testing(found) if found else draft.is_test
@@ -172,9 +167,8 @@ def _apply_lists(parts: Parts, draft: Draft, rows: Rows) -> None:
     if "test-unseen-rows" in masks:
         draft.unseen = ~np.isin(every_class, labels[train])
     if unlisted := int(np.count_nonzero(rows.kept & ~(train | test))):
-        draft.leave_out(
-            unlisted, f"{unlisted:,} examples are in no list of {file}, and are left out."
-        )
+        sentence = f"{unlisted:,} examples are in no list of {file}, and are left out."
+        draft.leave_out(unlisted, sentence)
     rows.kept &= train | test
 
 
@@ -182,25 +176,15 @@ def _row_masks(
     lists: dict[str, list[NamedArray]], n_rows: int, notices: list[str]
 ) -> dict[str, Bools]:
     """The rows in each role's lists. All lists are taken to count from the same number."""
-    masks: dict[str, Bools] = {}
-    numbered = []
-    for role, arrays in lists.items():
-        for array in arrays:
-            if is_mask(array, n_rows):
-                array.require_length(n_rows, "examples")
-                masks[role] = masks.get(role, False) | array.whole_numbers().astype(bool)
-            else:
-                numbered.append((role, array, array.whole_numbers()))
-    if not numbered:
-        return masks
-    everything = np.concatenate([numbers for _, _, numbers in numbered])
-    first = first_number(everything, n_rows, numbered[0][1], "row numbers", notices)
-    for role, array, numbers in numbered:
-        if len(outside := np.flatnonzero((numbers < first) | (numbers >= n_rows + first))):
-            raise InputError(
-                f"{array.place(int(outside[0]))} is {numbers[outside[0]]}, but there are {n_rows} "
-                f"examples. Use numbers from {first} to {n_rows + first - 1}, and check that the "
-                "files belong together."
-            )
-        masks[role] = masks.get(role, False) | (np.bincount(numbers - first, minlength=n_rows) > 0)
-    return masks
+    numbered = [a for arrays in lists.values() for a in arrays if not is_mask(a, n_rows)]
+    if numbered:
+        everything = np.concatenate([array.whole_numbers() for array in numbered])
+        first = first_number(everything, n_rows, numbered[0], "row numbers", notices)
+
+    def mask(array: NamedArray) -> Bools:
+        if not is_mask(array, n_rows):
+            return np.isin(np.arange(n_rows), array.positions_among(n_rows, "examples", first))
+        array.require_length(n_rows, "examples")
+        return array.whole_numbers().astype(bool)
+
+    return {role: np.any([*map(mask, arrays)], axis=0) for role, arrays in lists.items() if arrays}

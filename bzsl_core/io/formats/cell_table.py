@@ -55,10 +55,8 @@ class CellTable:
         """A column, or its first `rows` cells, as trimmed text. A missing value is ""."""
         cells = self.columns[column][:rows]
         if cells.type != pa.large_string():
-            written = [
-                "" if cell is None or cell != cell else str(cell) for cell in cells.to_pylist()
-            ]
-            cells = pa.chunked_array([written], pa.large_string())
+            written = ("" if c is None or c != c else str(c) for c in cells.to_pylist())
+            cells = pa.chunked_array([list(written)], pa.large_string())
         return pc.utf8_trim_whitespace(cells.fill_null(""))
 
     def texts(self, column: int, rows: int | None = None) -> list[str]:

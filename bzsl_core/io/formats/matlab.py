@@ -28,17 +28,14 @@ def arrays(path: Path) -> list[StoredArray]:
             return hdf5.arrays(path, "matlab")
         _require_whole(path)
         found = []
-        for key, shape, kind, is_object in _variables(path):
-            if is_object:
-                found.append(StoredArray(key, (), kind, partial(_refuse, path, key, kind)))
-            elif kind == "struct" and shape == (1, 1):
-                found += _fields(path, key, _variable(path, key, shape))
-            else:
+        for key, shape, kind in _variables(path):
+            get = partial(_variable, path, key, shape, kind)
+            if kind == "struct" and shape == (1, 1):
+                found += _fields(path, key, get())
+            elif not key.startswith("__"):
                 holds = "text" if kind in _TEXT_CLASSES else "numbers"
-                load = partial(_loaded, path, key, partial(_variable, path, key, shape))
-                found.append(
-                    StoredArray(key, shape, kind if kind in _OTHER_CLASSES else holds, load)
-                )
+                holds = kind if kind in _OTHER_CLASSES or not shape else holds
+                found.append(StoredArray(key, shape, holds, partial(_loaded, path, key, get)))
         return found
 
 
@@ -54,27 +51,25 @@ def _require_whole(path: Path) -> None:
                 raise ValueError("it ends inside a variable")
 
 
-def _variables(path: Path) -> Iterator[tuple[str, tuple[int, ...], str, bool]]:
-    """Each variable's name, shape and class, and whether it is an object such as a string."""
+def _variables(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
+    """Each variable's name, shape and class. An object, such as a string, has no shape."""
     try:
-        listed = [(key, shape, kind, False) for key, shape, kind in io.whosmat(path)]
+        return io.whosmat(path)
     except TypeError:
         # SciPy cannot list a file that holds an object, but it can take the file apart.
         with path.open("rb") as stream:
-            listed = [_variable_in(piece) for _, piece in varmats_from_mat(stream)]
-    return (variable for variable in listed if not variable[0].startswith("__"))
+            return [_variable_in(piece) for _, piece in varmats_from_mat(stream)]
 
 
-def _variable_in(piece: Any) -> tuple[str, tuple[int, ...], str, bool]:
+def _variable_in(piece: Any) -> tuple[str, tuple[int, ...], str]:
     """The entry of `_variables` for a file of one variable."""
     try:
-        key, shape, kind = io.whosmat(piece)[0]
-        return key, shape, kind, False
+        return io.whosmat(piece)[0]
     except TypeError:
         ((key, value),) = (v for v in io.loadmat(piece).items() if isinstance(v[1], MatlabOpaque))
         # Before SciPy 1.18 the object is under the key "None", and holds its own name.
         name = value["s0"][0].decode("latin-1") if "s0" in value.dtype.names else key
-        return name, (), _class_of(value), True
+        return name, (), _class_of(value)
 
 
 def _class_of(value: Any) -> str:
@@ -82,7 +77,9 @@ def _class_of(value: Any) -> str:
     return value["_Class"][0] if "_Class" in value.dtype.names else value["s2"][0].decode("latin-1")
 
 
-def _variable(path: Path, key: str, shape: tuple[int, ...]) -> Any:
+def _variable(path: Path, key: str, shape: tuple[int, ...], kind: str) -> Any:
+    if not shape:
+        raise matlab_object_error(path.name, key, kind)
     limits.check_arrays([shape], path.name)
     with reading(path, "a MATLAB file"):
         return io.loadmat(path, variable_names=[key], spmatrix=False)[key]
@@ -104,9 +101,5 @@ def _loaded(path: Path, key: str, get: Callable[[], Any]) -> NamedArray:
         value = value.toarray()
     for inner in value.flat if value.dtype == object else [value]:
         if isinstance(inner, MatlabOpaque):
-            _refuse(path, key, _class_of(inner))
+            raise matlab_object_error(path.name, key, _class_of(inner))
     return NamedArray(path.name, key, np.asarray(value), "matlab")
-
-
-def _refuse(path: Path, key: str, kind: str) -> NamedArray:
-    raise matlab_object_error(path.name, key, kind)

@@ -92,10 +92,9 @@ class NamedArray:
 
     def as_numbers(self) -> Floats | None:
         """The vector as floats, or None if some entry is not a number."""
+        values = self.vector() if self.is_numeric else self.texts()
         try:
-            return np.asarray(self.vector() if self.is_numeric else self.texts(), dtype=np.float64)
-        except InputError:
-            raise
+            return np.asarray(values, dtype=np.float64)
         except ValueError:
             return None
 
@@ -108,6 +107,17 @@ class NamedArray:
         if len(bad):
             raise InputError(f"{self.place(int(bad[0]))} is {numbers[bad[0]]}. Use whole numbers.")
         return numbers.astype(np.intp)
+
+    def positions_among(self, count: int, what: str, first: int) -> Ints:
+        """The vector's numbers, which count `count` things from `first`, as positions from 0."""
+        numbers = self.whole_numbers()
+        if len(outside := np.flatnonzero((numbers < first) | (numbers >= count + first))):
+            raise InputError(
+                f"{self.place(int(outside[0]))} is {numbers[outside[0]]}, but there are {count} "
+                f"{what}. Use numbers from {first} to {count + first - 1}, and check that the "
+                "files belong together."
+            )
+        return numbers - first
 
     def take(self, entries: Ints | slice) -> "NamedArray":
         """Some entries of the vector, which keep their places and ids."""

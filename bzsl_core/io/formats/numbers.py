@@ -39,14 +39,6 @@ class Numbers:
         bad = wrong if gaps else wrong | np.isnan(self.values)
         if not bad.any():
             return self.values
-        if len(worded := np.flatnonzero(self.is_text.all(axis=0))) and len(self.table) > 1:
-            column = self.columns[worded[0]]
-            raise role_error(
-                f"{self._fault(0, int(worded[0]))}, and no cell of that column is a number. Write "
-                "plain numbers, or give the column another role",
-                self.table.name(column),
-                "ignored",
-            )
         rows = np.flatnonzero(bad.any(axis=1))[:_FAULTS_SHOWN]
         cells = [(int(row), int(p)) for row in rows for p in np.flatnonzero(bad[row])]
         faults = "; ".join(self._fault(*cell) for cell in cells[:_FAULTS_SHOWN])
@@ -97,27 +89,23 @@ def read_numbers(table: CellTable, columns: list[int], decimal: str | None = Non
         c: pc.utf8_lower(table.text(c)) for c in columns if plain[c] is None and c not in lists
     }
     uses_signs = any(_is_in(text, TICKS).any() for text in texts.values())
-    blocks, sources, names = [], [], []
+    parsed, sources, names = [], [], []
     for column in columns:
         table.require_calculated(column)
         if column in lists:
-            values, is_text = _parse_lists(table, column)
-            names += [f"{table.name(column)}[{entry}]" for entry in range(len(values))]
+            entries = list(zip(*_parse_lists(table, column), strict=True))
+        elif (found := plain[column]) is not None:
+            entries = [(found, np.zeros(len(table), dtype=bool))]
         else:
-            if (found := plain[column]) is not None:
-                parsed = found, np.zeros(len(table), dtype=bool)
-            else:
-                parsed = _parse(texts[column], decimal or ".", uses_signs)
-            values, is_text = parsed[0][None], parsed[1][None]
-            names.append(table.name(column))
-        blocks.append((values, is_text))
-        sources += [column] * len(values)
+            entries = [_parse(texts[column], decimal or ".", uses_signs)]
+        name = table.name(column)
+        names += [f"{name}[{n}]" for n in range(len(entries))] if column in lists else [name]
+        parsed += entries
+        sources += [column] * len(entries)
     limits.check_table(len(table), len(names), table.label)
-    values = np.empty((len(table), len(names)))
-    is_text = np.zeros(values.shape, dtype=bool)
-    if blocks:
-        np.concatenate([block for block, _ in blocks], out=values.T)
-        np.concatenate([block for _, block in blocks], out=is_text.T)
+    values, is_text = np.zeros((len(table), 0)), np.zeros((len(table), 0), dtype=bool)
+    if parsed:
+        values, is_text = (np.stack(each, axis=1) for each in zip(*parsed, strict=True))
     return Numbers(table, sources, tuple(names), values, is_text, decimal)
 
 

@@ -77,18 +77,15 @@ def _photos(
 ) -> tuple[pa.ChunkedArray, pa.ChunkedArray] | None:
     """The names and contents of a column of files: bytes, or records of `bytes` and `path`."""
     is_record = pa.types.is_struct(column.type)
-    fields = (
-        dict(zip((f.name for f in column.type), column.flatten(), strict=True)) if is_record else {}
-    )
+    fields = {f.name: pc.struct_field(column, [f.name]) for f in column.type} if is_record else {}
     contents = fields.get("bytes", column)
     if contents.type != pa.large_binary() and "bytes" not in fields:
         return None
     paths = fields["path"].to_pylist() if "path" in fields else [None] * len(column)
+    rows = zip(paths, numbers, contents.is_null().to_pylist(), strict=True)
     names = [
         path if is_elsewhere else PureWindowsPath(path or f"{file}, row {number}").name
-        for path, number, is_elsewhere in zip(
-            paths, numbers, contents.is_null().to_pylist(), strict=True
-        )
+        for path, number, is_elsewhere in rows
     ]
     return pa.chunked_array([names], pa.large_string()), contents.cast(pa.large_binary())
 

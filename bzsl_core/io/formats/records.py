@@ -1,6 +1,7 @@
 """Tables in JSON: one record a line, an array of records, or an object of keys and values."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
@@ -14,6 +15,7 @@ from .cell_table import CellTable, from_rows
 from .text import Decoding, read_lines
 
 _ROWS_AT_ONCE = 50_000
+_TWO_VALUES = re.compile(r'[\]}"] *\n\s*[\[{"]')  # Inside one value, a comma would part them.
 
 
 def runs(
@@ -40,21 +42,13 @@ def _records(path: Path, decoding: Decoding, stream: bool) -> Iterator[tuple[int
     lines = enumerate(read_lines(path, decoding, stream), 1)
     filled = (line for line in lines if line[1].strip())
     first = list(islice(filled, 2))
-    is_one_a_line = len(first) == 2 and first[0][1].rstrip().endswith(("}", "]", '"'))
-    may_be_whole = ".json" in map(str.lower, path.suffixes) or (first and first[0][1][0] == "[")
-    if may_be_whole and not (is_one_a_line and _is_json(first[0][1])):
+    start = "".join(line for _, line in first)
+    may_be_whole = ".json" in map(str.lower, path.suffixes) or start.startswith("[")
+    if may_be_whole and not _TWO_VALUES.search(start):
         whole = "".join(read_lines(path, decoding))
         yield from enumerate(_unwrapped(_parsed(whole, path.name, 1)), 1)
     else:
         yield from ((n, _parsed(line, path.name, n)) for n, line in chain(first, filled))
-
-
-def _is_json(text: str) -> bool:
-    try:
-        _parsed(text, "", 1)
-    except InputError:
-        return False
-    return True
 
 
 def _parsed(text: str, file: str, first_line: int) -> Any:

@@ -49,14 +49,11 @@ def read_lines(path: Path, decoding: Decoding, stream: bool = False) -> Iterator
                     limits.check_length(file, path.name)
                 decoding.found[path] = _encoding_of(file, path.name, decoding)
         with opened(path, "rt", encoding=decoding.found[path]) as text:
+            lines = iter(partial(text.readline, limits.MAX_LINE + 1), "")
             try:
-                for number, line in enumerate(
-                    iter(partial(text.readline, limits.MAX_LINE + 1), "")
-                ):
+                for number, line in enumerate(lines):
                     if not number and line.startswith("```"):
-                        raise InputError(
-                            f"{path.name} is fenced as Markdown. Remove the ``` lines."
-                        )
+                        raise InputError(f"{path.name} is fenced as Markdown. Remove each ```.")
                     if len(line) > limits.MAX_LINE or "\0" in line:
                         raise InputError(f"{path.name} is not plain text. Save it as CSV in UTF-8.")
                     yield line.removeprefix("\ufeff").removesuffix("\n") + "\n"

@@ -4,6 +4,7 @@ A role that the user set comes before any rule. When a table gets its role, the 
 follow at once, so that later rules can read its classes. docs/formats.md lists the reasons.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,8 +15,8 @@ from ...data import names
 from ...support.errors import InputError
 from .. import vocabulary as known
 from ..formats.text import Decoding
-from ..parts import Parts, column_addresses
-from ..roles import IGNORED, SPLIT_ROLES, UNDECIDED, GivenRoles, Part, RoleMap
+from ..parts import Parts
+from ..roles import FIRST_ROW, IGNORED, SPLIT_ROLES, UNDECIDED, GivenRoles, Part, RoleMap
 from ..scan import Item, Scan, scanned
 from . import column_rules as columns
 from . import file_rules as files
@@ -24,22 +25,18 @@ from .proposal import FILE_ROLES, Proposal, Rule
 from .proposal import Wanted as Wanted
 
 _ROWS = ("data set", "labelled rows")
-_ALL = (*_ROWS, "side files", "new rows", "scores", "class list")
+_DATA, _NEW = ("data set",), ("new rows",)
 
 FILE_RULES = (
     Rule("only one numbered split is read", files.numbered_splits, _ROWS),
-    Rule(
-        "a pair of files with the standard names is all that is needed",
-        files.beside_standard_pair,
-        _ALL,
-    ),
-    Rule("its ending or name says so, or it is a saved model", files.containers, _ALL),
+    Rule("a pair of files with the standard names is all that is needed", files.beside_pair),
+    Rule("its ending or name says so, or it is a saved model", files.containers),
     Rule("it is the table whose classes repeat", files.samples_by_content, _ROWS),
     Rule("its name, or its folder's, says that it holds examples", files.named_examples, _ROWS),
     Rule("one level of folders is the split, and one other the class", files.photo_folders, _ROWS),
     Rule("a row needs exactly one class", files.required_examples, _ROWS),
-    Rule("it holds one text a line", files.texts_by_line, ("new rows",)),
-    Rule("it is the table, or the matrix that fits the model", files.new_rows, ("new rows",)),
+    Rule("it holds one text a line", files.texts_by_line, _NEW),
+    Rule("it is the table, or the matrix that fits the model", files.new_rows, _NEW),
     Rule("it holds the scores or their classes", files.scores, ("scores",)),
     Rule("it was given as a list of classes", files.class_list, ("class list",)),
     Rule(
@@ -51,59 +48,49 @@ FILE_RULES = (
         files.ids,
         (*_ROWS, "new rows", "scores"),
     ),
-    Rule("it is named as attributes, or is the only other part that fits", files.side_information),
+    Rule("it is named as attributes, or is the only other part that fits", files.attributes, _DATA),
     Rule("it was given as side information", files.side_files, ("data set", "side files")),
     Rule("it gives a name to every label's code", files.class_codes, _ROWS),
     Rule("it lists the classes, which the attributes do not name", files.class_names, _ROWS),
-    Rule("it lies beside the attributes, with one row a class", files.further_side_information),
-    Rule("it has one name for each attribute", files.attribute_names),
+    Rule("it lies beside the attributes, with one row a class", files.further_attributes, _DATA),
+    Rule("it has one name for each attribute", files.attribute_names, _DATA),
     Rule("it gives the split, which the rows do not", files.row_split, (*_ROWS, "new rows")),
     Rule("it says which classes are unseen", files.class_roles, ("data set", "scores")),
-    Rule("nothing needs it", files.unused, _ALL),
+    Rule("nothing needs it", files.unused),
 )
 
 _EXAMPLES = ("samples", "features", "new rows", "scores")
 _ENCODED = ("samples", "new rows")
-_ANY = (*_EXAMPLES, "classes")
+_SIDE = ("classes",)
 
 COLUMN_RULES = (
-    Rule("the model has a feature of that name", columns.model_features, ("new rows",)),
+    Rule("the model has a feature of that name", columns.model_features, _NEW),
     Rule("most rows have a single 1 among these columns", columns.one_hot, _ENCODED),
     Rule("its header names the class, or its words alone repeat", columns.sample_class, _EXAMPLES),
-    Rule("it names the classes of the examples", columns.side_class, ("classes",)),
-    Rule("it names the classes of a list", columns.listed_class, ("classes",)),
+    Rule("it names the classes of the examples", columns.side_class, _SIDE),
+    Rule("it names the classes of a list", columns.listed_class, _SIDE),
     Rule("a row has it as its class", columns.score_columns, ("scores",)),
     Rule("it gives the class's code a name", columns.class_name, (*_ENCODED, "classes")),
-    Rule("it holds the classes' codes", columns.side_code, ("classes",)),
-    Rule("the model needs so many features", columns.needed_flags, ("new rows",)),
+    Rule("it holds the classes' codes", columns.side_code, _SIDE),
+    Rule("the model needs so many features", columns.needed_flags, _NEW),
     Rule("it tells which rows belong together", columns.groups, ("samples", "features")),
-    Rule("it says train and test, or seen and unseen", columns.flags, _ANY),
-    Rule("it gives the classes again, or at another level", columns.restated_class, _ANY),
-    Rule("it is empty", each(IGNORED, lambda c: known.is_unnamed(c.header) and not c.first), _ANY),
+    Rule("it says train and test, or seen and unseen", columns.flags),
+    Rule("it gives the classes again, or at another level", columns.restated_class),
+    Rule("it is empty", each(IGNORED, lambda c: known.is_unnamed(c.header) and not c.first)),
     Rule("it holds photos or their paths", columns.photos, _ENCODED),
     Rule("it holds the text, or its title or subject", columns.texts, _ENCODED),
-    Rule(
-        "its header marks it as notes", each(IGNORED, lambda c: c.word in known.NOTE_HEADERS), _ANY
-    ),
-    Rule("a column of values needs a header", columns.missing_header, _ANY),
-    Rule("it describes the classes in words", columns.descriptions, ("classes",)),
-    Rule("it is neither the name nor a description", columns.beside_words, ("classes",)),
-    Rule("it names or counts the rows, and one such column is the id", columns.ids, _ANY),
+    Rule("its header marks it as notes", each(IGNORED, lambda c: c.word in known.NOTE_HEADERS)),
+    Rule("a column of values needs a header", columns.missing_header),
+    Rule("it describes the classes in words", columns.descriptions, _SIDE),
+    Rule("it is neither the name nor a description", columns.beside_words, _SIDE),
+    Rule("it names or counts the rows, and one such column is the id", columns.ids),
     Rule("it is not what the model is given", columns.beside_examples, _ENCODED),
     Rule("it holds the model's answers", columns.model_answers, ("scores",)),
     Rule("it is left, so it is a feature", columns.features, _EXAMPLES),
-    Rule(
-        "it holds numbers, or yes and no",
-        each("attribute", lambda c: not c.holds_words),
-        ("classes",),
-    ),
-    Rule(
-        "its words repeat",
-        each("category", lambda c: max(c.word_counts.values()) > 1),
-        ("classes",),
-    ),
-    Rule("its words never repeat", each(IGNORED, lambda c: True), ("classes",)),
-    Rule("a table needs its class column, and only one", columns.required_columns, _ANY),
+    Rule("it holds numbers, or yes and no", each("attribute", lambda c: not c.holds_words), _SIDE),
+    Rule("its words repeat", each("category", lambda c: max(c.word_counts.values()) > 1), _SIDE),
+    Rule("its words never repeat", each(IGNORED, lambda c: True), _SIDE),
+    Rule("a table needs its class column, and only one", columns.required_columns),
 )
 
 
@@ -145,7 +132,7 @@ def _propose(scan: Scan, given: GivenRoles, wanted: Wanted) -> RoleMap:
     p = Proposal(scan, given, wanted)
     try:
         for rule in FILE_RULES:
-            for part, role in rule.find(p) if wanted.what in rule.applies_to else ():
+            for part, role in rule.found(p, wanted.what):
                 if isinstance(part, Part):
                     p.settle(part, role, rule.reason)
                 else:
@@ -182,9 +169,9 @@ def _settle_item(p: Proposal, item: Item, role: str, reason: str) -> None:
         part = replace(part, values=f"{len(table):,} rows, {len(table.header):,} columns")
     p.settle(part, role, reason)
     if role not in (IGNORED, "texts", "class-codes"):
-        p.take(*p.first_row(item, not kind, p.lengths.get(item)))
+        p.take(p.first_row(item, not kind, p.lengths.get(item)))
     if role == "class-names" and not kind:
-        p.take(*p.numbers_in_front(item))
+        p.take(p.numbers_in_front(item))
     if kind:
         _settle_columns(Table(p, item, kind, p.columns(item)))
 
@@ -208,8 +195,7 @@ def _settle_columns(table: Table) -> None:
     choices = columns.SIDE_ROLES if table.kind == "classes" else columns.SAMPLE_ROLES
     reasons = {}
     for column in table.columns:
-        spellings = (f"column {column.position + 1}", column.name)
-        given = (p.given.of((*cells.address, name), choices) for name in spellings)
+        given = (p.given.of((*cells.address, n), choices) for n in (column.number, column.name))
         if role := next(filter(None, given), None):
             table.roles[column], reasons[column] = role, "you set it"
     table.by_user, given_roles = set(table.roles), set(table.roles.values())
@@ -217,13 +203,15 @@ def _settle_columns(table: Table) -> None:
     taken |= set(SPLIT_ROLES) if given_roles & set(SPLIT_ROLES) else set()
     for rule in COLUMN_RULES:
         try:
-            for column, role in rule.find(table) if table.kind in rule.applies_to else ():
+            for column, role in rule.found(table, table.kind):
                 if column not in table.roles:
                     table.roles[column] = IGNORED if role in taken else role
                     reasons[column] = "you gave another its role" if role in taken else rule.reason
         except InputError as question:
             p.questions.append(question)
-    for column, address in zip(table.columns, column_addresses(cells), strict=True):
+    uses = Counter([*cells.header, FIRST_ROW, *(column.number for column in table.columns)])
+    for column in table.columns:
+        address = (*cells.address, column.name if uses[column.header] == 1 else column.number)
         role, first = table.roles[column], cells.texts(column.position, 3)
         values = ", ".join(names.clipped(cell, 24) for cell in first)
         is_blank = not (column.header or any(first))

@@ -37,6 +37,11 @@ class Column:
     def name(self) -> str:
         return self.table.name(self.position)
 
+    @property
+    def number(self) -> str:
+        """The name by which it goes if its header is not its alone."""
+        return f"column {self.position + 1}"
+
     @cached_property
     def word(self) -> str:
         """Its header, whatever the letter case and spacing."""
@@ -66,11 +71,6 @@ class Column:
     def is_headed_as_group(self) -> bool:
         """Whether its header is such as `subject` or `patient_id`."""
         return bool(known.GROUP_HEADERS.fullmatch(known.words(self.header)))
-
-    @property
-    def may_be_headed_as_group(self) -> bool:
-        """Whether its header is such as `site` or `order_id`."""
-        return bool(known.POSSIBLE_GROUP_HEADERS.fullmatch(known.words(self.header)))
 
     @property
     def is_headed_as_description(self) -> bool:
@@ -195,11 +195,8 @@ class Column:
         """Whether it holds whole numbers that never repeat, and most have the next among them."""
         cells = self.table.columns[self.position]
         top = plain_numbers(cells[:_SHORTEST_COUNTER])
-        if (
-            top is None
-            or len(set(top[top == top.round()])) < _SHORTEST_COUNTER
-            or not self.is_whole
-        ):
+        may_count = top is not None and len(set(top[top == top.round()])) == _SHORTEST_COUNTER
+        if not (may_count and self.is_whole):
             return False
         steps = np.diff(np.sort(cells.cast(pa.float64(), safe=False).to_numpy()))
         return bool(steps.min() == np.median(steps) == 1)
@@ -215,7 +212,8 @@ class Column:
 
 def headed(columns: Sequence[Column], headers: Sequence[str]) -> list[Column]:
     """The columns with the first of these headers that is present."""
-    return [columns[at] for at in known.headed([column.word for column in columns], headers)]
+    found = ([column for column in columns if column.word == header] for header in headers)
+    return next(filter(None, found), [])
 
 
 def class_columns(columns: Sequence[Column]) -> list[Column]:

@@ -74,12 +74,6 @@ class Table:
         return is_needed and not self.having("class", "one-hot")
 
     @property
-    def has_many_numbers(self) -> bool:
-        """Whether its numbers are surely the features."""
-        numbers = self.numbers
-        return len(numbers) > _FEW_FEATURES or any(column.holds_lists for column in numbers)
-
-    @property
     def lists_classes(self) -> bool:
         """Whether only the classes' names and descriptions are wanted of it."""
         return self.proposal.wanted.what == "class list"
@@ -90,7 +84,8 @@ class Table:
             return False
         if self.kind == "new rows":
             return kind in self.proposal.wanted.examples
-        return not (self.proposal.offers("features") or self.has_many_numbers)
+        has_features = len(self.numbers) > _FEW_FEATURES or any(c.holds_lists for c in self.numbers)
+        return not (has_features or self.proposal.offers("features"))
 
     def ask_which(self, what: str, role: str, candidates: list[Column], more: str = "") -> NoReturn:
         """Ask which of some columns has a role. For the class, suggest one that merges none."""
@@ -264,8 +259,7 @@ def groups(table: Table) -> Found:
     found = [
         column
         for column in table.free
-        if (column.is_headed_as_group or column.may_be_headed_as_group)
-        and _divides_into_groups(column)
+        if _may_be_groups(column)
         and not any(classes.determines(column) for classes in table.having("class"))
     ]
     # Beside a text, a subject in words is its title, or else may be its topic.
@@ -285,10 +279,12 @@ def groups(table: Table) -> Found:
         raise table.question(advice, found[0].name, "group")
 
 
-def _divides_into_groups(column: Column) -> bool:
-    """Whether a column holds codes that repeat. Two may well be a split, or a condition."""
-    fewest = 2 if column.is_headed_as_group and not column.flag else 3
-    if not fewest <= len(column.distinct) <= len(column.table) / 2:
+def _may_be_groups(column: Column) -> bool:
+    """Whether codes repeat under a group's header. Two may well be a split, or a condition."""
+    is_sure = column.is_headed_as_group
+    is_headed = is_sure or known.POSSIBLE_GROUP_HEADERS.fullmatch(known.words(column.header))
+    fewest = 2 if is_sure and not column.flag else 3
+    if not (is_headed and fewest <= len(column.distinct) <= len(column.table) / 2):
         return False
     is_coded = column.is_whole or column.holds_words or column.is_headed_as_id
     return is_coded and not (column.keyword_role or column.holds_photos or column.holds_long_texts)
@@ -371,7 +367,7 @@ def texts(table: Table) -> Found:
     yield from ((column, "text") for column in found)
 
 
-def missing_header(table: Table) -> Found:
+def missing_header(table: Table) -> None:
     """A column with no header, after columns of values, is a question."""
     cells, is_named = table.cells, table.kind == "new rows" and table.proposal.wanted.feature_names
     if cells.separator and cells.has_header and not is_named:
@@ -380,7 +376,6 @@ def missing_header(table: Table) -> Found:
             if not column.header and column.position > start:
                 advice = f"{cells.label}: {column.name} has no header. Name it, or give it a role"
                 raise table.question(advice, column.name, IGNORED)
-    yield from ()
 
 
 def descriptions(table: Table) -> Found:
@@ -389,11 +384,8 @@ def descriptions(table: Table) -> Found:
         is_phrased = column.holds_sentences or (column.holds_words and not table.cells.has_header)
         is_varied = 2 * len(set(column.first)) > len(column.first) and not column.is_headed_as_id
         is_alone = table.lists_classes or not table.numbers
-        if (
-            column.is_headed_as_description
-            or column.is_prose
-            or (is_phrased and is_varied and is_alone)
-        ):
+        is_evident = column.is_headed_as_description or column.is_prose
+        if is_evident or (is_phrased and is_varied and is_alone):
             yield column, "description"
 
 
@@ -445,7 +437,7 @@ def features(table: Table) -> Found:
             raise table.question(advice, column.name, IGNORED)
 
 
-def required_columns(table: Table) -> Found:
+def required_columns(table: Table) -> None:
     """Ask for a column that the table must have, or has twice."""
     label, wanted = table.cells.label, table.proposal.wanted
     shown = names.listed([repr(names.clipped(column.name)) for column in table.columns], 6)
@@ -453,7 +445,7 @@ def required_columns(table: Table) -> Found:
         if len(found := table.having(role)) > 1:
             which = names.listed([repr(column.name) for column in found], 6)
             advice = f"{label} has several {role} columns: {which}. Rename or ignore all but one"
-            raise table.question(advice, f"column {found[-1].position + 1}", IGNORED)
+            raise table.question(advice, found[-1].number, IGNORED)
     is_bare = table.having("attribute", "category") and not table.having(*MARK_ROLES)
     if table.needs_class or (table.kind == "classes" and not (is_bare or table.having("class"))):
         hint = f"{NO_LABELS} Otherwise name" if table.having("text", "photo") else "Name"
@@ -470,4 +462,3 @@ def required_columns(table: Table) -> Found:
                 raise table.question(advice, FIRST_ROW, "values")
             advice += f" Head one column {kind!r}, or give it that role"
             raise table.question(advice, likeliest.name, kind)
-    yield from ()

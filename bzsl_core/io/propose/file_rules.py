@@ -79,7 +79,7 @@ def numbered_splits(p: Proposal) -> Found:
         raise role_error(advice, parts[0].name, "chosen")
 
 
-def beside_standard_pair(p: Proposal) -> Found:
+def beside_pair(p: Proposal) -> Found:
     """Beside two files with the manual's names, only lists that add to them are opened."""
     names_given = {file.name.lower() for file in p.scan.files if file.is_source}
     tables = {name.rpartition(".")[0] for name in names_given if name.endswith(_PLAIN_TABLES)}
@@ -381,7 +381,7 @@ def _names_codes(p: Proposal, item: Item) -> bool:
     return False
 
 
-def side_information(p: Proposal) -> Found:
+def attributes(p: Proposal) -> Found:
     """The part that is named so, or else the only other matrix or table that could be."""
     chosen, has_side_file = p.wanted.side_information, any(f.is_side for f in p.scan.files)
     found = p.offers("attributes") or _unnamed_side_information(p)
@@ -433,10 +433,8 @@ def side_files(p: Proposal) -> Found:
         if free and not any(p.parts.role(item.address) == "attributes" for item in inside):
             matrices = p.matrices(len(p.classes), among=free) or p.matrices(among=free)
             tables = [item for item in free if not item.stored]
-            yield (
-                p.sole(p.offers("attributes", free) or matrices or tables, "attributes"),
-                "attributes",
-            )
+            found = p.offers("attributes", free) or matrices or tables
+            yield p.sole(found, "attributes"), "attributes"
             if matrices and (lists := p.offers("class-names", free)):
                 yield p.sole(lists, "class-names"), "class-names"
 
@@ -479,7 +477,7 @@ def class_names(p: Proposal) -> Found:
         yield p.sole(found, "class-names"), "class-names"
 
 
-def further_side_information(p: Proposal) -> Found:
+def further_attributes(p: Proposal) -> Found:
     """What else the user called so, and the other matrices beside it with one row a class."""
     yield from ((item, "attributes") for item in p.offers("attributes") if p.is_set(item))
     main, _ = _main(p)
@@ -547,10 +545,8 @@ def row_split(p: Proposal) -> Found:
     for item in found:
         is_list = roles[item] in ROW_LIST_ROLES
         best = next(other for other in found if not is_list or roles[other] == roles[item])
-        if (
-            is_list == (roles[found[0]] in ROW_LIST_ROLES)
-            and p.offer(item).rank == p.offer(best).rank
-        ):
+        is_like_first = is_list == (roles[found[0]] in ROW_LIST_ROLES)
+        if is_like_first and p.offer(item).rank == p.offer(best).rank:
             yield item, str(roles[item])
 
 

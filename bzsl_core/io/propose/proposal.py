@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, zip_longest
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from ...data import names
 from ...support.errors import InputError
@@ -35,9 +35,6 @@ _LISTED_NAME = re.compile(r"1\s+[^\s\d.+-][^\t;|]*|[^\s,;|]+")
 # What R and pandas write above a single column that has no name.
 _NO_NAME = re.compile(r'"x"|"V1"|("")?[,;].+')
 
-#: A part, if there is one, and any question about it.
-_Asked: TypeAlias = tuple[Part | None, OptionError | None]
-
 
 @dataclass(frozen=True)
 class Wanted:
@@ -57,13 +54,19 @@ class Wanted:
 class Rule:
     """A reason, and a function that yields each (part, role) to which it applies.
 
-    The function asks a question by raising it. `applies_to` names what is being read, or for a
-    rule about columns, kinds of table.
+    The function asks a question by raising it. `only_for` limits it to some purposes, or for a
+    rule about columns, to some kinds of table.
     """
 
     reason: str
-    find: Callable[[Any], Iterable[tuple[Any, str]]]
-    applies_to: tuple[str, ...] = ("data set",)
+    find: Callable[[Any], Iterable[tuple[Any, str]] | None]
+    only_for: tuple[str, ...] = ()
+
+    def found(self, subject: Any, kind: str) -> Iterable[tuple[Any, str]]:
+        """What it finds in a proposal or a table of this kind."""
+        if self.only_for and kind not in self.only_for:
+            return ()
+        return self.find(subject) or ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Proposal:
         self.parts = Parts(scan, self.by_address)
         self.lengths: dict[Item, int] = {}  # of the lists that were chosen by their length
         self._offers: dict[Item, Offer] = {}
-        self._first_rows: dict[Item, _Asked] = {}
+        self._first_rows: dict[Item, Part | None] = {}
         self._columns: dict[Item, list[Column]] = {}
 
     # The parts, and their offers
@@ -181,19 +184,21 @@ class Proposal:
         split, _, kind = (role or "").rpartition("-")
         split = split if split in ("train", "test") else ""
         with suppress(InputError):  # If it is needed, the fault is met again.
-            if kind in ("features", "labels", "id") or role == "class-names":
-                is_classed = kind in ("features", "labels") and role != f"{split}-labels"
-                if (is_classed and self.is_classed_table(item)) or self.names_photos(item, kind):
-                    return split or None
-            if role == "labels" and not any("features" in str(self._named(i)) for i in self.free):
+            may_be_classed = kind in ("features", "labels") and role != f"{split}-labels"
+            if may_be_classed and self.is_classed_table(item):
+                return split or None
+            if (kind in ("labels", "id") or role == "class-names") and self.names_photos(item):
+                return split or None
+            # Their offers cannot be asked for, since those depend on contents too.
+            named = (
+                self.given.of(each.address, FILE_ROLES) or known.role_by_name(each.own_name) or ""
+                for each in self.free
+            )
+            if role == "labels" and not any("features" in each for each in named):
                 texts = self.vector(item).texts()
                 if len(set(texts)) == len(texts) and not any(map(known.is_number, texts)):
                     return "class-names"
         return role
-
-    def _named(self, item: Item) -> str | None:
-        """The role that the user or a name suggests, whatever the contents."""
-        return self.given.of(item.address, FILE_ROLES) or known.role_by_name(item.own_name)
 
     def matrices(self, *sides: int, among: Iterable[Item] | None = None) -> list[Item]:
         """The free matrices whose role the user has not set, with one of these sides if any."""
@@ -204,40 +209,34 @@ class Proposal:
     # What the parts hold
 
     def table(self, item: Item) -> CellTable:
-        """An item's cells, with or without a header as its first row shows."""
-        if item not in self._columns:
-            grid = self.scan.grid(item)
-            row = self._table_row(item, grid) if isinstance(grid, Grid) else (None, None)
-            table = self.scan.table(item, not row[0] or row[0].role == "header")
-            self._first_rows[item] = row
-            self._columns[item] = [Column(table, c) for c in range(len(table.header))]
-        return self._columns[item][0].table
+        """An item's cells."""
+        return self.columns(item)[0].table
 
     def columns(self, item: Item) -> list[Column]:
-        """A table's columns."""
-        self.table(item)
+        """A table's columns, with or without a header as its first row shows."""
+        if item not in self._columns:
+            grid = self.scan.grid(item)
+            row = self._table_row(item, grid) if isinstance(grid, Grid) else None
+            table = self.scan.table(item, not row or row.role == "header")
+            self._first_rows[item] = row
+            self._columns[item] = [Column(table, c) for c in range(len(table.header))]
         return self._columns[item]
 
     def is_classed_table(self, item: Item) -> bool:
         """Whether an item is a table with a class column and others, not a list or a matrix."""
-        return not (item.stored or self.scan.is_list(item)) and names_a_class(
-            self.table(item).header
-        )
+        return self.scan.is_table(item) and names_a_class(self.table(item).header)
 
     def is_table_of_classes(self, item: Item) -> bool:
         """Whether a list of classes is a table that says more about them than their names."""
-        if item.stored or self.scan.is_list(item):
+        if not self.scan.is_table(item):
             return False
         has_words = any(c.is_headed_as_description or c.is_prose for c in self.columns(item)[1:])
         return self.wanted.what == "class list" or has_words or self.is_classed_table(item)
 
-    def names_photos(self, item: Item, kind: str = "") -> bool:
+    def names_photos(self, item: Item) -> bool:
         """Whether an item is a table of photos and their classes."""
-        if kind == "features" or self.scan.is_list(item):
-            return False
-        return (
-            any(c.holds_photos for c in self.columns(item)) and self.class_share(item) is not None
-        )
+        has_photos = self.scan.is_table(item) and any(c.holds_photos for c in self.columns(item))
+        return has_photos and self.class_share(item) is not None
 
     def class_share(self, item: Item) -> float | None:
         """The number of classes for each row of a table, or None if it has no class column."""
@@ -246,27 +245,24 @@ class Proposal:
             return len(found[0].distinct) / len(columns[0].table)
         has_examples = any(c.holds_photos or c.word in known.TEXT_HEADERS for c in columns)
         flags = [column.header for column in one_hot_columns(columns)]
-        return (
-            0.5
-            if (has_examples and (found or flags)) or (flags and known.class_prefix(flags))
-            else None
-        )
+        has_some = (has_examples and (found or flags)) or (flags and known.class_prefix(flags))
+        return 0.5 if has_some else None
 
     def vector(self, item: Item, length: int | None = None) -> NamedArray:
         """An item that has no role yet, as a list. `length` is the expected one, if known."""
-        row = self.first_row(item, as_list=True, length=length)[0]
+        row = self.first_row(item, as_list=True, length=length)
         return Parts(self.scan, {row.address: row} if row else {}).vector(item, length)
 
-    def first_row(self, item: Item, as_list: bool, length: int | None = None) -> _Asked:
-        """The role of an item's first row, where the format leaves it open, and any question."""
+    def first_row(self, item: Item, as_list: bool, length: int | None) -> Part | None:
+        """An item's first row, where the format leaves its role open."""
         if item.stored:
-            return None, None
+            return None
         if as_list and self.scan.is_list(item):
             return self._list_row(item, length)
-        self.table(item)
+        self.columns(item)
         return self._first_rows[item]
 
-    def _list_row(self, item: Item, length: int | None) -> _Asked:
+    def _list_row(self, item: Item, length: int | None) -> Part:
         """A list's first line is its header if it differs from the rest, and is one too many."""
         numbers, lines = zip(*list_lines(self.scan, item, length).items(), strict=True)
         top, rest = lines[0].strip('",;'), lines[1:]
@@ -278,9 +274,9 @@ class Proposal:
         is_named = known.is_class_header(top) or known.role_by_name(top) in ("split", "role", "id")
         is_header = (is_plain or is_named) and len(lines) != length
         # A class may well be called "label".
-        return self._row_part(item, [top], is_header, is_evident=is_plain or not is_header), None
+        return self._row_part(item, [top], is_header, is_evident=is_plain or not is_header)
 
-    def _class_list_row(self, item: Item, top: list[str], is_odd: bool = False) -> _Asked:
+    def _class_list_row(self, item: Item, top: list[str], is_odd: bool = False) -> Part:
         """A list of classes is taken as typed. A first row that may be a heading is a question."""
         words, n_known = list(map(names.loose, top)), sum(map(known.heads_class_list, top))
         if len(top) == 1:
@@ -291,22 +287,16 @@ class Proposal:
             is_header |= words[0] in ("class", "class name", "name")
             is_clear = not n_known and any(known.is_number(c) or len(c.split()) > 4 for c in top)
         part = self._row_part(item, top, is_header, is_evident=True)
-        if is_header or is_clear or part.is_set:
-            return part, None
-        advice = (
-            f"The first row of {label_of(item.address)} reads {part.values!r}, which could be a "
-            "heading or a class. Give it the role header, or values if it is a class"
-        )
-        return replace(part, role=UNDECIDED), role_error(advice, part.name, "values")
+        return part if is_header or is_clear else _header_question(part, "a class")
 
-    def numbers_in_front(self, item: Item) -> _Asked:
+    def numbers_in_front(self, item: Item) -> Part | None:
         """Whether the numbers that start every line of a list of classes are ids, or of the names.
 
         In a data set the labels decide. With no labels, numbers that rise are a question.
         """
-        listed = self.parts.vector(item) if not item.stored and self.scan.is_list(item) else None
+        listed = self.parts.vector(item) if self.scan.is_list(item) else None
         if not (listed and listed.ids):
-            return None, None
+            return None
         lines = list(list_lines(self.scan, item, None).values())[-len(listed.ids) :]
         steps = {after - before for before, after in pairwise(map(int, listed.ids))}
         is_column = all((m := NUMBERED.fullmatch(line)) and m["gap"].strip(" ") for line in lines)
@@ -314,26 +304,30 @@ class Proposal:
             count_among(self.classes, texts) for texts in (lines, listed.ids + listed.texts())
         )
         are_ids = is_column or n_as_ids > n_as_typed or (steps == {1} and not n_as_typed)
-        address, choices = (*item.address, NUMBERS), ("id", "name")
-        given, shown = self.given.of(address, choices), names.listed(lines, 3)
-        role, reason = given or choices[not are_ids], "you set it" if given else "the list shows it"
-        part = Part(address, "numbers", choices, shown, role, reason, bool(given), is_evident=True)
-        if given or is_column or self.wanted.what != "class list" or min(steps, default=0) < 1:
-            return part, None
+        shown, role = names.listed(lines, 3), "id" if are_ids else "name"
+        part = Part((*item.address, NUMBERS), "numbers", ("id", "name"), shown, is_evident=True)
+        part = self.decided(part, role, "the list shows it")
+        if (
+            part.is_set
+            or is_column
+            or self.wanted.what != "class list"
+            or min(steps, default=0) < 1
+        ):
+            return part
         advice = (
             f"Every line of {item.name} starts with a number: {shown}. Give the numbers the role "
             "name if they belong to the names, or id if they only number the list"
         )
-        return replace(part, role=UNDECIDED), role_error(advice, part.name, role)
+        return replace(part, role=UNDECIDED, question=role_error(advice, part.name, role))
 
-    def _table_row(self, item: Item, grid: Grid) -> _Asked:
+    def _table_row(self, item: Item, grid: Grid) -> Part | None:
         """A table's first row is its header if it has known names, or words above numbers."""
         top, below = grid.top, grid.below
         if self.wanted.what == "class list":
             return self._class_list_row(item, top)
         given = self.given.of((*item.address, FIRST_ROW), FIRST_ROW_ROLES)
         if not given and _holds_known_names(top, below, self.wanted.feature_names):
-            return None, None
+            return None
         over_numbers = [cell for c, cell in enumerate(top) if _holds_values(below or [top], c)]
         words = [cell for cell in over_numbers if not known.is_value(cell)]
         recurs = any(
@@ -350,22 +344,18 @@ class Proposal:
         has_corner = not top[0].strip() and all(r[0] and not known.is_value(r[0]) for r in below)
         heads_names = bool(below) and has_corner and len(set(top)) == len(top)
         part = self._row_part(item, top, is_worded or counts or heads_names, is_worded)
-        is_clear = given or is_worded or not counts or len(top) >= _LONG_RUN or not top[0]
+        is_clear = is_worded or not counts or len(top) >= _LONG_RUN or not top[0]
         if is_clear or any(known.is_number(c) and not c.isdigit() for row in below for c in row):
-            return part, None
-        advice = (
-            f"The first row of {label_of(item.address)} reads {part.values}, which could be a "
-            "header or values. Give it the role header or values"
-        )
-        return part, role_error(advice, part.name, "values")
+            return part
+        return _header_question(part, "values")
 
     def _row_part(self, item: Item, top: list[str], is_header: bool, is_evident: bool) -> Part:
-        address = (*item.address, FIRST_ROW)
-        given = self.given.of(address, FIRST_ROW_ROLES)
-        sample = names.listed([names.clipped(cell, 20) for cell in top], 4)
-        role = given or ("header" if is_header else "values")
-        reason = "you set it" if given else f"it is {'unlike' if is_header else 'like'} the rest"
-        return Part(address, "row", FIRST_ROW_ROLES, sample, role, reason, bool(given), is_evident)
+        shown = names.listed([names.clipped(cell, 20) for cell in top], 4)
+        part = Part(
+            (*item.address, FIRST_ROW), "row", FIRST_ROW_ROLES, shown, is_evident=is_evident
+        )
+        role, likeness = ("header", "unlike") if is_header else ("values", "like")
+        return self.decided(part, role, f"it is {likeness} the rest")
 
     @cached_property
     def labels(self) -> list[str]:
@@ -467,16 +457,31 @@ class Proposal:
             f"{advice.strip()} Add the {what}, or say which part holds them", role=role
         )
 
-    def take(self, part: Part | None, question: OptionError | None) -> None:
-        """Enter a part that has its role already, and any question about it."""
-        self.by_address.update({part.address: part} if part else {})
-        self.questions += [question] if question else []
+    def decided(self, part: Part, role: str, reason: str) -> Part:
+        """A part with a role: the user's, if there is one."""
+        if given := part.choices and self.given.of(part.address, part.choices):
+            return replace(part, role=given, reason="you set it", is_set=True)
+        return replace(part, role=role, reason=reason)
 
     def settle(self, part: Part, role: str, reason: str) -> None:
-        """Give a part its role: the user's, if there is one."""
-        given = part.choices and self.given.of(part.address, part.choices)
-        settled = replace(part, role=given or role, reason="you set it" if given else reason)
-        self.by_address.setdefault(part.address, replace(settled, is_set=bool(given)))
+        """Enter a part, unless it has a role already."""
+        self.by_address.setdefault(part.address, self.decided(part, role, reason))
+
+    def take(self, part: Part | None) -> None:
+        """Enter a part that is decided, and any question about it."""
+        if part:
+            self.by_address[part.address] = part
+            self.questions += [part.question] if part.question else []
+
+
+def _header_question(row: Part, or_else: str) -> Part:
+    """A first row that is left for the user to decide, unless they have."""
+    advice = (
+        f"The first row of {label_of(row.address[:-1])} reads {row.values!r}, which could be a "
+        f"header or {or_else}. Give it the role header or values"
+    )
+    question = role_error(advice, row.name, "values")
+    return row if row.is_set else replace(row, role=UNDECIDED, question=question)
 
 
 def _array_role(item: Item) -> str | None:

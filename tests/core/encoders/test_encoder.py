@@ -205,7 +205,7 @@ def test_a_long_text_is_the_mean_of_its_pieces_each_behind_the_prefix(stand_in):
         whole = reading(stand_in, prefix="q:", long_texts="mean").encode_texts(texts)
         np.testing.assert_allclose(whole.features[0], mean / np.linalg.norm(mean), atol=1e-6)
         np.testing.assert_array_equal(whole.features[1], start.features[1])
-        assert (start.n_cut, start.n_averaged, whole.n_cut, whole.n_averaged) == (1, 0, 0, 1)
+        assert (start.n_cut, whole.n_cut) == (1, 0)
 
 
 @pytest.mark.parametrize("seed", range(20))
