@@ -27,7 +27,7 @@ def arrays(path: Path) -> list[StoredArray]:
         if h5py.is_hdf5(path):
             return hdf5.arrays(path, "matlab")
         _require_whole(path)
-        found = []
+        found: list[StoredArray] = []
         for key, shape, kind in _variables(path):
             get = partial(_variable, path, key, shape, kind)
             if kind == "struct" and shape == (1, 1):
