@@ -15,7 +15,7 @@ from .cell_table import CellTable, from_rows
 from .text import Decoding, read_lines
 
 _ROWS_AT_ONCE = 50_000
-_TWO_VALUES = re.compile(r'[\]}"] *\n\s*[\[{"]')  # Inside one value, a comma would part them.
+_TWO_VALUES = re.compile(r'[\]}"][ \t]*\n\s*[\[{"]')  # Inside one value, commas part them.
 
 
 def runs(

@@ -458,7 +458,7 @@ def required_columns(table: Table) -> None:
             advice = f"{label} has no column of {kind}s; its first row is {shown}."
             likeliest = max(table.columns, key=lambda column: sum(map(len, column.first)))
             if " " in likeliest.header or is_photo(likeliest.header):
-                advice += f" Head that column {kind!r}, or say that the file has no header"
+                advice += f" Add a header row that names that column {kind!r}, or say it has none"
                 raise table.question(advice, FIRST_ROW, "values")
             advice += f" Head one column {kind!r}, or give it that role"
             raise table.question(advice, likeliest.name, kind)
