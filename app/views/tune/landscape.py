@@ -125,14 +125,18 @@ def _choose_pair(view: View, landscape: Landscape) -> list[str]:
     ranked = landscape.interactions()[["first", "second"]].to_numpy().tolist()
     if not landscape.finished and {"s", "kappa1"} <= landscape.axes.keys():
         ranked.insert(0, ["s", "kappa1"])  # It is the strongest on most data, so the map can stay.
-    linked = [view.session.link.get(key, "") for key in ("across", "up")]
     pairs: dict[frozenset[str], Sequence[str]] = {}
-    for pair in (linked, *ranked, STRENGTHS, *combinations(sliders, 2)):
-        if len(set(pair) & set(sliders)) == 2:
+    for pair in (*ranked, STRENGTHS, *combinations(sliders, 2)):
+        if set(pair) <= set(sliders):
             pairs.setdefault(frozenset(pair), pair)
+    # A link's pair keeps its axes, however it is ranked. Links of version 1 name them one by one.
+    link, default = view.session.link, None
+    linked = link.get("pair", f"{link.get('across')},{link.get('up')}").split(",", 1)
+    if frozenset(linked) in pairs:
+        pairs[frozenset(linked)], default = linked, ",".join(linked)
     options = {",".join(pair): pair_name(*pair) for pair in pairs.values()}
-    chosen = controls.select("Map", "pair", options, label_visibility="collapsed", width=150)
-    return chosen.split(",")
+    key = controls.select("Map", "pair", options, default, label_visibility="collapsed", width=150)
+    return key.split(",")
 
 
 def show_trade(view: View) -> list[str]:
@@ -156,7 +160,8 @@ def show_trade(view: View) -> list[str]:
             note = landscape.provenance and landscape.provenance.covering([view.params])
             show_chart("trade", live, str(note), None if is_filling else apply)
 
-    st.fragment(draw, run_every=_POLL_SECONDS if is_filling else None)()
+    # A click inside a fragment would redraw only the fragment, and not the sliders or the scores.
+    (st.fragment(draw, run_every=_POLL_SECONDS) if is_filling else draw)()
     st.caption(
         "Each line moves one slider from the ring. One that runs along the frontier only trades U "
         "for S; one that heads for it gains on both. Click the frontier to set the sliders."
