@@ -41,6 +41,8 @@ def summary_of(task: Task, params: Params, validation: Task | None = None) -> Su
     notices = _fit_notices(first, used)
     if used.n_neighbors != params.n_neighbors:
         notices.append(f"Validation has fewer seen classes, so it uses K = {used.n_neighbors}.")
+    if (groups := first.data.groups) is not None and len({*groups[first.data.test_rows]}) == 1:
+        notices.append("The scored rows are all of one group, so the scores have no interval.")
     if is_corrected(used):
         notices.append(thin_fold_warning(first.data.test_labels))
     warnings = [first.fit(used).statistics.space.warning, _attributes_warning(first)]

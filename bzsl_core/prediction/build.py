@@ -100,7 +100,8 @@ def start_predictor(names: pd.DataFrame, pile: Pile, encoder: EncoderRecord | No
             f"The pile has too few different examples to learn from ({len(pile)} in all). Give at "
             f"least {_SMALLEST_PILE}, and if possible some tens of each class."
         )
-    notices = list(pile.notices)
+    # They stay with the model, and must not pass for notices on a later pile.
+    notices = [f"In starting the model: {notice}" for notice in pile.notices]
     if len(pile) < _FEW_ROWS_A_CLASS * n_classes:
         notices.append(
             f"{len(pile):,} examples are few for {n_classes} classes. A class that the pile lacks "

@@ -200,9 +200,9 @@ def test_photos_start_from_names_with_the_encoder_that_is_chosen(host, stand_in,
     start_from_names(session, {TYPED_NAMES: b"red\nblue"}, pile)
     app = visit(host, "classify", model_from="names", names=session.link["names"])
     assert not app.error
-    app.selectbox("names-encoder").select(SENTENCE_MODEL).run()
+    app.selectbox("encoder").select(SENTENCE_MODEL).run()
     assert "does not read photos" in app.error[0].value
-    assert not app.selectbox("names-encoder").select(PHOTO_AND_TEXT_MODEL).run().error
+    assert not app.selectbox("encoder").select(PHOTO_AND_TEXT_MODEL).run().error
 
 
 def test_released_corrections_sample_and_guarantee_open(kept_dir, stand_in):

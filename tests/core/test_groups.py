@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bzsl_core import InputError
+from bzsl_core import Explorer, InputError
 from bzsl_core.data.splits import complete_split, further_tasks, validation_tasks
 from bzsl_core.metrics import Predictions
 from tests.samples import toy
@@ -36,6 +36,16 @@ def test_no_group_is_on_both_sides_of_a_fold():
 def test_a_single_group_cannot_be_split():
     with pytest.raises(InputError, match="No group can be held out"):
         complete_split(LABELS, NAMES, None, UNSEEN, 0, np.zeros(300, int))
+
+
+def test_one_scored_group_gives_no_interval_and_says_so():
+    data = toy()
+    groups = np.arange(len(data.labels)) % 5 + 1
+    groups[data.test_rows] = 0
+    explorer = Explorer(replace(data, groups=groups))
+    assert np.isnan(explorer.predictions().intervals()["H"]).all()
+    assert "no interval" in " ".join(explorer.summary().notices)
+    assert "no interval" not in " ".join(Explorer(data).summary().notices)
 
 
 def test_intervals_resample_groups():

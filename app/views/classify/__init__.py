@@ -24,6 +24,7 @@ from ...widgets.loading import take_uploads
 from ...widgets.progress import working
 from ...widgets.scores import show_scores
 from ...widgets.text import download, literal, message_of, show_error, show_footer
+from ..data.encoders import choose_encoder
 from ..data.roles import choose_roles
 from . import answers, corrections, trust
 
@@ -164,34 +165,13 @@ def _sample_files() -> tuple[str, str]:
     return "\n".join(data.class_names[::8]), csv_text(texts)
 
 
-def _choose_encoder(state: ClassifyState) -> None:
-    """A box of the encoders that read class names beside photos or texts."""
-    session, chosen = state.view.session, state.saved.get("encoder")
-    offered = [*session.sources.encoders("photo and text"), *session.sources.encoders("text")]
-
-    def choose(name: str | None) -> None:
-        if name:
-            session.sources.allow_encoder(name)
-        state.saved.put("encoder", name)
-
-    st.selectbox(
-        "Encoder",
-        list(dict.fromkeys(filter(None, [*offered, chosen]))),
-        index=None,
-        placeholder="The default for your photos or texts",
-        accept_new_options=session.host.is_local,
-        help="Photos need a model that reads both photos and words, such as SigLIP.",
-        width=400,
-        **controls.bound("names-encoder", chosen, choose),
-    )
-
-
 def _choose_examples(state: ClassifyState, wanted: str) -> None:
     """Take uploaded examples. Photos add up, and another table replaces the first only if asked."""
     files, drop = state.files("pile"), controls.guarded(state.saved.remove)
     with _uploads("Examples", files):
         if state.source == "names":
-            _choose_encoder(state)
+            chosen, choose = state.saved.get("encoder"), partial(state.saved.put, "encoder")
+            choose_encoder(state.view.session, ["photo and text", "text"], chosen, choose)
         take_uploads(wanted, "pile", state.take_pile, accept_multiple_files=True)
         if files:
             st.button("Delete these examples", on_click=drop, args=["pile"])

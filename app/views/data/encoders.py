@@ -14,12 +14,12 @@ from ...widgets.text import CONTROLS, literal
 
 
 def choose_encoder(
-    session: Session, kind: str, current: str | None, choose: Callable[[str | None], object]
+    session: Session, kinds: list[str], current: str | None, choose: Callable[[str | None], object]
 ) -> None:
-    """A box of the encoders for "photo" or "text". On one's own machine it takes any other."""
-    is_local, names = session.host.is_local, session.sources.encoders(kind)
-    if not names:
-        st.warning(f"This server has no encoder for {kind}s. Ask whoever runs it to fetch one.")
+    """A box of the suggested encoders of these kinds. On one's own machine it takes any other."""
+    is_local = session.host.is_local
+    if not (names := [name for kind in kinds for name in session.sources.encoders(kind)]):
+        st.warning(f"This server has no encoder for {kinds[-1]}s. Ask whoever runs it for one.")
         return
 
     def allow_and_choose(name: str | None) -> None:
@@ -31,7 +31,7 @@ def choose_encoder(
         CONTROLS["encoder"],
         list(dict.fromkeys(filter(None, [*names, current]))),
         index=None,
-        placeholder=f"The default for these {kind}s",
+        placeholder="The default for your examples",
         accept_new_options=is_local,
         help="Type any hub name or folder. A model is downloaded once." if is_local else None,
         width=400,

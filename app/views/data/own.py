@@ -97,7 +97,7 @@ def _show_draft(session: Session) -> None:
         )
         if preview.examples:
             choose = partial(draft.set_option, "encoder")
-            choose_encoder(session, preview.examples, draft.options.get("encoder"), choose)
+            choose_encoder(session, [preview.examples], draft.options.get("encoder"), choose)
         st.checkbox(CONTROLS["fill_gaps"], **_bound(draft, "fill_gaps"))
     if preview.examples:
         with st.expander("How the encoder reads words"), st.container(horizontal=True):
