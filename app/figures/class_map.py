@@ -102,9 +102,7 @@ def _arcs(places: Floats, pairs: Iterable[Any], extent: Floats | None) -> Floats
     bend = (_BEND if extent is None else _ARROWS_BEND) / np.maximum(1, lengths / _BENT_LENGTH)
     shares = np.linspace(0, 1, _ARC_POINTS)[:, None]
     arcs = starts + shares * spans + 4 * bend * shares * (1 - shares) * spans[..., ::-1] * [-1, 1]
-    heads = (
-        [] if extent is None else [arrowhead(arc[-5], arc[-4] - arc[-6], extent) for arc in arcs]
-    )
+    heads = [arrowhead(arc[-5], arc[-4] - arc[-6], extent) for arc in arcs if extent is not None]
     # The gap after an empty path keeps an entry in the legend, which a drag cannot change.
     return joined([np.zeros((0, 2)), *arcs, *heads])
 

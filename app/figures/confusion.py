@@ -36,7 +36,7 @@ _MOST_TILED = 160  # Past this, a cell is under a few pixels, so filled cells ar
 
 
 def outcomes_chart(
-    confusion: Confusion, uncorrected: Confusion | None = None, height: int = 240
+    confusion: Confusion, height: int, uncorrected: Confusion | None = None
 ) -> Chart:
     """The outcomes of unseen and of seen rows, perhaps beside those before the correction.
 

@@ -59,6 +59,5 @@ def diagnosis_chart(record: Diagnosis, height: int = 240) -> Chart:
         annotations=notes,
     )
     table = means.rename_axis("step").reset_index(name="accuracy")
-    return Chart(
-        figure, table, f"Where accuracy on {record.rows} rows is lost. {' '.join(findings)}"
-    )
+    description = f"Where accuracy on {record.rows} rows is lost. {' '.join(findings)}"
+    return Chart(figure, table, description)

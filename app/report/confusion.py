@@ -6,6 +6,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 
+from bzsl_core.data import clipped
 from bzsl_core.inspection import Confusion
 
 from ..figures.chart import GROUP_COLORS
@@ -59,7 +60,7 @@ def _draw_axes(axes: Axes, names: list[str], n_seen: int, cell_size: float) -> N
         axes.set_xticks(middles, ["seen", "unseen"])
         axes.set_yticks(middles, ["seen", "unseen"], rotation=90, va="center")
         return
-    short = [n if len(n) <= _LONGEST_NAME else f"{n[: _LONGEST_NAME - 1]}…" for n in names]
+    short = [clipped(name, _LONGEST_NAME) for name in names]
     turn = 90 if max(map(len, short)) > 2 else 0
     axes.set_xticks(range(len(names)), short, fontsize=type_size, rotation=turn)
     axes.set_yticks(range(len(names)), short, fontsize=type_size)

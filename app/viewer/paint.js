@@ -27,20 +27,14 @@ function polygon(count, radii, turn = 0) {
   });
 }
 
-// biome-ignore format: one corner a column
-const TRIANGLE = [[-1.155, 0.5], [1.155, 0.5], [0, -1]];
 /** @type {Record<string, number[][]>} */
 const SYMBOLS = {
   circle: polygon(16, [1]),
   square: polygon(4, [Math.SQRT2], 1 / 8),
   diamond: polygon(4, [1.3]),
-  "triangle-up": TRIANGLE,
-  "triangle-down": TRIANGLE.map(([x, y]) => [x, -y]),
-  pentagon: polygon(5, [1]),
-  hexagon: polygon(6, [1]),
+  // biome-ignore format: one corner a column
+  "triangle-up": [[-1.155, 0.5], [1.155, 0.5], [0, -1]],
   star: polygon(10, [1.4, 0.54]),
-  hexagram: polygon(12, [1.32, 0.76]),
-  cross: polygon(12, [1.26, 1.26, 0.57], -0.05),
   x: polygon(12, [1.26, 1.26, 0.57], 0.075),
 };
 
@@ -325,8 +319,6 @@ export function paintLabel(pen, annotation, surface) {
   const [across, down] = [width / 2 + 2, (LINE_HEIGHT * font.size * lines.length) / 2 + 2];
   const x = surface.x.pixelAt(annotation.x) + xshift + across * (ANCHORS[annotation.xanchor] ?? 0);
   const y = surface.y.pixelAt(annotation.y) - yshift + down * (ANCHORS[annotation.yanchor] ?? 0);
-  pen.fillStyle = annotation.bgcolor ?? "transparent";
-  pen.fillRect(x - across, y - down, 2 * across, 2 * down);
   pen.textAlign = align;
   paintText(pen, text, [x - (width / 2) * (ANCHORS[align] ?? 0), y], font);
 }

@@ -110,7 +110,7 @@ export class Sketch {
     const switchedOff = plot.data.filter((trace) => trace.visible === "legendonly").map(legendEntry);
     const shown = figure.traces.filter((trace) => trace.visible !== false && !switchedOff.includes(legendEntry(trace)));
     const layer = (/** @type {Spec} */ trace) => LAYERS.indexOf(trace.type ?? "scatter");
-    for (const trace of shown.sort((a, b) => (a.zorder ?? 0) - (b.zorder ?? 0) || layer(a) - layer(b))) {
+    for (const trace of shown.sort((a, b) => layer(a) - layer(b))) {
       const axes = axesOf(plot, trace, layout);
       pen.save();
       if (trace.cliponaxis !== false) {

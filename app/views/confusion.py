@@ -70,7 +70,7 @@ def _groups(view: View, confusion: Confusion) -> None:
         if not is_corrected(params):
             return outcomes_chart(found, height=150)
         before = view.explorer.confusion(params.replace(alpha=0, beta=0), view.rows)
-        return outcomes_chart(found, before, height=200)
+        return outcomes_chart(found, height=200, uncorrected=before)
 
     _show(view, "outcomes", beside_uncorrected)
     if not confusion.seen[confusion.labels].all():

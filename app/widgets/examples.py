@@ -8,7 +8,7 @@ from typing import TypedDict
 import streamlit as st
 
 from bzsl_core import InputError
-from bzsl_core.data import Examples
+from bzsl_core.data import Examples, clipped
 from bzsl_core.support import Ints
 
 # Lengths on the page, in pixels. A photo is sent at twice its length, for sharp screens.
@@ -62,13 +62,8 @@ def gallery_html(
 
 def hover_data(examples: Examples, rows: Iterable[int]) -> list[Hover]:
     """A tooltip for each row."""
-    return [
-        Hover(
-            text=_shortened(examples.text(row), _CHARACTERS_IN_BRIEF),
-            image=_data_uri(examples, row, _HOVER_PIXELS),
-        )
-        for row in map(int, rows)
-    ]
+    texts = ((row, clipped(examples.text(row), _CHARACTERS_IN_BRIEF)) for row in map(int, rows))
+    return [Hover(text=text, image=_data_uri(examples, row, _HOVER_PIXELS)) for row, text in texts]
 
 
 def _data_uri(examples: Examples, row: int, size: int) -> str | None:
@@ -91,15 +86,11 @@ def _photo(examples: Examples, row: int, side: int, caption: str) -> str:
 
 def _sentence(text: str, most: int) -> str:
     """A text as a card, exactly as it was written."""
-    return f'<div dir="auto">{escape(_shortened(text, most))}</div>'
+    shown = text if len(text) <= most else f"{text[: most - 1]}…"
+    return f'<div dir="auto">{escape(shown)}</div>'
 
 
 def _figure(content: str, caption: str, style: str = "") -> str:
     """Some HTML above a caption of plain text."""
     below = f"<figcaption>{escape(caption)}</figcaption>" if caption else ""
     return f'<figure class="bzsl-example" style="{style}">{content}{below}</figure>'
-
-
-def _shortened(text: str, most: int) -> str:
-    """A text of at most `most` characters."""
-    return text if len(text) <= most else f"{text[: most - 1]}…"

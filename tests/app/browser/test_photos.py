@@ -60,6 +60,7 @@ def test_an_uploaded_zip_becomes_meta_classes_with_pictures(own_server, archive,
     photos = owner.page.locator(".bzsl-gallery img")
     expect(photos.first).to_be_visible(timeout=60_000)
     shown = photos.evaluate_all("all => all.map(photo => photo.alt)")
-    assert {name.split("/")[0] for name in shown} >= {UNSEEN, "red square", "green square"}
+    # Three seen classes are equally near, and their names choose the two members.
+    assert {name.split("/")[0] for name in shown} >= {UNSEEN, "blue disc", "green square"}
     explorer = Explorer(load_dataset(archive))
     assert owner.scores == as_shown(explorer.evaluate(Params()))
