@@ -73,4 +73,4 @@ def _character_width(character: str) -> float:
         return 1.0
     if character in " fijlrtI.,'()-":
         return 0.38
-    return 0.78 if character.isupper() else 0.62
+    return 0.78 if character.isupper() else 0.68

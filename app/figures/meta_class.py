@@ -26,7 +26,8 @@ _OWN_POINTS, _OTHER_POINTS = 80, 15  # the most of a class
 _MARGINS = {"l": 24, "r": 4, "t": 30, "b": 58}
 _STRIP = 0.065  # of the plot's height
 _LEAST_WIDTH = 340  # pixels, as on a phone
-_FONT_SIZE, _LONGEST_NAME = 12, 21
+_FONT_SIZE = 12
+_LONGEST_NAME = 18  # characters, so that the headline fits a phone
 _CHARACTER_PIXELS = 6.6
 _LEFT, _RIGHT = 0.56, 0.65  # where the picture ends and the leads start, side by side
 _REGION_GRID = 61
@@ -77,7 +78,7 @@ def meta_class_chart(
     name = f"Class {name}" if name.isdigit() else name
     score = f"{name}: {record.accuracy:.0f}% of {record.n_rows:,} rows right"
     headline = score if has_rows else f"The meta-class of {name}"
-    notes.append(margin_note(headline, 6, size=13, weight="bold"))
+    notes.append(margin_note(headline, 6, size=_FONT_SIZE, weight="bold"))
     if has_rows:
         key = "● right, ✕ wrong, in the colour of the answer"
         agreement = f"This plane agrees with the model on {record.agreement:.0f}% of its rows"
@@ -113,7 +114,7 @@ def leads_chart(record: MetaClass, selected_row: int | None = None, height: int 
     ]
     # A lead of exactly 0 is a tie, which the row's class has won if the row is right.
     signs = np.where((leads > 0) | (decisions.answers == target)[:, None], 1, -1)[own]
-    notes, shares = [margin_note("Its two leads, exact", 6, size=13, weight="bold")], []
+    notes, shares = [margin_note("Its two leads, exact", 6, size=_FONT_SIZE, weight="bold")], []
     for quadrant, words in _QUADRANTS.items():
         share = (signs == quadrant).all(axis=1).sum() / max(1, len(signs))
         corner, pin = 0.99 * end * np.array(quadrant), np.maximum(quadrant, 0)

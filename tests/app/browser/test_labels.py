@@ -40,7 +40,7 @@ def test_no_label_of_an_unseen_class_covers_another_on_a_phone(page, name, reque
         chart = meta_class_chart(record, compact=bool(c % 2))
         boxes = page.evaluate(_BOXES, [chart.parts(), 340, ".annotation-text"])
         assert len(boxes) >= 5
-        assert all(0 <= box["left"] < box["right"] <= 340 for box in boxes)
+        assert [box for box in boxes if not 0 <= box["left"] < box["right"] <= 340] == []
         for a, b in combinations(boxes, 2):
             across = min(a["right"], b["right"]) - max(a["left"], b["left"])
             down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
