@@ -42,7 +42,8 @@ _SLIDERS = ("kappa0", "kappa1", "m_ratio", "s", "n_neighbors", "alpha", "beta")
 _PAGES = {
     "Explore": "/?rows=test&along=n_neighbors&every_k=1",
     "Confusion": "/confusion?rows=test&confusion=matrix&matrix=all",
-    "Meta-classes": "/meta-classes?rows=test",
+    "Map": "/meta-classes?rows=test",
+    "One class": "/meta-classes?rows=test&meta_tab=class",
 }
 _HANDOUT_SLIDERS = ("kappa1", "s")
 #: The sweep builds the table of each K, as `every_k` does in the dashboard.

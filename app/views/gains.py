@@ -30,6 +30,8 @@ def gain_text(gain: float, interval: tuple[float, float]) -> str:
     low, high = interval
     if math.isnan(gain):
         return "These rows give no H, which needs both seen and unseen classes."
+    if math.isnan(low):
+        return f"H changes by {gain:+.1f}. Rows of one group give no interval."
     if low == high == 0:
         return "H does not change."
     if low > 0 or high < 0:
