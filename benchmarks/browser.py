@@ -62,7 +62,9 @@ _TIME_STEPS = """() => {
     addEventListener('input', () => window.steps.push(new Promise((resolve) => {
         const [start, channel] = [moved, new MessageChannel()];
         channel.port1.onmessage = () => resolve(performance.now() - start);
-        const check = () => document.querySelector('[class^=bzsl-][aria-busy=true]')
+        // The diagnosis does not follow a drag: it waits for the release.
+        const pending = '[class^=bzsl-][aria-busy=true]:not(.st-key-chart-remedies *)';
+        const check = () => document.querySelector(pending)
             ? requestAnimationFrame(check) : channel.port2.postMessage(null);
         requestAnimationFrame(check);
     })));

@@ -92,7 +92,8 @@ def twins(statistics: ClassStatistics, params: Params) -> dict[int, int]:
     Rounding, and so the order of the classes, must not decide between them.
     """
     family, params = family_of(params), effective(params)
-    prototypes = (params.prototype_weight, *prototype_settings(params))
+    rho = params.prototype_weight
+    prototypes = (rho > 0, rho < 1, prototype_settings(params))
     key = (family, params.n_neighbors, params.ties, prototypes, not params.unseen_bias)
     if key not in statistics.known_twins:
         sources = family.sources(statistics, pools_of(statistics, params), params).tolist()

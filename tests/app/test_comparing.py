@@ -104,6 +104,7 @@ def test_a_released_comparison_opens_with_its_scores_and_tie_rule(file, ties, se
         (-3.0, (-5.0, -0.5), "The loss is real"),
         (3.0, (0.0, 5.0), "may be the luck"),
         (0.0, (0.0, 0.0), "does not change"),
+        (3.0, (np.nan, np.nan), "one group give no interval"),
         (np.nan, (np.nan, np.nan), "no H"),
     ],
 )

@@ -83,7 +83,7 @@ def _show_verdict(edits: WhatIf, record: MetaClass, diagnosis: Diagnosis) -> Non
     if advice.remedy:
         remedy = _REMEDIES[advice.remedy].format(literal(" and ".join(best)))
         text += f" {remedy}, it would get about {row[advice.remedy]:.0f}% right."
-    st.markdown(text)
+    st.container(key="verdict").markdown(text)  # It is dimmed while a slider is held.
     if advice.remedy == "best_members" and set(best) != set(record.members):
         swap = controls.guarded(edits.set_members)
         st.button("Try them", on_click=swap, args=(record.name, best), type="primary")
