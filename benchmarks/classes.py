@@ -3,6 +3,7 @@
 import numpy as np
 
 from bzsl_core import Dataset, Explorer, Params
+from bzsl_core.evaluation import Caches, search_budget
 from bzsl_core.selection import Plan
 from bzsl_core.selection.tuning import tune
 
@@ -32,9 +33,14 @@ def evaluate(data: Dataset) -> None:
     explorer.unseen_only(Params())
 
 
+def search(data: Dataset) -> None:
+    """The search of `bzsl tune`, in the memory that the command gives it."""
+    tune(data, Plan(), Caches(search_budget(data)))
+
+
 def measure(work: str, *shape: int) -> dict[str, float]:
     data = simulate(*shape)
-    taken = seconds(tune, data, Plan()) if work == "tune" else seconds(evaluate, data)
+    taken = seconds(search if work == "tune" else evaluate, data)
     pairs = len(data.labels) * len(data.seen)
     return {"s": taken, "ns a row and class": 1e9 * taken / pairs, "peak MB": peak_megabytes()}
 

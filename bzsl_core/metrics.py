@@ -100,8 +100,9 @@ def percent(right: Floats | Ints, total: Floats | Ints) -> Floats:
 
 def class_accuracy(labels: Ints, predictions: Ints, n_classes: int) -> Floats:
     """(C,): the percentage of each class's rows that are right."""
-    right = np.bincount(labels, labels == predictions, n_classes)
-    return percent(right, np.bincount(labels, minlength=n_classes))
+    counts = np.bincount(2 * labels + (labels == predictions), minlength=2 * n_classes)
+    wrong, right = counts.reshape(n_classes, 2).T
+    return percent(right, right + wrong)
 
 
 def row_weights(labels: Ints, seen: Bools) -> Floats:
@@ -121,7 +122,8 @@ def score_predictions(labels: Ints, predictions: Ints, seen: Bools) -> Result:
     """Score (N,) class indices against the truth; `seen` is (C,)."""
     accuracy = class_accuracy(labels, predictions, len(seen))
     on_unseen, on_seen = mean_of_known(accuracy[~seen]), mean_of_known(accuracy[seen])
-    per_row = 100 * float(np.mean(labels == predictions)) if len(labels) else math.nan
+    n_right = int(np.count_nonzero(labels == predictions))
+    per_row = 100 * (n_right / len(labels)) if len(labels) else math.nan
     return Result(on_unseen, on_seen, harmonic_mean(on_unseen, on_seen), per_row)
 
 

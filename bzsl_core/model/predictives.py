@@ -33,7 +33,14 @@ class Pools:
     classes: Ints  # (C,)
     members: Ints  # (C, K), in class order, so that equal sets give equal sums
     counts: Ints  # (C,) the class's own rows, n
-    anchors: Floats  # (C, D)
+    means: Floats  # (all classes, D) x̄
+
+    @cached_property
+    def anchors(self) -> Floats:
+        """(C, D): a, the class's own mean, or its members' plain mean if it has no rows."""
+        members = self.members
+        plain = _mix(self.means, members, np.full(members.shape, 1 / max(1, members.shape[1])))
+        return np.where(self.counts[:, None] > 0, self.means[self.classes], plain)
 
     def contributors(self, position: int) -> list[int]:
         """The classes whose scatters are pooled."""
@@ -134,10 +141,7 @@ def form_pools(
     if classes is None:
         classes = np.arange(len(statistics.counts))
     members = np.sort(meta_classes.members[classes], axis=1)
-    counts = statistics.counts[classes] * own_rows
-    plain = _mix(statistics.means, members, np.full(members.shape, 1 / max(1, members.shape[1])))
-    anchors = np.where(counts[:, None] > 0, statistics.means[classes], plain)
-    return Pools(classes, members, counts, anchors)
+    return Pools(classes, members, statistics.counts[classes] * own_rows, statistics.means)
 
 
 def form_predictives(statistics: ClassStatistics, pools: Pools, params: Params) -> Predictives:

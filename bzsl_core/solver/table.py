@@ -17,7 +17,7 @@ import numpy as np
 
 from ..model.predictives import Pools
 from ..model.statistics import ClassStatistics, ScatterSums
-from ..support.cache import size_in_bytes
+from ..support.cache import ByteCache, size_in_bytes
 from ..support.compiled import compiled
 from ..support.parallel import blocks, for_each, give_way
 from ..support.types import Floats, Ints
@@ -98,16 +98,16 @@ class Spectra:
     starts: Ints  # (C + 1,)
     values: Floats  # (Σ ranks,)
     vectors: Floats  # (Σ ranks, D)
+    _recent: ByteCache = field(default_factory=lambda: ByteCache(2**20))
 
     def of(self, c: int) -> slice:
         """Where class c's eigenpairs are."""
         return slice(self.starts[c], self.starts[c + 1])
 
     def log_determinants(self, scale: float) -> Floats:
-        """(C,): log|λI + pooled scatter|."""
-        return _sums_of_logs(self.starts, self.values, scale) + self.vectors.shape[1] * np.log(
-            scale
-        )
+        """(C,): log|λI + pooled scatter|. Every setting at this λ asks, so the sums are kept."""
+        sums = self._recent.get(scale, lambda: _sums_of_logs(self.starts, self.values, scale))
+        return sums + self.vectors.shape[1] * np.log(scale)
 
     def solve(self, offsets: Floats, scale: float) -> Floats:
         """(C, J, D): each class's (λI + pooled scatter)⁻¹ times its J rows of `offsets`."""
