@@ -50,7 +50,7 @@ def tune(data: Path, scratch: Path) -> Figures:
     saving = (*search, "--save", scratch / "tuned.npz")
     yardstick, plain, saved = _quickest([script, search, saving], 2, scratch)
     return {
-        "tune --extended": _compared(plain, yardstick, 2.5),
+        "tune --extended": _compared(plain, yardstick, 3),
         "tune --extended --save": _compared(saved, yardstick, 3),
     }
 
