@@ -20,8 +20,13 @@ def table_of(visitor):
     """U, S, H and A by row, from the copy of the table that is there for screen readers."""
     rows = visitor.page.get_by_test_id("stDataFrame").locator("tbody tr")
     expect(rows).to_have_count(3, timeout=PATIENCE)
-    cells = [row.locator("td").all_text_contents() for row in rows.all()]
-    return {name: [f"{float(x):.1f}" if x else "n/a" for x in scores] for name, *scores in cells}
+    for _ in range(100):  # The copy follows the table after a delay.
+        cells = [row.locator("td").all_text_contents() for row in rows.all()]
+        table = {name: [f"{float(x):.1f}" if x else "n/a" for x in row] for name, *row in cells}
+        if table["Sliders"] == visitor.scores:
+            break
+        visitor.page.wait_for_timeout(50)
+    return table
 
 
 def with_scores(visit, path, **marks):
