@@ -50,9 +50,10 @@ def test_the_reference_scores(bzsl, reference_data, real, name):
     explorers = {500: Explorer(real(name), 500), None: Explorer(real(name), None)}
     for row in rows:
         params = Params(**{k: v for k, v in row.items() if k not in (*"USHA", "n_components")})
-        found = by_letter(explorers[row["n_components"]].evaluate(params))
+        # The reference follows the authors' tie rule.
+        found = by_letter(explorers[row["n_components"]].evaluate(params.replace(ties="order")))
         assert found == pytest.approx(scores_of(row), abs=0.1)
-    found = bzsl.json("eval", reference_data / name, "--m", 25_000, "--pca", 500)
+    found = bzsl.json("eval", reference_data / name, "--m", 25_000, "--pca", 500, "--ties", "order")
     assert scores_of(found) == pytest.approx(scores_of(rows[0]), abs=0.1)
 
 
