@@ -106,8 +106,8 @@ class Host:
         ]
         self.served_name = unused(self.served.data.name, others)
         self.spare_caches = Caches(budget)
-        migrate_folders(data_folder(), is_local)
         self.store = Store(data_folder(), None if is_local else quota or Quota())
+        migrate_folders(self.store)
         self.jobs = JobQueue()
         self.methods: dict[str, Any] = {}  # for Compare, from `--method` and never from a visitor
         self._served_stamp = stamp(self.served.data.files)

@@ -1,7 +1,6 @@
 """Moves kept work of version 1, which was folders of JSON files, into the store."""
 
 import json
-import math
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -9,18 +8,18 @@ from typing import Any
 
 from bzsl_core import InputError
 
-from .store import Quota, Records, Store
+from .store import Records, Store
 
 
-def migrate_folders(folder: Path, is_local: bool) -> None:
+def migrate_folders(store: Store) -> None:
     """Move the work in `v1/own/SUBJECT/` or `v1/visitors/OWNER/SUBJECT/` into the store.
 
     A folder held one JSON file for each value or set of files. Each goes once it is in the store,
     so what cannot be read now stays for the next start.
     """
-    unlimited = Store(folder, None if is_local else Quota(math.inf, math.inf))
-    pattern = "v1/own/[!.]*/*.json" if is_local else "v1/visitors/*/[!.]*/*.json"
-    for path in sorted(folder.glob(pattern)):
+    root = store.folder.parents[1] / "v1" / store.folder.name
+    unlimited = store.without_quota()
+    for path in sorted(root.glob("*/[!.]*/*.json" if store.quota else "[!.]*/*.json")):
         with suppress(OSError, InputError, ValueError, KeyError, TypeError):
             record = json.loads(path.read_bytes())
             _migrate(Records(unlimited, *path.parts[-3:-1]), record, path.parent)

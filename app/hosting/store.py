@@ -9,6 +9,7 @@ its own rows, so tabs and servers add to each other's work. A failed read raises
 taken to mean that nothing is kept.
 """
 
+import copy
 import hashlib
 import json
 import os
@@ -20,7 +21,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Self
 
 from platformdirs import user_data_path
 
@@ -87,6 +88,12 @@ class Store:
             self._expire()
             self._delete_unfinished_uploads()
 
+    def without_quota(self) -> Self:
+        """The same store, for work that must be taken whatever its size."""
+        unlimited = copy.copy(self)
+        unlimited.quota = None
+        return unlimited
+
     def arrive(self, visitor: str) -> str:
         """Note a visit, and return the visitor's OWNER. On one's own machine, all share one."""
         if not self.quota:
@@ -104,10 +111,13 @@ class Store:
         rows = self.read("SELECT DISTINCT subject FROM facts WHERE owner = ?", owner)
         return [Records(self, owner, subject) for (subject,) in rows]
 
-    def size(self, *address: str) -> int:
-        """The bytes of all work with its files, or of that of an owner, subject, kind and key."""
-        condition = ("true", "owner = ?", _OF_SUBJECT, _OF_KIND, _OF_KEY)[len(address)]
-        rows = self.read(f"SELECT total(size) FROM facts WHERE {condition}", *address)
+    def size(self, owner: str) -> int:
+        """The bytes that an owner's work counts as."""
+        return self.sum_of_sizes("owner = ?", owner)
+
+    def sum_of_sizes(self, condition: str, *values: str) -> int:
+        """The bytes of the rows that meet a condition, with their files."""
+        rows = self.read(f"SELECT total(size) FROM facts WHERE {condition}", *values)
         return int(rows[0][0]) if rows else 0
 
     def read(self, query: str, *values: object) -> list[Any]:
@@ -144,7 +154,7 @@ class Store:
                 f"{own / MB:,.1f} MB, and this needs {size / MB:,.1f} MB more. Delete something "
                 "under Data, Kept work, or run bzsl on your own machine."
             )
-        if self.size() + size > self.quota.total_mb * MB:
+        if self.sum_of_sizes("true") + size > self.quota.total_mb * MB:
             raise InputError(
                 f"The {self.quota.total_mb:,g} MB that this server keeps for all its visitors has "
                 "no room for this. Delete something under Data, Kept work, or tell whoever runs it."
@@ -186,14 +196,14 @@ class Records:
     @property
     def size(self) -> int:
         """The bytes that it counts as, for a quota."""
-        return self.store.size(self.owner, self.subject)
+        return self.store.sum_of_sizes(_OF_SUBJECT, self.owner, self.subject)
 
     @property
     def folder(self) -> Path:
         """Where its sets of files are."""
         return self.store.folder / "files" / self.owner / self.subject
 
-    def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+    def transaction(self) -> AbstractContextManager[object]:
         """Make several reads and writes one step. Every other visitor waits, so keep it short."""
         return self.store.transaction(self.owner)
 
@@ -257,7 +267,7 @@ class Records:
         for name in sets.all().keys() - self.facts("files").all().keys():
             files = {path.name: path.read_bytes() for path in other.files(name)}
             self.put_files(name, files, freed=sets.size_of(name))
-        with self.transaction() as connection:
+        with self.store.transaction(self.owner) as connection:
             connection.execute(
                 "INSERT OR IGNORE INTO facts SELECT owner, ?, kind, key, size, removed_at, value "
                 f"FROM facts WHERE {_OF_SUBJECT} ORDER BY rowid",
@@ -266,7 +276,7 @@ class Records:
 
     def delete(self) -> None:
         """Delete everything, for good."""
-        with self.transaction() as connection:
+        with self.store.transaction(self.owner) as connection:
             connection.execute(f"DELETE FROM facts WHERE {_OF_SUBJECT}", (self.owner, self.subject))
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -300,13 +310,13 @@ class Facts:
 
     def size_of(self, key: str) -> int:
         """The bytes that a row counts as."""
-        return self.records.store.size(*self._address, json.dumps(key))
+        return self.records.store.sum_of_sizes(_OF_KEY, *self._address, json.dumps(key))
 
     def put(self, key: str, value: Any, file_bytes: int = 0, freed: int = 0) -> None:
         """Add a row, or change or restore it in its place. The bytes are those of `put_files`."""
         records, text = self.records, json.dumps(value)
         size = _ROW_BYTES + len(key) + len(text) + file_bytes
-        with records.transaction() as connection:
+        with records.store.transaction(records.owner) as connection:
             if records.about is not None and records.get("about") is None:
                 replace(records, about=None).put("about", records.about)
             records.store.require_room(records.owner, size - self.size_of(key) - freed)
@@ -339,7 +349,7 @@ class Facts:
         return {json.loads(key): json.loads(value) for key, value in rows}
 
     def _change(self, statement: str, key: str) -> None:
-        with self.records.transaction() as connection:
+        with self.records.store.transaction(self.records.owner) as connection:
             connection.execute(f"{statement} WHERE {_OF_KEY}", (*self._address, json.dumps(key)))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
 from bzsl_core import Dataset, Explorer, Params
@@ -70,8 +69,12 @@ class View:
 
     def provenance(self, unseen_labels: bool = False) -> str:
         """The paragraph that every export of this view carries."""
-        describe = partial(self.explorer.provenance, origin=self.setting.origin)
-        return str(describe(self.params, self.rows, unseen_labels=unseen_labels))
+        origin = self.setting.origin
+        return str(
+            self.explorer.provenance(
+                self.params, self.rows, origin=origin, unseen_labels=unseen_labels
+            )
+        )
 
     @property
     def public_request(self) -> Request:

@@ -88,5 +88,6 @@ def restore(file: Arrays, draft: Draft) -> None:
 
 
 def _texts(values: Any, length: int) -> list[str]:
-    """Exactly `length` texts, or a ValueError."""
-    return [str(value) for value, _ in zip(values, range(length), strict=True)]
+    if len(values) != length:
+        raise ValueError(f"{len(values)} texts where {length} belong")
+    return [str(value) for value in values]

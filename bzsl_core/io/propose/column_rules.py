@@ -98,7 +98,8 @@ class Table:
     def question(self, advice: str, column: str, role: str) -> OptionError:
         """A question about a column. `bzsl start` reads several files, so there it says which."""
         is_one_of_several = self.lists_classes or self.kind == "new rows"
-        return role_error(advice, f"{self.item.name}:" * is_one_of_several + column, role)
+        name = f"{self.item.name}:{column}" if is_one_of_several else column
+        return role_error(advice, name, role)
 
 
 def each(role: str, test: Callable[[Column], object]) -> Callable[[Table], Found]:
